@@ -1,0 +1,38 @@
+"""What claims are about: MDPs, policies, aggregations, features, and domains over them."""
+
+import pkgutil
+
+from instances.aggregations import (
+    ALL_SUCCESS,
+    CUMULATIVE,
+    GAME_OVER,
+    MAXIMUM,
+    affine,
+    exponential_utility,
+)
+from instances.errors import InvalidInput
+from instances.features import FeatureMDP, perturbed_linear_policy, softmax_policy
+from instances.generators import (
+    AffineAggregations,
+    BellmanCompleteMDPs,
+    FeatureMaps,
+    MDPs,
+    Mixtures,
+    Policies,
+)
+from instances.mdp import MDP, expect
+from instances.measures.coefficients import bellman_inverse_coefficient, reward_process_coefficient
+from instances.measures.coverage import concentrability
+from instances.policies import Mixture, Policy
+from instances.trajectories import expected_outcome, trajectory_law
+
+# A project's own folder of this name, without an __init__.py, stays importable.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+__all__ = [
+    "ALL_SUCCESS", "CUMULATIVE", "GAME_OVER", "MAXIMUM", "MDP", "AffineAggregations",
+    "BellmanCompleteMDPs", "FeatureMDP", "FeatureMaps", "InvalidInput", "MDPs", "Mixture",
+    "Mixtures", "Policies", "Policy", "affine", "bellman_inverse_coefficient", "concentrability",
+    "expect", "expected_outcome", "exponential_utility", "perturbed_linear_policy",
+    "reward_process_coefficient", "softmax_policy", "trajectory_law",
+]

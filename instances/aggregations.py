@@ -1,0 +1,75 @@
+"""How the rewards of a trajectory combine into its outcome.
+
+    R_H = g,    R_h = sigma_h(r_h, R_{h+1}),    outcome = R_0.
+
+An aggregation is *affine* when sigma_h(u, v) = a_h(u) v + b_h(u). Expectations then pass through
+it, which is what dynamic programming needs.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, exp, indicator, like, maximum
+
+Stage = Callable[[int, Array], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Aggregation:
+    combine: Callable[[int, Array, Array], Array]
+    """sigma_h(u, v), called with (h, u, v)."""
+    terminal: Any
+    """g."""
+    determined_by_sum: bool = False
+    """The outcome depends on the sum alone, so equal sums prove irrational outcomes equal."""
+
+    def final(self, model: Array) -> Array:
+        """g, broadcast like `model`."""
+        g = np.asarray(self.terminal)
+        return g.reshape(*g.shape, *(1,) * (np.ndim(model) - g.ndim)) + 0 * model
+
+    def outcome(self, rewards: Array) -> Array:
+        """The outcome of reward sequences along the last axis."""
+        total = self.final(rewards[..., 0])
+        for h in reversed(range(rewards.shape[-1])):
+            total = self.combine(h, rewards[..., h], total)
+        return total
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AffineAggregation(Aggregation):
+    slope: Stage
+    """a_h(u), called with (h, u)."""
+    intercept: Stage
+    """b_h(u)."""
+
+
+def affine(slope: Stage, intercept: Stage, terminal: Any) -> AffineAggregation:
+    """sigma_h(u, v) = slope(h, u) v + intercept(h, u)."""
+    return _affine(slope, intercept, terminal, determined_by_sum=False)
+
+
+def _affine(a: Stage, b: Stage, g: Any, *, determined_by_sum: bool) -> AffineAggregation:
+    return AffineAggregation(
+        lambda h, u, v: a(h, u) * v + b(h, u), g, determined_by_sum, slope=a, intercept=b
+    )
+
+
+CUMULATIVE = affine(lambda h, u: 0 * u + 1, lambda h, u: u, 0)
+ALL_SUCCESS = affine(lambda h, u: u, lambda h, u: 0 * u, 1)
+GAME_OVER = affine(lambda h, u: indicator(u > 0, u), lambda h, u: u, 0)
+MAXIMUM = Aggregation(lambda h, u, v: maximum(u, v), -math.inf)
+
+
+def exponential_utility(risk: Any) -> AffineAggregation:
+    """exp(risk times the sum of rewards); `risk` is the paper's lambda."""
+
+    def slope(h: int, u: Array) -> Array:
+        factor = np.asarray(like(u, risk))
+        return exp(factor.reshape(*factor.shape, *(1,) * (np.ndim(u) - factor.ndim)) * u)
+
+    return _affine(slope, lambda h, u: 0 * u, 1, determined_by_sum=True)

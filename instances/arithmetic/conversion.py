@@ -1,0 +1,86 @@
+"""Moving arrays between floats, fractions and exact numbers."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from instances.arithmetic.exact import Exact
+from instances.arithmetic.polynomial import Polynomial
+
+Array: TypeAlias = Any
+"""A NumPy array or scalar of floats, or of objects: exact numbers, polynomials, sympy terms."""
+
+_SMALL_DENOMINATOR = 10**6
+
+
+def entrywise(function: Callable[..., Any], *arrays: Array) -> Array:
+    return np.frompyfunc(function, len(arrays), 1)(*arrays)
+
+
+def is_float(array: Array) -> bool:
+    return bool(np.asarray(array).dtype.kind == "f")
+
+
+def is_polynomial(array: Array) -> bool:
+    entries = np.asarray(array)
+    return entries.dtype == object and any(isinstance(x, Polynomial) for x in entries.flat)
+
+
+def as_written(number: Any) -> Fraction:
+    """The fraction that a float stands for: 1/3 for 1 / 3, else its shortest decimal."""
+    if isinstance(number, Exact):
+        return number.fraction()
+    if not isinstance(number, float | np.floating):
+        return Fraction(number.item() if isinstance(number, np.generic) else number)
+    decimal = Fraction(repr(float(number)))
+    if decimal.denominator <= _SMALL_DENOMINATOR:
+        return decimal
+    small = decimal.limit_denominator(_SMALL_DENOMINATOR)
+    return small if float(small) == number else decimal
+
+
+def lift(array: Array) -> Array:
+    """Integers and fractions as exact numbers. A float raises `Undecided`."""
+
+    def one(x: Any) -> Any:
+        infinite = isinstance(x, float) and math.isinf(x)
+        return x if infinite or isinstance(x, Exact | Polynomial) else Exact(x)
+
+    return entrywise(one, array)
+
+
+def to_exact(array: Array) -> Array:
+    """Like `lift`, for data rather than results: floats are read as written."""
+    return entrywise(lambda x: x if isinstance(x, Exact) else Exact(as_written(x)), array)
+
+
+def to_float(array: Array) -> Array:
+    if np.asarray(array).dtype == object:
+        array = entrywise(lambda x: x.approximate() if isinstance(x, Exact) else float(x), array)
+    return np.asarray(array, dtype=float)[()]
+
+
+def like(model: Array, array: Array) -> Array:
+    """Constants in the arithmetic of `model`."""
+    return to_float(array) if is_float(model) else to_exact(array)
+
+
+def table(entries: Any) -> Array:
+    """A user's table as an array: floats if it has any, and otherwise exact."""
+    array = np.asarray(entries)
+    if array.dtype.kind == "f":
+        return array.astype(float, copy=False)
+    if array.dtype == object and any(isinstance(x, float) for x in array.flat):
+        return np.asarray(to_float(array))
+    plain = int | np.integer | Fraction | str
+    return np.asarray(entrywise(lambda x: Exact(x) if isinstance(x, plain) else x, array), object)
+
+
+def alike(*arrays: Array) -> tuple[Array, ...]:
+    """The arrays in one arithmetic: floats if any of them is."""
+    if any(is_float(array) for array in arrays):
+        return tuple(to_float(array) for array in arrays)
+    return arrays

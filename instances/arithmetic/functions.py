@@ -1,0 +1,73 @@
+"""Entrywise functions that mean the same on floats and on exact numbers."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic.conversion import Array, entrywise, is_float, lift, like
+from instances.arithmetic.exact import larger, smaller
+
+
+def exp(x: Array) -> Array:
+    return np.exp(x) if is_float(x) else entrywise(_exp, lift(x))
+
+
+def _exp(x: Any) -> Any:
+    return (x if x > 0 else lift(0)) if isinstance(x, float) else x.exp()
+
+
+def log(x: Array) -> Array:
+    return np.log(x if is_float(x) else lift(x))
+
+
+def sqrt(x: Array) -> Array:
+    return np.sqrt(x if is_float(x) else lift(x))
+
+
+def maximum(x: Array, y: Array) -> Array:
+    return np.maximum(x, y) if is_float(x) else lift(entrywise(larger, x, y))
+
+
+def minimum(x: Array, y: Array) -> Array:
+    return np.minimum(x, y) if is_float(x) else lift(entrywise(smaller, x, y))
+
+
+def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
+    if is_float(x):
+        return np.max(x, axis=axis)
+    axes = np.atleast_1d(np.arange(np.ndim(x)) if axis is None else axis)
+    moved = np.moveaxis(np.asarray(x), list(axes), range(len(axes)))
+    return functools.reduce(maximum, moved.reshape(-1, *moved.shape[len(axes) :]))
+
+
+def smallest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
+    return -largest(-x, axis)
+
+
+def ratio(numerator: Array, denominator: Array) -> Array:
+    """Division of non-negative numbers, with 0/0 = 0 and x/0 = infinity for x > 0."""
+    vanishes = np.asarray(denominator == 0)
+    quotient = numerator / np.where(vanishes, 1, denominator)
+    return np.where(vanishes & (numerator != 0), math.inf, quotient)[()]
+
+
+def softmax(scores: Array) -> Array:
+    """Along the last axis."""
+    weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_float(scores) else scores)
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def logistic(x: Array) -> Array:
+    return 1 / (1 + exp(-x))
+
+
+def bernoulli_divergence(p: Array, q: Array) -> Array:
+    """KL(Bern(p) || Bern(q)), for p and q strictly between 0 and 1."""
+    return p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
+
+
+def indicator(condition: Array, model: Array) -> Array:
+    """Ones and zeros in the arithmetic of `model`."""
+    return like(model, np.asarray(condition).astype(int))

@@ -1,0 +1,48 @@
+"""The normal distribution function and Owen's T, on floats and as balls."""
+
+import math
+from typing import Any
+
+from flint import acb, arb, ctx
+
+from instances.arithmetic.conversion import Array, entrywise, is_float, lift
+from instances.arithmetic.exact import Exact
+
+
+def normal_cdf(x: Array) -> Array:
+    if is_float(x):
+        from scipy.special import ndtr
+
+        return ndtr(x)
+    return entrywise(lambda z: Exact(_cdf(z.ball)) if z.value != 0 else Exact("1/2"), lift(x))
+
+
+def _cdf(x: Any) -> Any:
+    return (-x / arb(2).sqrt()).erfc() / 2
+
+
+def owens_t(h: Any, a: Any) -> Any:
+    """T(h, a) = P(X > h, 0 < Y < a X) for independent standard normals; scalars, h >= 0."""
+    if is_float(h):
+        from scipy.special import owens_t as in_floats
+
+        return in_floats(h, a)
+    height, slope = Exact(h).ball, Exact(a).ball
+    if not abs(slope) > 2:
+        return Exact(_owens_integral(height, slope))
+    # Swapping the axes shortens the interval of integration.
+    sign, slope = Exact(a).sign(), abs(slope)
+    near, far = _cdf(height), _cdf(height * slope)
+    swapped = _owens_integral(height * slope, 1 / slope)
+    return Exact(sign * ((near + far) / 2 - near * far - swapped))
+
+
+def _owens_integral(h: Any, a: Any) -> Any:
+    if h * h > 2 * math.log(2) * ctx.prec:
+        return arb(0, (-h * h / 2).exp().upper())
+
+    def integrand(t: Any, _analytic: bool) -> Any:
+        spread = 1 + a * a * t * t
+        return (-h * h * spread / 2).exp() / spread
+
+    return a * acb.integral(integrand, 0, 1).real / (2 * arb.pi())

@@ -1,0 +1,82 @@
+"""Linear algebra on floats (batched) and on exact matrices (one at a time)."""
+
+from typing import Any
+
+import numpy as np
+from flint import arb_mat, fmpq_mat
+
+from instances.arithmetic.conversion import Array, is_float, lift
+from instances.arithmetic.exact import Exact
+from instances.errors import Undecided, Unresolved
+
+
+def _to_flint(*arrays: Array) -> list[Any]:
+    lifted = [lift(np.asarray(array)) for array in arrays]
+    if any(np.ndim(array) != 2 for array in lifted):
+        raise Undecided("exact linear algebra takes one matrix at a time")
+    if not all(isinstance(x, Exact) for array in lifted for x in array.flat):
+        raise Undecided("exact linear algebra needs finite numbers")
+    kind = fmpq_mat if all(x.is_rational for array in lifted for x in array.flat) else arb_mat
+    return [kind(*array.shape, [x.value for x in array.flat]) for array in lifted]
+
+
+def _from_flint(matrix: Any) -> Array:
+    entries = np.array([Exact(x) for x in matrix.entries()], dtype=object)
+    return entries.reshape(matrix.nrows(), matrix.ncols())
+
+
+def _rational(matrix: Array) -> Any:
+    (converted,) = _to_flint(matrix)
+    if not isinstance(converted, fmpq_mat):
+        raise Undecided("the rank of a matrix with irrational entries cannot be decided")
+    return converted
+
+
+def solve(matrix: Array, right: Array) -> Array:
+    if is_float(matrix):
+        return np.linalg.solve(matrix, right)
+    system, columns = _to_flint(matrix, np.reshape(right, (len(right), -1)))
+    try:
+        return _from_flint(system.solve(columns)).reshape(np.shape(right))
+    except ZeroDivisionError:
+        if isinstance(system, fmpq_mat):
+            raise np.linalg.LinAlgError("Singular matrix") from None
+        raise Unresolved("a matrix of balls is too close to singular") from None
+
+
+def determinant(matrix: Array) -> Array:
+    return np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
+
+
+def rank(matrix: Array) -> int:
+    return int(np.linalg.matrix_rank(matrix) if is_float(matrix) else _rational(matrix).rank())
+
+
+def pseudo_inverse(matrix: Array) -> Array:
+    if is_float(matrix):
+        return np.linalg.pinv(matrix, rtol=1e-13)
+    full = _rational(matrix)
+    echelon, count = full.rref()
+    if count == 0:
+        return np.transpose(lift(matrix))
+    # With the rank factorisation A = C R, the pseudo-inverse is R' (C' A R')^-1 C'.
+    rows = echelon.tolist()[:count]
+    pivots = [next(j for j, x in enumerate(row) if x != 0) for row in rows]
+    left = _rational(np.asarray(matrix)[:, pivots]).transpose()
+    right = fmpq_mat(rows).transpose()
+    return _from_flint(right * (left * full * right).solve(left))
+
+
+def solve_gram(gram: Array, right: Array) -> Array:
+    """A solution of gram @ x = right for a positive semidefinite, possibly singular, matrix.
+
+    Where there is none, the least-squares solution.
+    """
+    if not is_float(gram):
+        return pseudo_inverse(gram) @ right
+    # A unit diagonal keeps rarely visited coordinates above the rank cut-off.
+    diagonal = np.diagonal(gram, axis1=-2, axis2=-1)
+    scale = np.where(diagonal > 0, diagonal, np.inf) ** -0.5
+    balanced = gram * scale[..., None] * scale[..., None, :]
+    inverse = np.linalg.pinv(balanced, rtol=1e-12, hermitian=True)
+    return scale * (inverse @ (scale * right)[..., None])[..., 0]

@@ -1,0 +1,36 @@
+"""Checking that the rows of a table are probability distributions."""
+
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, entrywise, is_float, is_polynomial
+from instances.errors import InvalidInput, Unresolved, place
+
+_ROUNDING = 1e-9
+
+
+def _provably_negative(x: Any) -> bool:
+    try:
+        return bool(x < 0)
+    except Unresolved:
+        return False
+
+
+def check_distributions(name: str, rows: Array) -> None:
+    """Raise `InvalidInput` at the first row, along the last axis, that is no distribution."""
+    if is_polynomial(rows):
+        return
+    totals = np.asarray(np.einsum("...i->...", rows))
+    if is_float(rows):
+        negative, off = ~(rows >= -_ROUNDING), ~(abs(totals - 1) <= _ROUNDING)
+    else:
+        negative = entrywise(_provably_negative, rows).astype(bool)
+        off = np.asarray(entrywise(lambda x: _provably_negative(-abs(x - 1)), totals), dtype=bool)
+    if negative.any():
+        index = tuple(np.argwhere(negative)[0])
+        raise InvalidInput(f"{place(name, index)} is {rows[index]}, which is not a probability.")
+    if off.any():
+        index = tuple(np.argwhere(off)[0])
+        total = f"{totals[index]:.12g}" if is_float(rows) else totals[index]
+        raise InvalidInput(f"The row {place(name, index)} sums to {total}, not 1.")

@@ -1,0 +1,152 @@
+"""What a domain is: sizes, tables of numbers shaped by sizes, and objects built from tables."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from instances.arithmetic import Array, Ring
+from instances.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Axis: TypeAlias = str | int
+Shape: TypeAlias = tuple[int, ...]
+Rng: TypeAlias = np.random.Generator
+
+DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 100, 10**3, 10**4, 10**6, 10**9, 10**12)
+"""The ladder on which witnesses are rounded, simplest first."""
+
+
+@dataclass(frozen=True)
+class Size:
+    """An integer from `low` to `high`, both included. Shapes refer to it by name."""
+
+    low: int
+    high: int
+
+    def __post_init__(self) -> None:
+        whole = all(isinstance(x, int | np.integer) for x in (self.low, self.high))
+        if not whole or self.low > self.high:
+            raise InvalidInput(f"{self} needs two integers, the smaller first.")
+
+    def sample(self, rng: Rng) -> int:
+        """Ends are favoured: small cases are easy to climb, and large ones have room to fail."""
+        end = rng.choice([self.low, self.high, min(self.low + 1, self.high)])
+        return int(end if rng.random() < 0.5 else rng.integers(self.low, self.high + 1))
+
+    def __str__(self) -> str:
+        return f"Size({self.low}, {self.high})"
+
+
+def read_axis(axis: Axis) -> tuple[str | None, int]:
+    """The size that an axis names and the offset from it: "H-1" is ("H", -1)."""
+    if isinstance(axis, int | np.integer) and axis >= 0:
+        return None, int(axis)
+    match = re.fullmatch(r"([^\W\d]\w*)([+-]\d+)?", str(axis).replace(" ", ""))
+    if match is None:
+        raise InvalidInput(f"{axis!r} is no axis: give a whole number or a size like 'S' or 'H-1'.")
+    return match[1], int(match[2] or 0)
+
+
+class Table(ABC):
+    """An array of numbers. Floats carry a leading batch axis; fractions are one case."""
+
+    axes: tuple[Axis, ...]
+    cell_rank: int
+    """How many trailing axes must change together: 0 for entries, 1 for rows."""
+
+    def __init__(self, axes: tuple[Axis, ...]) -> None:
+        self.axes = axes
+        self.named_axes = [read_axis(axis) for axis in axes]
+
+    def shape(self, sizes: Mapping[str, Any]) -> Shape:
+        return tuple(offset + (sizes[name] if name else 0) for name, offset in self.named_axes)
+
+    @abstractmethod
+    def sample(self, rng: Rng, shape: Shape) -> Array:
+        """Structured starts. `shape` includes the batch axis."""
+
+    @abstractmethod
+    def mutate(self, rng: Rng, batch: Array) -> Array:
+        """A neighbour of each case."""
+
+    @abstractmethod
+    def strategy(self, shape: Shape) -> SearchStrategy[Array]: ...
+
+    @abstractmethod
+    def symbols(self, ring: Ring, shape: Shape) -> Any:
+        """The general member, with as many symbols as it has degrees of freedom."""
+
+    @abstractmethod
+    def rationalise(self, floats: Array) -> Array:
+        """Fractions next to the floats that lie in the domain exactly."""
+
+    @abstractmethod
+    def check(self, name: str, fractions: Array) -> None:
+        """Raise `InvalidInput`, naming the place, unless the fractions lie in the domain."""
+
+    @abstractmethod
+    def rounded(self, fractions: Array, denominator: int) -> Array:
+        """The nearest member on a grid."""
+
+    @abstractmethod
+    def simple_cells(self, cell: Any) -> Iterator[Any]:
+        """Plain values that an entry or row may take."""
+
+    def without(self, fractions: Array, axis: int, index: int) -> Array:
+        return np.delete(fractions, index, axis)
+
+    def wrap(self, values: Any) -> Any:
+        """What the claim receives."""
+        return values[()]
+
+    def _call(self, *leading: object) -> str:
+        return f"{type(self).__name__}({', '.join([*map(str, leading), *map(repr, self.axes)])})"
+
+
+@dataclass(frozen=True)
+class Composite:
+    """An object built from named parts. Its sizes are defaults that the claim may override."""
+
+    build: Callable[..., Any]
+    parts: Mapping[str, Table | Composite]
+    sizes: Mapping[str, Size] = field(default_factory=dict)
+
+
+Domain: TypeAlias = Size | Table | Composite
+
+
+def complexity(cell: Any) -> tuple[int, ...]:
+    """Orders entries and rows from simple to ugly; of two vertices, the first is simpler."""
+    entries: list[Fraction] = list(np.ravel(cell))
+    return (
+        max(x.denominator for x in entries),
+        sum(abs(x.numerator) for x in entries),
+        sum(x < 0 for x in entries),
+        sum(position for position, x in enumerate(entries) if x),
+    )
+
+
+
+def per_case(values: Array, batch: Array) -> Array:
+    """One value for each case, shaped to broadcast against the batch."""
+    return values.reshape(-1, *[1] * (batch.ndim - 1))
+
+
+def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:
+    return 10.0 ** (-decades * rng.random(shape))
+
+
+def some_cells(rng: Rng, count: int, cells: int) -> Array:
+    """A (count, cells) mask: mostly one cell of each case, sometimes several, sometimes all."""
+    mask = rng.random((count, cells)) < rng.choice([0, 0, 0, 0.3, 1], size=(count, 1))
+    mask[np.arange(count), rng.integers(cells, size=count)] = True
+    return mask

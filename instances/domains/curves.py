@@ -1,0 +1,53 @@
+"""Real functions on [0, 1]: piecewise linear when sampled, arbitrary when proved."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, Ring, entrywise, maximum
+from instances.domains.base import Axis, Shape
+from instances.domains.box import Box
+
+_KNOTS = 3
+
+
+@dataclass(frozen=True)
+class PiecewiseLinear:
+    """Functions given by their values at evenly spaced knots: `values` is (..., count, knots)."""
+
+    values: Array
+
+    def __call__(self, which: int, u: Array) -> Array:
+        """Function `which` at every entry of u, whose leading axes are those of the batch."""
+        values = self.values[..., which, :]
+        spare = (1,) * (np.ndim(u) - values.ndim + 1)
+        values = values.reshape(*values.shape[:-1], *spare, -1)
+        position = u * (_KNOTS - 1)
+        return sum(values[..., k] * maximum(1 - abs(position - k), 0) for k in range(_KNOTS))
+
+
+@dataclass(frozen=True, eq=False)
+class Uninterpreted:
+    """Functions about which nothing is known: each new argument gets a symbol of its own."""
+
+    ring: Ring
+
+    def __call__(self, which: int, u: Array) -> Array:
+        return entrywise(lambda x: self.ring.symbol((id(self), which, repr(x))), u)
+
+
+class Curves(Box):
+    """`count` functions from [0, 1] to [low, high], called as `curves(which, u)`."""
+
+    def __init__(self, low: Any, high: Any, count: Axis) -> None:
+        super().__init__(low, high, count, _KNOTS)
+
+    def symbols(self, ring: Ring, shape: Shape) -> Any:
+        return Uninterpreted(ring)
+
+    def wrap(self, values: Any) -> Any:
+        return values if isinstance(values, Uninterpreted) else PiecewiseLinear(values)
+
+    def __str__(self) -> str:
+        return f"Curves({self.low}, {self.high}, {self.axes[0]!r})"

@@ -1,0 +1,125 @@
+"""Arrays whose rows, along the last axis, are probability distributions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from instances.arithmetic import Array, Ring, as_written, entrywise
+from instances.distributions import check_distributions
+from instances.domains.base import DENOMINATORS, Axis, Rng, Shape, Table, log_uniform, some_cells
+from instances.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+def _normalised(weights: Array) -> Array:
+    return weights / np.einsum("...i->...", weights)[..., None]
+
+
+def _balanced(fractions: Array) -> Array:
+    """Give each row's largest entry what the row lacks, which keeps its zeros."""
+    for index in np.ndindex(fractions.shape[:-1]):
+        row = fractions[index]
+        row[np.argmax(row)] += 1 - row.sum()
+    return fractions
+
+
+def _on_grid(row: Array, denominator: int, least: int) -> Array:
+    """Largest remainders; `least` units go to every entry that is not zero."""
+    units = [max(math.floor(x * denominator), least if x else 0) for x in row]
+    while (missing := denominator - sum(units)) != 0:
+        owed = [x * denominator - unit for x, unit in zip(row, units, strict=True)]
+        units[np.argmax(owed) if missing > 0 else np.argmax(units)] += 1 if missing > 0 else -1
+    return np.array([Fraction(unit, denominator) for unit in units], dtype=object)
+
+
+class Simplex(Table):
+    """Non-negative entries that sum to 1 over the last axis."""
+
+    cell_rank = 1
+
+    def __init__(self, *shape: Axis) -> None:
+        if not shape:
+            raise InvalidInput("A Simplex needs at least one axis, as in Simplex('S').")
+        super().__init__(shape)
+
+    def sample(self, rng: Rng, shape: Shape) -> Array:
+        """Each row is a vertex plus noise: none, a leak, sparse or dense; or it is flat."""
+        count, rows, width = shape[0], math.prod(shape[1:-1]), shape[-1]
+        whole = rng.choice([0, 0, 1, 1, 2, 3, 3, 4], size=(count, 1, 1))
+        mixed = rng.random((count, 1, 1)) < 0.4
+        style = np.where(mixed, rng.choice([0, 0, 1, 2, 3, 4], size=(count, rows, 1)), whole)
+        vertex = np.eye(width)[rng.integers(width, size=(count, rows))]
+        noise = rng.standard_exponential((count, rows, width))
+        strength = np.where(style == 1, log_uniform(rng, 5, (count, 1, 1)), style > 1)
+        weights = np.where((style == 2) & (noise < 0.7), 0, noise * strength) + vertex * (style < 3)
+        return _normalised(np.where(style == 4, 1, weights)).reshape(shape)
+
+    def mutate(self, rng: Rng, batch: Array) -> Array:
+        rows = batch.reshape(len(batch), -1, batch.shape[-1]).copy()
+        chosen = some_cells(rng, *rows.shape[:2])
+        old = rows[chosen]
+        count, width = old.shape
+        vertex = np.eye(width)[rng.integers(width, size=count)]
+        match rng.integers(8):
+            case 0:
+                new = vertex
+            case 1 | 2:
+                new = old + (vertex - old) * log_uniform(rng, 3, (count, 1))
+            case 3 | 4:
+                spread = 3 * log_uniform(rng, 3, (count, 1))
+                new = old * np.exp(spread * rng.standard_normal(old.shape))
+            case 5:
+                new = np.where((vertex == 1) & (old < old.max(axis=1, keepdims=True)), 0, old)
+            case 6:
+                new = rows[:, rng.permutation(rows.shape[1])][chosen]
+            case _:
+                new = self.sample(rng, old.shape)
+        rows[chosen] = _normalised(np.where(new < 1e-12, 0, new))
+        return rows.reshape(batch.shape)
+
+    def strategy(self, shape: Shape) -> SearchStrategy[Array]:
+        from hypothesis import strategies
+        from hypothesis.extra.numpy import arrays
+
+        def to_rows(weights: Array) -> Array:
+            first = np.arange(shape[-1]) == 0
+            return _normalised(weights + first * (weights.sum(axis=-1, keepdims=True) == 0))
+
+        return arrays(int, shape, elements=strategies.integers(0, 2**20)).map(to_rows)
+
+    def symbols(self, ring: Ring, shape: Shape) -> Any:
+        free = ring.symbols((*shape[:-1], shape[-1] - 1))
+        return np.concatenate([free, ring.constant(1) - free.sum(axis=-1, keepdims=True)], axis=-1)
+
+    def rationalise(self, floats: Array) -> Array:
+        return _balanced(entrywise(as_written, floats))
+
+    def check(self, name: str, fractions: Array) -> None:
+        check_distributions(name, fractions)
+
+    def rounded(self, fractions: Array, denominator: int) -> Array:
+        grid = fractions.copy()
+        for index in np.ndindex(fractions.shape[:-1]):
+            grid[index] = _on_grid(fractions[index], denominator, 0)
+        return grid
+
+    def simple_cells(self, cell: Any) -> Iterator[Any]:
+        yield from entrywise(Fraction, np.eye(len(cell), dtype=int))
+        yield np.full(len(cell), Fraction(1, len(cell)), dtype=object)
+        for denominator in DENOMINATORS[1:]:
+            yield _on_grid(cell, denominator, 0)
+            if denominator >= len(cell):
+                yield _on_grid(cell, denominator, 1)
+
+    def without(self, fractions: Array, axis: int, index: int) -> Array:
+        return _balanced(np.delete(fractions, index, axis))
+
+    def __str__(self) -> str:
+        return self._call()

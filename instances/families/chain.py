@@ -1,0 +1,60 @@
+"""Chains: one state at each step, and a hidden best action theta_h.
+
+Theorems 2 and 5 of "When Does Trajectory-Level Supervision Permit Efficient Offline Reinforcement
+Learning?" are proved on them, with actions drawn uniformly.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, table
+from instances.mdp import MDP
+from instances.policies import Policy
+
+
+def chain(rewards: Any) -> MDP:
+    """The chain with these rewards, (H, A)."""
+    rewards = table(rewards)
+    H, A = rewards.shape
+    return MDP(np.ones((H - 1, 1, A, 1), dtype=int), rewards[:, None])
+
+
+def bit_strings(horizon: int) -> list[tuple[int, ...]]:
+    return list(itertools.product((0, 1), repeat=horizon))
+
+
+def follow(theta: Sequence[int]) -> Policy:
+    return Policy.deterministic(np.array(theta)[:, None], 2)
+
+
+def _is_best(theta: Sequence[int]) -> Array:
+    return np.eye(2, dtype=int)[list(theta)]
+
+
+def gap_chain(theta: Sequence[int], gap: Any) -> MDP:
+    """Theorem 2: rewards (1 + gap) / 2 for theta_h and (1 - gap) / 2 for the other action."""
+    return chain((1 + table(gap) * (2 * _is_best(theta) - 1)) / 2)
+
+
+def indicator_chain(theta: Sequence[int]) -> MDP:
+    """Theorem 5: reward 1 for theta_h and 0 for the other action."""
+    return chain(_is_best(theta))
+
+
+def indicator_rewards(horizon: int) -> Array:
+    """The rewards of every `indicator_chain`, in the order of `bit_strings`: (2^H, H, 1, 2)."""
+    return np.stack([indicator_chain(theta).rewards for theta in bit_strings(horizon)])
+
+
+def with_decoys(mdp: MDP, decoys: int, rarity: float) -> tuple[MDP, Policy]:
+    """A chain with extra actions of reward 0, and a behaviour that takes each with chance `rarity`.
+
+    One lucky label makes a decoy look best, so a learner needs pessimism to avoid them.
+    """
+    H, _, A = mdp.shape
+    rewards = np.pad(mdp.floats().rewards[:, 0], ((0, 0), (0, decoys)))
+    row = [(1 - decoys * rarity) / A] * A + [rarity] * decoys
+    return chain(rewards), Policy(np.tile(row, (H, 1, 1)))

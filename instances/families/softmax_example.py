@@ -1,0 +1,17 @@
+"""Lemma C.1 of "The Role of Inherent Bellman Error in Offline RL with Linear Function
+Approximation": a Bellman-complete MDP on which softmax policies are not closed."""
+
+import numpy as np
+
+from instances.features import FeatureMDP
+from instances.mdp import MDP
+
+
+def softmax_example(*, middle: int = 1) -> FeatureMDP:
+    """Two states that stay put, alike at the first step.
+
+    At the second their features are (1, 0, -1) and (1, `middle`, -1).
+    """
+    stay = np.broadcast_to(np.eye(2, dtype=int)[:, None, :], (1, 2, 3, 2))
+    features = np.array([[[1, 1, 1], [1, 1, 1]], [[1, 0, -1], [1, middle, -1]]])
+    return FeatureMDP(MDP(stay, np.zeros((2, 2, 3), dtype=int)), features[..., None])

@@ -1,0 +1,49 @@
+"""Random MDPs, policies, aggregations and feature maps. They share the sizes H, S and A."""
+
+from typing import Any
+
+import numpy as np
+
+from instances.aggregations import affine
+from instances.arithmetic import Array
+from instances.domains import Box, Composite, Curves, Simplex, Size
+from instances.mdp import MDP
+from instances.policies import Mixture, Policy
+
+_SIZES = {"H": Size(1, 5), "S": Size(1, 3), "A": Size(1, 3)}
+
+
+def MDPs(*, rewards: tuple[Any, Any] = (0, 1)) -> Composite:
+    """Every finite-horizon MDP that starts in state 0, with rewards in the given range."""
+    parts = {"transitions": Simplex("H-1", "S", "A", "S"), "rewards": Box(*rewards, "H", "S", "A")}
+    return Composite(MDP, parts, _SIZES)
+
+
+def Policies() -> Composite:
+    return Composite(Policy, {"probabilities": Simplex("H", "S", "A")}, _SIZES)
+
+
+def Mixtures() -> Composite:
+    """Mixtures of K Markov policies."""
+
+    def build(weights: Array, components: Array) -> Mixture:
+        return Mixture(np.moveaxis(weights, -1, 0), Policy(np.moveaxis(components, -4, 0)))
+
+    parts = {"weights": Simplex("K"), "components": Simplex("K", "H", "S", "A")}
+    return Composite(build, parts, _SIZES | {"K": Size(1, 3)})
+
+
+def AffineAggregations(*, slopes: tuple[Any, Any] = (-2, 2)) -> Composite:
+    """Functions a_h and b_h of a reward in [0, 1], and the terminal constant g."""
+    parts = {"slope": Curves(*slopes, "H"), "intercept": Curves(-2, 2, "H"), "terminal": Box(-2, 2)}
+    return Composite(affine, parts, {"H": _SIZES["H"]})
+
+
+def FeatureMaps() -> Composite:
+    """Arrays (H, S, A, d) whose vectors lie in the unit ball."""
+
+    def build(points: Array) -> Array:
+        # Rational, onto the ball, and with the sphere as the image of the sphere.
+        return 2 * points / (1 + (points * points).sum(axis=-1, keepdims=True))
+
+    return Composite(build, {"points": Box(-1, 1, "H", "S", "A", "d")}, _SIZES | {"d": Size(1, 3)})

@@ -1,0 +1,1 @@
+"""Quantities that the theorems' hypotheses and bounds are stated in."""
