@@ -1,0 +1,119 @@
+"""What a run finds. These models are also the stored format, version 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Effort = Literal["quick", "standard", "deep"]
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    SUPPORTED = "supported"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+    ERROR = "error"
+
+    @property
+    def stands(self) -> bool:
+        return self in (Verdict.PROVED, Verdict.SUPPORTED)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Counterexample(Record):
+    """Sizes are integers; every other number is the text of a fraction, or of a ball."""
+
+    file: str | None = None
+    inputs: dict[str, Any]
+    lhs: str
+    relation: Literal["<=", "=="]
+    rhs: str
+    entry: list[int] = []
+    """Where the sides differ, if they are arrays."""
+    values: dict[str, Any] = {}
+    found_by: Literal["search", "example"] = "search"
+
+
+class StoredCounterexample(Counterexample):
+    format: Literal[1]
+    id: str
+    summary: str = ""
+    sources: list[str] = []
+    """For a user's claim, its file: relative to this one, and then absolute."""
+
+
+class Failure(Record):
+    traceback: str
+    inputs: dict[str, Any]
+
+
+class Series(Record):
+    """The worst mean error at each point, with bootstrap intervals."""
+
+    label: str
+    summary: str = ""
+    errors: list[float]
+    lows: list[float]
+    highs: list[float]
+    slope: float | None
+    low: float | None
+    high: float | None
+
+
+class Rate(Series):
+    predicted: float
+    band: tuple[float | None, float]
+    variable: str
+    points: list[float]
+    levels: list[float]
+    instances: int
+    repeats: int
+    references: dict[str, list[float]] = {}
+    diagnostics: list[Series] = []
+
+
+class Result(Record):
+    id: str
+    kind: Literal["identity", "inequality", "closed form", "rate", "unknown"] = "unknown"
+    verdict: Verdict
+    expected: Literal["stands", "refuted"] = "stands"
+    as_expected: bool = False
+    evidence: str
+    """One or two sentences on why this is the verdict."""
+    summary: str = ""
+    statement: str | None = None
+    reading: str | None = None
+    formulas: list[tuple[str, str]] = []
+    source: str | None = None
+    """The file of a user's claim."""
+    domain: dict[str, str] = {}
+    cases: int = 0
+    skipped: int = 0
+    dismissed: int = 0
+    seconds: float = 0
+    tightness: float | None = None
+    rate: Rate | None = None
+    counterexample: Counterexample | None = None
+    failure: Failure | None = None
+    twins: list[Result] = []
+
+
+class Run(Record):
+    format: Literal[1]
+    seed: int
+    effort: Effort
+    claims: list[Result]
+    papers: dict[str, str] = {}
+    """Titles, by the first part of their claims' ids."""
+
+    def everything(self) -> Iterator[Result]:
+        for result in self.claims:
+            yield result
+            yield from result.twins

@@ -1,0 +1,113 @@
+"""Identities and inequalities over a domain of inputs."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+from instances.domains import Case, Domain, Space
+from instances.errors import InvalidInput
+from verify.claims.base import Claim
+from verify.claims.comparisons import Comparison, comparisons_in
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    batched: bool = False
+    exact_only: bool = False
+    budget: float = 1
+    prove_up_to: Mapping[str, int] | None = None
+    tiny_violations: bool = False
+
+
+@dataclass(eq=False)
+class SearchedClaim(Claim):
+    space: Space
+    settings: Settings = field(default_factory=Settings)
+    examples: list[Mapping[str, Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        offered, self.inputs = self.space.sizes | self.space.domains, []
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            if name in offered:
+                self.inputs.append(name)
+            elif parameter.kind is parameter.VAR_KEYWORD:
+                self.inputs.extend(other for other in offered if other not in self.inputs)
+            elif parameter.default is parameter.empty:
+                raise InvalidInput(f"{self.function.__name__} takes {name}, which has no domain.")
+
+    def compare(self, case: Case) -> list[Comparison]:
+        """The conclusion on a case, in whichever arithmetic the case is."""
+        return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
+
+    @overload
+    def twin(self, function: Function, /) -> SearchedClaim: ...
+    @overload
+    def twin(self, /, **domains: Domain) -> Callable[[Function], SearchedClaim]: ...
+    def twin(self, function: Function | None = None, /, **domains: Domain) -> Any:
+        """Declare a wrong version that the same search must refute, on these domains or others."""
+
+        def attach(wrong: Function) -> SearchedClaim:
+            space = Space(self.space.domains | domains)
+            self.twins.append(SearchedClaim(wrong, space, self.settings, parent=self))
+            return self.twins[-1]
+
+        return attach if function is None else attach(function)
+
+
+def claim(**domains: Domain) -> Callable[[Function], SearchedClaim]:
+    """Declare that a function's conclusion holds for all inputs in their domains."""
+    space = Space(domains)
+    return lambda function: SearchedClaim(function, space).declare()
+
+
+def _searched(target: Any, decorator: str) -> SearchedClaim:
+    if not isinstance(target, SearchedClaim):
+        raise InvalidInput(f"@{decorator} goes on the line above @claim.")
+    return target
+
+
+def settings(
+    *,
+    batched: bool = False,
+    exact_only: bool = False,
+    budget: float = 1,
+    prove_up_to: Mapping[str, int] | None = None,
+    tiny_violations: bool = False,
+) -> Callable[[SearchedClaim], SearchedClaim]:
+    """Say how a claim, and the twins declared after it, may be checked.
+
+    batched: the function also works on float arrays with a leading axis of cases.
+    exact_only: skip floats, for a claim that hinges on exact zeros.
+    budget: a factor on the number of cases.
+    prove_up_to: the largest sizes at which to prove an identity, if not the domain's own.
+    tiny_violations: let a violation count however small it is.
+    """
+    if not budget > 0:
+        raise InvalidInput(f"The budget is a positive factor, not {budget}.")
+
+    def apply(target: SearchedClaim) -> SearchedClaim:
+        sizes = _searched(target, "settings").space.sizes
+        for name, limit in (prove_up_to or {}).items():
+            if name not in sizes or not sizes[name].low <= limit <= sizes[name].high:
+                raise InvalidInput(f"prove_up_to has {name}={limit}, which is outside the domain.")
+        target.settings = Settings(batched, exact_only, budget, prove_up_to, tiny_violations)
+        return target
+
+    return apply
+
+
+def example(**inputs: Any) -> Callable[[SearchedClaim], SearchedClaim]:
+    """Add a known instance, which every run evaluates afresh. Give every size and table."""
+
+    def apply(target: SearchedClaim) -> SearchedClaim:
+        _searched(target, "example").space.read(inputs)
+        target.examples.append(inputs)
+        return target
+
+    return apply

@@ -1,0 +1,1 @@
+"""Search, certification, shrinking, proof and statistics. Knows no paper."""

@@ -1,0 +1,197 @@
+"""Judging one case in exact arithmetic. Every refutation comes from here."""
+
+from __future__ import annotations
+
+import math
+import traceback
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import DEFAULT_BITS, Exact, larger, lift, precision, to_float
+from instances.domains import Case
+from instances.domains.text import write_numbers
+from instances.errors import Undecided, Unresolved
+from verify.claims import Comparison, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.claims.results import Counterexample
+from verify.engine.exact_copy import exact_version, has_tiny_literals
+from verify.engine.floats import SKIPPED, excess_of
+
+_PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS)
+_INDISTINGUISHABLE = Fraction(1, 2**100)
+_TINY = Fraction(1, 10**9)
+
+
+class Status(Enum):
+    HOLDS = auto()
+    INDISTINGUISHABLE = auto()
+    """The sides agree to 100 bits, which supports the claim and proves nothing."""
+    VIOLATED = auto()
+    INADMISSIBLE = auto()
+    UNDECIDED = auto()
+    ARTEFACT = auto()
+    """It fails as typed, but a tolerance in the code, or its rewriting, may be to blame."""
+    UNDEFINED = auto()
+    """The claim divides by zero, or the like, at this very input."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    comparison: Comparison
+    entry: tuple[int, ...]
+    lhs: Any
+    rhs: Any
+
+    @property
+    def size(self) -> Any:
+        return abs(self.lhs - self.rhs)
+
+    @property
+    def is_tiny(self) -> bool:
+        scale = larger(1, larger(abs(self.lhs), abs(self.rhs)))
+        return scale != math.inf and bool(self.size < scale * _TINY)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    status: Status
+    reason: str = ""
+    violations: list[Violation] = field(default_factory=list)
+    excess: float = SKIPPED
+    tightness: float | None = None
+    """A lower bound on the greatest lhs / rhs with rhs > 0."""
+    relations: frozenset[str] = frozenset()
+
+    @property
+    def decided(self) -> bool:
+        return self.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.VIOLATED)
+
+
+@dataclass(frozen=True)
+class Witness:
+    case: Case
+    certificate: Certificate
+
+    def record(self, claim: SearchedClaim) -> Counterexample:
+        worst = self.certificate.violations[0]
+        return Counterexample(
+            inputs=claim.space.write(self.case),
+            lhs=write_numbers(worst.lhs),
+            relation=worst.comparison.relation,
+            rhs=write_numbers(worst.rhs),
+            entry=list(worst.entry),
+            values={name: write_numbers(x) for name, x in worst.comparison.shown.items()},
+        )
+
+
+def rationalise(claim: SearchedClaim, case: Case) -> Case:
+    """Fractions next to a float case, inside the domain as its bounds were written."""
+    try:
+        return exact_version(claim).space.rationalise(case)
+    except Undecided:
+        return claim.space.rationalise(case)
+
+
+def certify(claim: SearchedClaim, case: Case) -> Certificate:
+    """Judge a case of fractions."""
+    certificate = _evaluate(claim, case)
+    lenient = not (claim.in_catalogue or claim.settings.tiny_violations)
+    if certificate.status is Status.VIOLATED and lenient:
+        return _without_artefacts(claim, case, certificate)
+    return certificate
+
+
+def _evaluate(claim: SearchedClaim, case: Case, *, tighter_literals: bool = False) -> Certificate:
+    for bits in _PRECISIONS:
+        try:
+            version = exact_version(claim, tighter_literals=tighter_literals)
+            if not tighter_literals:
+                version.space.check(case)
+            with precision(bits):
+                return _judge(version.compare(version.space.map(lift, case)))
+        except Inadmissible:
+            return Certificate(Status.INADMISSIBLE)
+        except Unresolved as error:
+            reason = _explain(claim, error)
+        except (ArithmeticError, np.linalg.LinAlgError) as error:
+            return Certificate(Status.UNDEFINED, _explain(claim, error))
+        except (Exception, SystemExit) as error:
+            return Certificate(Status.UNDECIDED, _explain(claim, error))
+    return Certificate(Status.UNDECIDED, reason)
+
+
+def _explain(claim: SearchedClaim, error: BaseException) -> str:
+    """The cause, at the innermost line of the claim's own folder."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent == claim.file.parent]
+    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    plain = isinstance(error, Undecided | ArithmeticError)
+    return f"{error}{where}" if plain else f"{type(error).__name__}: {error}{where}"
+
+
+def _judge(comparisons: list[Comparison]) -> Certificate:
+    violations, statuses, excesses, ratios = [], set(), [], []
+    for comparison in comparisons:
+        sides = (np.asarray(lift(np.asarray(x))) for x in (comparison.lhs, comparison.rhs))
+        left, right = np.broadcast_arrays(*sides)
+        for entry in np.ndindex(left.shape):
+            lhs, rhs = left[entry], right[entry]
+            statuses.add(status := _compare(lhs, comparison.relation, rhs))
+            if status is Status.VIOLATED:
+                violations.append(Violation(comparison, entry, lhs, rhs))
+            if comparison.relation == "<=" and (ratio := _least_ratio(lhs, rhs)) is not None:
+                ratios.append(ratio)
+        with np.errstate(all="ignore"):
+            excesses += list(np.ravel(excess_of(to_float(left), to_float(right), comparison.relation)))
+    if not statuses:
+        return Certificate(Status.INADMISSIBLE)
+    if Status.UNDECIDED in statuses and not violations:
+        raise Unresolved("the balls around the two sides are too wide to compare")
+    violations.sort(key=lambda violation: -to_float(violation.size))
+    return Certificate(
+        next(s for s in (Status.VIOLATED, Status.INDISTINGUISHABLE, Status.HOLDS) if s in statuses),
+        violations=violations,
+        excess=float(max(excesses)),
+        tightness=max(ratios, default=None),
+        relations=frozenset(comparison.relation for comparison in comparisons),
+    )
+
+
+def _compare(lhs: Any, relation: str, rhs: Any) -> Status:
+    if isinstance(lhs, float) or isinstance(rhs, float):  # infinite
+        holds = lhs <= rhs if relation == "<=" else lhs == rhs
+        return Status.HOLDS if holds else Status.VIOLATED
+    low, high = (lhs - rhs).bounds()
+    if low > 0 or (relation == "==" and high < 0):
+        return Status.VIOLATED
+    if high <= 0 and (relation == "<=" or low == 0):
+        return Status.HOLDS
+    scale = max(abs(lhs).bounds()[0], abs(rhs).bounds()[0], 0) or 1
+    return Status.INDISTINGUISHABLE if high - low < scale * _INDISTINGUISHABLE else Status.UNDECIDED
+
+
+def _least_ratio(lhs: Any, rhs: Any) -> float | None:
+    if not (isinstance(lhs, Exact) and isinstance(rhs, Exact) and rhs.bounds()[0] > 0):
+        return None
+    ratio = Exact((lhs / rhs).bounds()[0]).approximate()
+    return ratio if math.isfinite(ratio) else None
+
+
+def _without_artefacts(claim: SearchedClaim, case: Case, found: Certificate) -> Certificate:
+    """A user's smoothing term or stopping tolerance makes a true lemma false as typed."""
+    advice = "; add @settings(tiny_violations=True) if that is meant"
+    with precision():
+        large = [violation for violation in found.violations if not violation.is_tiny]
+        if not large:
+            return Certificate(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
+        if has_tiny_literals(claim):
+            again = _evaluate(claim, case, tighter_literals=True).violations
+            if not again or to_float(again[0].size) < to_float(large[0].size) / 2:
+                reason = "its violation shrinks with the tiny constants in its file"
+                return Certificate(Status.ARTEFACT, reason + advice)
+    return replace(found, violations=large)

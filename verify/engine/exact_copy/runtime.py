@@ -1,0 +1,159 @@
+"""What rewritten code calls in place of its literals, operators and function calls."""
+
+import functools
+import math
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Exact, lift
+from instances.errors import Undecided
+from verify.engine.exact_copy.stand_ins import METHODS, STAND_INS, exact_types, is_float_type
+
+NAME = "__exact__"
+KEYS = np.s_
+"""Turns the inside of square brackets into a value."""
+
+_OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]] = {
+    node: (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
+    for node, name in {
+        "Add": "add", "Sub": "sub", "Mult": "mul", "Div": "truediv", "FloorDiv": "floordiv",
+        "Mod": "mod", "Pow": "pow", "MatMult": "matmul", "LShift": "lshift", "RShift": "rshift",
+        "BitOr": "or", "BitXor": "xor", "BitAnd": "and",
+    }.items()
+}  # fmt: skip
+_TRUSTED = {
+    "builtins", "numpy", "math", "itertools", "functools", "operator", "_operator", "_functools",
+    "collections", "dataclasses", "fractions", "copy", "typing", "enum", "heapq", "_heapq",
+    "bisect", "_bisect", "warnings", "_warnings", "pathlib", "posixpath", "ntpath", "abc",
+    "verify", "instances",
+}  # fmt: skip
+"""Libraries whose calls either stay exact or return a float, which is then caught."""
+
+literal = functools.cache(Exact)
+
+
+def _is_number(x: Any) -> bool:
+    return isinstance(x, int | float | np.number | np.bool_ | np.ndarray)
+
+
+def _is_machine_integer(x: Any) -> bool:
+    return isinstance(x, np.ndarray | np.generic) and x.dtype.kind in "iu"
+
+
+def _constant(x: Any) -> Any:
+    """pi and e become balls; any other finite float raises."""
+    return lift(x) if isinstance(x, float | np.floating) else x
+
+
+def unbounded(x: Any) -> Any:
+    """Machine integers as Python's, which do not wrap."""
+    return np.asarray(x).astype(object)[()] if _is_machine_integer(x) else x
+
+
+def narrowed(x: Any) -> Any:
+    """Python's integers as machine ones where they fit, so that they can index."""
+    if isinstance(x, np.ndarray) and x.dtype == object and all(type(k) is int for k in x.flat):
+        return x.astype(int) if all(abs(k) < 2**62 for k in x.flat) else x
+    return x
+
+
+def operate(name: str, left: Any, right: Any) -> Any:
+    operation, (left, right) = _OPERATORS[name][0], map(_constant, (left, right))
+    if name in ("Div", "Pow") and (_is_number(left) or isinstance(left, list | tuple)):
+        whole = isinstance(left, int) or _is_machine_integer(left)
+        natural = (isinstance(right, int) or _is_machine_integer(right)) and np.all(right >= 0)
+        if name == "Div" or not (whole and natural):
+            left = lift(left)
+    if _is_machine_integer(left) or _is_machine_integer(right):
+        integral = all(np.asarray(x).dtype.kind in "iub" for x in (left, right))
+        if integral and not isinstance(left, list | tuple) and not isinstance(right, list | tuple):
+            return narrowed(operation(unbounded(left), unbounded(right)))
+    return _checked(operation(left, right), "an operator")
+
+
+def update(name: str, left: Any, right: Any) -> Any:
+    if isinstance(left, np.ndarray):
+        result = operate(name, left, right)
+        np.copyto(left, result, casting="same_kind")
+        return left
+    if isinstance(left, list | set | dict):
+        return _OPERATORS[name][1](left, right)
+    return operate(name, left, right)
+
+
+def update_item(name: str, container: Any, key: Any, right: Any) -> None:
+    container[key] = update(name, container[key], right)
+
+
+def update_attribute(name: str, owner: Any, attribute: str, right: Any) -> None:
+    setattr(owner, attribute, update(name, getattr(owner, attribute), right))
+
+
+def keep_undecided() -> None:
+    """The first line of each `except` block: a fallback must not run in place of an answer."""
+    if isinstance(sys.exception(), Undecided):
+        raise
+
+
+def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    owner = getattr(function, "__self__", None)
+    home = _home(function, owner)
+    if NAME in getattr(function, "__globals__", ()) or home == "rewritten":
+        return function(*args, **kwargs)
+    name = getattr(function, "__name__", type(function).__name__)
+    if "random" in home.replace("_", "").split("."):
+        raise Undecided(f"{name} draws at random; make the draw an input of the claim")
+    if home.split(".")[0] not in _TRUSTED and not _has_stand_in(function):
+        raise Undecided(f"{home}.{name} has no exact counterpart")
+    try:
+        return _checked(_dispatch(function, owner, name, args, kwargs), name)
+    except (TypeError, AttributeError) as error:
+        raise Undecided(f"{name} has no exact counterpart for these arguments") from error
+
+
+def _home(function: Any, owner: Any) -> str:
+    """The module that a callable comes from."""
+    if isinstance(function, np.ufunc):
+        return "numpy" if getattr(np, function.__name__, None) is function else "scipy"
+    if hasattr(function, "__wrapped__") and NAME in getattr(function.__wrapped__, "__globals__", ()):
+        return "rewritten"
+    source = function if owner is None or isinstance(owner, type(sys)) else type(owner)
+    members = vars(source).values() if isinstance(source, type) else ()
+    if any(NAME in getattr(member, "__globals__", ()) for member in members):
+        return "rewritten"
+    return getattr(source, "__module__", None) or type(source).__module__
+
+
+def _has_stand_in(function: Any) -> bool:
+    return id(function) in STAND_INS
+
+
+def _dispatch(function: Any, owner: Any, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
+    if _has_stand_in(function):
+        return STAND_INS[id(function)](*args, **kwargs)
+    if isinstance(owner, np.ndarray | np.generic) and name in METHODS:
+        return METHODS[name](owner, *args, **kwargs)
+    if isinstance(owner, np.ndarray) or _home(function, owner).startswith("numpy"):
+        if is_float_type(kwargs.get("dtype")) or any(map(is_float_type, args)):
+            args, kwargs = exact_types(args, kwargs)
+            return lift(function(*args, **kwargs))
+    return function(*args, **kwargs)
+
+
+def _checked(result: Any, name: str) -> Any:
+    """The result, unless floats were computed on the way to it."""
+    for part in result if isinstance(result, tuple) else (result,):
+        if isinstance(part, float | complex | np.ndarray | np.inexact):
+            values = np.asarray(part)
+            suspects = values.flat if values.dtype.kind in "fcO" else ()
+            if any(isinstance(x, float | complex | np.inexact) and not _is_constant(x) for x in suspects):
+                raise Undecided(f"{name} returned floats, and has no exact counterpart")
+    return result
+
+
+def _is_constant(x: Any) -> bool:
+    return x in (math.inf, -math.inf, math.pi, math.e)

@@ -1,0 +1,148 @@
+"""Examining batches of cases for one claim: floats first, and exactly whatever they flag."""
+
+from __future__ import annotations
+
+import math
+import traceback
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from instances.arithmetic import Array, to_float
+from instances.domains import Case
+from verify.claims import Claim, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.claims.results import Failure
+from verify.engine.certify import Certificate, Status, Witness, certify, rationalise
+from verify.engine.floats import ALARM, NOTHING_TO_COMPARE, SKIPPED, score_batch, score_case
+
+_ALARMS_PER_BATCH = 4
+_EXACT_COST = 10
+"""One exact evaluation, in float evaluations of one case; it is charged to the budget."""
+
+
+@dataclass
+class Findings:
+    cases: int = 0
+    skipped: int = 0
+    dismissed: int = 0
+    certified: int = 0
+    """Cases that exact arithmetic decided."""
+    enclosed: int = 0
+    """Those among them on which the sides were only indistinguishable."""
+    informative: bool = False
+    """Some case had a side that was not zero."""
+    relations: set[str] = field(default_factory=set)
+    tightness: float | None = None
+    witness: Witness | None = None
+    doubt: str | None = None
+    """Why an alarm could be neither certified nor dismissed."""
+    obstacle: str | None = None
+    """Why a case that raised no alarm could not be run exactly."""
+    failure: Failure | None = None
+
+
+class Examiner:
+    def __init__(self, claim: SearchedClaim) -> None:
+        self.claim, self.space = claim, claim.space
+        self.findings = Findings()
+        self.spent = 0
+        self._contenders: list[tuple[float, Case]] = []
+        self._exact_cost = _EXACT_COST * (10 if claim.settings.batched else 1)
+
+    def examine(self, batch: Case, count: int) -> Array:
+        """The score of each case. A dismissed alarm scores lowest, so no climb chases rounding."""
+        self.spent += count
+        if self.claim.settings.exact_only:
+            cases = (rationalise(self.claim, self.space.select(batch, i)) for i in range(count))
+            return np.array([self.examine_exactly(case).excess for case in cases])
+        scores = score_batch(self.claim, batch, count)
+        excess = scores.excess
+        flagged = np.flatnonzero(~(excess <= ALARM))
+        flagged = flagged[np.argsort(-excess[flagged])]
+        if len(flagged) > _ALARMS_PER_BATCH:  # the loudest may all be noise: spread the picks
+            flagged = flagged[np.linspace(0, len(flagged) - 1, _ALARMS_PER_BATCH).astype(int)]
+        quiet = (excess <= ALARM) & (excess > SKIPPED)
+        self._tally(excess[quiet], skipped=count - int(quiet.sum()) - len(flagged))
+        for index in flagged:
+            if self.findings.witness is None:
+                self._follow_alarm(self.space.select(batch, index))
+        if quiet.any():
+            merit = np.where(quiet, np.maximum(scores.ratio, excess - 2), -np.inf)
+            self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
+            self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
+        return np.where(quiet, excess, SKIPPED)
+
+    def _tally(self, excesses: Array, *, skipped: int) -> None:
+        self.findings.cases += len(excesses)
+        self.findings.skipped += skipped
+        self.findings.informative |= bool((excesses > NOTHING_TO_COMPARE).any())
+
+    def _follow_alarm(self, case: Case) -> None:
+        self.spent += self._exact_cost
+        certificate = self.examine_exactly(rationalise(self.claim, case))
+        self.findings.dismissed += certificate.decided and not certificate.violations
+
+    def examine_exactly(self, case: Case) -> Certificate:
+        """Judge a case of fractions that must be settled one way or the other."""
+        certificate = self._certify(case)
+        if certificate.decided:
+            self._tally(np.array([certificate.excess]), skipped=0)
+            return certificate
+        self.findings.skipped += 1
+        if certificate.status is not Status.INADMISSIBLE:
+            self.findings.failure = self.findings.failure or self._failure(case, certificate)
+            self.findings.doubt = self.findings.doubt or certificate.reason
+        return certificate
+
+    def _failure(self, case: Case, certificate: Certificate) -> Failure | None:
+        """The claim's own fault, as against a limit of exact arithmetic."""
+        inputs = self.space.write(case)
+        if certificate.status is Status.UNDEFINED:
+            return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
+        try:
+            with np.errstate(all="ignore"):
+                sides = self.claim.compare(self.space.map(to_float, case))
+                for comparison in sides:
+                    np.subtract(to_float(comparison.lhs), to_float(comparison.rhs))
+        except Inadmissible:
+            pass
+        except (Exception, SystemExit):
+            return Failure(traceback=format_failure(self.claim), inputs=inputs)
+        return None
+
+    def _certify(self, case: Case) -> Certificate:
+        certificate, findings = certify(self.claim, case), self.findings
+        if certificate.violations and not self._floats_agree(case):
+            return Certificate(Status.ARTEFACT, "it fails exactly but clearly holds in floats")
+        findings.certified += certificate.decided
+        findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
+        findings.relations |= certificate.relations
+        if certificate.violations:
+            findings.witness = findings.witness or Witness(case, certificate)
+        elif certificate.tightness is not None:
+            best = -math.inf if findings.tightness is None else findings.tightness
+            findings.tightness = max(best, certificate.tightness)
+        return certificate
+
+    def _floats_agree(self, case: Case) -> bool:
+        """A second opinion on rewritten code, in case a stand-in means something else."""
+        if self.claim.in_catalogue or self.claim.settings.exact_only:
+            return True
+        return not SKIPPED < score_case(self.claim, self.space.map(to_float, case))[0] < -1e-6
+
+    def certify_contenders(self) -> None:
+        """Run the closest calls exactly: that gives the tightness, and shows that it can be done."""
+        for _, case in self._contenders:
+            certificate = self._certify(rationalise(self.claim, case))
+            if certificate.status is Status.ARTEFACT:
+                self.findings.doubt = self.findings.doubt or certificate.reason
+            self.findings.obstacle = self.findings.obstacle or certificate.reason or None
+        self._contenders = []
+
+
+def format_failure(claim: Claim) -> str:
+    """The traceback being handled, from the claim's own frame on."""
+    lines = traceback.format_exc().splitlines()
+    first = next((i for i, line in enumerate(lines) if str(claim.file) in line), len(lines) - 1)
+    return "\n".join(lines[first:])

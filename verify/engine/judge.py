@@ -1,0 +1,100 @@
+"""From what was found about a searched claim to its verdict."""
+
+import numpy as np
+
+from instances.domains import Sizes
+from verify.claims import SearchedClaim
+from verify.claims.results import Effort, Result, Verdict
+from verify.engine.certify import Witness, rationalise
+from verify.engine.examine import Examiner, Findings
+from verify.engine.prove import prove
+from verify.engine.search import Search, budget_of
+from verify.engine.shrink import shrink
+
+_FEWEST_CASES = 30
+
+
+def judge_searched(claim: SearchedClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    examiner = Examiner(claim)
+    findings, space = examiner.findings, claim.space
+    exhaustive = not space.tables and space.count_shapes() <= budget_of(claim, effort)
+    if exhaustive:
+        for sizes in space.shapes():
+            if findings.witness is None:
+                examiner.examine_exactly(sizes)
+    else:
+        Search(examiner, rng).run(budget_of(claim, effort))
+        if findings.witness is None:
+            examiner.certify_contenders()
+    searched_out = findings.witness
+    for inputs in claim.examples:
+        examiner.examine_exactly(space.read(inputs))
+    by_example = findings.witness is not searched_out
+    verdict, evidence = _flaw(findings, exhaustive) or _strength(examiner, exhaustive, rng)
+    result = Result(
+        id=claim.id,
+        verdict=verdict,
+        evidence=evidence,
+        domain=space.describe(),
+        cases=findings.cases,
+        skipped=findings.skipped,
+        dismissed=findings.dismissed,
+        tightness=findings.tightness if verdict.stands else None,
+        failure=findings.failure if verdict is Verdict.ERROR else None,
+    )
+    if findings.relations:
+        result.kind = "identity" if findings.relations == {"=="} else "inequality"
+    if findings.witness is not None:
+        witness: Witness = findings.witness if by_example else shrink(claim, findings.witness, rng)
+        result.counterexample = witness.record(claim)
+        result.counterexample.found_by = "example" if by_example else "search"
+    return result
+
+
+def _flaw(findings: Findings, exhaustive: bool) -> tuple[Verdict, str] | None:
+    """Whatever keeps the claim from standing."""
+    if findings.witness is not None:
+        return Verdict.REFUTED, "A witness meets every hypothesis and violates it exactly."
+    if findings.failure is not None:
+        return Verdict.ERROR, findings.failure.traceback.splitlines()[-1]
+    if findings.doubt is not None:
+        return Verdict.INCONCLUSIVE, f"A case could not be settled: {findings.doubt}."
+    if findings.cases < (1 if exhaustive else _FEWEST_CASES):
+        tried = findings.cases + findings.skipped
+        return Verdict.INCONCLUSIVE, f"Only {findings.cases} of {tried:,} cases met its hypotheses."
+    if not findings.informative:
+        return Verdict.INCONCLUSIVE, "Both sides were zero in every case, so nothing was tested."
+    if not findings.certified:
+        reason = findings.obstacle or "the cases tried miss a hypothesis exactly"
+        return Verdict.INCONCLUSIVE, f"It does not run in exact arithmetic: {reason}."
+    return None
+
+
+def _strength(examiner: Examiner, exhaustive: bool, rng: np.random.Generator) -> tuple[Verdict, str]:
+    """Proved or supported, unless a failed proof leads to a flaw."""
+    claim, findings = examiner.claim, examiner.findings
+    if exhaustive:
+        every = "its one case" if findings.cases == 1 else f"all {findings.cases:,} of its cases"
+        if findings.enclosed:
+            return Verdict.SUPPORTED, f"Checked on {every}; irrational sides agree to 100 bits."
+        return Verdict.PROVED, f"Checked exactly on {every}, and for no other size."
+    attack = f"No violation in {findings.cases:,} cases"
+    if findings.relations != {"=="} or claim.settings.exact_only:
+        return Verdict.SUPPORTED, f"{attack}."
+    proof = prove(claim)
+    if proof.scope is not None:
+        return Verdict.PROVED, f"The sides are one polynomial for {proof.scope}. {attack}."
+    if proof.counter_shape is not None:
+        _try_shape(examiner, proof.counter_shape, rng)
+        unproved = Verdict.INCONCLUSIVE, f"{attack}, but {proof.obstacle}."
+        return _flaw(findings, exhaustive) or unproved
+    if claim.settings.prove_up_to:
+        return Verdict.SUPPORTED, f"{attack}; the proof stopped because {proof.obstacle}."
+    return Verdict.SUPPORTED, f"{attack}."
+
+
+def _try_shape(examiner: Examiner, sizes: Sizes, rng: np.random.Generator) -> None:
+    """Polynomials that differ do so almost everywhere, however little."""
+    batch = examiner.space.sample(rng, sizes, 20)
+    for index in range(20):
+        examiner.examine_exactly(rationalise(examiner.claim, examiner.space.select(batch, index)))

@@ -1,0 +1,99 @@
+"""Importing a user's file of claims, with the helper modules beside it."""
+
+import functools
+import importlib.util
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+
+from instances.errors import InvalidInput
+from verify.claims import Claim
+from verify.claims.base import DECLARED
+
+_OURS = ("verify", "instances", "algorithms")
+_OUR_ROOT = Path(__file__).resolve().parents[2]
+
+
+def is_users(file: str | None, folder: Path) -> bool:
+    """Whether a module's file is the user's own: under their folder, and not a library's."""
+    path = Path(file or "/").resolve()
+    if not path.is_relative_to(folder) or any(path.is_relative_to(_OUR_ROOT / n) for n in _OURS):
+        return False
+    inside = path.relative_to(folder).parts
+    return not {"site-packages", "dist-packages"} & set(inside) and not path.is_relative_to(
+        Path(traceback.__file__).resolve().parent
+    )
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """Import afresh from the folder, and leave none of its modules behind for the next one."""
+
+    def remove_its_modules() -> dict[str, ModuleType]:
+        loaded = {n: m for n, m in sys.modules.items() if n != "__main__" and _lives_in(m, folder)}
+        return {name: sys.modules.pop(name) for name in loaded}
+
+    before = remove_its_modules()
+    sys.path.insert(0, str(folder))
+    for name in _OURS:
+        if name in sys.modules:
+            sys.modules[name].__path__ = pkgutil.extend_path(sys.modules[name].__path__, name)
+    try:
+        yield
+    finally:
+        remove_its_modules()
+        sys.modules.update(before)
+        # The folder stays importable, last, for imports inside the claims' bodies.
+        sys.path.remove(str(folder))
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+
+
+def _lives_in(module: ModuleType, folder: Path) -> bool:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return isinstance(file, str) and file.startswith(str(folder)) and is_users(file, folder)
+
+
+def execute(file: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> ModuleType:
+    # A private name, since the file's own may be a library's.
+    name = f"_claims_in_{file.stem}"
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader(name, str(file)))
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load_claims(file: Path) -> list[Claim]:
+    if not file.is_file():
+        raise InvalidInput(f"There is no file {file}.")
+    return _load(file.resolve())
+
+
+@functools.cache
+def _load(file: Path) -> list[Claim]:
+    try:
+        with importing_from(file.parent):
+            claims: list[Claim] = getattr(execute(file), DECLARED, [])
+    except (Exception, SystemExit) as error:
+        raise InvalidInput(_why_not(file, error)) from error
+    if not claims:
+        raise InvalidInput(f"{file.name} has no function decorated with @claim.")
+    return claims
+
+
+def _why_not(file: Path, error: BaseException) -> str:
+    if isinstance(error, ImportError | AttributeError):
+        for name in set(_OURS) & set(sys.modules):
+            for own in (file.parent / name / "__init__.py", file.parent / f"{name}.py"):
+                if own.is_file() and is_users(str(own), file.parent) and name in str(error):
+                    return f"{own} has the name of rlverify's own package {name}; rename it."
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename, file.parent)]
+    where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else file.name
+    cause = error if isinstance(error, InvalidInput) else f"{type(error).__name__}: {error}"
+    return f"{where}: {cause}"
