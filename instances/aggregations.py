@@ -11,9 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from instances.arithmetic import Array, exp, indicator, like, maximum
+from instances.arithmetic import Array, aligned, exp, indicator, like, maximum
 
 Stage = Callable[[int, Array], Array]
 
@@ -29,8 +27,7 @@ class Aggregation:
 
     def final(self, model: Array) -> Array:
         """g, broadcast like `model`."""
-        g = np.asarray(self.terminal)
-        return g.reshape(*g.shape, *(1,) * (np.ndim(model) - g.ndim)) + 0 * model
+        return aligned(self.terminal, model) + 0 * model
 
     def outcome(self, rewards: Array) -> Array:
         """The outcome of reward sequences along the last axis."""
@@ -69,7 +66,6 @@ def exponential_utility(risk: Any) -> AffineAggregation:
     """exp(risk times the sum of rewards); `risk` is the paper's lambda."""
 
     def slope(h: int, u: Array) -> Array:
-        factor = np.asarray(like(u, risk))
-        return exp(factor.reshape(*factor.shape, *(1,) * (np.ndim(u) - factor.ndim)) * u)
+        return exp(aligned(like(u, risk), u) * u)
 
     return _affine(slope, lambda h, u: 0 * u, 1, determined_by_sum=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, alike, table
+from instances.arithmetic import Array, aligned, alike, table
 from instances.distributions import check_distributions
 from instances.errors import InvalidInput
 
@@ -62,5 +62,4 @@ class Mixture:
     def average(self, quantity: Callable[[Policy], Array]) -> Array:
         """The mixture's value of any expectation over trajectories."""
         weights, values = alike(self.weights, quantity(self.components))
-        spare = (1,) * (values.ndim - weights.ndim)
-        return (weights.reshape(*weights.shape, *spare) * values).sum(axis=0)
+        return (aligned(weights, values) * values).sum(axis=0)

@@ -6,6 +6,7 @@ unchanged in every arithmetic.
 
 from instances.arithmetic.conversion import (
     Array,
+    aligned,
     alike,
     as_written,
     entrywise,
@@ -37,7 +38,7 @@ from instances.arithmetic.linalg import determinant, pseudo_inverse, rank, solve
 from instances.arithmetic.polynomial import Polynomial, Ring
 
 __all__ = [
-    "DEFAULT_BITS", "Array", "Exact", "Polynomial", "Ring", "alike", "as_written",
+    "DEFAULT_BITS", "Array", "Exact", "Polynomial", "Ring", "aligned", "alike", "as_written",
     "bernoulli_divergence", "determinant", "entrywise", "exp", "indicator", "is_float",
     "is_polynomial", "larger", "largest", "lift", "like", "log", "logistic", "maximum", "minimum",
     "normal_cdf", "owens_t", "precision", "pseudo_inverse", "rank", "ratio", "smaller", "smallest", "softmax",

@@ -79,6 +79,11 @@ def table(entries: Any) -> Array:
     return np.asarray(entrywise(lambda x: Exact(x) if isinstance(x, plain) else x, array), object)
 
 
+def aligned(values: Array, model: Array) -> Array:
+    """`values`, one for each case of a batch, with axes appended to broadcast against `model`."""
+    return np.reshape(values, np.shape(values) + (1,) * (np.ndim(model) - np.ndim(values)))
+
+
 def alike(*arrays: Array) -> tuple[Array, ...]:
     """The arrays in one arithmetic: floats if any of them is."""
     if any(is_float(array) for array in arrays):

@@ -136,11 +136,6 @@ def complexity(cell: Any) -> tuple[int, ...]:
 
 
 
-def per_case(values: Array, batch: Array) -> Array:
-    """One value for each case, shaped to broadcast against the batch."""
-    return values.reshape(-1, *[1] * (batch.ndim - 1))
-
-
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:
     return 10.0 ** (-decades * rng.random(shape))
 

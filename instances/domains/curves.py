@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from instances.arithmetic import Array, Ring, entrywise, maximum
+from instances.arithmetic import Array, Ring, aligned, entrywise, maximum
 from instances.domains.base import Axis, Shape
 from instances.domains.box import Box
 
@@ -20,11 +18,8 @@ class PiecewiseLinear:
 
     def __call__(self, which: int, u: Array) -> Array:
         """Function `which` at every entry of u, whose leading axes are those of the batch."""
-        values = self.values[..., which, :]
-        spare = (1,) * (np.ndim(u) - values.ndim + 1)
-        values = values.reshape(*values.shape[:-1], *spare, -1)
-        position = u * (_KNOTS - 1)
-        return sum(values[..., k] * maximum(1 - abs(position - k), 0) for k in range(_KNOTS))
+        hats = (maximum(1 - abs(u * (_KNOTS - 1) - k), 0) for k in range(_KNOTS))
+        return sum(aligned(self.values[..., which, k], u) * hat for k, hat in enumerate(hats))
 
 
 @dataclass(frozen=True, eq=False)

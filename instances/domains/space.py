@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from instances.arithmetic import Array, Ring
-from instances.domains.base import Composite, Domain, Rng, Size, Table, log_uniform, per_case
+from instances.arithmetic import Array, Ring, aligned
+from instances.domains.base import Composite, Domain, Rng, Size, Table, log_uniform
 from instances.domains.text import read_number, read_numbers, write_numbers
 from instances.errors import InvalidInput
 
@@ -105,7 +105,7 @@ class Space:
             if earlier := [other for other in self._partners[name] if other in batch]:
                 partner = batch[earlier[rng.integers(len(earlier))]]
                 distance = np.where(rng.random(count) < 0.3, log_uniform(rng, 4, count), 1)
-                share = per_case(distance, partner)
+                share = aligned(distance, partner)
                 batch[name] = share * batch[name] + (1 - share) * partner
         return batch
 
@@ -130,7 +130,7 @@ class Space:
             return {name: new, other: np.where(moved, new, batch[other])}
         if move < 0.9:
             return {name: np.where(moved, batch[other], old)}
-        share = per_case(log_uniform(rng, 1, len(old)), old)
+        share = aligned(log_uniform(rng, 1, len(old)), old)
         return {name: share * old + (1 - share) * batch[other]}
 
     def strategy(self) -> SearchStrategy[Case]:

@@ -7,11 +7,11 @@ from instances.features import FeatureMDP
 from instances.mdp import MDP
 
 
-def softmax_example(*, middle: int = 1) -> FeatureMDP:
+def softmax_example() -> FeatureMDP:
     """Two states that stay put, alike at the first step.
 
-    At the second their features are (1, 0, -1) and (1, `middle`, -1).
+    At the second their features are (1, 0, -1) and (1, 1, -1).
     """
     stay = np.broadcast_to(np.eye(2, dtype=int)[:, None, :], (1, 2, 3, 2))
-    features = np.array([[[1, 1, 1], [1, 1, 1]], [[1, 0, -1], [1, middle, -1]]])
+    features = np.array([[[1, 1, 1], [1, 1, 1]], [[1, 0, -1], [1, 1, -1]]])
     return FeatureMDP(MDP(stay, np.zeros((2, 2, 3), dtype=int)), features[..., None])

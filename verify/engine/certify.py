@@ -23,7 +23,7 @@ from verify.engine.exact_copy import exact_version, has_tiny_literals
 from verify.engine.floats import SKIPPED, excess_of
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS)
-_INDISTINGUISHABLE = Fraction(1, 2**100)
+_AGREEING_BITS = 100
 _TINY = Fraction(1, 10**9)
 
 
@@ -66,6 +66,8 @@ class Certificate:
     tightness: float | None = None
     """A lower bound on the greatest lhs / rhs with rhs > 0."""
     relations: frozenset[str] = frozenset()
+    informative: bool = False
+    """Some side is not zero."""
 
     @property
     def decided(self) -> bool:
@@ -136,12 +138,14 @@ def _explain(claim: SearchedClaim, error: BaseException) -> str:
 
 def _judge(comparisons: list[Comparison]) -> Certificate:
     violations, statuses, excesses, ratios = [], set(), [], []
+    informative = False
     for comparison in comparisons:
         sides = (np.asarray(lift(np.asarray(x))) for x in (comparison.lhs, comparison.rhs))
         left, right = np.broadcast_arrays(*sides)
         for entry in np.ndindex(left.shape):
             lhs, rhs = left[entry], right[entry]
             statuses.add(status := _compare(lhs, comparison.relation, rhs))
+            informative = informative or _is_nonzero(lhs) or _is_nonzero(rhs)
             if status is Status.VIOLATED:
                 violations.append(Violation(comparison, entry, lhs, rhs))
             if comparison.relation == "<=" and (ratio := _least_ratio(lhs, rhs)) is not None:
@@ -159,6 +163,7 @@ def _judge(comparisons: list[Comparison]) -> Certificate:
         excess=float(max(excesses)),
         tightness=max(ratios, default=None),
         relations=frozenset(comparison.relation for comparison in comparisons),
+        informative=informative,
     )
 
 
@@ -166,19 +171,25 @@ def _compare(lhs: Any, relation: str, rhs: Any) -> Status:
     if isinstance(lhs, float) or isinstance(rhs, float):  # infinite
         holds = lhs <= rhs if relation == "<=" else lhs == rhs
         return Status.HOLDS if holds else Status.VIOLATED
-    low, high = (lhs - rhs).bounds()
-    if low > 0 or (relation == "==" and high < 0):
+    # Arb's comparisons are true only when they hold for every point of the ball.
+    gap = (lhs - rhs).value
+    if gap > 0 or (relation == "==" and gap < 0):
         return Status.VIOLATED
-    if high <= 0 and (relation == "<=" or low == 0):
+    if gap == 0 or (relation == "<=" and gap <= 0):
         return Status.HOLDS
-    scale = max(abs(lhs).bounds()[0], abs(rhs).bounds()[0], 0) or 1
-    return Status.INDISTINGUISHABLE if high - low < scale * _INDISTINGUISHABLE else Status.UNDECIDED
+    scale = lhs.ball.abs_lower().max(rhs.ball.abs_lower())
+    narrow = 2 * gap.rad() * 2**_AGREEING_BITS < (scale if scale > 0 else 1)
+    return Status.INDISTINGUISHABLE if narrow else Status.UNDECIDED
+
+
+def _is_nonzero(side: Any) -> bool:
+    return isinstance(side, float) or bool(side.value > 0 or side.value < 0)
 
 
 def _least_ratio(lhs: Any, rhs: Any) -> float | None:
-    if not (isinstance(lhs, Exact) and isinstance(rhs, Exact) and rhs.bounds()[0] > 0):
+    if not (isinstance(lhs, Exact) and isinstance(rhs, Exact) and rhs.value > 0):
         return None
-    ratio = Exact((lhs / rhs).bounds()[0]).approximate()
+    ratio = float((lhs.ball / rhs.ball).lower())
     return ratio if math.isfinite(ratio) else None
 
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from instances.arithmetic import Array, to_float
+from instances.arithmetic import Array, lift, precision, to_float
 from instances.domains import Case
+from instances.errors import Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Failure
@@ -31,7 +32,9 @@ class Findings:
     enclosed: int = 0
     """Those among them on which the sides were only indistinguishable."""
     informative: bool = False
-    """Some case had a side that was not zero."""
+    """Some side was certainly not zero."""
+    visible: bool = False
+    """Some side was large enough for floats to judge."""
     relations: set[str] = field(default_factory=set)
     tightness: float | None = None
     witness: Witness | None = None
@@ -47,13 +50,14 @@ class Examiner:
         self.claim, self.space = claim, claim.space
         self.findings = Findings()
         self.spent = 0
+        self.exact_only = claim.settings.exact_only
         self._contenders: list[tuple[float, Case]] = []
         self._exact_cost = _EXACT_COST * (10 if claim.settings.batched else 1)
 
     def examine(self, batch: Case, count: int) -> Array:
         """The score of each case. A dismissed alarm scores lowest, so no climb chases rounding."""
         self.spent += count
-        if self.claim.settings.exact_only:
+        if self.exact_only:
             cases = (rationalise(self.claim, self.space.select(batch, i)) for i in range(count))
             return np.array([self.examine_exactly(case).excess for case in cases])
         scores = score_batch(self.claim, batch, count)
@@ -63,7 +67,9 @@ class Examiner:
         if len(flagged) > _ALARMS_PER_BATCH:  # the loudest may all be noise: spread the picks
             flagged = flagged[np.linspace(0, len(flagged) - 1, _ALARMS_PER_BATCH).astype(int)]
         quiet = (excess <= ALARM) & (excess > SKIPPED)
-        self._tally(excess[quiet], skipped=count - int(quiet.sum()) - len(flagged))
+        self.findings.cases += int(quiet.sum())
+        self.findings.skipped += count - int(quiet.sum()) - len(flagged)
+        self.findings.visible |= bool((excess[quiet] > NOTHING_TO_COMPARE).any())
         for index in flagged:
             if self.findings.witness is None:
                 self._follow_alarm(self.space.select(batch, index))
@@ -72,11 +78,6 @@ class Examiner:
             self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
             self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
         return np.where(quiet, excess, SKIPPED)
-
-    def _tally(self, excesses: Array, *, skipped: int) -> None:
-        self.findings.cases += len(excesses)
-        self.findings.skipped += skipped
-        self.findings.informative |= bool((excesses > NOTHING_TO_COMPARE).any())
 
     def _follow_alarm(self, case: Case) -> None:
         self.spent += self._exact_cost
@@ -87,7 +88,7 @@ class Examiner:
         """Judge a case of fractions that must be settled one way or the other."""
         certificate = self._certify(case)
         if certificate.decided:
-            self._tally(np.array([certificate.excess]), skipped=0)
+            self.findings.cases += 1
             return certificate
         self.findings.skipped += 1
         if certificate.status is not Status.INADMISSIBLE:
@@ -100,12 +101,12 @@ class Examiner:
         inputs = self.space.write(case)
         if certificate.status is Status.UNDEFINED:
             return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
+        arithmetic = lift if self.claim.settings.exact_only and self.claim.in_catalogue else to_float
         try:
-            with np.errstate(all="ignore"):
-                sides = self.claim.compare(self.space.map(to_float, case))
-                for comparison in sides:
+            with np.errstate(all="ignore"), precision():
+                for comparison in self.claim.compare(self.space.map(arithmetic, case)):
                     np.subtract(to_float(comparison.lhs), to_float(comparison.rhs))
-        except Inadmissible:
+        except (Inadmissible, Undecided):
             pass
         except (Exception, SystemExit):
             return Failure(traceback=format_failure(self.claim), inputs=inputs)
@@ -117,6 +118,7 @@ class Examiner:
             return Certificate(Status.ARTEFACT, "it fails exactly but clearly holds in floats")
         findings.certified += certificate.decided
         findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
+        findings.informative |= certificate.informative
         findings.relations |= certificate.relations
         if certificate.violations:
             findings.witness = findings.witness or Witness(case, certificate)

@@ -14,7 +14,8 @@ ALARM = 1e-9
 SKIPPED = -math.inf
 NOTHING_TO_COMPARE = -1.5
 """Below every other score, which lies in [-1, 1]: a climb must not settle on 0 <= 0."""
-_NOISE_FLOOR = 1e-6
+_ROUNDING = 1e-12
+"""Sides that differ by less count as tied, and sides a thousand times that as zero."""
 
 
 @dataclass
@@ -26,11 +27,11 @@ class Scores:
 
 
 def excess_of(lhs: Array, rhs: Array, relation: str) -> Array:
-    scale = np.abs(lhs) + np.abs(rhs)
-    excess = (lhs - rhs) / (scale + _NOISE_FLOOR)
+    scale, gap = np.abs(lhs) + np.abs(rhs), np.abs(lhs - rhs) if relation == "==" else lhs - rhs
+    excess = np.where(np.abs(gap) < _ROUNDING, 0, gap / scale)
     if np.isinf(scale).any():
-        excess = np.where(np.isinf(scale), np.where(lhs == rhs, 0, np.sign(lhs - rhs)), excess)
-    return np.where(scale == 0, NOTHING_TO_COMPARE, np.abs(excess) if relation == "==" else excess)
+        excess = np.where(np.isinf(scale), np.where(lhs == rhs, 0, np.sign(gap)), excess)
+    return np.where((scale < 1000 * _ROUNDING) & (excess <= 0), NOTHING_TO_COMPARE, excess)
 
 
 def _reduce(comparisons: list[Comparison], count: int) -> tuple[Array, Array]:

@@ -23,9 +23,7 @@ def judge_searched(claim: SearchedClaim, effort: Effort, rng: np.random.Generato
             if findings.witness is None:
                 examiner.examine_exactly(sizes)
     else:
-        Search(examiner, rng).run(budget_of(claim, effort))
-        if findings.witness is None:
-            examiner.certify_contenders()
+        _search(examiner, effort, rng)
     searched_out = findings.witness
     for inputs in claim.examples:
         examiner.examine_exactly(space.read(inputs))
@@ -51,6 +49,18 @@ def judge_searched(claim: SearchedClaim, effort: Effort, rng: np.random.Generato
     return result
 
 
+def _search(examiner: Examiner, effort: Effort, rng: np.random.Generator) -> None:
+    findings = examiner.findings
+    Search(examiner, rng).run(budget_of(examiner.claim, effort))
+    if findings.witness is None:
+        examiner.certify_contenders()
+    if findings.certified and not (findings.visible or examiner.exact_only):
+        # The sides are too small for floats to tell from rounding, so those cases showed nothing.
+        findings.cases, findings.skipped = 0, findings.skipped + findings.cases
+        examiner.exact_only = True
+        Search(examiner, rng).run(budget_of(examiner.claim, effort, exactly=True))
+
+
 def _flaw(findings: Findings, exhaustive: bool) -> tuple[Verdict, str] | None:
     """Whatever keeps the claim from standing."""
     if findings.witness is not None:
@@ -62,11 +72,11 @@ def _flaw(findings: Findings, exhaustive: bool) -> tuple[Verdict, str] | None:
     if findings.cases < (1 if exhaustive else _FEWEST_CASES):
         tried = findings.cases + findings.skipped
         return Verdict.INCONCLUSIVE, f"Only {findings.cases} of {tried:,} cases met its hypotheses."
-    if not findings.informative:
-        return Verdict.INCONCLUSIVE, "Both sides were zero in every case, so nothing was tested."
     if not findings.certified:
         reason = findings.obstacle or "the cases tried miss a hypothesis exactly"
         return Verdict.INCONCLUSIVE, f"It does not run in exact arithmetic: {reason}."
+    if not (findings.informative or findings.visible):
+        return Verdict.INCONCLUSIVE, "Both sides were zero in every case, so nothing was tested."
     return None
 
 

@@ -22,9 +22,10 @@ _STARTS = 4
 """Batches of starts for each climb."""
 
 
-def budget_of(claim: SearchedClaim, effort: Effort) -> int:
-    factor = 1 / 25 if claim.settings.exact_only else 30 if claim.settings.batched else 1
-    return max(1, round(_BUDGETS[effort] * factor * claim.settings.budget))
+def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) -> int:
+    settings = claim.settings
+    factor = 1 / 25 if exactly or settings.exact_only else 30 if settings.batched else 1
+    return max(1, round(_BUDGETS[effort] * factor * settings.budget))
 
 
 @dataclass
@@ -38,8 +39,7 @@ class Search:
         self, examiner: Examiner, rng: np.random.Generator, sizes: Callable[[], Sizes] | None = None
     ) -> None:
         self.examiner, self.rng, self.space = examiner, rng, examiner.space
-        settings = examiner.claim.settings
-        self.width = 1 if settings.exact_only else 128 if settings.batched else 4
+        self.width = 1 if examiner.exact_only else 128 if examiner.claim.settings.batched else 4
         self._sizes = sizes or self._ends_first()
         self._shun_ties = False
         self._limit = 0

@@ -1,0 +1,1 @@
+TITLE = "The Role of Inherent Bellman Error in Offline RL with Linear Function Approximation"

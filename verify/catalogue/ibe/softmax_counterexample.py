@@ -1,0 +1,80 @@
+"""Lemma C.1, on the MDP of its proof."""
+
+from typing import Any
+
+from instances import FeatureMDP, Policy, perturbed_linear_policy, softmax_policy
+from instances.arithmetic import Array, Exact, exp, largest
+from instances.families.softmax_example import softmax_example
+from instances.measures.closedness import greedy_backup, linear_fit
+from verify import Box, at_most, claim, equal, settings
+from verify.claims import Comparison, Conclusion, about
+
+RESIDUAL = Exact("0.149")
+
+
+def complete_but_not_closed(model: FeatureMDP, pi: Policy, theta: Array) -> Conclusion:
+    """Both states have the feature 1 at the first step, so the best fit is their midpoint."""
+    backup, targets = greedy_backup(model, theta), model.next_features(pi)
+    residual = largest(abs(linear_fit(model, targets) - targets))
+    return equal(linear_fit(model, backup), backup), at_most(RESIDUAL, residual)
+
+
+@about(
+    "ibe/lemma-c.1",
+    r"\varepsilon_{\mathsf{BE}} = 0,\quad \min_t \max_{x,a} \left|\langle\phi_1(x,a), t\rangle"
+    r" - \mathbb{E}_{x'}[\phi_2(x', \pi^{\mathsf{soft}}_2[1,1])]\right| \ge 0.149",
+    reading="The lemma says that such an MDP exists; this checks the one in its proof, with the "
+    "size of the failure. Both states count at the first step, as the supremum in Definition C.2 has it.",
+)
+@settings(exact_only=True)
+@claim(theta=Box(-1, 1, 1))
+def lemma_c_1(theta: Array) -> Conclusion:
+    """A linear Bellman complete MDP on which softmax policies are not closed."""
+    model = softmax_example()
+    return complete_but_not_closed(model, softmax_policy(model.features, [1]), theta)
+
+
+@lemma_c_1.twin
+def perturbed_linear_policy_fails_too(theta: Array) -> Conclusion:
+    """The same MDP also defeats the perturbed linear policy."""
+    model = softmax_example()
+    return complete_but_not_closed(model, perturbed_linear_policy(model.features, [1], 1), theta)
+
+
+def mean_features() -> Any:
+    model = softmax_example()
+    return model.expected_features(softmax_policy(model.features, [1]))[1, :, 0]
+
+
+@about(
+    "ibe/lemma-c.1/printed-values",
+    r"\phi_2(\mathfrak{s}_1, \pi_2) = \frac{e - e^{-1}}{e + 1 + e^{-1}},\quad"
+    r" \phi_2(\mathfrak{s}_2, \pi_2) = \frac{2e}{2e + e^{-1}}",
+    reading="The second value leaves out the third action, whose feature is -1. Lemma C.1 survives: "
+    "the repaired values still differ.",
+    expect="refuted",
+)
+@claim()
+def printed_values() -> Comparison:
+    """The two mean features, as the proof of Lemma C.1 prints them."""
+    e = exp(1)
+    return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), 2 * e / (2 * e + 1 / e)])
+
+
+@about(
+    "ibe/lemma-c.1/printed-values/repaired",
+    r"\phi_2(\mathfrak{s}_1, \pi_2) = \frac{e - e^{-1}}{e + 1 + e^{-1}},\quad"
+    r" \phi_2(\mathfrak{s}_2, \pi_2) = \frac{2e - e^{-1}}{2e + e^{-1}}",
+)
+@claim()
+def repaired_values() -> Comparison:
+    """The two mean features, with the third action counted."""
+    e = exp(1)
+    return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (2 * e - 1 / e) / (2 * e + 1 / e)])
+
+
+@repaired_values.twin
+def duplicates_merged() -> Comparison:
+    """The two actions with feature 1 count once."""
+    e = exp(1)
+    return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (e - 1 / e) / (e + 1 / e)])

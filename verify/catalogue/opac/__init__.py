@@ -1,0 +1,1 @@
+TITLE = "When Does Trajectory-Level Supervision Permit Efficient Offline Reinforcement Learning?"

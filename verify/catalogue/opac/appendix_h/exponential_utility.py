@@ -1,0 +1,74 @@
+"""Exponential utility: sigma_h(u, v) = exp(lambda u) v and g = 1."""
+
+from typing import Any
+
+from instances import MDP, MDPs, Policies, Policy, exponential_utility, trajectory_law
+from instances.arithmetic import exp
+from verify import Box, Size, assume, at_most, claim, equal, settings
+from verify.catalogue.opac.appendix_h import kappa_on_chain
+from verify.claims import Comparison, about
+
+RISKS = Box(-2, 2)
+
+
+@about(
+    "opac/appendix-h/exponential-utility",
+    r"V_1^\pi(s_1) = \mathbb{E}_{\tau\sim\pi}\left[e^{\lambda \sum_h r_h}\right]",
+)
+@settings(budget=0.5)
+@claim(H=Size(1, 4), mdp=MDPs(), pi=Policies(), risk=RISKS)
+def exponential(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
+    """For either sign of lambda, the Bellman recursion gives the moment generating function."""
+    law = trajectory_law(mdp, pi)
+    moment = law.mean(exp(risk * law.along(mdp.rewards).sum(axis=-1)))
+    return equal(mdp.value(pi, exponential_utility(risk)), moment)
+
+
+@exponential.twin
+def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
+    """The expectation moves inside the exponential."""
+    return equal(mdp.value(pi, exponential_utility(risk)), exp(risk * mdp.value(pi)))
+
+
+@about("opac/appendix-h/exponential-utility/contraction", r"e^{\lambda u} \le 1 \iff \lambda u \le 0")
+@claim(risk=RISKS, u=Box(-1, 1))
+def contraction(risk: Any, u: Any) -> Comparison:
+    """The slope exceeds 1 exactly when lambda u is positive."""
+    slope = exponential_utility(risk).slope(0, u)
+    return at_most(slope, 1) if risk * u <= 0 else at_most(1 + risk * u, slope)
+
+
+@contraction.twin
+def risk_aversion_suffices(risk: Any, u: Any) -> Comparison:
+    """A negative lambda is enough, whatever the sign of the reward."""
+    assume(risk <= 0)
+    return at_most(exponential_utility(risk).slope(0, u), 1)
+
+
+def pair_ratio(H: int, k: int, risk: Any) -> Any:
+    """Definition 1's ratio for two rewards k bits apart."""
+    base = exp(risk)
+    square = (1 + base**2) / 2
+    return k / (2 * square ** (H - k) * (square**k - base**k))
+
+
+@about(
+    "opac/appendix-h/exponential-utility/kappa",
+    r"\kappa_\mu(\sigma) = \frac{H}{2\left(\left(\frac{1+e^{2\lambda}}{2}\right)^H"
+    r" - e^{\lambda H}\right)}",
+    reading="The paper leaves this calculation to the reader; the formula is ours, on the uniform "
+    "chain. It is exponential in H for lambda < 0: 64/9, 768/61, 8192/369 at lambda = -ln 2.",
+)
+@settings(exact_only=True, budget=0.5)
+@claim(H=Size(1, 4), risk=RISKS)
+def exponential_kappa(H: int, risk: Any) -> Comparison:
+    """Risk aversion makes kappa exponential."""
+    assume(risk != 0)
+    return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, H, risk))
+
+
+@exponential_kappa.twin
+def neighbours_are_worst(H: int, risk: Any) -> Comparison:
+    """The supremum is taken to be at rewards one bit apart."""
+    assume(risk != 0)
+    return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, 1, risk))

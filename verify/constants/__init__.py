@@ -1,0 +1,1 @@
+"""Closed forms that sympy derives from the papers' definitions, and their values as balls."""

@@ -1,0 +1,125 @@
+"""Evaluating sympy formulas in exact arithmetic, to a guaranteed accuracy."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import sympy
+from flint import acb, arb
+
+from instances.arithmetic import Exact, exp, lift, log, precision
+from instances.domains.text import MAX_DIGITS
+from instances.errors import InvalidInput, Undecided, Unresolved
+
+Formula: TypeAlias = Any
+"""A sympy expression or equation."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: Any
+    """An exact number, or `math.inf`."""
+    exact: str | None
+    """In sympy's syntax."""
+    note: str = ""
+
+
+def require(step_holds: Any, step: str) -> None:
+    """A derivation stops at any step that sympy cannot confirm."""
+    if step_holds not in (True, sympy.true):
+        raise Undecided(f"sympy could not confirm that {step}")
+
+
+def evaluate(formula: Formula, **values: Any) -> Any:
+    """The formula at exact values of its symbols, which go by name."""
+    if formula.is_Symbol:
+        return lift(values[formula.name])
+    if formula.is_Rational:
+        return Exact(Fraction(formula.p, formula.q))
+    if formula is sympy.oo:
+        return math.inf
+    if isinstance(formula, sympy.Sum):
+        ((index, first, last),) = formula.limits
+        indices = range(int(evaluate(first, **values)), int(evaluate(last, **values)) + 1)
+        return sum(evaluate(formula.function, **values | {index.name: i}) for i in indices) + lift(0)
+    return lift(_FUNCTIONS[formula.func](*(evaluate(x, **values) for x in formula.args)))
+
+
+def _symmetric_beta(a: Exact, b: Exact, start: Exact, x: Exact) -> Exact:
+    """I_x(a, a), by integrating outwards from 1/2, which is quick however large a is."""
+    if a != b or start != 0:
+        raise Undecided("only the symmetric incomplete beta function is enclosed")
+    m, width = int(a), (1 - 2 * x).ball
+    if m <= 64:
+        trials = 2 * m - 1
+        terms = (math.comb(trials, k) * x**k * (1 - x) ** (trials - k) for k in range(m, 2 * m))
+        return Exact(sum(terms))
+    height = ((m + arb(1) / 2).lgamma() - arb(m).lgamma()).exp() / arb.pi().sqrt()
+    area = acb.integral(lambda t, _: (1 - (width * t) ** 2) ** (m - 1), 0, 1).real * width
+    return Exact(arb(1) / 2 - height * area)
+
+
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    sympy.Add: lambda *terms: sum(terms),
+    sympy.Mul: lambda *factors: math.prod(factors),
+    sympy.Pow: pow,
+    sympy.exp: exp,
+    sympy.log: log,
+    sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
+    sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
+    sympy.ceiling: math.ceil,
+    sympy.binomial: lambda n, k: math.comb(int(n), int(k)),
+    sympy.betainc_regularized: _symmetric_beta,
+}
+
+
+def accurately(compute: Callable[[], Any]) -> Any:
+    """The value to at least 25 digits, whatever cancels on the way."""
+    for bits in (256, 1024, 4096, 16384):
+        try:
+            with precision(bits):
+                value = compute()
+        except Unresolved:
+            continue
+        if value == math.inf or value.is_rational or value.ball.rel_accuracy_bits() > 85:
+            return value
+    raise InvalidInput("These parameters are too extreme to evaluate accurately.")
+
+
+def exact_text(value: Any) -> str | None:
+    """A rational value as text, unless it is too long to be of use."""
+    printable = value.is_rational and value.value.height_bits() < 3 * MAX_DIGITS
+    return str(value) if printable else None
+
+
+def quantity(formula: Formula, values: Mapping[str, Fraction | int], note: str = "") -> Quantity:
+    value = accurately(lambda: evaluate(formula, **values))
+    if value == math.inf or value.is_rational:
+        return Quantity(value, "oo" if value == math.inf else exact_text(value), note)
+    numbers = {x: sympy.Rational(values[x.name]) for x in formula.free_symbols}
+    closed = formula.xreplace(numbers).replace(sympy.betainc_regularized, _beta_as_integral)
+    return Quantity(value, str(closed), note)
+
+
+def _beta_as_integral(m: Formula, _b: Formula, _start: Formula, x: Formula) -> Formula:
+    """sympy cannot evaluate I_x(m, m) for a large m, but it can evaluate this."""
+    t = sympy.Symbol("t")
+    area = sympy.Integral((1 - t**2) ** (m - 1), (t, 0, 1 - 2 * x))
+    return sympy.S.Half - area / sympy.beta(m, sympy.S.Half)
+
+
+def check_range(name: str, value: Fraction | int, low: float, high: float) -> None:
+    if not Fraction(str(low)) <= value <= Fraction(str(high)):
+        shown = f"{float(value):g}" if abs(value) < 1e300 else "larger"
+        raise InvalidInput(f"{name} must lie between {low:g} and {high:g}, and it is {shown}.")
+
+
+def typeset(formulas: Callable[[], Mapping[str, Formula]], *names: str) -> Callable[[], Any]:
+    """The named formulas as (name, LaTeX), derived only when a report asks."""
+    return lambda: [(name, sympy.latex(formulas()[name])) for name in names]
+
+
+def bernoulli_divergence(p: Formula, q: Formula) -> Formula:
+    return p * sympy.log(p / q) + (1 - p) * sympy.log((1 - p) / (1 - q))
