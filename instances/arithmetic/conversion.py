@@ -9,6 +9,7 @@ import numpy as np
 
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.polynomial import Polynomial
+from instances.errors import InvalidInput
 
 Array: TypeAlias = Any
 """A NumPy array or scalar of floats, or of objects: exact numbers, polynomials, sympy terms."""
@@ -70,7 +71,10 @@ def like(model: Array, array: Array) -> Array:
 
 def table(entries: Any) -> Array:
     """A user's table as an array: floats if it has any, and otherwise exact."""
-    array = np.asarray(entries)
+    try:
+        array = np.asarray(entries)
+    except ValueError as error:
+        raise InvalidInput("A table must be rectangular: its rows differ in length.") from error
     if array.dtype.kind == "f":
         return array.astype(float, copy=False)
     if array.dtype == object and any(isinstance(x, float) for x in array.flat):

@@ -145,7 +145,7 @@ class Space:
             return structured | st.fixed_dictionaries(own).map(lambda case: sizes | case)
 
         ranges = {name: st.integers(size.low, size.high) for name, size in self.sizes.items()}
-        return st.fixed_dictionaries(ranges).flatmap(tables)
+        return st.fixed_dictionaries(ranges).flatmap(tables if self.tables else st.just)
 
     def symbols(self, ring: Ring, sizes: Sizes) -> Case:
         tables = self.tables.items()

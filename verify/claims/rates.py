@@ -16,6 +16,8 @@ Trial = Callable[[Any, Any, np.random.Generator], float]
 Curve = Callable[[Any], float]
 
 BAND = 0.2
+FEWEST_REPEATS = 10
+"""Below this, the bootstrap's standard error is too unreliable to decide anything."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,16 @@ class RateClaim(Claim):
 
     def twin(self, control: Trial) -> RateClaim:
         """Declare a control: a learner that the same experiment must refute."""
-        self.twins.append(RateClaim(control, self.design, parent=self))
+        # Half the repeats save time, and can only make a control harder to refute.
+        repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 2))
+        self.twins.append(RateClaim(control, replace(self.design, repeats=repeats), parent=self))
         return self.twins[-1]
 
-    def diagnostic(self, *, repeats: int) -> Callable[[Trial], Trial]:
+    def diagnostic(self, *, repeats: int, points: Sequence[Any] = ()) -> Callable[[Trial], Trial]:
         """Declare a run that is plotted beside the claim and decides nothing."""
 
         def attach(trial: Trial) -> Trial:
-            self.diagnostics.append((trial, replace(self.design, repeats=repeats)))
+            self.diagnostics.append((trial, replace(self.design, repeats=repeats, points=points or self.design.points)))
             return trial
 
         return attach

@@ -59,6 +59,7 @@ class Series(Record):
 
     label: str
     summary: str = ""
+    points: list[float]
     errors: list[float]
     lows: list[float]
     highs: list[float]
@@ -71,7 +72,7 @@ class Rate(Series):
     predicted: float
     band: tuple[float | None, float]
     variable: str
-    points: list[float]
+    measured: str = "worst mean error"
     levels: list[float]
     instances: int
     repeats: int

@@ -25,6 +25,28 @@ class Quantity:
     """In sympy's syntax."""
     note: str = ""
 
+    @property
+    def digits(self) -> str:
+        """Fifteen of them, at any magnitude."""
+        if self.value == math.inf:
+            return "infinity"
+        with precision():
+            mantissa, _, exponent = self.value.ball.str(15, radius=False).partition("e")
+        mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+        return f"{mantissa}e{exponent}" if exponent else mantissa
+
+    @property
+    def brief(self) -> str:
+        """The exact form where it fits a table, or the enclosure where there is none."""
+        text = self.exact or ("" if self.value.is_rational else str(self.value))
+        return text if len(text) <= 45 else "see --json"
+
+    def as_json(self) -> dict[str, Any]:
+        if self.value == math.inf:
+            return {"value": None, "exact": "oo"}
+        enclosure = {} if self.exact or self.value.is_rational else {"enclosure": str(self.value)}
+        return {"value": self.value.approximate(), "exact": self.exact} | enclosure
+
 
 def require(step_holds: Any, step: str) -> None:
     """A derivation stops at any step that sympy cannot confirm."""

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import DEFAULT_BITS, Exact, larger, lift, precision, to_float
-from instances.domains import Case
+from instances.domains import Case, Space
 from instances.domains.text import write_numbers
 from instances.errors import Undecided, Unresolved
 from verify.claims import Comparison, SearchedClaim
@@ -22,7 +22,7 @@ from verify.claims.results import Counterexample
 from verify.engine.exact_copy import exact_version, has_tiny_literals
 from verify.engine.floats import SKIPPED, excess_of
 
-_PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS)
+_PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
 _AGREEING_BITS = 100
 _TINY = Fraction(1, 10**9)
 
@@ -91,12 +91,16 @@ class Witness:
         )
 
 
-def rationalise(claim: SearchedClaim, case: Case) -> Case:
-    """Fractions next to a float case, inside the domain as its bounds were written."""
+def exact_space(claim: SearchedClaim) -> Space:
+    """The domain with its bounds as they were written."""
     try:
-        return exact_version(claim).space.rationalise(case)
-    except Undecided:
-        return claim.space.rationalise(case)
+        return exact_version(claim).space
+    except (Exception, SystemExit):  # certifying says why there is no exact copy
+        return claim.space
+
+
+def rationalise(claim: SearchedClaim, case: Case) -> Case:
+    return exact_space(claim).rationalise(case)
 
 
 def certify(claim: SearchedClaim, case: Case) -> Certificate:

@@ -13,6 +13,7 @@ from instances.errors import InvalidInput
 from verify.claims import Claim
 from verify.claims.base import DECLARED
 from verify.engine.user_files import load_claims
+from verify.shadowing import hidden_package
 
 _CATALOGUE = "verify.catalogue"
 
@@ -24,6 +25,8 @@ def _papers() -> list[str]:
 
 @functools.cache
 def _claims_of(paper: str) -> list[Claim]:
+    if message := hidden_package("algorithms"):
+        raise InvalidInput(message)
     package = importlib.import_module(f"{_CATALOGUE}.{paper}")
     names = [m.name for m in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
     claims = [c for name in names for c in getattr(importlib.import_module(name), DECLARED, [])]

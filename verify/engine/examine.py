@@ -79,6 +79,11 @@ class Examiner:
             self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
         return np.where(quiet, excess, SKIPPED)
 
+    def examine_one(self, case: Case) -> float:
+        if not self.space.tables:  # with sizes alone, nothing is a float
+            return self.examine_exactly(case).excess
+        return float(self.examine(self.space.map(lambda x: np.asarray(x)[None], case), 1)[0])
+
     def _follow_alarm(self, case: Case) -> None:
         self.spent += self._exact_cost
         certificate = self.examine_exactly(rationalise(self.claim, case))

@@ -7,7 +7,7 @@ from verify.claims import SearchedClaim
 from verify.claims.results import Effort, Result, Verdict
 from verify.engine.certify import Witness, rationalise
 from verify.engine.examine import Examiner, Findings
-from verify.engine.prove import prove
+from verify.engine.prove import prove, ranges
 from verify.engine.search import Search, budget_of
 from verify.engine.shrink import shrink
 
@@ -84,10 +84,11 @@ def _strength(examiner: Examiner, exhaustive: bool, rng: np.random.Generator) ->
     """Proved or supported, unless a failed proof leads to a flaw."""
     claim, findings = examiner.claim, examiner.findings
     if exhaustive:
-        every = "its one case" if findings.cases == 1 else f"all {findings.cases:,} of its cases"
+        every = f"all {findings.cases:,} admissible cases with {ranges(claim)}"
+        every = every if claim.space.sizes else "its one case"
         if findings.enclosed:
             return Verdict.SUPPORTED, f"Checked on {every}; irrational sides agree to 100 bits."
-        return Verdict.PROVED, f"Checked exactly on {every}, and for no other size."
+        return Verdict.PROVED, f"Checked exactly on {every}."
     attack = f"No violation in {findings.cases:,} cases"
     if findings.relations != {"=="} or claim.settings.exact_only:
         return Verdict.SUPPORTED, f"{attack}."

@@ -1,5 +1,6 @@
 """Proof by shape: an identity holds for all inputs of a shape if its two polynomials agree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,8 @@ def prove(claim: SearchedClaim) -> Proof:
         except Exception as error:
             return Proof(obstacle=str(error))
         work = ring.work_left
-    return Proof(scope=_scope(claim)) if proved else Proof(obstacle="no shape is admissible")
+    scope = f"every input of each shape with {ranges(claim, limits)}" if space.sizes else "every input"
+    return Proof(scope=scope) if proved else Proof(obstacle="no shape is admissible")
 
 
 def _agree(claim: SearchedClaim, ring: Ring, sizes: Sizes) -> bool:
@@ -56,7 +58,6 @@ def _agree(claim: SearchedClaim, ring: Ring, sizes: Sizes) -> bool:
     return all(x.is_zero() if isinstance(x, Polynomial) else not x for x in differences)
 
 
-def _scope(claim: SearchedClaim) -> str:
-    highs = claim.space.largest() | dict(claim.settings.prove_up_to or {})
-    ranges = [f"{size.low} ≤ {name} ≤ {highs[name]}" for name, size in claim.space.sizes.items()]
-    return f"every input of each shape with {', '.join(ranges)}" if ranges else "every input"
+def ranges(claim: SearchedClaim, limits: Mapping[str, int] | None = None) -> str:
+    highs = claim.space.largest() | dict(limits or {})
+    return ", ".join(f"{size.low} ≤ {name} ≤ {highs[name]}" for name, size in claim.space.sizes.items())

@@ -7,13 +7,11 @@ import numpy as np
 
 from instances.arithmetic import Array
 from verify.claims import RateClaim
-from verify.claims.rates import Design, Trial
+from verify.claims.rates import FEWEST_REPEATS, Design, Trial
 from verify.claims.results import Effort, Rate, Result, Series, Verdict
 
 _RESAMPLES = 2_000
 _REFUTING_ERRORS = 6
-_FEWEST_REPEATS = 10
-"""Below this, the bootstrap's standard error is too unreliable to decide anything."""
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
 
 
@@ -58,8 +56,8 @@ def _slope(design: Design, errors: Array) -> Array:
 
 
 def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, str]:
-    if repeats < _FEWEST_REPEATS:
-        return Verdict.INCONCLUSIVE, f"An interval needs {_FEWEST_REPEATS} repeats, not {repeats}."
+    if repeats < FEWEST_REPEATS:
+        return Verdict.INCONCLUSIVE, f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
     levels = np.array([design.level(x) for x in design.points])
     overshoot = found.worst - levels - _REFUTING_ERRORS * found.resampled.std(axis=0)
     level = f"the error is at most {(found.worst / levels).max():.3g} times the declared level"
@@ -82,12 +80,13 @@ def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, s
     return Verdict.INCONCLUSIVE, f"Too close to call: {slope}, against the band {band}; {level}."
 
 
-def _series(trial: Trial, found: Measurement) -> Series:
+def _series(trial: Trial, design: Design, found: Measurement) -> Series:
     lows, highs = np.quantile(found.resampled, [0.025, 0.975], axis=0)
     low, high = found.interval if found.has_slope else (None, None)
     return Series(
         label=trial.__name__.replace("_", " "),
         summary=" ".join((trial.__doc__ or "").split()),
+        points=list(design.points),
         errors=found.worst.tolist(),
         lows=lows.tolist(),
         highs=highs.tolist(),
@@ -103,17 +102,16 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
     found = measure(claim.function, design, repeats, rng)
     verdict, evidence = decide(design, found, repeats)
     rate = Rate(
-        **dict(_series(claim.function, found)),
+        **dict(_series(claim.function, design, found)),
         predicted=design.slope,
         band=(None if design.one_sided else design.band[0], design.band[1]),
         variable=design.variable,
-        points=list(design.points),
         levels=[design.level(x) for x in design.points],
         instances=len(design.instances),
         repeats=repeats,
         references={name: list(map(f, design.points)) for name, f in design.references.items()},
         diagnostics=[
-            _series(trial, measure(trial, own, own.repeats * factor, rng))
+            _series(trial, own, measure(trial, own, own.repeats * factor, rng))
             for trial, own in claim.diagnostics
         ],
     )

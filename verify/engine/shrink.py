@@ -8,9 +8,8 @@ from instances.arithmetic import to_float
 from instances.domains import Case, Sizes
 from instances.domains.base import DENOMINATORS, complexity
 from verify.claims import SearchedClaim
-from verify.engine.certify import Witness, certify, rationalise
+from verify.engine.certify import Witness, certify, exact_space, rationalise
 from verify.engine.examine import Examiner
-from verify.engine.exact_copy import exact_version
 from verify.engine.floats import ALARM, score_batch, score_case
 from verify.engine.search import Search, budget_of
 
@@ -34,7 +33,7 @@ def shrink(claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> 
 class _Shrinker:
     def __init__(self, claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> None:
         self.claim, self.witness, self.rng = claim, witness, rng
-        self.space = exact_version(claim).space
+        self.space = exact_space(claim)
         self._attempts = _ATTEMPTS // (10 if claim.settings.exact_only else 1)
         self._screen = self._alarms(witness.case)
 

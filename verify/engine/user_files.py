@@ -14,15 +14,14 @@ from types import ModuleType
 from instances.errors import InvalidInput
 from verify.claims import Claim
 from verify.claims.base import DECLARED
+from verify.shadowing import OUR_PACKAGES, OUR_ROOT, shadowing_message
 
-_OURS = ("verify", "instances", "algorithms")
-_OUR_ROOT = Path(__file__).resolve().parents[2]
 
 
 def is_users(file: str | None, folder: Path) -> bool:
     """Whether a module's file is the user's own: under their folder, and not a library's."""
     path = Path(file or "/").resolve()
-    if not path.is_relative_to(folder) or any(path.is_relative_to(_OUR_ROOT / n) for n in _OURS):
+    if not path.is_relative_to(folder) or any(path.is_relative_to(OUR_ROOT / n) for n in OUR_PACKAGES):
         return False
     inside = path.relative_to(folder).parts
     return not {"site-packages", "dist-packages"} & set(inside) and not path.is_relative_to(
@@ -36,11 +35,16 @@ def importing_from(folder: Path) -> Iterator[None]:
 
     def remove_its_modules() -> dict[str, ModuleType]:
         loaded = {n: m for n, m in sys.modules.items() if n != "__main__" and _lives_in(m, folder)}
-        return {name: sys.modules.pop(name) for name in loaded}
+        for name in loaded:
+            del sys.modules[name]
+            package, _, child = name.rpartition(".")
+            if package in OUR_PACKAGES and package not in loaded:
+                vars(sys.modules[package]).pop(child, None)
+        return loaded
 
     before = remove_its_modules()
     sys.path.insert(0, str(folder))
-    for name in _OURS:
+    for name in OUR_PACKAGES:
         if name in sys.modules:
             sys.modules[name].__path__ = pkgutil.extend_path(sys.modules[name].__path__, name)
     try:
@@ -89,10 +93,9 @@ def _load(file: Path) -> list[Claim]:
 
 def _why_not(file: Path, error: BaseException) -> str:
     if isinstance(error, ImportError | AttributeError):
-        for name in set(_OURS) & set(sys.modules):
-            for own in (file.parent / name / "__init__.py", file.parent / f"{name}.py"):
-                if own.is_file() and is_users(str(own), file.parent) and name in str(error):
-                    return f"{own} has the name of rlverify's own package {name}; rename it."
+        for name in set(OUR_PACKAGES) & set(sys.modules):
+            if name in str(error) and (message := shadowing_message(name, file.parent)):
+                return message
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename, file.parent)]
     where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else file.name
     cause = error if isinstance(error, InvalidInput) else f"{type(error).__name__}: {error}"

@@ -124,13 +124,14 @@ def all_success_risk(H: int, n: int) -> Any:
     "opac/theorem-5/risk",
     r"\inf_{\hat\pi}\sup_\theta \mathbb{E}\left[J_\theta(\pi_\theta^\star) - J_\theta(\hat\pi)"
     r"\right] \ge \tfrac14\left(1 - n\,2^{1-H}\right)",
-    reading="The closed form is ours. At H = 3 and n = 2 it is 41/64, against the printed 1/8.",
+    reading="The closed form is ours. At H = 3 and n = 2 it is 41/64, against the printed 1/8. "
+    "A case is admissible if it has under 1,000 datasets to sum, so n stops at 3 for H = 3.",
     formulas=typeset(all_success.formulas, "minimax_risk", "risk_printed"),
 )
 @claim(H=Size(1, 3), n=Size(0, 6))
 def all_success_minimax(H: int, n: int) -> Conclusion:
     """The minimax risk on Theorem 5's family in closed form, and the printed bound below it."""
-    assume(math.comb(2 ** (H + 1) + n - 1, n) < 1000)  # datasets to sum over
+    assume(math.comb(2 ** (H + 1) + n - 1, n) < 1000)
     risk, formulas = all_success_risk(H, n), all_success.formulas()
     return (
         equal(evaluate(formulas["minimax_risk"], H=H, n=n), risk),

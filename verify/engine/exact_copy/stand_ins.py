@@ -51,16 +51,21 @@ def _lifted(function: Function) -> Function:
     return lambda x, *args, **kwargs: function(np.asarray(lift(np.asarray(x))), *args, **kwargs)
 
 
+def _widened(x: Any) -> Any:
+    listed = isinstance(x, np.ndarray | np.integer | list | range)
+    return np.asarray(x).astype(object) if listed else x
+
+
 def _accumulating(function: Function) -> Function:
     """For sums and products, in which machine integers would wrap."""
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
-        array = np.asarray(x)
-        args, kwargs = exact_types(args, kwargs)  # type: ignore[assignment]
-        result = function(array, *args, **kwargs)
-        if array.dtype.kind not in "iu":
+        rest, options = exact_types(args, kwargs)
+        result = function(x, *rest, **options)
+        if np.asarray(result).dtype.kind not in "iu":
             return result
-        wide = function(array.astype(object), *args, **kwargs)
+        first = x if isinstance(x, str) else np.asarray(x).astype(object)
+        wide = function(first, *map(_widened, rest), **options)
         return result if np.all(np.asarray(result).astype(object) == wide) else wide
 
     return stand_in
@@ -156,6 +161,11 @@ def _with_tolerance(*_: Any, **__: Any) -> NoReturn:
 
 _largest, _smallest = _extreme(np.max, arithmetic.largest), _extreme(np.min, arithmetic.smallest)
 
+_INTEGER_ARITHMETIC = (
+    np.sum, np.prod, np.cumsum, np.cumprod, np.add, np.subtract, np.multiply, np.square, np.dot,
+    np.vdot, np.inner, np.outer, np.matmul, np.tensordot, np.einsum, np.kron, np.convolve, np.polyval,
+)  # fmt: skip
+
 _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
     ((float, np.float64), _to_float),
     ((max,), _builtin_extreme(max, larger)),
@@ -193,7 +203,7 @@ _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
     ((np.maximum,), _pairwise(np.maximum, larger)),
     ((np.minimum,), _pairwise(np.minimum, smaller)),
     *(((f,), _lifted(f)) for f in (np.mean, np.average, np.var, np.std, np.median)),
-    *(((f,), _accumulating(f)) for f in (np.sum, np.prod, np.cumsum, np.cumprod)),
+    *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
     ((np.linalg.solve,), lambda a, b: arithmetic.solve(lift(a), b)),
     ((np.linalg.inv,), lambda a: arithmetic.solve(lift(a), np.eye(len(a), dtype=int))),
     ((np.linalg.det,), lambda a: arithmetic.determinant(lift(a))),
@@ -209,5 +219,5 @@ STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in fu
 METHODS: dict[str, Function] = {
     "astype": _astype,
     **{name: STAND_INS[id(getattr(np, name))] for name in ("max", "min", "mean", "var", "std")},
-    **{name: STAND_INS[id(getattr(np, name))] for name in ("sum", "prod", "cumsum", "cumprod")},
+    **{name: STAND_INS[id(getattr(np, name))] for name in ("sum", "prod", "cumsum", "cumprod", "dot")},
 }

@@ -1,0 +1,43 @@
+"""The empirical model of a log: all that a learner needs of it, whatever n is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from instances.arithmetic import Array
+from instances.datasets import Log
+
+
+@dataclass(frozen=True, eq=False)
+class EmpiricalModel:
+    visits: Array
+    """(H, S, A): the share of trajectories through each pair."""
+    kernel: Array
+    """(H, S, A, S): where each pair led; zero at unvisited pairs and at the last step."""
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        H, S, A = self.visits.shape
+        return H, S, A
+
+
+def pair_indices(log: Log) -> Array:
+    """(T, H): each visited pair's position in a flattened (H, S, A) table."""
+    return log.along(np.arange(np.prod(log.shape)).reshape(log.shape))
+
+
+def visit_matrix(log: Log) -> sparse.csr_array:
+    """(T, HSA): row t marks the pairs of trajectory t, so that it maps rewards to returns."""
+    pairs = pair_indices(log)
+    starts = np.arange(0, pairs.size + 1, pairs.shape[1])
+    return sparse.csr_array((np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), np.prod(log.shape)))
+
+
+def empirical_model(log: Log) -> EmpiricalModel:
+    H, S, A = log.shape
+    pairs, shares = pair_indices(log), log.counts / log.size
+    visits = np.bincount(pairs.ravel(), shares.repeat(H), H * S * A).reshape(H, S, A)
+    moves = (pairs[:, :-1] * S + log.states[:, 1:]).ravel()
+    joint = np.bincount(moves, shares.repeat(H - 1), H * S * A * S).reshape(H, S, A, S)
+    return EmpiricalModel(visits, joint / np.where(visits > 0, visits, 1)[..., None])

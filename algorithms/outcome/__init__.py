@@ -1,0 +1,2 @@
+"""The learners of "When Does Trajectory-Level Supervision Permit Efficient Offline Reinforcement
+Learning?"."""

@@ -1,0 +1,26 @@
+"""Every searched claim as a Hypothesis property. Add `--hypothesis-profile deep` for more cases."""
+
+import pytest
+
+from verify.claims import SearchedClaim
+from verify.engine.discovery import catalogue
+from verify.engine.properties import Violated, check_property
+
+SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if isinstance(c, SearchedClaim)]
+
+
+def claims_that(expect):
+    return pytest.mark.parametrize("claim", [c for c in SEARCHED if c.expect == expect], ids=lambda c: c.id)
+
+
+@claims_that("stands")
+def test_holds(claim):
+    findings = check_property(claim)
+    assert findings.cases > 0
+    assert findings.doubt is None
+
+
+@claims_that("refuted")
+def test_is_violated(claim):
+    with pytest.raises(Violated, match="is false at"):
+        check_property(claim, max_examples=50_000)

@@ -1,0 +1,121 @@
+"""Rewritten NumPy must mean what NumPy means, and must never refute a true lemma."""
+
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from instances.arithmetic import lift, precision, to_float
+from verify.engine.certify import Status, certify
+from verify.engine.exact_copy import exact_version
+from verify.engine.runner import check
+
+CASE = {"M": [["1/2", "-1/4"], ["3/4", "1"]], "v": ["1/4", "3/4"], "x": "3/10"}
+
+
+def lemma(body, setup=""):
+    domains = "M=Box(-1, 1, 2, 2), v=Simplex(2), x=Box(0, 1)"
+    return f"{setup}\n@claim({domains})\ndef lemma(M, v, x):\n    {body}\n"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "np.linalg.inv(M) @ v + np.linalg.det(M)",
+        "np.linalg.pinv(np.outer(v, v)) + np.linalg.matrix_power(M, 3)",
+        "[np.linalg.norm(v, p) for p in (None, 1, 2, 3, np.inf)]",
+        "[np.linalg.norm(M, p) for p in (None, 'fro', 1, np.inf)]",
+        "np.linalg.norm(M, np.inf, axis=0) + np.linalg.norm(M, axis=1, keepdims=True)",
+        "np.mean([1, 2]) + M.mean(axis=0) + v.var() + np.std(M) + np.median(M)",
+        "np.average([1, 2], weights=v) + np.cumsum(v) + np.prod(M, axis=1)",
+        "np.zeros(2) + np.ones((2, 2)) + np.eye(2, k=1) + np.full(2, 0.5) + np.ones_like(v)",
+        "np.array([1, 2], dtype=float) / 3 + np.arange(2).astype(float) + (v > 0.5).astype(int)",
+        "np.linspace(0, 1, 4)[1:3] + np.linspace(0, x, 2, endpoint=False) + np.arange(0, 1, 0.5)",
+        "np.sqrt(v) + np.exp(-x) + np.log(v) + math.log(8, 2) + np.log2(8) + np.tanh(x) + np.log1p(x)",
+        "np.maximum(M, 0) + np.minimum(v, x) + np.clip(M, 0, 0.6) + max(x, 0.1) + min(v)",
+        "M.max(axis=1, keepdims=True) + np.min(M, axis=0) + np.sort(v)[np.argmax(v)]",
+        "np.floor(10.5 * v) + math.ceil(x) + round(x * 7) + 7 * x // 1 + 7 % 0.75 + int(-x)",
+        "2 ** -1 + 2.0 ** np.arange(2) + x ** 0.5 + np.power(2, v) + np.pi * math.e - np.pi",
+        "np.where(M > 0, M, 0) + np.sign(M) + abs(M) + np.trace(M) + np.diag(v) + ~(x > 0)",
+        "np.einsum('ij,j->i', M, v) + np.isfinite(v) + np.count_nonzero(M - 1) + float(x)",
+        "np.eye(2)[np.arange(2) * 1 % 2] + sum(y / 2 for y in [1] * 2) + len(f'{x:.2f}{0.5}')",
+    ],
+)
+def test_an_expression_has_its_numpy_value(load, expression):
+    claim = load(lemma(f"return equal({expression}, 0)"))
+    case = claim.space.read(CASE)
+    with precision():
+        (exact,) = exact_version(claim).compare(claim.space.map(lift, case))
+    (floats,) = claim.compare(claim.space.map(to_float, case))
+    assert to_float(lift(np.asarray(exact.lhs))) == pytest.approx(np.asarray(floats.lhs), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("body", "setup"),
+    [
+        ("return equal(1 / (1 - 0.99), 100)", ""),
+        ("return equal(math.ceil(1 / (1 - 0.9)), 10)", ""),
+        ("return equal(0.1 + 0.2, 0.3), equal(1_0.0e-1, 1), equal(len('é') + 0.12345678901234567890123, 1.12345678901234567890123)", ""),
+        ("return equal(V[0], 1000)", "V = np.linalg.solve(np.eye(2) - 0.999 * np.full((2, 2), 0.5), np.ones(2))"),
+        ("grid = steps(0, 1, 8); return equal(grid[-1] - grid[-2], 1 / 7)", "from numpy import linspace as steps"),
+        ("return equal((2 ** np.arange(70))[-1], 2**69), equal(np.arange(1, 30).prod(), math.factorial(29))", ""),
+        ("return equal(np.array([10**10]) @ np.array([10**10]), 10**20)", ""),
+        ("return equal(np.dot([10**10], [10**10]), 10**20), equal(np.square(10**10), 10**20)", ""),
+        ("y = np.ones(2); z = y; y /= 3; y[1:] *= 3; return equal(z, [1 / 3, 1])", ""),
+        ("b = Bag(); b.total /= 3; return equal(3 * b.half(), 0.5)", "class Bag:\n    total = 1\n    def half(self):\n        return self.total / 2"),
+        ("return equal(3 * third(), 1)", "import functools\n@functools.cache\ndef third():\n    return 1 / 3"),
+    ],
+)
+def test_what_floats_get_wrong_holds_exactly(load, body, setup):
+    claim = load(lemma(body, setup))
+    certificate = certify(claim, claim.space.read(CASE))
+    assert (certificate.status, certificate.reason) == (Status.HOLDS, "")
+
+
+@pytest.mark.parametrize(
+    ("body", "setup", "reason"),
+    [
+        ("return at_most(np.random.randint(5, 9), 1)", "", "at random"),
+        ("return at_most(draws.integers(5, 9), 1)", "draws = np.random.default_rng(0)", "at random"),
+        ("return at_most(random.choice([5, 6]), 1)", "import random", "at random"),
+        ("return equal(np.isclose(x, 0.3), 0)", "", "isclose"),
+        ("return at_most(np.linalg.eigvalsh(np.eye(2, dtype=int)).sum(), 1)", "", "eigvalsh"),
+        ("return at_most(int(comb(50, 25)), 1)", "from scipy.special import comb", "comb has no exact"),
+        ("return equal(np.sqrt(x) ** 2 == x, 0)", "", "too close to order"),
+        ("return at_most(sum(map(math.sqrt, [2, 3])), 1)", "", "floats"),
+        ("return at_most(safe(x), 1)", "def safe(x):\n    try:\n        return np.sin(x)\n    except Exception:\n        return 9", "sin"),
+        ("return at_most(x / (x + 1e-6), 1 - 1e-7), equal(x / (x + 1e-6), 1)", "", "shrinks with the tiny constants"),
+    ],
+)
+def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
+    claim = load(lemma(body, setup))
+    certificate = certify(claim, claim.space.read(CASE))
+    assert certificate.status in (Status.UNDECIDED, Status.ARTEFACT)
+    assert reason in certificate.reason
+
+
+def test_the_reason_names_the_line(load):
+    assert "(lemmas.py, line 7)" in check(load(lemma("return at_most(np.sin(x), 1)")), "quick").evidence
+
+
+@pytest.mark.parametrize("helper", ["horizons.py", "tools/horizons.py", "algorithms/horizons.py", "instances/horizons.py"])
+def test_helper_modules_are_rewritten_too(load, tmp_path, helper):
+    (tmp_path / helper).parent.mkdir(exist_ok=True)
+    (tmp_path / helper).write_text("import math\ndef steps(gamma):\n    return math.ceil(1 / (1 - gamma))\n")
+    package = helper.removesuffix("horizons.py").rstrip("/")
+    claim = load(lemma("return equal(horizons.steps(0.9), 10)", f"from {package} import horizons" if package else "import horizons"))
+    assert certify(claim, claim.space.read(CASE)).status is Status.HOLDS
+    assert "horizons" not in sys.modules
+    sys.modules.pop("tools", None)
+
+
+def test_the_library_runs_exactly_inside_a_users_claim(load):
+    claim = load("""
+        from instances import MDPs, Policies
+        @claim(mdp=MDPs(), pi=Policies())
+        def too_strong(mdp, pi):
+            return at_most(mdp.value(pi), 0.9 * mdp.horizon)
+    """)
+    found = check(claim, "quick").counterexample
+    assert (found.inputs["H"], Fraction(found.rhs)) == (1, Fraction(9, 10))

@@ -1,0 +1,181 @@
+"""Each verdict, on claims in a user's own file."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from verify.engine.discovery import select
+from verify.engine.properties import Violated, check_property
+from verify.engine.runner import check, run
+
+VALUE = """
+@claim(S=Size(2, 5), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.99))
+def value_is_bounded(P, r, gamma):
+    return at_most(np.linalg.solve(np.eye(len(P)) - gamma * P, r).max(), {} / (1 - gamma))
+"""
+
+
+@pytest.fixture
+def judge(load):
+    def result(body, domains="x=Box(0, 1)", options=""):
+        source = f"@settings({options})\n@claim({domains})\ndef lemma(x=None, n=None):\n    {body}\n"
+        return check(load(source), "quick")
+
+    return result
+
+
+def test_a_true_bound_is_supported_and_tight(load):
+    result = check(load(VALUE.format(1)), "quick")
+    assert (result.verdict, result.as_expected, result.tightness) == ("supported", True, 1)
+
+
+def test_a_bound_off_by_a_hundredth_of_a_percent_gets_a_small_exact_witness(load):
+    result = check(load(VALUE.format(0.9999)), "quick")
+    found = result.counterexample
+    assert (result.verdict, result.as_expected) == ("refuted", False)
+    assert (found.inputs["S"], found.inputs["gamma"], found.lhs, found.rhs) == (2, "0", "1", "9999/10000")
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "evidence"),
+    [
+        ("return equal((x + 0.1) ** 2, x * x + x / 5 + 0.01)", "proved", "one polynomial"),
+        ("return equal(np.sqrt(x) ** 2, x)", "supported", "No violation"),
+        ("return equal(x if x != 0.123456789 else 0, x)", "supported", "No violation"),
+        ("assume(x <= 0.5); return at_most(x, 0.5)", "supported", "No violation"),
+        ("return at_most(x * 1e-14, 1e-14)", "supported", "160 cases"),
+        ("return at_most(np.array([x, 2 * x]), 1.5)", "refuted", "witness"),
+        ("return at_most(x, 1), equal(x, x * x)", "refuted", "witness"),
+        ("return at_most(np.log(1 + x), 0.6931)", "refuted", "witness"),
+        ("return at_most(math.inf if x == 1 else x, 1)", "refuted", "witness"),
+        ("assume(x > 2); return at_most(x, 1)", "inconclusive", "Only 0 of"),
+        ("return equal(x - x, 0 * x)", "inconclusive", "zero in every case"),
+        ("return equal(x + 1e-13 * x * x, x)", "inconclusive", "less than 1e-9"),
+        ("return at_most(x * 2e-14, 1e-14)", "inconclusive", "less than 1e-9"),
+        ("return at_most(np.sin(x), x)", "inconclusive", "sin has no exact counterpart"),
+        ("return at_most(x, 1 / x) if x else at_most(x / x, 1)", "error", "division by zero"),
+        ("return x <= 1", "error", "returns at_most"),
+        ("return at_most(x, 1) and at_most(0, x)", "error", "no truth value"),
+        ("return at_most(np.ones(2), np.ones(3))", "error", "broadcast"),
+        ("raise SystemExit(3)", "error", "SystemExit"),
+    ],
+)
+def test_verdicts(judge, body, verdict, evidence):
+    result = judge(body)
+    assert result.verdict == verdict
+    assert evidence in result.evidence
+
+
+def test_a_claim_may_ask_for_tiny_violations(judge):
+    assert judge("return equal(x + 1e-13 * x * x, x)", options="tiny_violations=True").verdict == "refuted"
+
+
+def test_an_irrational_end_of_a_box_is_not_overstepped(judge):
+    assert judge("return at_most(1e12 * (x * x - 2), 0)", "x=Box(1, np.sqrt(2))").verdict == "supported"
+
+
+def test_sizes_alone_are_checked_exhaustively(judge):
+    assert judge("return at_most(n * n, 2**n)", "n=Size(4, 70)").verdict == "proved"
+    assert judge("return at_most(n * n, 2**n)", "n=Size(0, 70)").counterexample.inputs == {"n": 3}
+    assert judge("return equal(np.sqrt(n) ** 2, n)", "n=Size(1, 5)").verdict == "supported"
+
+
+def test_a_proof_finds_the_one_shape_that_a_search_misses(judge):
+    result = judge("return equal(x * (1 + (n == 777)), x)", "n=Size(1, 1500), x=Box(0, 1)")
+    assert result.counterexample.inputs == {"n": 777, "x": "1"}
+
+
+def test_a_proof_states_its_scope(judge):
+    result = judge("return equal(x.sum(), 1)", "n=Size(1, 9), x=Simplex('n')", "prove_up_to={'n': 3}")
+    assert result.verdict == "proved"
+    assert "1 ≤ n ≤ 3" in result.evidence
+
+
+def test_hypotheses_hold_on_the_shrunk_witness(judge):
+    result = judge("assume(x > 0.7); return at_most(x, 0.5)", options="batched=True")
+    assert result.counterexample.inputs == {"x": "1"}
+    result = judge("assume(0.7 < x < 0.8); return at_most(x, 0.5)")
+    assert result.counterexample.inputs == {"x": "3/4"}
+
+
+def test_writing_to_an_input_does_not_change_the_witness(judge):
+    result = judge("x += 1; return at_most(x.sum(), 3.5)", "x=Box(0, 1, 2)")
+    assert (result.counterexample.inputs, result.counterexample.lhs) == ({"x": ["1", "1"]}, "4")
+
+
+def test_a_surviving_twin_makes_its_claim_inconclusive(load):
+    claim = load("""
+        @claim(x=Box(0, 1))
+        def lemma(x):
+            return at_most(x, 2)
+        @lemma.twin
+        def still_true(x):
+            return at_most(x, 1)
+    """)
+    result = check(claim, "quick")
+    assert (result.verdict, result.as_expected) == ("inconclusive", False)
+    assert "lemmas/lemma/twin/still_true was not refuted" in result.evidence
+
+
+def test_an_example_finds_what_the_search_cannot(load):
+    claim = load("""
+        @example(x="123/1009")
+        @claim(x=Box(0, 1))
+        def lemma(x):
+            return at_most(2 * (abs(x - 123 / 1009) < 1e-14), 1 + 0 * x)
+    """)
+    found = check(claim, "quick").counterexample
+    assert (found.found_by, found.inputs) == ("example", {"x": "123/1009"})
+
+
+def test_an_error_keeps_its_input_and_stops_nothing_else(claims_file):
+    file = claims_file("""
+        @claim(x=Box(0, 1))
+        def raises(x):
+            return at_most(x, 1 if x < 1 else {}["key"])
+    """)
+    other = claims_file(VALUE.format(1), "other.py")
+    broken, fine = run(select([str(file), str(other)]), "quick", 0).claims
+    assert (broken.verdict, fine.verdict) == ("error", "supported")
+    assert broken.failure.inputs == {"x": "1"}
+    assert "KeyError" in broken.failure.traceback
+
+
+def test_results_depend_on_the_seed_and_not_on_the_processes(claims_file):
+    claims = select([str(claims_file(VALUE.format(0.9))), "opac/lemma-18/sharp"])
+
+    def outcome(seed, jobs):
+        results = run(claims, "quick", seed, jobs).everything()
+        return [result.model_dump(exclude={"seconds", "twins"}) for result in results]
+
+    assert outcome(0, 1) == outcome(0, 2) != outcome(1, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_finds_a_violation_that_needs_a_combination_lock(load, seed):
+    claim = load("""
+        @claim(S=Size(2, 4), H=Size(1, 10), P=Simplex("S", 2, "S"))
+        def uniform_coverage(P, S, H):
+            target = uniform = np.eye(S)[0]
+            for _ in range(H):
+                target, uniform = target @ P[:, 0], uniform @ P.mean(axis=1)
+            return at_most(target, 10 * S * H * uniform)
+    """)
+    inputs = check(claim, "quick", seed).counterexample.inputs
+    assert inputs["S"] <= 3
+    assert max(Fraction(x).denominator for x in np.ravel(inputs["P"])) <= 2
+
+
+def test_a_property_prints_the_shrunk_instance(load):
+    with pytest.raises(Violated, match=r"(?s)1 <= 9/10 is false at.*S = 2.*gamma = \"0\""):
+        check_property(load(VALUE.format(0.9)))
+
+
+def test_rounding_alone_does_not_fail_a_property(load):
+    claim = load("""
+        @claim(x=Box(0, 1))
+        def cancels(x):
+            return equal((x + 1e15) - 1e15, x)
+    """)
+    assert check_property(claim).dismissed > 0

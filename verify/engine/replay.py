@@ -1,0 +1,22 @@
+"""Judging stored inputs again. The stored sides are not trusted, or even read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from instances.errors import InvalidInput
+from verify.claims import Claim, SearchedClaim
+from verify.engine.certify import Status, Witness, certify, exact_space
+
+
+def replay(claim: Claim, inputs: Mapping[str, Any]) -> tuple[bool, str]:
+    """Whether the inputs violate the claim, and a sentence that says so."""
+    if not isinstance(claim, SearchedClaim):
+        raise InvalidInput(f"{claim.id} is a rate, and has no exact counterexample.")
+    case = exact_space(claim).read(inputs)
+    certificate = certify(claim, case)
+    if certificate.violations:
+        found = Witness(case, certificate).record(claim)
+        return True, f"certified again: {found.lhs} {found.relation} {found.rhs} is false."
+    if certificate.status is Status.INADMISSIBLE:
+        return False, "not certified: these inputs miss a hypothesis."
+    return False, f"not certified: {certificate.reason or 'the claim holds at these inputs'}."
