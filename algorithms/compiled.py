@@ -19,7 +19,7 @@ def kernel(function: Function) -> Function:
     Sums may be reordered, so that they vectorise, but NaN and infinity keep their meaning.
     Reference counting is off: on small problems it costs more than the arithmetic.
     """
-    # Numba's cache misses an edit to a kernel that is called from another file; a new name does not.
+    # Numba's cache misses an edit to a kernel called from another file, so edits change the name.
     function.__qualname__ += f"_{_DIGEST}"
     options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
     return cast(Function, numba.njit(cache=True, **options)(function))

@@ -31,7 +31,9 @@ def visit_matrix(log: Log) -> sparse.csr_array:
     """(T, HSA): row t marks the pairs of trajectory t, so that it maps rewards to returns."""
     pairs = pair_indices(log)
     starts = np.arange(0, pairs.size + 1, pairs.shape[1])
-    return sparse.csr_array((np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), np.prod(log.shape)))
+    return sparse.csr_array(
+        (np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), np.prod(log.shape))
+    )
 
 
 def empirical_model(log: Log) -> EmpiricalModel:

@@ -76,11 +76,15 @@ Labels = Callable[[Array, Array, Aggregation, np.random.Generator], Array]
 """From each row's rewards (T, H) and count (T,) to its mean label."""
 
 
-def noise_free(rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator) -> Array:
+def noise_free(
+    rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator
+) -> Array:
     return sigma.outcome(rewards)
 
 
-def two_valued(rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator) -> Array:
+def two_valued(
+    rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator
+) -> Array:
     """The noisiest unbiased label: 0, or the outcome of a reward of 1 at every step."""
     top = sigma.outcome(np.ones(rewards.shape[1]))
     return top * rng.binomial(counts, sigma.outcome(rewards) / top) / counts

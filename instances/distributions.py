@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, entrywise, is_float, is_polynomial
+from instances.arithmetic import Array, entrywise, is_float, is_polynomial, to_exact
 from instances.errors import InvalidInput, Unresolved, place
 
 _ROUNDING = 1e-9
@@ -15,6 +15,19 @@ def _provably_negative(x: Any) -> bool:
         return bool(x < 0)
     except Unresolved:
         return False
+
+
+def balanced(rows: Array) -> Array:
+    """Give each row's largest entry what the row lacks, in place. That keeps its zeros."""
+    for index in np.ndindex(rows.shape[:-1]):
+        row = rows[index]
+        row[np.argmax(row)] += 1 - row.sum()
+    return rows
+
+
+def exact_distributions(rows: Array) -> Array:
+    """Float rows read as written, with what rounding took from their sums put back."""
+    return balanced(to_exact(rows.clip(min=0))) if is_float(rows) else rows
 
 
 def check_distributions(name: str, rows: Array) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from instances.aggregations import CUMULATIVE, AffineAggregation, Aggregation
 from instances.arithmetic import Array, alike, is_float, largest, table, to_exact, to_float
-from instances.distributions import check_distributions
+from instances.distributions import check_distributions, exact_distributions
 from instances.errors import InvalidInput
 from instances.policies import Mixture, Policy
 
@@ -41,13 +41,20 @@ class MDP:
         start = table(np.eye(S, dtype=int)[0] if self.start is None else self.start)
         if H == 1 and not transitions.size:
             transitions = np.empty((*rewards.shape[:-3], 0, S, A, S), dtype=rewards.dtype)
-        for name, array, shape in (("transitions", transitions, (H - 1, S, A, S)), ("start", start, (S,))):
+        for name, array, shape in (
+            ("transitions", transitions, (H - 1, S, A, S)),
+            ("start", start, (S,)),
+        ):
             if array.shape[-len(shape) :] != shape:
-                raise InvalidInput(f"With rewards {(H, S, A)}, {name} has shape {shape}, not {array.shape}.")
+                raise InvalidInput(
+                    f"With rewards {(H, S, A)}, {name} has shape {shape}, not {array.shape}."
+                )
             check_distributions(name, array)
         if is_float(rewards) and not np.isfinite(rewards).all():
             raise InvalidInput("Every reward must be a finite number.")
-        for name, array in zip(("transitions", "rewards", "start"), alike(transitions, rewards, start), strict=True):
+        for name, array in zip(
+            ("transitions", "rewards", "start"), alike(transitions, rewards, start), strict=True
+        ):
             object.__setattr__(self, name, array)
 
     @property
@@ -65,7 +72,8 @@ class MDP:
 
     def exact(self) -> MDP:
         """The same MDP in exact arithmetic, with floats read as written."""
-        return MDP(*map(to_exact, (self.transitions, self.rewards, self.start)))
+        transitions, start = map(exact_distributions, (self.transitions, self.start))
+        return MDP(transitions, to_exact(self.rewards), start)
 
     def floats(self) -> MDP:
         return MDP(*map(to_float, (self.transitions, self.rewards, self.start)))
@@ -94,7 +102,9 @@ class MDP:
     def backup(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """The Bellman operator (T f)_h = sigma_h(r_h, E[f_{h+1}(s', pi)]): (H, S, A)."""
         r, v = self.rewards, self.continuation(policy, f, sigma)
-        return _stack([sigma.combine(h, r[..., h, :, :], v[..., h, :, :]) for h in range(self.horizon)])
+        return _stack(
+            [sigma.combine(h, r[..., h, :, :], v[..., h, :, :]) for h in range(self.horizon)]
+        )
 
     def _backward(self, sigma: Aggregation, state_value: Callable[[int, Array], Array]) -> Array:
         _require_affine(sigma)

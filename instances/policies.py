@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, aligned, alike, table
-from instances.distributions import check_distributions
+from instances.distributions import check_distributions, exact_distributions
 from instances.errors import InvalidInput
 
 
@@ -34,6 +34,9 @@ class Policy:
         """`choices[h, s]` is the action taken."""
         return Policy(np.eye(actions, dtype=int)[np.asarray(choices)])
 
+    def exact(self) -> Policy:
+        return Policy(exact_distributions(self.probabilities))
+
     def mean(self, f: Array) -> Array:
         """f_h(s, pi): from (H, S, A) to (H, S)."""
         return np.einsum("...a,...a->...", *alike(self.probabilities, f))
@@ -56,8 +59,13 @@ class Mixture:
         object.__setattr__(self, "weights", table(self.weights))
         shape = self.components.probabilities.shape
         if self.weights.shape != shape[:-3] or len(shape) < 4:
-            raise InvalidInput(f"Weights of shape {self.weights.shape} cannot mix policies {shape}.")
+            raise InvalidInput(
+                f"Weights of shape {self.weights.shape} cannot mix policies {shape}."
+            )
         check_distributions("weights", np.moveaxis(self.weights, 0, -1))
+
+    def exact(self) -> Mixture:
+        return Mixture(exact_distributions(self.weights), self.components.exact())
 
     def average(self, quantity: Callable[[Policy], Array]) -> Array:
         """The mixture's value of any expectation over trajectories."""

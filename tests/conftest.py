@@ -1,3 +1,4 @@
+import itertools
 import os
 import textwrap
 
@@ -45,8 +46,10 @@ def claims_file(tmp_path):
 def load(claims_file):
     """The one claim of a user's file."""
 
+    names = (f"lemmas{number or ''}.py" for number in itertools.count())
+
     def only_claim(source):
-        (claim,) = select([str(claims_file(source))])
+        (claim,) = select([str(claims_file(source, next(names)))])
         return claim
 
     return only_claim

@@ -18,19 +18,26 @@ def broken(tmp_path):
 
     def edit(file, right, wrong):
         for folder in ("verify", "instances", "algorithms", "tests"):
-            shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(
+                ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__")
+            )
         shutil.copy(ROOT / "pyproject.toml", tmp_path)
         source = (tmp_path / file).read_text()
         assert source.count(right) == 1
         (tmp_path / file).write_text(source.replace(right, wrong))
         options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
-        return lambda line: subprocess.run([sys.executable, "-m", *line.split()], capture_output=True, text=True, **options)
+        return lambda line: subprocess.run(
+            [sys.executable, "-m", *line.split()], capture_output=True, text=True, **options
+        )
 
     return edit
 
 
 def verdicts(folder):
-    return {c["id"]: c["verdict"] for c in json.loads((folder / "reports/latest/results.json").read_text())["claims"]}
+    return {
+        c["id"]: c["verdict"]
+        for c in json.loads((folder / "reports/latest/results.json").read_text())["claims"]
+    }
 
 
 def test_an_occupancy_without_its_weights(broken, tmp_path):

@@ -1,4 +1,4 @@
-"""State a claim once; rlverify attacks it in floats, judges it exactly, and proves it in symbols."""
+"""State a claim once; it is attacked in floats, judged exactly, and proved in symbols."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

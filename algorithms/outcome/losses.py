@@ -20,7 +20,9 @@ class SquaredLoss:
 def outcome_loss(data: OutcomeData) -> SquaredLoss:
     """Eq 3c."""
     paths, shares = visit_matrix(data.log), data.log.counts / data.log.size
-    return SquaredLoss((paths.T @ (paths * shares[:, None])).toarray(), paths.T @ (shares * data.outcomes))
+    return SquaredLoss(
+        (paths.T @ (paths * shares[:, None])).toarray(), paths.T @ (shares * data.outcomes)
+    )
 
 
 @dataclass(frozen=True, eq=False)

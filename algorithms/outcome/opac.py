@@ -43,7 +43,9 @@ def opac(
     (H, S, A), n = data.log.shape, data.log.size
     K = n if iterations is None else iterations
     if not 1 <= K <= MAX_POLICY_ENTRIES // (H * S * A):
-        raise InvalidInput(f"iterations must be from 1 to {MAX_POLICY_ENTRIES // (H * S * A):,} here.")
+        raise InvalidInput(
+            f"iterations must be from 1 to {MAX_POLICY_ENTRIES // (H * S * A):,} here."
+        )
     beta = default_beta(n, H, concentrability or A) if beta is None else beta
     eta = default_temperature(H, K, A) if eta is None else eta
     if not (0 < beta < math.inf and eta > 0):

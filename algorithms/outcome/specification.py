@@ -27,7 +27,9 @@ class ConvexStep:
         residual = cp.vec(f, order="C") - r - cp.hstack([*later, np.zeros(S * A)])
         bellman_error = cp.sum_squares(cp.multiply(np.sqrt(visits.ravel()), residual))
 
-        reward_error = cp.quad_form(r, cp.psd_wrap(step.loss.gram)) - 2 * step.loss.moment @ r  # Eq 3c
+        reward_error = (
+            cp.quad_form(r, cp.psd_wrap(step.loss.gram)) - 2 * step.loss.moment @ r
+        )  # Eq 3c
 
         objective = step.pessimism * mismatch + step.beta * bellman_error + step.beta * reward_error
         classes = [f >= 0, f <= step.ceilings.reshape(H * S, A), r >= 0, r <= 1]

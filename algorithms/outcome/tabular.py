@@ -90,10 +90,14 @@ class TabularSolver:
     def iterate(self, policies: Array, eta: float) -> Array:
         """Fill `policies[1:]`, each flat, from the first; return each step's gap."""
         scores, gaps, k = np.zeros(policies.shape[1]), np.zeros(len(policies) - 1), 0
-        while (k := _iterate(self.program, self.workspace, policies, scores, eta, gaps, k)) < len(gaps):
+        while (k := _iterate(self.program, self.workspace, policies, scores, eta, gaps, k)) < len(
+            gaps
+        ):
             solution = self._fall_back(policies[k])
             actions, gaps[k] = self.program.actions, solution.gap
-            exponential_weights.update(scores, solution.critic.ravel(), eta, actions, policies[k + 1])
+            exponential_weights.update(
+                scores, solution.critic.ravel(), eta, actions, policies[k + 1]
+            )
             k += 1
         return gaps
 

@@ -135,7 +135,6 @@ def complexity(cell: Any) -> tuple[int, ...]:
     )
 
 
-
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:
     return 10.0 ** (-decades * rng.random(shape))
 

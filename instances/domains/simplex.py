@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from instances.arithmetic import Array, Ring, as_written, entrywise
-from instances.distributions import check_distributions
+from instances.distributions import balanced, check_distributions
 from instances.domains.base import DENOMINATORS, Axis, Rng, Shape, Table, log_uniform, some_cells
 from instances.errors import InvalidInput
 
@@ -20,14 +20,6 @@ if TYPE_CHECKING:
 
 def _normalised(weights: Array) -> Array:
     return weights / np.einsum("...i->...", weights)[..., None]
-
-
-def _balanced(fractions: Array) -> Array:
-    """Give each row's largest entry what the row lacks, which keeps its zeros."""
-    for index in np.ndindex(fractions.shape[:-1]):
-        row = fractions[index]
-        row[np.argmax(row)] += 1 - row.sum()
-    return fractions
 
 
 def _on_grid(row: Array, denominator: int, least: int) -> Array:
@@ -99,7 +91,7 @@ class Simplex(Table):
         return np.concatenate([free, ring.constant(1) - free.sum(axis=-1, keepdims=True)], axis=-1)
 
     def rationalise(self, floats: Array) -> Array:
-        return _balanced(entrywise(as_written, floats))
+        return balanced(entrywise(as_written, floats))
 
     def check(self, name: str, fractions: Array) -> None:
         check_distributions(name, fractions)
@@ -119,7 +111,7 @@ class Simplex(Table):
                 yield _on_grid(cell, denominator, 1)
 
     def without(self, fractions: Array, axis: int, index: int) -> Array:
-        return _balanced(np.delete(fractions, index, axis))
+        return balanced(np.delete(fractions, index, axis))
 
     def __str__(self) -> str:
         return self._call()

@@ -3,11 +3,12 @@
 import math
 import re
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, as_written, entrywise
+from instances.arithmetic import Array, Exact, as_written, entrywise
 from instances.domains.base import Shape
 from instances.errors import InvalidInput, place
 
@@ -24,6 +25,10 @@ def write_numbers(values: Array) -> Any:
     return np.asarray(entrywise(text, values), dtype=object).tolist()
 
 
+def _is_finite_number(entry: Any) -> bool:
+    return isinstance(entry, Real) and not isinstance(entry, bool) and abs(entry) < math.inf
+
+
 def read_number(where: str, entry: Any) -> Fraction:
     if isinstance(entry, str):
         text = "".join(entry.split()) if "/" in entry else entry.strip()
@@ -31,9 +36,8 @@ def read_number(where: str, entry: Any) -> Fraction:
             raise InvalidInput(f"{where} is longer than the limit of {MAX_DIGITS:,} digits.")
         if _NUMBER.fullmatch(text):
             return Fraction(text)
-    elif not isinstance(entry, bool | list | dict | None):
-        if not isinstance(entry, float) or math.isfinite(entry):
-            return as_written(entry)
+    elif isinstance(entry, Exact) or _is_finite_number(entry):
+        return as_written(entry)
     raise InvalidInput(f"{where} is {entry!r:.40}, not a number such as 3/4 or 0.75.")
 
 

@@ -102,7 +102,9 @@ class BellmanErrorFamily:
         for reward_bit, start_bit in np.ndindex(2, 2):
             later = (pi[1] * self.rewards(reward_bit)[1]).sum(axis=1)
             drops = [later[self.t(e, levels - 1)] < later[self.t(e, levels)] for e in (0, 1)]
-            values.append(pi[0, T_1] @ self.start_rows(start_bit, np.array(drops, dtype=int).T) @ later)
+            values.append(
+                pi[0, T_1] @ self.start_rows(start_bit, np.array(drops, dtype=int).T) @ later
+            )
         return self.comparator_value() - smallest(np.array(values))
 
     def least_regret(self, chances: Array) -> Array:

@@ -34,7 +34,7 @@ def _is_best(theta: Sequence[int]) -> Array:
     return np.eye(2, dtype=int)[list(theta)]
 
 
-def gap_chain(theta: Sequence[int], gap: Any) -> MDP:
+def gap_chain(theta: Array, gap: Any) -> MDP:
     """Theorem 2: rewards (1 + gap) / 2 for theta_h and (1 - gap) / 2 for the other action."""
     return chain((1 + table(gap) * (2 * _is_best(theta) - 1)) / 2)
 

@@ -9,4 +9,11 @@ from instances.generators.tabular import (
     Policies,
 )
 
-__all__ = ["AffineAggregations", "BellmanCompleteMDPs", "FeatureMaps", "MDPs", "Mixtures", "Policies"]
+__all__ = [
+    "AffineAggregations",
+    "BellmanCompleteMDPs",
+    "FeatureMaps",
+    "MDPs",
+    "Mixtures",
+    "Policies",
+]

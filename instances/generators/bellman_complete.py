@@ -2,9 +2,9 @@
 
 On a linear MDP the backup of every policy is linear, so no check of closedness could fail there.
 Here each step has J *pure* states, whose features span a segment of the simplex; J *mixed* states,
-whose features are t G_j + (1 - t) G_{j+1} for two pure states; and a sink. The best score at a mixed
-state is the same blend of the best scores at its two components, for every theta. Transitions start
-linear in the features, and then move an arbitrary mass from the components to their blend: no
+whose features are t G_j + (1 - t) G_{j+1} for two pure states; and a sink. The best score at a
+mixed state is the same blend of the best scores at its two components, for every theta. Transitions
+start linear in the features, and then move an arbitrary mass from the components to their blend: no
 greedy backup notices, but the kernel is no longer linear.
 
 A quarter of the mass leaks to the sink and rewards are at most 1/4, which keeps each backup inside

@@ -45,7 +45,7 @@ def reward_process_coefficient(
 ) -> Coefficient:
     """kappa over the class `rewards`, (N, H, S, A)."""
     with precision():
-        mdp, behaviour, members = mdp.exact(), _exact(behaviour), _class("rewards", rewards, mdp)
+        mdp, behaviour, members = mdp.exact(), behaviour.exact(), _class("rewards", rewards, mdp)
         law, occupancy = trajectory_law(mdp, behaviour), mdp.occupancy(behaviour)
         _check_size(len(members) ** 2 * len(law.probabilities))
         sequences = law.along(members)
@@ -71,14 +71,14 @@ def bellman_inverse_coefficient(
     """chi over the classes `rewards` and `critics`, each (N, H, S, A), and `policies`."""
     with precision():
         mdp, members = mdp.exact(), _class("rewards", rewards, mdp)
-        functions, occupancy = _class("critics", critics, mdp), mdp.occupancy(_exact(behaviour))
+        functions, occupancy = _class("critics", critics, mdp), mdp.occupancy(behaviour.exact())
         if not policies:
             raise InvalidInput("The class of policies is empty.")
         _check_size(len(members) ** 2 * len(policies) * functions.size)
         models = [mdp.with_rewards(r) for r in members]
 
         def of_backup(p: int, c: int) -> Coefficient:
-            policy = Policy(to_exact(mdp.paired_with(policies[p])[1]))
+            policy = Policy(mdp.paired_with(policies[p].exact())[1])
             targets = [model.backup(policy, functions[c], sigma) for model in models]
 
             def of_pair(i: int, j: int) -> Coefficient:
@@ -86,15 +86,13 @@ def bellman_inverse_coefficient(
                 distance = expect(occupancy, (members[i] - members[j]) ** 2)
                 return Coefficient(ratio(distance, expect(occupancy, seen * seen)), (i, j), p, c)
 
-            return _greatest(itertools.starmap(of_pair, itertools.combinations(range(len(models)), 2)))
+            return _greatest(
+                itertools.starmap(of_pair, itertools.combinations(range(len(models)), 2))
+            )
 
-        return _greatest(of_backup(p, c) for p in range(len(policies)) for c in range(len(functions)))
-
-
-def _exact(policy: Policy | Mixture) -> Policy | Mixture:
-    if isinstance(policy, Policy):
-        return Policy(to_exact(policy.probabilities))
-    return Mixture(to_exact(policy.weights), Policy(to_exact(policy.components.probabilities)))
+        return _greatest(
+            of_backup(p, c) for p in range(len(policies)) for c in range(len(functions))
+        )
 
 
 def _class(name: str, members: Sequence[Array], mdp: MDP) -> Array:

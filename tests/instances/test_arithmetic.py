@@ -14,7 +14,14 @@ from instances import arithmetic
 from instances.arithmetic import Exact, Ring, as_written, lift, precision, to_float
 from instances.errors import Undecided, Unresolved
 
-OPERATIONS = [operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod]
+OPERATIONS = [
+    operator.add,
+    operator.sub,
+    operator.mul,
+    operator.truediv,
+    operator.floordiv,
+    operator.mod,
+]
 ORDERS = [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt]
 
 
@@ -47,7 +54,7 @@ def test_balls_enclose_the_true_value(x):
             assert high - low < 1e-50
 
 
-def test_floats_neither_enter_nor_leave():
+def test_floats_neither_enter_nor_leave(balls):
     with pytest.raises(Undecided, match=r"0\.5 met"):
         Exact(1) + 0.5
     with pytest.raises(Undecided):
@@ -59,7 +66,12 @@ def test_floats_neither_enter_nor_leave():
 
 def test_overlapping_balls_have_a_maximum_but_no_order(balls):
     two = Exact(2).sqrt() ** 2
-    for undecidable in (lambda: two == 2, lambda: two <= 2, lambda: math.floor(two), lambda: 1 / (two - 2)):
+    for undecidable in (
+        lambda: two == 2,
+        lambda: two <= 2,
+        lambda: math.floor(two),
+        lambda: 1 / (two - 2),
+    ):
         with pytest.raises(Unresolved):
             undecidable()
     assert abs(arithmetic.larger(two, 2) - 2) < Fraction(1, 10**70)
@@ -71,13 +83,17 @@ def test_what_is_rational_stays_rational(balls):
     assert (Exact(0).exp() + Exact(1).log() + 0 * Exact(2).sqrt()).fraction() == 1
 
 
-@pytest.mark.parametrize("undefined", [lambda: Exact(1) / 0, lambda: Exact(-1).sqrt(), lambda: Exact(0) * math.inf])
+@pytest.mark.parametrize(
+    "undefined", [lambda: Exact(1) / 0, lambda: Exact(-1).sqrt(), lambda: Exact(0) * math.inf]
+)
 def test_undefined_operations_raise(undefined):
     with pytest.raises(ArithmeticError):
         undefined()
 
 
-@pytest.mark.parametrize(("number", "text"), [(0.99, "99/100"), (1 / 3, "1/3"), (1e-12, "1e-12"), (0.333333, "0.333333")])
+@pytest.mark.parametrize(
+    ("number", "text"), [(0.99, "99/100"), (1 / 3, "1/3"), (1e-12, "1e-12"), (0.333333, "0.333333")]
+)
 def test_floats_are_read_as_written(number, text):
     assert as_written(number) == Fraction(text)
 
@@ -90,7 +106,9 @@ def test_ratio_conventions():
 
 @given(arrays(int, st.tuples(st.integers(1, 4), st.integers(1, 4)), elements=st.integers(-2, 2)))
 def test_exact_pseudo_inverse_and_rank(matrix):
-    assert to_float(arithmetic.pseudo_inverse(lift(matrix))) == pytest.approx(np.linalg.pinv(matrix, rtol=1e-10), abs=1e-9)
+    assert to_float(arithmetic.pseudo_inverse(lift(matrix))) == pytest.approx(
+        np.linalg.pinv(matrix, rtol=1e-10), abs=1e-9
+    )
     assert arithmetic.rank(lift(matrix)) == np.linalg.matrix_rank(matrix)
 
 
@@ -110,6 +128,13 @@ def test_polynomials_expand_but_never_branch():
     x, y = Ring(2, work=100).symbols((2,))
     assert ((x + y) ** 2 / 2 - x * y - (x * x + y * y) * Exact("1/2")).is_zero()
     assert not (x * y - x).is_zero()
-    for branch in (lambda: x == y, lambda: x > 0, lambda: bool(x), lambda: abs(x), lambda: x / y, lambda: (x + y) ** 50):
+    for branch in (
+        lambda: x == y,
+        lambda: x > 0,
+        lambda: bool(x),
+        lambda: abs(x),
+        lambda: x / y,
+        lambda: (x + y) ** 50,
+    ):
         with pytest.raises(Undecided):
             branch()

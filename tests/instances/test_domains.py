@@ -43,7 +43,12 @@ def test_simplifications_stay_in_the_domain_and_survive_storage(rng):
             smaller = SPACE.without(case, size, int(rng.integers(case[size])))
             assert SPACE.write(SPACE.read(SPACE.write(smaller))) == SPACE.write(smaller)
         for denominator in (1, 3, 100):
-            SPACE.check({name: table.rounded(case[name], denominator) for name, table in SPACE.tables.items()})
+            SPACE.check(
+                {
+                    name: table.rounded(case[name], denominator)
+                    for name, table in SPACE.tables.items()
+                }
+            )
         for row in SPACE.tables["p"].simple_cells(case["p"]):
             SPACE.tables["p"].check("p", row)
 
@@ -56,7 +61,13 @@ def test_an_empty_table_survives_storage(rng):
 def test_starts_reach_the_corners_that_flat_sampling_misses(rng):
     rows, discounts = Simplex(4).sample(rng, (2000, 4)), Box(0, 1).sample(rng, (2000,))
     top = rows.max(axis=1)
-    for kind in (top == 1, (top > 0.999) & (top < 1), top == 0.25, discounts == 1, (discounts > 0.999) & (discounts < 1)):
+    for kind in (
+        top == 1,
+        (top > 0.999) & (top < 1),
+        top == 0.25,
+        discounts == 1,
+        (discounts > 0.999) & (discounts < 1),
+    ):
         assert kind.mean() > 0.02
 
 

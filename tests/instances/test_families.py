@@ -23,7 +23,9 @@ def test_the_minimax_gap_against_a_linear_program_over_every_member(levels):
     for start_bit, mdp in members(family):
         payoffs.append((mdp.transitions[0, T_1, :2, :, None] * mdp.rewards[1]).ravel())
         comparators.append(mdp.value(family.comparator(start_bit)))
-    flows = np.hstack([np.kron(np.eye(2 * S), np.ones(4)), -np.eye(2).repeat(S, axis=0), np.zeros((2 * S, 1))])
+    flows = np.hstack(
+        [np.kron(np.eye(2 * S), np.ones(4)), -np.eye(2).repeat(S, axis=0), np.zeros((2 * S, 1))]
+    )
     game = linprog(
         np.eye(8 * S + 3)[-1],
         A_ub=np.hstack([-np.array(payoffs), np.tile([0, 0, -1], (len(payoffs), 1))]),
@@ -37,8 +39,14 @@ def test_the_minimax_gap_against_a_linear_program_over_every_member(levels):
 
 def test_the_worst_regret_against_every_member(rng):
     family = BellmanErrorFamily(2)
-    policy = Policy(rng.multinomial(12, [0.25] * 4, (2, family.states)).astype(object) * family.data_shares().max() / 4)
-    regrets = [mdp.value(family.comparator(bit)) - mdp.value(policy) for bit, mdp in members(family)]
+    policy = Policy(
+        rng.multinomial(12, [0.25] * 4, (2, family.states)).astype(object)
+        * family.data_shares().max()
+        / 4
+    )
+    regrets = [
+        mdp.value(family.comparator(bit)) - mdp.value(policy) for bit, mdp in members(family)
+    ]
     assert family.worst_regret(policy).approximate() == pytest.approx(max(regrets))
 
 

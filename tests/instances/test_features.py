@@ -27,7 +27,12 @@ def chances(points, w, sigma, convert=to_float):
     ("points", "w", "sigma", "expected"),
     [
         ([(1, 0), (0, 1)], (1, 0.5), 0.5, [0.760249938907, 0.239750061093]),
-        ([(1, 0), (0, 1), (-0.5, -0.5)], (0.5, 0.25), 0.5, [0.591901110400, 0.330167059616, 0.077931829984]),
+        (
+            [(1, 0), (0, 1), (-0.5, -0.5)],
+            (0.5, 0.25),
+            0.5,
+            [0.591901110400, 0.330167059616, 0.077931829984],
+        ),
         ([(1, 0), (1, 0), (0, 0), (-1, 0)], (0, 3), 1, [0.25, 0.25, 0, 0.5]),
         ([(1, 0), (0, 1), (-0.5, -0.5)], (1, 1), 0, [0.5, 0.5, 0]),
         ([(1, 1), (1, -1), (-1, 1), (-1, -1)], (0, 0), 0, [0.25] * 4),
@@ -39,7 +44,9 @@ def test_known_probabilities(points, w, sigma, expected, convert):
 
 
 @settings(max_examples=40)
-@given(arrays(int, (5, 2), elements=st.integers(-2, 2)), arrays(int, 3, elements=st.integers(-2, 2)))
+@given(
+    arrays(int, (5, 2), elements=st.integers(-2, 2)), arrays(int, 3, elements=st.integers(-2, 2))
+)
 def test_a_plane_in_space_against_sampling(flat, w):
     points = flat @ np.array([[1, 0, 1], [1, 2, 0]])
     scores = (w + 1.5 * np.random.default_rng(0).standard_normal((40_000, 3))) @ points.T
@@ -52,7 +59,9 @@ def test_a_plane_in_space_against_sampling(flat, w):
 def test_beyond_the_plane_floats_estimate_and_balls_refuse():
     corners = np.array(list(np.ndindex(2, 2, 2)))
     up = np.array([(1 + math.erf(x / math.sqrt(2))) / 2 for x in (0.5, 0, -1)])
-    assert chances(corners, (0.5, 0, -1), 1) == pytest.approx(np.where(corners, up, 1 - up).prod(axis=1), abs=1e-3)
+    assert chances(corners, (0.5, 0, -1), 1) == pytest.approx(
+        np.where(corners, up, 1 - up).prod(axis=1), abs=1e-3
+    )
     with pytest.raises(Undecided, match="not planar"):
         chances(corners, (0.5, 0, -1), 1, to_exact)
 
@@ -60,7 +69,9 @@ def test_beyond_the_plane_floats_estimate_and_balls_refuse():
 @settings(max_examples=30)
 @given(COMPLETE.strategy())
 def test_generated_mdps_are_exactly_complete_and_stay_in_the_ball(case):
-    model, theta = COMPLETE.arguments(COMPLETE.map(lift, COMPLETE.rationalise(case)), ["model", "theta"]).values()
+    model, theta = COMPLETE.arguments(
+        COMPLETE.map(lift, COMPLETE.rationalise(case)), ["model", "theta"]
+    ).values()
     backup = greedy_backup(model, theta)
     assert (linear_fit(model, backup) == backup).all()
     assert abs(backup).max() <= 1
@@ -78,4 +89,6 @@ def test_generated_mdps_are_not_linear(rng):
 def test_the_softmax_residual_of_lemma_c_1(balls):
     model = softmax_example()
     targets = model.next_features(softmax_policy(model.features, [1]))
-    assert abs(to_float(linear_fit(model, targets) - targets)).max() == pytest.approx(0.149015870365, abs=1e-12)
+    assert abs(to_float(linear_fit(model, targets) - targets)).max() == pytest.approx(
+        0.149015870365, abs=1e-12
+    )

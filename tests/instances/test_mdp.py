@@ -34,9 +34,16 @@ SPACE = Space({
 
 
 def exactly(case):
-    built = SPACE.arguments(SPACE.map(lift, SPACE.rationalise(case)), ["mdp", "start", "pi", "mu", "sigma"])
+    built = SPACE.arguments(
+        SPACE.map(lift, SPACE.rationalise(case)), ["mdp", "start", "pi", "mu", "sigma"]
+    )
     mdp = built["mdp"]
-    return MDP(mdp.transitions, mdp.rewards, built["start"]), built["pi"], built["mu"], built["sigma"]
+    return (
+        MDP(mdp.transitions, mdp.rewards, built["start"]),
+        built["pi"],
+        built["mu"],
+        built["sigma"],
+    )
 
 
 def paths(mdp, pi):
@@ -93,8 +100,12 @@ def test_named_aggregations_and_mixtures(case):
     }
     for sigma, definition in definitions.items():
         assert mdp.value(mu, sigma) == sum(chance * definition(rewards) for rewards, chance in law)
-    assert expected_outcome(mdp, mu, MAXIMUM) == sum(chance * max(rewards) for rewards, chance in law)
-    moment = sum(chance.approximate() * math.exp(-sum(rewards).approximate()) for rewards, chance in law)
+    assert expected_outcome(mdp, mu, MAXIMUM) == sum(
+        chance * max(rewards) for rewards, chance in law
+    )
+    moment = sum(
+        chance.approximate() * math.exp(-sum(rewards).approximate()) for rewards, chance in law
+    )
     assert mdp.floats().value(mu, exponential_utility(-1)) == pytest.approx(moment)
     assert trajectory_law(mdp, mu).probabilities.sum() == 1
 
@@ -104,18 +115,28 @@ def test_a_batch_gives_what_its_cases_give(rng):
 
     def measured(case):
         mdp, mu, sigma = SPACE.arguments(case, ["mdp", "mu", "sigma"]).values()
-        return mdp.value(mu, sigma), mdp.weighted_occupancy(mu, sigma), expected_outcome(mdp, mu, sigma)
+        return (
+            mdp.value(mu, sigma),
+            mdp.weighted_occupancy(mu, sigma),
+            expected_outcome(mdp, mu, sigma),
+        )
 
     for index in range(3):
-        for together, alone in zip(measured(batch), measured(SPACE.select(batch, index)), strict=True):
+        for together, alone in zip(
+            measured(batch), measured(SPACE.select(batch, index)), strict=True
+        ):
             assert together[index] == pytest.approx(alone)
 
 
 def test_the_optimal_value_is_that_of_the_best_deterministic_policy(rng):
     mdp = MDP(rng.dirichlet(np.ones(2), (2, 2, 2)), rng.random((3, 2, 2)))
-    policies = [Policy.deterministic(np.reshape(c, (3, 2)), 2) for c in itertools.product((0, 1), repeat=6)]
+    policies = [
+        Policy.deterministic(np.reshape(c, (3, 2)), 2) for c in itertools.product((0, 1), repeat=6)
+    ]
     for sigma in (CUMULATIVE, ALL_SUCCESS):
-        assert mdp.optimal_value(sigma) == pytest.approx(max(mdp.value(pi, sigma) for pi in policies))
+        assert mdp.optimal_value(sigma) == pytest.approx(
+            max(mdp.value(pi, sigma) for pi in policies)
+        )
 
 
 def test_a_mixture_is_not_the_markov_policy_with_its_marginals():
@@ -131,7 +152,10 @@ ONE_STEP = MDP([], [[[0, 1]]])
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: MDP([[[[0.9, 0.9]], [[1, 0]]]], np.zeros((2, 2, 1))), r"transitions\[0, 0, 0\] sums to 1.8,"),
+        (
+            lambda: MDP([[[[0.9, 0.9]], [[1, 0]]]], np.zeros((2, 2, 1))),
+            r"transitions\[0, 0, 0\] sums to 1.8,",
+        ),
         (lambda: Policy([[["1/2", "1/3"]]]), r"policy\[0, 0\] sums to 5/6"),
         (lambda: Policy([[[1.5, -0.5]]]), r"policy\[0, 0, 1\] is -0.5"),
         (lambda: Policy([[[np.nan, 1]]]), "not a probability"),

@@ -40,7 +40,9 @@ def random_setting(rng):
 )
 def test_kappa_on_the_uniform_chain(sigma, expected):
     found = [
-        reward_process_coefficient(indicator_chain([0] * H), Policy.uniform(H, 1, 2), sigma, indicator_rewards(H))
+        reward_process_coefficient(
+            indicator_chain([0] * H), Policy.uniform(H, 1, 2), sigma, indicator_rewards(H)
+        )
         for H in (2, 3, 4)
     ]
     assert [float(kappa) for kappa in found] == pytest.approx(expected, rel=1e-13)
@@ -67,8 +69,12 @@ def test_the_reported_pair_attains_each_coefficient(rng):
         distance = (d * (rewards[i] - rewards[j]) ** 2).sum()
         outcomes = law.along(rewards[i]).prod(axis=1) - law.along(rewards[j]).prod(axis=1)
         later = np.ones((3, 2, 2))
-        later[:2] = np.einsum("hsat,htb,htb->hsa", mdp.transitions, pi.probabilities[1:], critics[c, 1:])
-        return distance / law.mean(outcomes**2), distance / (d * ((rewards[i] - rewards[j]) * later) ** 2).sum()
+        later[:2] = np.einsum(
+            "hsat,htb,htb->hsa", mdp.transitions, pi.probabilities[1:], critics[c, 1:]
+        )
+        return distance / law.mean(outcomes**2), distance / (
+            d * ((rewards[i] - rewards[j]) * later) ** 2
+        ).sum()
 
     best = np.max([ratios(i, j, c) for i in range(4) for j in range(i) for c in range(2)], axis=0)
     kappa = reward_process_coefficient(mdp, mu, ALL_SUCCESS, rewards)
@@ -79,7 +85,9 @@ def test_the_reported_pair_attains_each_coefficient(rng):
 
 def test_an_irrational_risk_gives_a_narrow_ball(balls):
     sigma = exponential_utility(-log(2))
-    kappa = reward_process_coefficient(indicator_chain([0, 0]), Policy.uniform(2, 1, 2), sigma, indicator_rewards(2))
+    kappa = reward_process_coefficient(
+        indicator_chain([0, 0]), Policy.uniform(2, 1, 2), sigma, indicator_rewards(2)
+    )
     assert abs(kappa.value - Fraction(64, 9)) < Fraction(1, 10**60)
 
 
@@ -96,23 +104,37 @@ def test_concentrability():
 
 def test_the_worst_test_functions_are_generalized_eigenvectors(rng):
     mdp, pi, first = random_setting(rng)
-    mu = Mixture([0.3, 0.7], Policy(np.stack([first.probabilities, random_setting(rng)[1].probabilities])))
+    mu = Mixture(
+        [0.3, 0.7], Policy(np.stack([first.probabilities, random_setting(rng)[1].probabilities]))
+    )
     law = trajectory_law(mdp, mu)
     x = law.along(np.eye(12).reshape(12, 3, 2, 2)).sum(axis=-1)
-    second, d, e = (x * law.probabilities) @ x.T, mdp.occupancy(pi).ravel(), mdp.occupancy(mu).ravel()
+    second, d, e = (
+        (x * law.probabilities) @ x.T,
+        mdp.occupancy(pi).ravel(),
+        mdp.occupancy(mu).ravel(),
+    )
     assert change_of_measure.visit_moments(mdp, mu) == pytest.approx(second)
     for solve, target, spread in [
         (change_of_measure.worst_test_function, d, second),
         (change_of_measure.worst_centred_test_function, d - e, second - np.outer(e, e)),
     ]:
         g = solve(mdp, pi, mu).ravel()
-        top = linalg.eigh(np.outer(target, target), spread + 1e-10 * np.eye(12), eigvals_only=True)[-1]
+        top = linalg.eigh(np.outer(target, target), spread + 1e-10 * np.eye(12), eigvals_only=True)[
+            -1
+        ]
         assert (g @ target) ** 2 / (g @ spread @ g) == pytest.approx(top, rel=1e-5)
-        assert change_of_measure.second_moment_of_sum(mdp, mu, g.reshape(3, 2, 2)) == pytest.approx(g @ second @ g)
+        assert change_of_measure.second_moment_of_sum(mdp, mu, g.reshape(3, 2, 2)) == pytest.approx(
+            g @ second @ g
+        )
 
 
 @pytest.mark.parametrize("H", [1, 2, 5])
 def test_the_best_constant_on_the_uniform_chain(H):
     mdp, pi, mu = indicator_chain([0] * H), follow([0] * H), Policy.uniform(H, 1, 2)
     g = change_of_measure.worst_test_function(mdp, pi, mu)
-    assert change_of_measure.mean_of_sum(mdp, pi, g) ** 2 / change_of_measure.second_moment_of_sum(mdp, mu, g) == H + 1
+    assert (
+        change_of_measure.mean_of_sum(mdp, pi, g) ** 2
+        / change_of_measure.second_moment_of_sum(mdp, mu, g)
+        == H + 1
+    )

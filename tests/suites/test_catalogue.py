@@ -6,11 +6,15 @@ from verify.claims import SearchedClaim
 from verify.engine.discovery import catalogue
 from verify.engine.properties import Violated, check_property
 
-SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if isinstance(c, SearchedClaim)]
+SEARCHED = [
+    c for claim in catalogue() for c in (claim, *claim.twins) if isinstance(c, SearchedClaim)
+]
 
 
 def claims_that(expect):
-    return pytest.mark.parametrize("claim", [c for c in SEARCHED if c.expect == expect], ids=lambda c: c.id)
+    return pytest.mark.parametrize(
+        "claim", [c for c in SEARCHED if c.expect == expect], ids=lambda c: c.id
+    )
 
 
 @claims_that("stands")

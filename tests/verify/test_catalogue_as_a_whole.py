@@ -38,7 +38,9 @@ def test_performance_difference_is_proved(claim_id):
 
 def test_the_reference_report_is_of_this_catalogue():
     stored = read_run(REFERENCE)
-    assert [r.id for r in stored.everything()] == [c.id for claim in CLAIMS for c in (claim, *claim.twins)]
+    assert [r.id for r in stored.everything()] == [
+        c.id for claim in CLAIMS for c in (claim, *claim.twins)
+    ]
     assert all(result.as_expected for result in stored.everything())
 
 

@@ -37,15 +37,32 @@ def edit(file, **inputs):
 
 
 def test_results_have_the_contracts_fields(stored):
-    results = json.loads(Path("reports/latest/results.json").read_text(), parse_constant=pytest.fail)
+    results = json.loads(
+        Path("reports/latest/results.json").read_text(), parse_constant=pytest.fail
+    )
     true, false = results["claims"]
     assert (results["format"], results["seed"], results["effort"]) == (1, 0, "quick")
-    assert true.items() >= {"id": "lemmas/True_One", "as_expected": True, "tightness": 1, "rate": None, "counterexample": None, "twins": []}.items()
-    assert false["counterexample"].items() >= {"inputs": {"S": 2, "p": ["1", "0"], "x": "1"}, "lhs": "1", "rhs": "9/10"}.items()
+    assert (
+        true.items()
+        >= {
+            "id": "lemmas/True_One",
+            "as_expected": True,
+            "tightness": 1,
+            "rate": None,
+            "counterexample": None,
+            "twins": [],
+        }.items()
+    )
+    assert (
+        false["counterexample"].items()
+        >= {"inputs": {"S": 2, "p": ["1", "0"], "x": "1"}, "lhs": "1", "rhs": "9/10"}.items()
+    )
 
 
 def test_a_catalogue_twin_is_shown_and_replayed(cli):
-    assert cli("run", "opac/lemma-18/sharp", "--effort", "quick", "--jobs", 1, "--out", "out")[0] == 0
+    assert (
+        cli("run", "opac/lemma-18/sharp", "--effort", "quick", "--jobs", 1, "--out", "out")[0] == 0
+    )
     status, output, _ = cli("show", "opac/lemma-18/sharp/twin/uncentred-constant", "--from", "out")
     assert status == 0
     assert "mu.probabilities" in output
@@ -55,7 +72,10 @@ def test_a_catalogue_twin_is_shown_and_replayed(cli):
 
 
 def test_a_selector_matches_whole_parts_of_ids(cli):
-    assert [line.split()[0] for line in cli("list", "opac/lemma-7")[1].splitlines()] == ["opac/lemma-7", "opac/lemma-7/sharp"]
+    assert [line.split()[0] for line in cli("list", "opac/lemma-7")[1].splitlines()] == [
+        "opac/lemma-7",
+        "opac/lemma-7/sharp",
+    ]
     assert cli("list", "opac/lemma-2")[0] == 2
 
 
@@ -185,8 +205,13 @@ def python(*arguments, cwd):
 def test_a_project_keeps_its_own_algorithms_package(claims_file, tmp_path):
     (tmp_path / "algorithms").mkdir()
     (tmp_path / "algorithms/__init__.py").write_text("HALF = 0.5")
-    claims_file("from algorithms import HALF\n@claim(x=Box(0, 1))\ndef f(x):\n    return at_most(HALF * x, 0.5)")
-    assert python("-m", "verify", "run", "lemmas.py", "--effort", "quick", cwd=tmp_path).returncode == 0
+    claims_file(
+        "from algorithms import HALF\n@claim(x=Box(0, 1))\ndef f(x):\n    return at_most(HALF * x, 0.5)"
+    )
+    assert (
+        python("-m", "verify", "run", "lemmas.py", "--effort", "quick", cwd=tmp_path).returncode
+        == 0
+    )
     refused = python("-m", "verify", "list", cwd=tmp_path)
     assert refused.returncode == 2
     assert "hides rlverify's own package `algorithms`" in refused.stderr

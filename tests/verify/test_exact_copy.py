@@ -56,15 +56,33 @@ def test_an_expression_has_its_numpy_value(load, expression):
     [
         ("return equal(1 / (1 - 0.99), 100)", ""),
         ("return equal(math.ceil(1 / (1 - 0.9)), 10)", ""),
-        ("return equal(0.1 + 0.2, 0.3), equal(1_0.0e-1, 1), equal(len('é') + 0.12345678901234567890123, 1.12345678901234567890123)", ""),
-        ("return equal(V[0], 1000)", "V = np.linalg.solve(np.eye(2) - 0.999 * np.full((2, 2), 0.5), np.ones(2))"),
-        ("grid = steps(0, 1, 8); return equal(grid[-1] - grid[-2], 1 / 7)", "from numpy import linspace as steps"),
-        ("return equal((2 ** np.arange(70))[-1], 2**69), equal(np.arange(1, 30).prod(), math.factorial(29))", ""),
+        (
+            "return equal(0.1 + 0.2, 0.3), equal(1_0.0e-1, 1), equal(len('é') + 0.12345678901234567890123, 1.12345678901234567890123)",
+            "",
+        ),
+        (
+            "return equal(V[0], 1000)",
+            "V = np.linalg.solve(np.eye(2) - 0.999 * np.full((2, 2), 0.5), np.ones(2))",
+        ),
+        (
+            "grid = steps(0, 1, 8); return equal(grid[-1] - grid[-2], 1 / 7)",
+            "from numpy import linspace as steps",
+        ),
+        (
+            "return equal((2 ** np.arange(70))[-1], 2**69), equal(np.arange(1, 30).prod(), math.factorial(29))",
+            "",
+        ),
         ("return equal(np.array([10**10]) @ np.array([10**10]), 10**20)", ""),
         ("return equal(np.dot([10**10], [10**10]), 10**20), equal(np.square(10**10), 10**20)", ""),
         ("y = np.ones(2); z = y; y /= 3; y[1:] *= 3; return equal(z, [1 / 3, 1])", ""),
-        ("b = Bag(); b.total /= 3; return equal(3 * b.half(), 0.5)", "class Bag:\n    total = 1\n    def half(self):\n        return self.total / 2"),
-        ("return equal(3 * third(), 1)", "import functools\n@functools.cache\ndef third():\n    return 1 / 3"),
+        (
+            "b = Bag(); b.total /= 3; return equal(3 * b.half(), 0.5)",
+            "class Bag:\n    total = 1\n    def half(self):\n        return self.total / 2",
+        ),
+        (
+            "return equal(3 * third(), 1)",
+            "import functools\n@functools.cache\ndef third():\n    return 1 / 3",
+        ),
     ],
 )
 def test_what_floats_get_wrong_holds_exactly(load, body, setup):
@@ -77,15 +95,31 @@ def test_what_floats_get_wrong_holds_exactly(load, body, setup):
     ("body", "setup", "reason"),
     [
         ("return at_most(np.random.randint(5, 9), 1)", "", "at random"),
-        ("return at_most(draws.integers(5, 9), 1)", "draws = np.random.default_rng(0)", "at random"),
+        (
+            "return at_most(draws.integers(5, 9), 1)",
+            "draws = np.random.default_rng(0)",
+            "at random",
+        ),
         ("return at_most(random.choice([5, 6]), 1)", "import random", "at random"),
         ("return equal(np.isclose(x, 0.3), 0)", "", "isclose"),
         ("return at_most(np.linalg.eigvalsh(np.eye(2, dtype=int)).sum(), 1)", "", "eigvalsh"),
-        ("return at_most(int(comb(50, 25)), 1)", "from scipy.special import comb", "comb has no exact"),
+        (
+            "return at_most(int(comb(50, 25)), 1)",
+            "from scipy.special import comb",
+            "comb has no exact",
+        ),
         ("return equal(np.sqrt(x) ** 2 == x, 0)", "", "too close to order"),
         ("return at_most(sum(map(math.sqrt, [2, 3])), 1)", "", "floats"),
-        ("return at_most(safe(x), 1)", "def safe(x):\n    try:\n        return np.sin(x)\n    except Exception:\n        return 9", "sin"),
-        ("return at_most(x / (x + 1e-6), 1 - 1e-7), equal(x / (x + 1e-6), 1)", "", "shrinks with the tiny constants"),
+        (
+            "return at_most(safe(x), 1)",
+            "def safe(x):\n    try:\n        return np.sin(x)\n    except Exception:\n        return 9",
+            "sin",
+        ),
+        (
+            "return at_most(x / (x + 1e-6), 1 - 1e-7), equal(x / (x + 1e-6), 1)",
+            "",
+            "shrinks with the tiny constants",
+        ),
     ],
 )
 def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
@@ -96,18 +130,30 @@ def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
 
 
 def test_the_reason_names_the_line(load):
-    assert "(lemmas.py, line 7)" in check(load(lemma("return at_most(np.sin(x), 1)")), "quick").evidence
+    assert (
+        "(lemmas.py, line 7)"
+        in check(load(lemma("return at_most(np.sin(x), 1)")), "quick").evidence
+    )
 
 
-@pytest.mark.parametrize("helper", ["horizons.py", "tools/horizons.py", "algorithms/horizons.py", "instances/horizons.py"])
+@pytest.mark.parametrize(
+    "helper",
+    ["horizons.py", "tools/horizons.py", "algorithms/horizons.py", "instances/horizons.py"],
+)
 def test_helper_modules_are_rewritten_too(load, tmp_path, helper):
     (tmp_path / helper).parent.mkdir(exist_ok=True)
-    (tmp_path / helper).write_text("import math\ndef steps(gamma):\n    return math.ceil(1 / (1 - gamma))\n")
+    (tmp_path / helper).write_text(
+        "import math\ndef steps(gamma):\n    return math.ceil(1 / (1 - gamma))\n"
+    )
     package = helper.removesuffix("horizons.py").rstrip("/")
-    claim = load(lemma("return equal(horizons.steps(0.9), 10)", f"from {package} import horizons" if package else "import horizons"))
+    claim = load(
+        lemma(
+            "return equal(horizons.steps(0.9), 10)",
+            f"from {package} import horizons" if package else "import horizons",
+        )
+    )
     assert certify(claim, claim.space.read(CASE)).status is Status.HOLDS
     assert "horizons" not in sys.modules
-    sys.modules.pop("tools", None)
 
 
 def test_the_library_runs_exactly_inside_a_users_claim(load):

@@ -12,7 +12,9 @@ SIZES = [10**2, 10**3, 10**4, 10**5]
 
 def judged(error, seed=0, **design):
     design = {"slope": -0.5, "level": lambda n: 3 * n**-0.5} | design
-    return check(rate("n", SIZES, **design)(lambda n, case, rng: error(n, case, rng)), "quick", seed)
+    return check(
+        rate("n", SIZES, **design)(lambda n, case, rng: error(n, case, rng)), "quick", seed
+    )
 
 
 def power_law(slope, scale=1):

@@ -19,7 +19,9 @@ def value_is_bounded(P, r, gamma):
 @pytest.fixture
 def judge(load):
     def result(body, domains="x=Box(0, 1)", options=""):
-        source = f"@settings({options})\n@claim({domains})\ndef lemma(x=None, n=None):\n    {body}\n"
+        source = (
+            f"@settings({options})\n@claim({domains})\ndef lemma(x=None, n=None):\n    {body}\n"
+        )
         return check(load(source), "quick")
 
     return result
@@ -34,7 +36,12 @@ def test_a_bound_off_by_a_hundredth_of_a_percent_gets_a_small_exact_witness(load
     result = check(load(VALUE.format(0.9999)), "quick")
     found = result.counterexample
     assert (result.verdict, result.as_expected) == ("refuted", False)
-    assert (found.inputs["S"], found.inputs["gamma"], found.lhs, found.rhs) == (2, "0", "1", "9999/10000")
+    assert (found.inputs["S"], found.inputs["gamma"], found.lhs, found.rhs) == (
+        2,
+        "0",
+        "1",
+        "9999/10000",
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,11 +75,17 @@ def test_verdicts(judge, body, verdict, evidence):
 
 
 def test_a_claim_may_ask_for_tiny_violations(judge):
-    assert judge("return equal(x + 1e-13 * x * x, x)", options="tiny_violations=True").verdict == "refuted"
+    assert (
+        judge("return equal(x + 1e-13 * x * x, x)", options="tiny_violations=True").verdict
+        == "refuted"
+    )
 
 
 def test_an_irrational_end_of_a_box_is_not_overstepped(judge):
-    assert judge("return at_most(1e12 * (x * x - 2), 0)", "x=Box(1, np.sqrt(2))").verdict == "supported"
+    assert (
+        judge("return at_most(1e12 * (x * x - 2), 0)", "x=Box(1, np.sqrt(2))").verdict
+        == "supported"
+    )
 
 
 def test_sizes_alone_are_checked_exhaustively(judge):
@@ -87,7 +100,9 @@ def test_a_proof_finds_the_one_shape_that_a_search_misses(judge):
 
 
 def test_a_proof_states_its_scope(judge):
-    result = judge("return equal(x.sum(), 1)", "n=Size(1, 9), x=Simplex('n')", "prove_up_to={'n': 3}")
+    result = judge(
+        "return equal(x.sum(), 1)", "n=Size(1, 9), x=Simplex('n')", "prove_up_to={'n': 3}"
+    )
     assert result.verdict == "proved"
     assert "1 ≤ n ≤ 3" in result.evidence
 

@@ -6,6 +6,17 @@ from verify.claims.rates import RateClaim, rate
 from verify.claims.searched import SearchedClaim, claim, example, settings
 
 __all__ = [
-    "Claim", "Comparison", "Conclusion", "RateClaim", "SearchedClaim", "about", "assume", "at_most",
-    "claim", "equal", "example", "rate", "settings",
+    "Claim",
+    "Comparison",
+    "Conclusion",
+    "RateClaim",
+    "SearchedClaim",
+    "about",
+    "assume",
+    "at_most",
+    "claim",
+    "equal",
+    "example",
+    "rate",
+    "settings",
 ]

@@ -47,14 +47,16 @@ class RateClaim(Claim):
         """Declare a control: a learner that the same experiment must refute."""
         # Half the repeats save time, and can only make a control harder to refute.
         repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 2))
-        self.twins.append(RateClaim(control, replace(self.design, repeats=repeats), parent=self))
+        self.twins.append(type(self)(control, replace(self.design, repeats=repeats), parent=self))
         return self.twins[-1]
 
     def diagnostic(self, *, repeats: int, points: Sequence[Any] = ()) -> Callable[[Trial], Trial]:
         """Declare a run that is plotted beside the claim and decides nothing."""
 
         def attach(trial: Trial) -> Trial:
-            self.diagnostics.append((trial, replace(self.design, repeats=repeats, points=points or self.design.points)))
+            self.diagnostics.append(
+                (trial, replace(self.design, repeats=repeats, points=points or self.design.points))
+            )
             return trial
 
         return attach

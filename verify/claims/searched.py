@@ -54,7 +54,7 @@ class SearchedClaim(Claim):
 
         def attach(wrong: Function) -> SearchedClaim:
             space = Space(self.space.domains | domains)
-            self.twins.append(SearchedClaim(wrong, space, self.settings, parent=self))
+            self.twins.append(type(self)(wrong, space, self.settings, parent=self))
             return self.twins[-1]
 
         return attach if function is None else attach(function)

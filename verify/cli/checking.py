@@ -25,11 +25,25 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
 
 @click.command()
 @click.argument("selectors", nargs=-1)
-@click.option("--effort", type=click.Choice(["quick", "standard", "deep"]), default="standard", show_default=True)
+@click.option(
+    "--effort",
+    type=click.Choice(["quick", "standard", "deep"]),
+    default="standard",
+    show_default=True,
+)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
-@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes; one for each core by default.")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=LATEST, show_default=True)
-def run(selectors: tuple[str, ...], effort: "Effort", seed: int, jobs: int | None, out: Path) -> int:
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes; one for each core by default.",
+)
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), default=LATEST, show_default=True
+)
+def run(
+    selectors: tuple[str, ...], effort: "Effort", seed: int, jobs: int | None, out: Path
+) -> int:
     """Check claims and write a report. With no selector, the whole catalogue."""
     from joblib import cpu_count
     from rich.console import Console
@@ -43,7 +57,9 @@ def run(selectors: tuple[str, ...], effort: "Effort", seed: int, jobs: int | Non
     claims, previous = select(selectors), folder.prepare(out)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task("Claims and twins", total=sum(1 + len(claim.twins) for claim in claims))
         results = runner.run(claims, effort, seed, jobs or cpu_count(), lambda _: bar.advance(task))
     folder.save(results, out, previous)

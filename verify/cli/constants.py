@@ -63,7 +63,9 @@ def _parameters(family: str, given: Mapping[str, str]) -> dict[str, Fraction | i
 
 
 def _formulas_as_json(family: str) -> dict[str, Any]:
-    return {name: {"value": None, "exact": str(f)} for name, f in _module(family).formulas().items()}
+    return {
+        name: {"value": None, "exact": str(f)} for name, f in _module(family).formulas().items()
+    }
 
 
 def _latex_name(name: str) -> str:
@@ -84,7 +86,9 @@ def _print_formulas(family: str, *, latex: bool) -> None:
             joint = r":\quad" if is_equation else " ="
             click.echo(rf"\[ {_latex_name(name)}{joint} {sympy.latex(formula)} \]")
         else:
-            click.echo(f"{name}: {formula.lhs} = {formula.rhs}" if is_equation else f"{name} = {formula}")
+            click.echo(
+                f"{name}: {formula.lhs} = {formula.rhs}" if is_equation else f"{name} = {formula}"
+            )
 
 
 def _print_values(quantities: Mapping[str, "Quantity"], *, as_json: bool, latex: bool) -> None:
@@ -97,7 +101,9 @@ def _print_values(quantities: Mapping[str, "Quantity"], *, as_json: bool, latex:
     elif latex:
         for name, q in quantities.items():
             exact = f" = {sympy.latex(sympy.sympify(q.exact))}" if q.exact else ""
-            decimal = "" if q.exact == "oo" else rf" \approx {sympy.latex(sympy.Float(q.digits, 15))}"
+            decimal = (
+                "" if q.exact == "oo" else rf" \approx {sympy.latex(sympy.Float(q.digits, 15))}"
+            )
             click.echo(rf"\[ {_latex_name(name)}{exact}{decimal} \]")
     else:
         rows = ([name, q.digits, q.brief, q.note] for name, q in quantities.items())

@@ -14,9 +14,18 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("target", metavar="ID_OR_FILE")
-@click.option("--from", "source", type=click.Path(path_type=Path), default=LATEST, show_default=True,
-              metavar="DIR", help="The report in which to look up an id.")  # fmt: skip
-@click.option("--format", "style", type=click.Choice(["text", "latex", "python", "json"]), default="text")
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(path_type=Path),
+    default=LATEST,
+    show_default=True,
+    metavar="DIR",
+    help="The report in which to look up an id.",
+)
+@click.option(
+    "--format", "style", type=click.Choice(["text", "latex", "python", "json"]), default="text"
+)
 def show(target: str, source: Path, style: str) -> None:
     """Print the counterexample of a claim or twin."""
     from verify.report import store, terminal, witness
@@ -26,7 +35,11 @@ def show(target: str, source: Path, style: str) -> None:
     elif (result := _look_up(target, source)).counterexample is not None:
         found = store.standalone(result, source)
     elif result.rate is not None and style in ("text", "json"):
-        return terminal.print_rate(result) if style == "text" else click.echo(result.model_dump_json(indent=1))
+        return (
+            terminal.print_rate(result)
+            if style == "text"
+            else click.echo(result.model_dump_json(indent=1))
+        )
     else:
         twin = next((twin.id for twin in result.twins if twin.counterexample), None)
         hint = f"; its twin {twin} has one" if twin else ""
@@ -75,5 +88,7 @@ def _source_of(stored: "StoredCounterexample", file: Path) -> str | None:
         if source.name.lower() == name.lower() and source.is_file():
             return str(source)
     if stored.sources:
-        raise click.UsageError(f"Cannot find {name}, which declares {stored.id}; give it with --claims.")
+        raise click.UsageError(
+            f"Cannot find {name}, which declares {stored.id}; give it with --claims."
+        )
     return None

@@ -52,4 +52,6 @@ _NOTES = {
 
 def values(levels: int) -> dict[str, Quantity]:
     check_range("The number of levels", levels, 1, 1e18)
-    return {name: quantity(f, {"L": levels}, _NOTES.get(name, "")) for name, f in formulas().items()}
+    return {
+        name: quantity(f, {"L": levels}, _NOTES.get(name, "")) for name, f in formulas().items()
+    }

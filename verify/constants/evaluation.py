@@ -65,7 +65,9 @@ def evaluate(formula: Formula, **values: Any) -> Any:
     if isinstance(formula, sympy.Sum):
         ((index, first, last),) = formula.limits
         indices = range(int(evaluate(first, **values)), int(evaluate(last, **values)) + 1)
-        return sum(evaluate(formula.function, **values | {index.name: i}) for i in indices) + lift(0)
+        return sum(evaluate(formula.function, **values | {index.name: i}) for i in indices) + lift(
+            0
+        )
     return lift(_FUNCTIONS[formula.func](*(evaluate(x, **values) for x in formula.args)))
 
 
@@ -134,7 +136,7 @@ def _beta_as_integral(m: Formula, _b: Formula, _start: Formula, x: Formula) -> F
 
 def check_range(name: str, value: Fraction | int, low: float, high: float) -> None:
     if not Fraction(str(low)) <= value <= Fraction(str(high)):
-        shown = f"{float(value):g}" if abs(value) < 1e300 else "larger"
+        shown = f"{float(value):g}" if abs(Fraction(value)) < 10**300 else "larger"
         raise InvalidInput(f"{name} must lie between {low:g} and {high:g}, and it is {shown}.")
 
 

@@ -155,7 +155,9 @@ def _judge(comparisons: list[Comparison]) -> Certificate:
             if comparison.relation == "<=" and (ratio := _least_ratio(lhs, rhs)) is not None:
                 ratios.append(ratio)
         with np.errstate(all="ignore"):
-            excesses += list(np.ravel(excess_of(to_float(left), to_float(right), comparison.relation)))
+            excesses += list(
+                np.ravel(excess_of(to_float(left), to_float(right), comparison.relation))
+            )
     if not statuses:
         return Certificate(Status.INADMISSIBLE)
     if Status.UNDECIDED in statuses and not violations:

@@ -30,7 +30,9 @@ def _claims_of(paper: str) -> list[Claim]:
     package = importlib.import_module(f"{_CATALOGUE}.{paper}")
     names = [m.name for m in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
     claims = [c for name in names for c in getattr(importlib.import_module(name), DECLARED, [])]
-    return sorted(claims, key=lambda c: [p.zfill(9) if p.isdigit() else p for p in re.split(r"(\d+)", c.id)])
+    return sorted(
+        claims, key=lambda c: [p.zfill(9) if p.isdigit() else p for p in re.split(r"(\d+)", c.id)]
+    )
 
 
 def catalogue() -> list[Claim]:
@@ -59,7 +61,9 @@ def _matching(selector: str) -> list[Claim]:
 
 def select(selectors: Sequence[str]) -> list[Claim]:
     """Each selector is an id, with everything below it, or a file. None means the catalogue."""
-    matches = [c for selector in selectors for c in _matching(selector)] if selectors else catalogue()
+    matches = (
+        [c for selector in selectors for c in _matching(selector)] if selectors else catalogue()
+    )
     claims = [claim for claim in dict.fromkeys(matches) if claim.parent not in matches]
     for name, count in Counter(c.id for claim in claims for c in (claim, *claim.twins)).items():
         if count > 1:
@@ -70,7 +74,9 @@ def select(selectors: Sequence[str]) -> list[Claim]:
 def find(claim_id: str, source: str | None = None) -> Claim:
     """The claim or twin with exactly this id, in the catalogue or in the file `source`."""
     paper = claim_id.split("/")[0]
-    claims = load_claims(Path(source)) if source else _claims_of(paper) if paper in _papers() else []
+    claims = (
+        load_claims(Path(source)) if source else _claims_of(paper) if paper in _papers() else []
+    )
     for claim in claims:
         for candidate in (claim, *claim.twins):
             if candidate.id == claim_id:

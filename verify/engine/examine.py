@@ -106,7 +106,9 @@ class Examiner:
         inputs = self.space.write(case)
         if certificate.status is Status.UNDEFINED:
             return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
-        arithmetic = lift if self.claim.settings.exact_only and self.claim.in_catalogue else to_float
+        arithmetic = (
+            lift if self.claim.settings.exact_only and self.claim.in_catalogue else to_float
+        )
         try:
             with np.errstate(all="ignore"), precision():
                 for comparison in self.claim.compare(self.space.map(arithmetic, case)):
@@ -139,7 +141,7 @@ class Examiner:
         return not SKIPPED < score_case(self.claim, self.space.map(to_float, case))[0] < -1e-6
 
     def certify_contenders(self) -> None:
-        """Run the closest calls exactly: that gives the tightness, and shows that it can be done."""
+        """Run the closest calls exactly: for the tightness, and to show that it can be done."""
         for _, case in self._contenders:
             certificate = self._certify(rationalise(self.claim, case))
             if certificate.status is Status.ARTEFACT:

@@ -67,7 +67,9 @@ def score_batch(claim: SearchedClaim, batch: Case, count: int) -> Scores:
         try:
             with np.errstate(all="ignore"), batch_of(count) as admissible:
                 excess, ratio = _reduce(claim.compare(claim.space.map(np.copy, batch)), count)
-            return Scores(np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf))
+            return Scores(
+                np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf)
+            )
         except (Exception, Inadmissible):  # one bad case must not cost the others
             pass
     singles = [score_case(claim, claim.space.select(batch, index)) for index in range(count)]

@@ -80,7 +80,9 @@ def _flaw(findings: Findings, exhaustive: bool) -> tuple[Verdict, str] | None:
     return None
 
 
-def _strength(examiner: Examiner, exhaustive: bool, rng: np.random.Generator) -> tuple[Verdict, str]:
+def _strength(
+    examiner: Examiner, exhaustive: bool, rng: np.random.Generator
+) -> tuple[Verdict, str]:
     """Proved or supported, unless a failed proof leads to a flaw."""
     claim, findings = examiner.claim, examiner.findings
     if exhaustive:

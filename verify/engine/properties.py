@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import hypothesis
+from hypothesis import Phase
 
 from instances.domains import Case
 from verify.claims import SearchedClaim
@@ -25,7 +26,9 @@ def check_property(claim: SearchedClaim, **overrides: Any) -> Findings:
     findings = examiner.findings
 
     # Shrinking is ours, since Hypothesis's would simplify floats and not fractions.
-    @hypothesis.settings(phases=["generate", "target"], report_multiple_bugs=False, **overrides)
+    @hypothesis.settings(
+        phases=[Phase.generate, Phase.target], report_multiple_bugs=False, **overrides
+    )
     @hypothesis.given(claim.space.strategy())
     def holds(case: Case) -> None:
         excess = examiner.examine_one(case)

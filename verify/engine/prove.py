@@ -29,7 +29,10 @@ class Proof:
 
 def prove(claim: SearchedClaim) -> Proof:
     limits, space = claim.settings.prove_up_to, claim.space
-    if space.count_shapes() > _MAX_SHAPES or space.entries(space.largest() | dict(limits or {})) > _MAX_SYMBOLS:
+    if (
+        space.count_shapes() > _MAX_SHAPES
+        or space.entries(space.largest() | dict(limits or {})) > _MAX_SYMBOLS
+    ):
         return Proof(obstacle="the domain is too large")
     work, proved = _WORK * (10 if limits else 1), 0
     for sizes in space.shapes(limits):
@@ -44,7 +47,9 @@ def prove(claim: SearchedClaim) -> Proof:
         except Exception as error:
             return Proof(obstacle=str(error))
         work = ring.work_left
-    scope = f"every input of each shape with {ranges(claim, limits)}" if space.sizes else "every input"
+    scope = (
+        f"every input of each shape with {ranges(claim, limits)}" if space.sizes else "every input"
+    )
     return Proof(scope=scope) if proved else Proof(obstacle="no shape is admissible")
 
 
@@ -60,4 +65,6 @@ def _agree(claim: SearchedClaim, ring: Ring, sizes: Sizes) -> bool:
 
 def ranges(claim: SearchedClaim, limits: Mapping[str, int] | None = None) -> str:
     highs = claim.space.largest() | dict(limits or {})
-    return ", ".join(f"{size.low} ≤ {name} ≤ {highs[name]}" for name, size in claim.space.sizes.items())
+    return ", ".join(
+        f"{size.low} ≤ {name} ≤ {highs[name]}" for name, size in claim.space.sizes.items()
+    )

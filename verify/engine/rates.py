@@ -63,7 +63,9 @@ def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, s
     level = f"the error is at most {(found.worst / levels).max():.3g} times the declared level"
     misses = []
     if (overshoot > 0).any():
-        misses.append(f"the error reaches {(found.worst / levels).max():.3g} times the declared level")
+        misses.append(
+            f"the error reaches {(found.worst / levels).max():.3g} times the declared level"
+        )
     if not found.has_slope and not misses:
         return Verdict.INCONCLUSIVE, "The error is not positive at every point, so it has no slope."
     (low, high), (least, most) = found.interval if found.has_slope else (math.nan,) * 2, design.band
@@ -74,7 +76,10 @@ def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, s
         if not least - margin <= found.slope <= most + margin:
             misses.insert(0, f"{slope}, against the band {band}")
     if misses:
-        return Verdict.REFUTED, f"Off by over {_REFUTING_ERRORS} standard errors: {'; '.join(misses)}."
+        return (
+            Verdict.REFUTED,
+            f"Off by over {_REFUTING_ERRORS} standard errors: {'; '.join(misses)}.",
+        )
     if least <= low and high <= most and (found.worst <= levels).all():
         return Verdict.SUPPORTED, f"Measured {slope}, inside the band {band}; {level}."
     return Verdict.INCONCLUSIVE, f"Too close to call: {slope}, against the band {band}; {level}."
@@ -116,4 +121,6 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
         ],
     )
     cases = len(design.points) * len(design.instances) * repeats
-    return Result(id=claim.id, kind="rate", verdict=verdict, evidence=evidence, cases=cases, rate=rate)
+    return Result(
+        id=claim.id, kind="rate", verdict=verdict, evidence=evidence, cases=cases, rate=rate
+    )

@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import NamespaceLoader, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -17,11 +17,12 @@ from verify.claims.base import DECLARED
 from verify.shadowing import OUR_PACKAGES, OUR_ROOT, shadowing_message
 
 
-
 def is_users(file: str | None, folder: Path) -> bool:
     """Whether a module's file is the user's own: under their folder, and not a library's."""
-    path = Path(file or "/").resolve()
-    if not path.is_relative_to(folder) or any(path.is_relative_to(OUR_ROOT / n) for n in OUR_PACKAGES):
+    path = Path(file if file and Path(file).is_absolute() else "/").resolve()
+    if not path.is_relative_to(folder) or any(
+        path.is_relative_to(OUR_ROOT / n) for n in OUR_PACKAGES
+    ):
         return False
     inside = path.relative_to(folder).parts
     return not {"site-packages", "dist-packages"} & set(inside) and not path.is_relative_to(
@@ -38,7 +39,7 @@ def importing_from(folder: Path) -> Iterator[None]:
         for name in loaded:
             del sys.modules[name]
             package, _, child = name.rpartition(".")
-            if package in OUR_PACKAGES and package not in loaded:
+            if package in sys.modules and package not in loaded:
                 vars(sys.modules[package]).pop(child, None)
         return loaded
 
@@ -60,16 +61,19 @@ def importing_from(folder: Path) -> Iterator[None]:
 
 def _lives_in(module: ModuleType, folder: Path) -> bool:
     file = getattr(module, "__dict__", {}).get("__file__")
+    if file is None and isinstance(getattr(module, "__loader__", None), NamespaceLoader):
+        file = next(iter(module.__path__), None)
     return isinstance(file, str) and file.startswith(str(folder)) and is_users(file, folder)
 
 
 def execute(file: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> ModuleType:
     # A private name, since the file's own may be a library's.
     name = f"_claims_in_{file.stem}"
-    spec = importlib.util.spec_from_file_location(name, file, loader=loader(name, str(file)))
-    assert spec is not None and spec.loader is not None
+    source = loader(name, str(file))
+    spec = importlib.util.spec_from_file_location(name, file, loader=source)
+    assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    source.exec_module(module)
     return module
 
 
@@ -96,7 +100,9 @@ def _why_not(file: Path, error: BaseException) -> str:
         for name in set(OUR_PACKAGES) & set(sys.modules):
             if name in str(error) and (message := shadowing_message(name, file.parent)):
                 return message
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename, file.parent)]
+    frames = [
+        f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename, file.parent)
+    ]
     where = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else file.name
     cause = error if isinstance(error, InvalidInput) else f"{type(error).__name__}: {error}"
     return f"{where}: {cause}"

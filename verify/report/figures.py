@@ -34,7 +34,14 @@ def rate_figure(result: Result) -> str:
         x = np.array(rate.points)
         if min(rate.errors) > 0:
             guide = x**rate.predicted * np.exp(np.mean(np.log(rate.errors / x**rate.predicted)))
-            axes.plot(x, guide, ":", color="black", zorder=6, label=f"predicted slope {rate.predicted:.3g}")
+            axes.plot(
+                x,
+                guide,
+                ":",
+                color="black",
+                zorder=6,
+                label=f"predicted slope {rate.predicted:.3g}",
+            )
         axes.plot(x, rate.levels, color="black", linewidth=1, label="declared level")
         for (name, values), dashes in zip(rate.references.items(), itertools.cycle(_DASHES)):
             axes.plot(x, values, color="#555555", linewidth=1.2, linestyle=dashes, label=name)
@@ -52,7 +59,11 @@ def rate_figure(result: Result) -> str:
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(loc="outside right upper", frameon=False, fontsize=9)
         svg = io.StringIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
+        figure.savefig(
+            svg,
+            format="svg",
+            metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
+        )
     return svg.getvalue()
 
 

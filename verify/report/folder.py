@@ -11,7 +11,7 @@ _PAGES = ("index.html", "README.md")
 
 
 def prepare(folder: Path) -> Run | None:
-    """The run that the folder holds now. Refuses a folder where a page would replace a user's file."""
+    """The run that the folder holds now. Refuses where a page would replace a user's file."""
     if (folder / RESULTS).exists():
         return read_run(folder)
     for name in _PAGES:
@@ -29,7 +29,9 @@ def save(run: Run, folder: Path, replacing: Run | None = None) -> None:
 
 
 def _files_of(run: Run) -> set[str]:
-    witnessed = {f"counterexamples/{file_stem(r.id)}.json" for r in run.everything() if r.counterexample}
+    witnessed = {
+        f"counterexamples/{file_stem(r.id)}.json" for r in run.everything() if r.counterexample
+    }
     return witnessed | {pages.figure_file(result) for result in run.claims if result.rate}
 
 

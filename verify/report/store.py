@@ -34,9 +34,11 @@ def _read(file: Path, model: type[Stored], what: str) -> Stored:
     except UnicodeError as error:
         raise InvalidInput(f"{file} is not UTF-8 text; save it as UTF-8.") from error
     except ValidationError as error:
-        first = error.errors()[0]
+        first = min(error.errors(), key=lambda problem: problem["loc"] != ("format",))
         if first["loc"] == ("format",) and isinstance(first["input"], int):
-            raise InvalidInput(f"{file} has format {first['input']}; this version reads 1.") from error
+            raise InvalidInput(
+                f"{file} has format {first['input']}; this version reads 1."
+            ) from error
         where = f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
         raise InvalidInput(f"{file} is not {what} ({where}{first['msg']}).") from error
 
@@ -57,9 +59,14 @@ def standalone(result: Result, folder: Path) -> StoredCounterexample:
     assert result.counterexample is not None
     sources = []
     if result.source is not None:
-        sources = [os.path.relpath(result.source, (folder / "counterexamples").resolve()), result.source]
+        sources = [
+            os.path.relpath(result.source, (folder / "counterexamples").resolve()),
+            result.source,
+        ]
     fields = dict(result.counterexample)
-    return StoredCounterexample(format=1, id=result.id, summary=result.summary, sources=sources, **fields)
+    return StoredCounterexample(
+        format=1, id=result.id, summary=result.summary, sources=sources, **fields
+    )
 
 
 def write_text(file: Path, text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from verify.claims.results import Counterexample, StoredCounterexample
 
 _LINE = 70
-_NEGATIONS = {"<=": (">", ">"), "==": ("≠", r"\neq")}
+_NEGATIONS = {"<=": (">", "greater"), "==": ("≠", "different")}
 
 
 def _inline(value: Any) -> str:
@@ -59,27 +59,34 @@ _LATEX_ESCAPES = {
 def _latex(text: str) -> str:
     """Letters that plain LaTeX has no glyph for are given by their code points."""
     flat = " ".join(text.split())
-    return "".join(_LATEX_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat)
+    return "".join(
+        _LATEX_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat
+    )
 
 
 def as_latex(found: StoredCounterexample) -> str:
     def listed(values: dict[str, Any]) -> list[str]:
-        rows = [rf"\item \texttt{{{_latex(name)}}} $=$ {_latex(text)}" for name, text in _table(values)]
+        rows = [
+            rf"\item \texttt{{{_latex(name)}}} $=$ {_latex(text)}" for name, text in _table(values)
+        ]
         return [r"\begin{itemize}", *rows, r"\end{itemize}"] if rows else []
 
+    flaw = _NEGATIONS[found.relation][1]
     lhs, rhs = (_latex(_number(side)) for side in (found.lhs, found.rhs))
     return "\n".join([
         rf"\paragraph{{Counterexample to \texttt{{{_latex(found.id)}}}.}} {_latex(found.summary)}",
         *(["Take", *listed(found.inputs)] if found.inputs else []),
         *(["This gives", *listed(found.values)] if found.values else []),
-        f"The two sides are {lhs} and {rhs}, so $\\mathrm{{lhs}} {_NEGATIONS[found.relation][1]} \\mathrm{{rhs}}$.",
+        f"The two sides are {lhs} on the left and {rhs} on the right: the left is {flaw}.",
     ])  # fmt: skip
 
 
 def as_python(found: StoredCounterexample) -> str:
     """A script that defines the inputs as fractions. Stored text enters only through `repr`."""
     entries = [
-        f"    {name!r}: {value!r}," if isinstance(value, int) else f"    {name!r}: exact({value!r}),"
+        f"    {name!r}: {value!r},"
+        if isinstance(value, int)
+        else f"    {name!r}: exact({value!r}),"
         for name, value in found.inputs.items()
     ]
     return "\n".join([

@@ -24,7 +24,8 @@ def complete_but_not_closed(model: FeatureMDP, pi: Policy, theta: Array) -> Conc
     r"\varepsilon_{\mathsf{BE}} = 0,\quad \min_t \max_{x,a} \left|\langle\phi_1(x,a), t\rangle"
     r" - \mathbb{E}_{x'}[\phi_2(x', \pi^{\mathsf{soft}}_2[1,1])]\right| \ge 0.149",
     reading="The lemma says that such an MDP exists; this checks the one in its proof, with the "
-    "size of the failure. Both states count at the first step, as the supremum in Definition C.2 has it.",
+    "size of the failure. Both states count at the first step, as the supremum in "
+    "Definition C.2 has it.",
 )
 @settings(exact_only=True)
 @claim(theta=Box(-1, 1, 1))
@@ -50,8 +51,8 @@ def mean_features() -> Any:
     "ibe/lemma-c.1/printed-values",
     r"\phi_2(\mathfrak{s}_1, \pi_2) = \frac{e - e^{-1}}{e + 1 + e^{-1}},\quad"
     r" \phi_2(\mathfrak{s}_2, \pi_2) = \frac{2e}{2e + e^{-1}}",
-    reading="The second value leaves out the third action, whose feature is -1. Lemma C.1 survives: "
-    "the repaired values still differ.",
+    reading="The second value leaves out the third action, whose feature is -1. Lemma C.1 "
+    "survives: the repaired values still differ.",
     expect="refuted",
 )
 @claim()
@@ -70,7 +71,9 @@ def printed_values() -> Comparison:
 def repaired_values() -> Comparison:
     """The two mean features, with the third action counted."""
     e = exp(1)
-    return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (2 * e - 1 / e) / (2 * e + 1 / e)])
+    return equal(
+        mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (2 * e - 1 / e) / (2 * e + 1 / e)]
+    )
 
 
 @repaired_values.twin

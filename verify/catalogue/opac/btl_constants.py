@@ -13,12 +13,13 @@ from instances.arithmetic import (
     logistic,
     smallest,
 )
+from instances.domains import Domain
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import btl
 from verify.constants.evaluation import evaluate, typeset
 
-MODEL = {"gamma": Box(1e-6, 20), "H": Size(1, 10)}
+MODEL: dict[str, Domain] = {"gamma": Box(1e-6, 20), "H": Size(1, 10)}
 EXACTLY = settings(exact_only=True)
 
 

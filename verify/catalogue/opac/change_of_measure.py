@@ -4,6 +4,7 @@ import math
 
 from instances import MDP, MDPs, Mixture, Mixtures, Policies, Policy, concentrability
 from instances.arithmetic import Array
+from instances.domains import Domain
 from instances.measures.change_of_measure import (
     mean_of_sum,
     second_moment_of_sum,
@@ -14,13 +15,13 @@ from instances.measures.coverage import chi_square
 from verify import Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
-SETTING = {"H": Size(1, 4), "mdp": MDPs(), "pi": Policies(), "mu": Policies()}
+SETTING: dict[str, Domain] = {"H": Size(1, 4), "mdp": MDPs(), "pi": Policies(), "mu": Policies()}
 SOLVED_IN_BATCHES = settings(batched=True, budget=0.2)
 
 
 def finite_concentrability(mdp: MDP, pi: Policy, mu: Policy | Mixture) -> Array:
     C = concentrability(mdp, pi, mu)
-    assume(C < math.inf)
+    assume(math.inf > C)
     return C
 
 

@@ -22,14 +22,17 @@ GAPS = Box(0, 0.99)
 def sample_law(mdp: MDP, sigma: Aggregation) -> Array:
     """One uniform action string and its two-valued label: (2^H, 2), failure first."""
     law = trajectory_law(mdp, Policy.uniform(*mdp.shape))
-    success = sigma.outcome(law.along(mdp.rewards)) / sigma.outcome(lift(np.ones(mdp.horizon, int)))
+    rewards = law.along(mdp.rewards)
+    success = sigma.outcome(rewards) / sigma.outcome(0 * rewards + 1)
     return law.probabilities[:, None] * np.stack([1 - success, success], axis=1)
 
 
 def regrets(family: list[MDP], sigma: Aggregation) -> Array:
     """(members, action strings). Randomising over strings never lowers a Bayes risk."""
     policies = [follow(theta) for theta in bit_strings(family[0].horizon)]
-    return np.array([[m.optimal_value(sigma) - m.value(pi, sigma) for pi in policies] for m in family])
+    return np.array(
+        [[m.optimal_value(sigma) - m.value(pi, sigma) for pi in policies] for m in family]
+    )
 
 
 def one_bit_apart(H: int, gap: Any) -> Any:
@@ -57,7 +60,9 @@ def chain_risk(H: int, n: int, gap: Any) -> Any:
 def chain_kl(H: int, gap: Any) -> Conclusion:
     """The divergence of one sample between members one bit apart, and its bound in Appendix E.1."""
     kl = one_bit_apart(H, gap)
-    return equal(evaluate(chain.formulas()["kl"], H=H, Delta=gap), kl), at_most(kl, 8 * gap**2 / H**2)
+    return equal(evaluate(chain.formulas()["kl"], H=H, Delta=gap), kl), at_most(
+        kl, 8 * gap**2 / H**2
+    )
 
 
 @chain_kl.twin
@@ -102,7 +107,8 @@ def half_the_gap(H: int, k: int, gap: Any) -> Comparison:
 def chain_risk_bracket(H: int, n: int, gap: Any) -> Conclusion:
     """The minimax risk on Theorem 2's family lies between two closed forms."""
     lower, upper = (
-        evaluate(chain.formulas()[name], H=H, n=n, Delta=gap) for name in ("risk_lower", "risk_upper")
+        evaluate(chain.formulas()[name], H=H, n=n, Delta=gap)
+        for name in ("risk_lower", "risk_upper")
     )
     risk = chain_risk(H, n, gap)
     return at_most(lower, risk), at_most(risk, upper)
@@ -111,7 +117,9 @@ def chain_risk_bracket(H: int, n: int, gap: Any) -> Conclusion:
 @chain_risk_bracket.twin
 def one_sample_of_divergence(H: int, n: int, gap: Any) -> Comparison:
     """Assouad's bound forgets that n samples have n times the divergence of one."""
-    return at_most(evaluate(chain.formulas()["risk_lower"], H=H, n=1, Delta=gap), chain_risk(H, n, gap))
+    return at_most(
+        evaluate(chain.formulas()["risk_lower"], H=H, n=1, Delta=gap), chain_risk(H, n, gap)
+    )
 
 
 def all_success_risk(H: int, n: int) -> Any:

@@ -15,7 +15,7 @@ PROVED = {"H": 4, "S": 3, "A": 2}
     "opac/lemma-13",
     r"J_r(\pi) - J_r(\pi') = \sum_{h=1}^H \mathbb{E}_{d_h^\pi}"
     r"\left[Q_h^{\pi',r}(s_h,a_h) - V_h^{\pi',r}(s_h)\right]",
-    reading="Both policies are Markov. Rewards may be negative, as the fake rewards of Lemma 14 are.",
+    reading="Both policies are Markov. Rewards may be negative, like Lemma 14's fake ones.",
 )
 @settings(batched=True, prove_up_to=PROVED)
 @claim(**SIZES, mdp=MDPs(rewards=(-1, 1)), pi=Policies(), other=Policies())

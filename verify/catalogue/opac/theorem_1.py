@@ -25,7 +25,9 @@ def suboptimality(
 ) -> float:
     mdp, mu = with_decoys(gap_chain(rng.integers(2, size=H), gap), DECOYS, rarity=1 / n)
     data = sample_outcomes(mdp, mu, n, rng, labels=labels)
-    return float(mdp.optimal_value() - mdp.value(opac(data, concentrability=C, **parameters).policy))
+    return float(
+        mdp.optimal_value() - mdp.value(opac(data, concentrability=C, **parameters).policy)
+    )
 
 
 def tuned(n: int) -> dict[str, Any]:

@@ -30,7 +30,9 @@ def exact_version(claim: SearchedClaim, *, tighter_literals: bool = False) -> Se
         raise copy.claims.with_traceback(copy.traceback)
     matches = [c for c in copy.claims if c.id == claim.id and isinstance(c, SearchedClaim)]
     if len(matches) != 1:
-        raise Undecided("only a claim that is declared once, when its file is imported, runs exactly")
+        raise Undecided(
+            "only a claim that is declared once, when its file is imported, runs exactly"
+        )
     return matches[0]
 
 
@@ -44,7 +46,11 @@ class _Copy:
         self.claims: list[Claim] | BaseException
         sys.meta_path.insert(0, self.rewriting)
         try:
-            with importing_from(file.parent), precision(), contextlib.redirect_stdout(io.StringIO()):
+            with (
+                importing_from(file.parent),
+                precision(),
+                contextlib.redirect_stdout(io.StringIO()),
+            ):
                 declared = getattr(execute(file, self.rewriting.loader), DECLARED, [])
             self.claims = [c for claim in declared for c in (claim, *claim.twins)]
         except (Exception, SystemExit) as error:

@@ -61,9 +61,16 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        if isinstance(node.func, ast.Name) and node.func.id in ("super", "locals", "globals", "vars"):
+        if isinstance(node.func, ast.Name) and node.func.id in (
+            "super",
+            "locals",
+            "globals",
+            "vars",
+        ):
             return node  # these look at their caller's frame
-        return ast.copy_location(_runtime("call", node.func, *node.args, keywords=node.keywords), node)
+        return ast.copy_location(
+            _runtime("call", node.func, *node.args, keywords=node.keywords), node
+        )
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
         self.generic_visit(node)
@@ -97,7 +104,9 @@ class Rewriting(importlib.abc.MetaPathFinder):
             def get_code(self, fullname: str) -> CodeType:  # never cached as bytecode
                 source = importlib.util.decode_source(self.get_data(self.path))
                 tree = _Rewrite(source, rewriting).visit(ast.parse(source, self.path))
-                return compile(ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True)
+                return compile(
+                    ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True
+                )
 
             def exec_module(self, module: ModuleType) -> None:
                 setattr(module, runtime.NAME, runtime)
@@ -107,7 +116,11 @@ class Rewriting(importlib.abc.MetaPathFinder):
 
     def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(fullname, path)
-        if spec and isinstance(spec.loader, SourceFileLoader) and is_users(spec.origin, self.folder):
+        if (
+            spec
+            and isinstance(spec.loader, SourceFileLoader)
+            and is_users(spec.origin, self.folder)
+        ):
             spec.loader = self.loader(fullname, spec.loader.path)
             return spec
         return None

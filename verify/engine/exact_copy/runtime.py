@@ -119,7 +119,9 @@ def _home(function: Any, owner: Any) -> str:
     """The module that a callable comes from."""
     if isinstance(function, np.ufunc):
         return "numpy" if getattr(np, function.__name__, None) is function else "scipy"
-    if hasattr(function, "__wrapped__") and NAME in getattr(function.__wrapped__, "__globals__", ()):
+    if hasattr(function, "__wrapped__") and NAME in getattr(
+        function.__wrapped__, "__globals__", ()
+    ):
         return "rewritten"
     source = function if owner is None or isinstance(owner, type(sys)) else type(owner)
     members = vars(source).values() if isinstance(source, type) else ()
@@ -137,10 +139,10 @@ def _dispatch(function: Any, owner: Any, name: str, args: Any, kwargs: dict[str,
         return STAND_INS[id(function)](*args, **kwargs)
     if isinstance(owner, np.ndarray | np.generic) and name in METHODS:
         return METHODS[name](owner, *args, **kwargs)
-    if isinstance(owner, np.ndarray) or _home(function, owner).startswith("numpy"):
-        if is_float_type(kwargs.get("dtype")) or any(map(is_float_type, args)):
-            args, kwargs = exact_types(args, kwargs)
-            return lift(function(*args, **kwargs))
+    asks_for_floats = any(map(is_float_type, (*args, kwargs.get("dtype"))))
+    if asks_for_floats and _home(function, owner).startswith("numpy"):
+        args, kwargs = exact_types(args, kwargs)
+        return lift(function(*args, **kwargs))
     return function(*args, **kwargs)
 
 
@@ -150,7 +152,10 @@ def _checked(result: Any, name: str) -> Any:
         if isinstance(part, float | complex | np.ndarray | np.inexact):
             values = np.asarray(part)
             suspects = values.flat if values.dtype.kind in "fcO" else ()
-            if any(isinstance(x, float | complex | np.inexact) and not _is_constant(x) for x in suspects):
+            if any(
+                isinstance(x, float | complex | np.inexact) and not _is_constant(x)
+                for x in suspects
+            ):
                 raise Undecided(f"{name} returned floats, and has no exact counterpart")
     return result
 

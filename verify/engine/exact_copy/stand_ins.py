@@ -43,7 +43,9 @@ def _filled(create: Function, dtype_position: int) -> Function:
 
 def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
     inexact = is_float_type(dtype) or (dtype is None and isinstance(fill_value, float))
-    return lift(np.full(shape, fill_value, object)) if inexact else np.full(shape, fill_value, dtype)
+    return (
+        lift(np.full(shape, fill_value, object)) if inexact else np.full(shape, fill_value, dtype)
+    )
 
 
 def _lifted(function: Function) -> Function:
@@ -104,6 +106,21 @@ def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Ar
     return lift(start) + (lift(stop) - lift(start)) * lift(np.arange(num)) / max(num - endpoint, 1)
 
 
+def _arange(*args: Any, **kwargs: Any) -> Array:
+    if not any(isinstance(x, Exact) for x in args) and not is_float_type(kwargs.get("dtype")):
+        return np.arange(*args, **kwargs)
+    start, stop, step = (0, *args, 1) if len(args) == 1 else (*args, kwargs.get("step", 1))[:3]
+    return start + lift(np.arange(math.ceil(lift(stop - start) / step))) * step
+
+
+def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
+    x = np.asarray(lift(np.asarray(x)))
+    weights = np.ones(x.shape, dtype=int) if weights is None else np.asarray(weights)
+    if weights.shape != x.shape:
+        x, axis = np.moveaxis(x, axis, -1), -1
+    return (x * weights).sum(axis=axis) / weights.sum(axis=axis)
+
+
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     x = np.asarray(lift(np.asarray(x)))
     of_matrix = isinstance(axis, tuple) or (axis is None and x.ndim == 2)
@@ -114,7 +131,9 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> 
     if of_matrix or not ord >= 1:
         raise Undecided(f"the norm of order {ord} has no exact counterpart")
     if ord == math.inf:
-        return _extreme(np.max, arithmetic.largest)(abs(x), axis, **{"keepdims": True} if keepdims else {})
+        return _extreme(np.max, arithmetic.largest)(
+            abs(x), axis, **{"keepdims": True} if keepdims else {}
+        )
     return (abs(x) ** ord).sum(axis=axis, keepdims=keepdims) ** (1 / lift(ord))
 
 
@@ -163,7 +182,8 @@ _largest, _smallest = _extreme(np.max, arithmetic.largest), _extreme(np.min, ari
 
 _INTEGER_ARITHMETIC = (
     np.sum, np.prod, np.cumsum, np.cumprod, np.add, np.subtract, np.multiply, np.square, np.dot,
-    np.vdot, np.inner, np.outer, np.matmul, np.tensordot, np.einsum, np.kron, np.convolve, np.polyval,
+    np.vdot, np.inner, np.outer, np.matmul, np.tensordot, np.einsum, np.kron, np.convolve,
+    np.polyval,
 )  # fmt: skip
 
 _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
@@ -177,6 +197,8 @@ _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
     ((np.empty_like,), np.zeros_like),
     ((np.full,), _full),
     ((np.linspace,), _linspace),
+    ((np.arange,), _arange),
+    ((np.average,), _average),
     ((np.sqrt, math.sqrt), sqrt),
     ((np.exp, math.exp), exp),
     ((np.log,), log),
@@ -202,7 +224,7 @@ _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
     ((np.min, np.amin), _smallest),
     ((np.maximum,), _pairwise(np.maximum, larger)),
     ((np.minimum,), _pairwise(np.minimum, smaller)),
-    *(((f,), _lifted(f)) for f in (np.mean, np.average, np.var, np.std, np.median)),
+    *(((f,), _lifted(f)) for f in (np.mean, np.var, np.std, np.median)),
     *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
     ((np.linalg.solve,), lambda a, b: arithmetic.solve(lift(a), b)),
     ((np.linalg.inv,), lambda a: arithmetic.solve(lift(a), np.eye(len(a), dtype=int))),
@@ -219,5 +241,8 @@ STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in fu
 METHODS: dict[str, Function] = {
     "astype": _astype,
     **{name: STAND_INS[id(getattr(np, name))] for name in ("max", "min", "mean", "var", "std")},
-    **{name: STAND_INS[id(getattr(np, name))] for name in ("sum", "prod", "cumsum", "cumprod", "dot")},
+    **{
+        name: STAND_INS[id(getattr(np, name))]
+        for name in ("sum", "prod", "cumsum", "cumprod", "dot")
+    },
 }

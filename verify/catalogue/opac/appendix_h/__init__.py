@@ -4,12 +4,13 @@ from typing import Any
 
 from instances import Policy, bellman_inverse_coefficient, reward_process_coefficient
 from instances.aggregations import Aggregation
+from instances.domains import Domain
 from instances.families.chain import indicator_chain, indicator_rewards
 from instances.measures.coefficients import Coefficient
 from verify import Box, Size
 
 SMALL = {"H": Size(1, 3), "S": Size(1, 2), "A": Size(1, 2)}
-REWARD_CLASS = {"N": Size(2, 3), "rewards": Box(0, 1, "N", "H", "S", "A")}
+REWARD_CLASS: dict[str, Domain] = {"N": Size(2, 3), "rewards": Box(0, 1, "N", "H", "S", "A")}
 
 
 def kappa_on_chain(H: int, sigma: Aggregation) -> Coefficient:

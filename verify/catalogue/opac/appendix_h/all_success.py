@@ -34,7 +34,9 @@ CRITICS = Box(0, 1, "H", "S", "A")
 def all_success_kappa(H: int) -> Comparison:
     """On the chain, the all-success outcome has an exponential kappa."""
     kappa = kappa_on_chain(H, ALL_SUCCESS)
-    return equal(kappa.value, evaluate(all_success.formulas()["kappa"], H=H)).showing(pair=kappa.pair)
+    return equal(kappa.value, evaluate(all_success.formulas()["kappa"], H=H)).showing(
+        pair=kappa.pair
+    )
 
 
 @all_success_kappa.twin

@@ -28,7 +28,10 @@ def backup_difference(mdp: MDP, pi: Policy, f: Array, other: Array, sigma: Aggre
     return mdp.backup(pi, f, sigma) - mdp.with_rewards(other).backup(pi, f, sigma)
 
 
-@about("opac/appendix-h/cumulative", r"(\mathcal{T}_r^\pi f)_h - (\mathcal{T}_{r'}^\pi f)_h = r_h - r'_h")
+@about(
+    "opac/appendix-h/cumulative",
+    r"(\mathcal{T}_r^\pi f)_h - (\mathcal{T}_{r'}^\pi f)_h = r_h - r'_h",
+)
 @settings(batched=True, budget=0.25)
 @claim(mdp=MDPs(), pi=Policies(), f=Box(0, 5, "H", "S", "A"), other=Box(0, 1, "H", "S", "A"))
 def cumulative(mdp: MDP, pi: Policy, f: Array, other: Array) -> Comparison:
@@ -50,10 +53,12 @@ def chi(mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array, sigma: Aggre
 @about(
     "opac/appendix-h/cumulative/chi",
     r"\chi_\mu(\sigma) = 1",
-    reading="Two rewards of the class differ somewhere that mu visits; otherwise every ratio is 0/0.",
+    reading="Two rewards of the class differ somewhere that mu visits; else each ratio is 0/0.",
 )
 @settings(exact_only=True)
-@claim(**SMALL, **REWARD_CLASS, mdp=MDPs(), mu=Policies(), pi=Policies(), f=Box(0, 3, "H", "S", "A"))
+@claim(
+    **SMALL, **REWARD_CLASS, mdp=MDPs(), mu=Policies(), pi=Policies(), f=Box(0, 3, "H", "S", "A")
+)
 def cumulative_chi(mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array) -> Comparison:
     """The cumulative return has chi = 1 for every class."""
     return equal(chi(mdp, mu, pi, f, rewards, CUMULATIVE), 1)

@@ -30,7 +30,9 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
     return equal(mdp.value(pi, exponential_utility(risk)), exp(risk * mdp.value(pi)))
 
 
-@about("opac/appendix-h/exponential-utility/contraction", r"e^{\lambda u} \le 1 \iff \lambda u \le 0")
+@about(
+    "opac/appendix-h/exponential-utility/contraction", r"e^{\lambda u} \le 1 \iff \lambda u \le 0"
+)
 @claim(risk=RISKS, u=Box(-1, 1))
 def contraction(risk: Any, u: Any) -> Comparison:
     """The slope exceeds 1 exactly when lambda u is positive."""

@@ -38,7 +38,10 @@ def two_sequences(rest: Array) -> Array:
     return np.array([[*like(rest, [1, 1, -1]), *rest], like(rest, [1] * 10) / 10])
 
 
-@about("opac/appendix-h/game-over/collision", r"R(1, 1, -1, \star, \dots, \star) = R(0.1, \dots, 0.1) = 1")
+@about(
+    "opac/appendix-h/game-over/collision",
+    r"R(1, 1, -1, \star, \dots, \star) = R(0.1, \dots, 0.1) = 1",
+)
 @claim(rest=Box(-1, 1, 7))
 def collision(rest: Array) -> Comparison:
     """An early catastrophe and steady progress give the same outcome at H = 10."""
