@@ -27,19 +27,24 @@ def pair_indices(log: Log) -> Array:
     return log.along(np.arange(np.prod(log.shape)).reshape(log.shape))
 
 
-def visit_matrix(log: Log) -> sparse.csr_array:
-    """(T, HSA): row t marks the pairs of trajectory t, so that it maps rewards to returns."""
-    pairs = pair_indices(log)
+def visit_matrix(pairs: Array, width: int) -> sparse.csr_array:
+    """(T, HSA): row t marks `pairs[t]`, so that it maps rewards to returns."""
     starts = np.arange(0, pairs.size + 1, pairs.shape[1])
-    return sparse.csr_array(
-        (np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), np.prod(log.shape))
+    return sparse.csr_array((np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), width))
+
+
+def weighted_visits(log: Log, weights: Array = 1) -> Array:
+    """(H, S, A): the mean over trajectories of `weights`, (T, H), at the pairs that they visit."""
+    shares = np.broadcast_to(weights * (log.counts / log.size)[:, None], log.states.shape)
+    return np.bincount(pair_indices(log).ravel(), shares.ravel(), np.prod(log.shape)).reshape(
+        log.shape
     )
 
 
 def empirical_model(log: Log) -> EmpiricalModel:
     H, S, A = log.shape
-    pairs, shares = pair_indices(log), log.counts / log.size
-    visits = np.bincount(pairs.ravel(), shares.repeat(H), H * S * A).reshape(H, S, A)
-    moves = (pairs[:, :-1] * S + log.states[:, 1:]).ravel()
-    joint = np.bincount(moves, shares.repeat(H - 1), H * S * A * S).reshape(H, S, A, S)
-    return EmpiricalModel(visits, joint / np.where(visits > 0, visits, 1)[..., None])
+    visits, moves = weighted_visits(log), pair_indices(log)[:, :-1] * S + log.states[:, 1:]
+    joint = np.bincount(moves.ravel(), (log.counts / log.size).repeat(H - 1), H * S * A * S)
+    return EmpiricalModel(
+        visits, joint.reshape(H, S, A, S) / np.where(visits > 0, visits, 1)[..., None]
+    )

@@ -10,6 +10,7 @@ from instances.aggregations import (
     affine,
     exponential_utility,
 )
+from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
 from instances.errors import InvalidInput
 from instances.features import FeatureMDP, perturbed_linear_policy, softmax_policy
 from instances.generators import (
@@ -25,6 +26,8 @@ from instances.measures.coefficients import bellman_inverse_coefficient, reward_
 from instances.measures.coverage import concentrability
 from instances.policies import Mixture, Policy
 from instances.trajectories import expected_outcome, trajectory_law
+from instances.sampling import sample_outcomes, sample_preferences, sample_process
+from instances.transitions import TransitionData, sample_transitions
 
 # A project's own folder of this name, without an __init__.py, stays importable.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -55,4 +58,13 @@ __all__ = [
     "reward_process_coefficient",
     "softmax_policy",
     "trajectory_law",
+    "Log",
+    "OutcomeData",
+    "PreferenceData",
+    "ProcessData",
+    "TransitionData",
+    "sample_outcomes",
+    "sample_preferences",
+    "sample_process",
+    "sample_transitions",
 ]

@@ -1,42 +1,67 @@
 """Offline data as distinct trajectories with counts, so that its size does not grow with n."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from instances.aggregations import CUMULATIVE, Aggregation
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
-from instances.mdp import MDP
-from instances.policies import Policy
 from instances.trajectories import Trajectories
+
+
+def check_counts(counts: Array) -> Array:
+    given = np.asarray(counts)
+    if given.dtype.kind not in "iuf" or not np.all(
+        (given >= 0) & (given < 2**62) & (given % 1 == 0)
+    ):
+        raise InvalidInput("Counts must be whole numbers that are not negative.")
+    if not given.any():
+        raise InvalidInput("Counts must not all be zero.")
+    return given.astype(int)
 
 
 @dataclass(frozen=True, eq=False)
 class Log(Trajectories):
-    """Trajectories of an MDP with `shape` (H, S, A); row t was seen `counts[t]` times."""
+    """Trajectories of an MDP with `shape` (H, S, A). Row t was seen `counts[t]` times, or once."""
 
-    counts: Array
     shape: tuple[int, int, int]
+    counts: Array = None
 
     def __post_init__(self) -> None:
         H, S, A = self.shape
+        counts = check_counts(np.ones(len(self.states)) if self.counts is None else self.counts)
         for name, limit in (("states", S), ("actions", A)):
             indices = np.asarray(getattr(self, name))
-            if indices.shape != (len(self.counts), H) or indices.dtype.kind not in "iu":
-                raise InvalidInput(f"{name} must be integers of shape {(len(self.counts), H)}.")
-            if outside := np.argwhere((indices < 0) | (indices >= limit)).tolist():
+            if (
+                indices.shape != (*counts.shape, H)
+                or indices.ndim != 2
+                or indices.dtype.kind not in "iu"
+            ):
+                raise InvalidInput(f"{name} must be integers of shape {(counts.size, H)}.")
+            if outside := np.argwhere((indices < 0) | (indices >= limit))[:1].tolist():
                 raise InvalidInput(f"{name}{outside[0]} is not between 0 and {limit - 1}.")
-            object.__setattr__(self, name, indices)
-        object.__setattr__(self, "counts", np.asarray(self.counts))
-        if self.counts.dtype.kind not in "iu" or (self.counts < 0).any() or not self.counts.any():
-            raise InvalidInput("Counts must be whole numbers, not negative and not all zero.")
+            object.__setattr__(self, name, indices.astype(int, copy=False))
+        vars(self).update(counts=counts, shape=(H, S, A))
 
     @property
     def size(self) -> int:
         """n."""
         return int(self.counts.sum())
+
+    def visits(self) -> Array:
+        """(H, S, A): how often each pair occurs."""
+        table = np.zeros(self.shape, dtype=int)
+        np.add.at(
+            table, (np.arange(self.shape[0]), self.states, self.actions), self.counts[:, None]
+        )
+        return table
+
+
+def _finite(name: str, values: Array, shape: tuple[int, ...]) -> Array:
+    array = np.asarray(values, dtype=float)
+    if array.shape != shape or not np.isfinite(array).all():
+        raise InvalidInput(f"The log needs finite {name} of shape {shape}.")
+    return array
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,57 +72,49 @@ class OutcomeData:
     outcomes: Array
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "outcomes", np.asarray(self.outcomes, dtype=float))
-        if self.outcomes.shape != self.log.counts.shape or not np.isfinite(self.outcomes).all():
-            raise InvalidInput("Each row of the log needs one finite outcome.")
+        vars(self)["outcomes"] = _finite("outcomes", self.outcomes, self.log.counts.shape)
+
+    def visits(self) -> Array:
+        return self.log.visits()
 
 
-def sample_log(mdp: MDP, behaviour: Policy, n: int, rng: np.random.Generator) -> Log:
-    """n independent trajectories, drawn by splitting counts step by step."""
-    if n < 1:
-        raise InvalidInput(f"A log needs at least one trajectory, not {n}.")
-    mdp, mu = mdp.floats().paired_with(behaviour)
-    states = actions = np.zeros((1, 0), dtype=int)
-    counts, laws = np.array([n]), mdp.start[None]
-    for h in range(mdp.horizon):
-        joint = (laws[:, :, None] * mu[h]).reshape(len(counts), -1).clip(min=0)
-        split = rng.multinomial(counts, joint / joint.sum(axis=1, keepdims=True))
-        prefix, pair = np.nonzero(split)
-        state, action = np.divmod(pair, mdp.shape[2])
-        states = np.column_stack([states[prefix], state])
-        actions = np.column_stack([actions[prefix], action])
-        counts = split[prefix, pair]
-        if h < mdp.horizon - 1:
-            laws = mdp.transitions[h, state, action]
-    return Log(states, actions, counts, mdp.shape)
+@dataclass(frozen=True, eq=False)
+class ProcessData:
+    """A log whose row t has the mean reward `rewards[t, h]` at step h."""
+
+    log: Log
+    rewards: Array
+
+    def __post_init__(self) -> None:
+        vars(self)["rewards"] = _finite("rewards", self.rewards, self.log.states.shape)
+
+    def visits(self) -> Array:
+        return self.log.visits()
 
 
-Labels = Callable[[Array, Array, Aggregation, np.random.Generator], Array]
-"""From each row's rewards (T, H) and count (T,) to its mean label."""
+@dataclass(frozen=True, eq=False)
+class PreferenceData:
+    """Row t of `first` was compared with row t of `second`, and preferred `wins[t]` times."""
 
+    first: Log
+    second: Log
+    wins: Array
 
-def noise_free(
-    rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator
-) -> Array:
-    return sigma.outcome(rewards)
+    def __post_init__(self) -> None:
+        counts = self.first.counts
+        if self.first.shape != self.second.shape or not np.array_equal(counts, self.second.counts):
+            raise InvalidInput("The two logs of a comparison need the same shape and counts.")
+        vars(self)["wins"] = wins = _finite("wins", self.wins, counts.shape)
+        if outside := np.flatnonzero((wins < 0) | (wins > counts))[:1].tolist():
+            raise InvalidInput(f"wins{outside} is not between 0 and that row's count.")
 
+    def trajectories(self) -> Log:
+        """All 2 n of them."""
+        states, actions, counts = (
+            np.concatenate([getattr(self.first, name), getattr(self.second, name)])
+            for name in ("states", "actions", "counts")
+        )
+        return Log(states, actions, self.first.shape, counts)
 
-def two_valued(
-    rewards: Array, counts: Array, sigma: Aggregation, rng: np.random.Generator
-) -> Array:
-    """The noisiest unbiased label: 0, or the outcome of a reward of 1 at every step."""
-    top = sigma.outcome(np.ones(rewards.shape[1]))
-    return top * rng.binomial(counts, sigma.outcome(rewards) / top) / counts
-
-
-def sample_outcomes(
-    mdp: MDP,
-    behaviour: Policy,
-    n: int,
-    rng: np.random.Generator,
-    *,
-    labels: Labels = two_valued,
-    sigma: Aggregation = CUMULATIVE,
-) -> OutcomeData:
-    log = sample_log(mdp, behaviour, n, rng)
-    return OutcomeData(log, labels(log.along(mdp.floats().rewards), log.counts, sigma, rng))
+    def visits(self) -> Array:
+        return self.trajectories().visits()

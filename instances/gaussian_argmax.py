@@ -30,7 +30,7 @@ def argmax_probabilities(layer: Array, w: Array, sigma: Any) -> Array:
         eligible = means == means.max(axis=1, keepdims=True)
         greedy = layer[np.arange(len(layer)), means.argmax(axis=1)]
         layer, w, sigma = np.where(eligible[..., None], layer, greedy[:, None]), 0 * w, 1
-    bases = [_orthogonal_basis(points - points[0]) for points in layer]
+    bases = [orthogonal_basis(points - points[0]) for points in layer]
     if any(len(basis) > 2 for basis in bases):
         wins = _estimated(layer, w, sigma)
     else:
@@ -40,7 +40,7 @@ def argmax_probabilities(layer: Array, w: Array, sigma: Any) -> Array:
     return shared * eligible
 
 
-def _orthogonal_basis(vectors: Array) -> list[Array]:
+def orthogonal_basis(vectors: Array) -> list[Array]:
     """Gram-Schmidt without normalising, so that rationals stay rational; stops at three."""
     basis: list[Array] = []
     while len(basis) < 3:
@@ -65,7 +65,7 @@ def _in_plane(points: Array, basis: list[Array], w: Array, sigma: Any) -> Array:
         axes = np.stack(basis)
         squares = (axes * axes).sum(axis=1)
         coordinates = (points - points[0]) @ axes.T / squares
-        hull = _convex_hull(coordinates.tolist())
+        hull = convex_hull(coordinates.tolist())
         edges = np.roll(coordinates[hull], -1, axis=0) - coordinates[hull]
         swept = [_swept(edge, axes @ w / squares, squares, sigma) for edge in edges]
         for k, vertex in enumerate(hull):
@@ -74,7 +74,7 @@ def _in_plane(points: Array, basis: list[Array], w: Array, sigma: Any) -> Array:
     return wins
 
 
-def _convex_hull(points: list[list[Any]]) -> list[int]:
+def convex_hull(points: list[list[Any]]) -> list[int]:
     """Indices of the vertices, anticlockwise. Qhull cannot take exact numbers."""
 
     def half(order: list[int]) -> list[int]:

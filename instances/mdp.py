@@ -76,6 +76,8 @@ class MDP:
         return MDP(transitions, to_exact(self.rewards), start)
 
     def floats(self) -> MDP:
+        if is_float(self.rewards):
+            return self
         return MDP(*map(to_float, (self.transitions, self.rewards, self.start)))
 
     def paired_with(self, policy: Policy) -> tuple[MDP, Array]:

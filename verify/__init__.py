@@ -5,9 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from instances.domains import Box, Simplex, Size
-    from verify.claims import assume, at_most, claim, equal, example, settings
+    from verify.claims import assume, at_most, claim, equal, example, rate, settings
 
-__all__ = ["Box", "Simplex", "Size", "assume", "at_most", "claim", "equal", "example", "settings"]
+__all__ = [
+    "Box",
+    "Simplex",
+    "Size",
+    "assume",
+    "at_most",
+    "claim",
+    "equal",
+    "example",
+    "rate",
+    "settings",
+]
 
 
 def __getattr__(name: str) -> Any:

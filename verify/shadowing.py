@@ -22,6 +22,10 @@ def shadowing_message(package: str, folder: Path) -> str | None:
 def hidden_package(package: str) -> str | None:
     """One sentence, if importing the package would not give ours."""
     spec = importlib.machinery.PathFinder.find_spec(package, sys.path)
+    if package == "algorithms":  # a project's own modules come first in this package
+        clashes = (shadowing_message(package, Path(folder)) for folder in sys.path)
+        if clash := next((m for m in clashes if m and "__init__" not in m), None):
+            return clash
     if spec is None or spec.origin is None or Path(spec.origin).resolve().parents[1] == OUR_ROOT:
         return None
     return f"{spec.origin} hides rlverify's own package `{package}`; run from another folder."

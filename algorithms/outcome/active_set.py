@@ -7,55 +7,25 @@ complement. G is singular, since rewards can shift between steps; a tiny ridge i
 not in the objective, sends such directions to a bound.
 
 The Frank-Wolfe gap, computed from the plain gradient in (f, r), certifies each answer.
-Tables are flattened: pair i is (h S + s) A + a, and state j is h S + s.
 """
 
 import math
-from typing import NamedTuple
 
 from algorithms import cholesky
 from algorithms.compiled import kernel
+from algorithms.outcome import reward_fit
+from algorithms.outcome.program import (
+    AT_CEILING,
+    AT_FLOOR,
+    CRITIC,
+    FREE,
+    REWARD,
+    Program,
+    Workspace,
+)
 from instances.arithmetic import Array
 
 RIDGE = 1e-10
-FREE, AT_FLOOR, AT_CEILING = 0, -1, 1
-CRITIC, REWARD = 0, 1
-
-
-class Program(NamedTuple):
-    visits: Array
-    state_visits: Array
-    kernel: Array
-    """(H, S A, S)."""
-    gram: Array
-    moment: Array
-    ceilings: Array
-    """(2, N), like every table that has a row for the critic and one for the reward."""
-    actions: int
-    beta: float
-    pessimism: float
-    tolerance: float
-
-
-class Workspace(NamedTuple):
-    point: Array
-    status: Array
-    gradient: Array
-    direction: Array
-    fit: Array
-    """The gradient of beta L^RM, which changes only with r."""
-    by_state: Array
-    factor: Array
-    order: Array
-    """The free rewards, in the factor's order; the last entry is how many there are."""
-    compliance: Array
-    """The inverse Hessian in delta."""
-    pulled: Array
-    """Row 0 is the gradient in delta; each further row is one binding bound on f."""
-    whitened: Array
-    """The same rows in r, times the inverse factor."""
-    schur: Array
-    multipliers: Array
 
 
 @kernel
@@ -77,7 +47,7 @@ def _add_expected_next(p: Program, h: int, values: Array, scale: float, out: Arr
 
 
 @kernel
-def _add_inflow(p: Program, pi: Array, h: int, mass: Array, scale: float, out: Array) -> None:
+def add_inflow(p: Program, pi: Array, h: int, mass: Array, scale: float, out: Array) -> None:
     """Carry `mass` from the pairs of step h to those of the next step."""
     width, S = p.kernel.shape[1:]
     for t in range(S):
@@ -90,28 +60,31 @@ def _add_inflow(p: Program, pi: Array, h: int, mass: Array, scale: float, out: A
 
 
 @kernel
-def refresh_fit(p: Program, w: Workspace) -> None:
-    r = w.point[REWARD]
-    for i in range(len(r)):
-        total = 0.0
-        for j in range(len(r)):
-            total += p.gram[i, j] * r[j]
-        w.fit[i] = 2 * p.beta * (total - p.moment[i])
+def mismatch(p: Program, pi: Array, i: int) -> float:
+    """The coefficient of f_i in the pessimistic term."""
+    weight: float = p.pessimism * (p.state_weights[i] * pi[i] - p.pair_weights[i])
+    return weight
+
+
+@kernel
+def residuals(p: Program, w: Workspace, pi: Array, out: Array) -> None:
+    f, r = w.point[CRITIC], w.point[REWARD]
+    for i in range(len(f)):
+        out[i] = f[i] - r[i]
+    for h in range(len(p.kernel) - 1):
+        _state_values(p, pi, f, h + 1, w.by_state)
+        _add_expected_next(p, h, w.by_state, -1.0, out)
 
 
 @kernel
 def compute_gradient(p: Program, w: Workspace, pi: Array) -> None:
-    f, r, in_f, pull = w.point[CRITIC], w.point[REWARD], w.gradient[CRITIC], w.gradient[REWARD]
-    for i in range(len(f)):
-        pull[i] = f[i] - r[i]
-    for h in range(len(p.kernel) - 1):
-        _state_values(p, pi, f, h + 1, w.by_state)
-        _add_expected_next(p, h, w.by_state, -1.0, pull)
+    f, in_f, pull = w.point[CRITIC], w.gradient[CRITIC], w.gradient[REWARD]
+    residuals(p, w, pi, pull)
     for i in range(len(f)):
         pull[i] *= 2 * p.beta * p.visits[i]
-        in_f[i] = p.pessimism * (p.state_visits[i] * pi[i] - p.visits[i]) + pull[i]
+        in_f[i] = mismatch(p, pi, i) + pull[i]
     for h in range(len(p.kernel) - 1):
-        _add_inflow(p, pi, h, pull, -1.0, in_f)
+        add_inflow(p, pi, h, pull, -1.0, in_f)
     for i in range(len(f)):
         pull[i] = w.fit[i] - pull[i]
 
@@ -121,7 +94,7 @@ def frank_wolfe_gap(p: Program, w: Workspace) -> tuple[float, float, int, int]:
     """The gap, the free variables' part of it, and the bound that adds the most."""
     gap = free = worst = 0.0
     worst_row = worst_index = -1
-    for row in range(2):
+    for row in range(p.unknowns):
         for i in range(len(p.visits)):
             slope, x = w.gradient[row, i], w.point[row, i]
             share = slope * x if slope > 0 else slope * (x - p.ceilings[row, i])
@@ -162,7 +135,7 @@ def _pull_back(p: Program, w: Workspace, pi: Array, row: int, first_step: int) -
     """From a gradient in f, held in `pulled[row]`, to the gradients in delta and in r."""
     pulled, whitened, size = w.pulled[row], w.whitened[row], w.order[-1]
     for h in range(first_step, len(p.kernel) - 1):
-        _add_inflow(p, pi, h, pulled, 1.0, pulled)
+        add_inflow(p, pi, h, pulled, 1.0, pulled)
     for k in range(size):
         whitened[k] = pulled[w.order[k]] + (w.gradient[REWARD, w.order[k]] if row == 0 else 0.0)
     cholesky.forward(w.factor, size, whitened)
@@ -220,16 +193,16 @@ def _newton_direction(p: Program, w: Workspace, pi: Array) -> None:
 
 
 @kernel
-def _advance(p: Program, w: Workspace) -> bool:
+def _advance(p: Program, w: Workspace, limit: float) -> bool:
     """Move along the direction as far as the box allows; say whether that was all the way."""
-    length, blocked_row, blocked = 1.0, -1, -1
-    for row in range(2):
+    length, blocked_row, blocked = limit, -1, -1
+    for row in range(p.unknowns):
         for i in range(len(p.visits)):
             move = w.direction[row, i] = w.direction[row, i] if w.status[row, i] == FREE else 0.0
             room = p.ceilings[row, i] - w.point[row, i] if move > 0 else w.point[row, i]
             if room < length * abs(move):
                 length, blocked_row, blocked = room / abs(move), row, i
-    for row in range(2):
+    for row in range(p.unknowns):
         for i in range(len(p.visits)):
             moved = w.point[row, i] + length * w.direction[row, i]
             w.point[row, i] = min(max(moved, 0.0), p.ceilings[row, i])
@@ -237,8 +210,31 @@ def _advance(p: Program, w: Workspace) -> bool:
         rising = w.direction[blocked_row, blocked] > 0
         w.point[blocked_row, blocked] = p.ceilings[blocked_row, blocked] if rising else 0.0
         set_status(p, w, blocked_row, blocked, AT_CEILING if rising else AT_FLOOR)
-    refresh_fit(p, w)
-    return blocked < 0
+    return blocked < 0 and limit == 1
+
+
+@kernel
+def refresh(p: Program, w: Workspace) -> None:
+    """After r has moved: its gradient, and the factor too if the curvature has changed."""
+    if p.unknowns > REWARD and reward_fit.refresh(p, w):
+        size, w.order[-1] = w.order[-1], 0
+        for k in range(size):
+            set_status(p, w, REWARD, w.order[k], FREE)
+
+
+@kernel
+def restart(p: Program, w: Workspace) -> None:
+    """Free every visited variable at the workspace's point; unvisited pairs rest at zero."""
+    w.order[-1] = 0
+    for row in range(p.unknowns):
+        for i in range(len(p.visits)):
+            if p.visits[i] == 0:
+                w.point[row, i], w.status[row, i], w.compliance[i] = 0.0, AT_FLOOR, 0.0
+    refresh(p, w)
+    for row in range(p.unknowns):
+        for i in range(len(p.visits)):
+            if p.visits[i] > 0:
+                set_status(p, w, row, i, FREE)
 
 
 @kernel
@@ -247,7 +243,8 @@ def solve(p: Program, w: Workspace, pi: Array) -> float:
     compute_gradient(p, w, pi)
     for _ in range(100 + 20 * len(pi)):
         _newton_direction(p, w, pi)
-        arrived = _advance(p, w)
+        arrived = _advance(p, w, reward_fit.trusted_length(p, w))
+        refresh(p, w)
         compute_gradient(p, w, pi)
         if arrived:
             gap, free, row, i = frank_wolfe_gap(p, w)

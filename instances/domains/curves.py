@@ -12,14 +12,15 @@ _KNOTS = 3
 
 @dataclass(frozen=True)
 class PiecewiseLinear:
-    """Functions given by their values at evenly spaced knots: `values` is (..., count, knots)."""
+    """Functions given by their values at 0, 1/2 and 1: `values` is (..., count, 3)."""
 
     values: Array
 
     def __call__(self, which: int, u: Array) -> Array:
         """Function `which` at every entry of u, whose leading axes are those of the batch."""
-        hats = (maximum(1 - abs(u * (_KNOTS - 1) - k), 0) for k in range(_KNOTS))
-        return sum(aligned(self.values[..., which, k], u) * hat for k, hat in enumerate(hats))
+        start, middle, end = (aligned(self.values[..., which, k], u) for k in range(_KNOTS))
+        bend = 2 * (start + end) - 4 * middle
+        return start + 2 * (middle - start) * u + bend / 2 * maximum(2 * u - 1, 0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def write_numbers(values: Array) -> Any:
 
 
 def _is_finite_number(entry: Any) -> bool:
-    return isinstance(entry, Real) and not isinstance(entry, bool) and abs(entry) < math.inf
+    return isinstance(entry, Real) and not isinstance(entry, bool) and entry - entry == 0
 
 
 def read_number(where: str, entry: Any) -> Fraction:

@@ -19,7 +19,7 @@ def chain(rewards: Any) -> MDP:
     """The chain with these rewards, (H, A)."""
     rewards = table(rewards)
     H, A = rewards.shape
-    return MDP(np.ones((H - 1, 1, A, 1), dtype=int), rewards[:, None])
+    return MDP(np.ones((H - 1, 1, A, 1), dtype=rewards.dtype), rewards[:, None])
 
 
 def bit_strings(horizon: int) -> list[tuple[int, ...]]:

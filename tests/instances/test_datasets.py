@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from instances import MDP, InvalidInput, Policy
-from instances.datasets import Log, OutcomeData, sample_outcomes
+from instances import Log, OutcomeData, sample_outcomes
 
 
 def test_a_hundred_million_trajectories_match_their_law(rng):
@@ -19,10 +19,10 @@ def test_a_hundred_million_trajectories_match_their_law(rng):
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Log([[0, 2]], [[0, 0]], [1], (2, 2, 1)), r"states\[0, 1\] is not between 0 and 1"),
-        (lambda: Log([[0]], [[0]], [1], (2, 2, 1)), "shape"),
-        (lambda: Log([[0]], [[0]], [0], (1, 1, 1)), "not all zero"),
-        (lambda: OutcomeData(Log([[0]], [[0]], [1], (1, 1, 1)), [np.nan]), "finite outcome"),
+        (lambda: Log([[0, 2]], [[0, 0]], (2, 2, 1)), r"states\[0, 1\] is not between 0 and 1"),
+        (lambda: Log([[0]], [[0]], (2, 2, 1)), "shape"),
+        (lambda: Log([[0]], [[0]], (1, 1, 1), [0]), "not all be zero"),
+        (lambda: OutcomeData(Log([[0]], [[0]], (1, 1, 1)), [np.nan]), "finite outcomes"),
     ],
 )
 def test_bad_logs_are_refused(build, message):

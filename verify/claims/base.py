@@ -30,8 +30,8 @@ class About:
 class Claim:
     function: Callable[..., Any]
     about: About = field(default=About(), kw_only=True)
-    parent: Self | None = field(default=None, kw_only=True)
-    twins: list[Self] = field(default_factory=list, kw_only=True)
+    parent: Claim | None = field(default=None, kw_only=True)
+    twins: list[Claim] = field(default_factory=list, kw_only=True)
 
     def __post_init__(self) -> None:
         if not inspect.isfunction(self.function):

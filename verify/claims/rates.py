@@ -32,6 +32,8 @@ class Design:
     repeats: int
     one_sided: bool
     references: Mapping[str, Curve]
+    measured: str
+    quick: bool
 
     @property
     def band(self) -> tuple[float, float]:
@@ -47,8 +49,9 @@ class RateClaim(Claim):
         """Declare a control: a learner that the same experiment must refute."""
         # Half the repeats save time, and can only make a control harder to refute.
         repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 2))
-        self.twins.append(type(self)(control, replace(self.design, repeats=repeats), parent=self))
-        return self.twins[-1]
+        twin = RateClaim(control, replace(self.design, repeats=repeats), parent=self)
+        self.twins.append(twin)
+        return twin
 
     def diagnostic(self, *, repeats: int, points: Sequence[Any] = ()) -> Callable[[Trial], Trial]:
         """Declare a run that is plotted beside the claim and decides nothing."""
@@ -72,15 +75,29 @@ def rate(
     repeats: int = 40,
     one_sided: bool = False,
     references: Mapping[str, Curve] | None = None,
+    measured: str = "worst mean error",
+    quick: bool = True,
 ) -> Callable[[Trial], RateClaim]:
     """Declare that the worst mean error over `instances` scales as `variable ** slope`.
 
     The error must also stay below `level`. With `one_sided`, a smaller slope stands too.
-    `references` are curves to draw beside the measurements.
+    `references` are curves to draw beside the measurements, and `measured` names their axis.
+    Without `quick`, quick effort leaves the claim out unless its id is given.
     """
     if len(set(points)) < 3 or min(points) <= 0:
         raise InvalidInput(f"A slope needs at least three positive values of {variable}.")
     if not len(instances) or repeats < 1:
         raise InvalidInput("A rate needs at least one instance and one repeat.")
-    design = Design(variable, points, instances, slope, level, repeats, one_sided, references or {})
+    design = Design(
+        variable,
+        points,
+        instances,
+        slope,
+        level,
+        repeats,
+        one_sided,
+        references or {},
+        measured,
+        quick,
+    )
     return lambda trial: RateClaim(trial, design).declare()

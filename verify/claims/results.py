@@ -113,6 +113,8 @@ class Run(Record):
     claims: list[Result]
     papers: dict[str, str] = {}
     """Titles, by the first part of their claims' ids."""
+    deferred: list[str] = []
+    """The ids that quick effort left for standard effort."""
 
     def everything(self) -> Iterator[Result]:
         for result in self.claims:

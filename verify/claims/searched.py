@@ -54,8 +54,9 @@ class SearchedClaim(Claim):
 
         def attach(wrong: Function) -> SearchedClaim:
             space = Space(self.space.domains | domains)
-            self.twins.append(type(self)(wrong, space, self.settings, parent=self))
-            return self.twins[-1]
+            twin = SearchedClaim(wrong, space, self.settings, parent=self)
+            self.twins.append(twin)
+            return twin
 
         return attach if function is None else attach(function)
 

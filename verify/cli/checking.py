@@ -50,11 +50,13 @@ def run(
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     from verify.engine import runner
-    from verify.engine.discovery import select
+    from verify.engine.discovery import left_for_standard_effort, select
     from verify.report import folder
     from verify.report.terminal import print_summary
 
     claims, previous = select(selectors), folder.prepare(out)
+    deferred = left_for_standard_effort(claims, selectors) if effort == "quick" else []
+    claims = [claim for claim in claims if claim not in deferred]
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     console = Console(stderr=True)
     with Progress(
@@ -62,6 +64,7 @@ def run(
     ) as bar:
         task = bar.add_task("Claims and twins", total=sum(1 + len(claim.twins) for claim in claims))
         results = runner.run(claims, effort, seed, jobs or cpu_count(), lambda _: bar.advance(task))
+    results.deferred = [claim.id for claim in deferred]
     folder.save(results, out, previous)
     print_summary(results)
     click.echo(f"Report: {out / 'index.html'}")

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from instances.errors import InvalidInput
-from verify.claims import Claim
+from verify.claims import Claim, RateClaim
 from verify.claims.base import DECLARED
 from verify.engine.user_files import load_claims
 from verify.shadowing import hidden_package
@@ -69,6 +69,13 @@ def select(selectors: Sequence[str]) -> list[Claim]:
         if count > 1:
             raise InvalidInput(f"Two claims have the id {name}; rename one of them.")
     return claims
+
+
+def left_for_standard_effort(claims: Iterable[Claim], selectors: Sequence[str]) -> list[Claim]:
+    """The slower rates, unless they were asked for by their own ids."""
+    named = {selector.lower().rstrip("/") for selector in selectors}
+    rates = [c for c in claims if isinstance(c, RateClaim) and c.parent is None]
+    return [claim for claim in rates if not claim.design.quick and claim.id not in named]
 
 
 def find(claim_id: str, source: str | None = None) -> Claim:

@@ -111,6 +111,7 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
         predicted=design.slope,
         band=(None if design.one_sided else design.band[0], design.band[1]),
         variable=design.variable,
+        measured=design.measured,
         levels=[design.level(x) for x in design.points],
         instances=len(design.instances),
         repeats=repeats,

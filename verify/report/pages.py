@@ -39,6 +39,7 @@ def tally(results: list[Result]) -> str:
     counts = Counter(result.verdict for result in results)
     text = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     twins = [twin.verdict is Verdict.REFUTED for result in results for twin in result.twins]
+    text = text or "Nothing was checked"
     return f"{text}; {sum(twins)} of {len(twins)} twins refuted" if twins else text
 
 

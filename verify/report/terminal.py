@@ -47,10 +47,12 @@ def print_summary(run: Run) -> None:
     print_table(["claim", "verdict", "cases", "twins", ""], map(_row, run.claims))
     console = _console()
     console.print(f"\n{tally(run.claims)}.")
+    if run.deferred:
+        console.print(f"Left for standard effort: {', '.join(run.deferred)}.")
     surprises = [result for result in run.claims if not result.as_expected]
     for result in surprises:
         console.print(f"Not as expected: {result.id} is {result.verdict}. {result.evidence}")
-    if not surprises:
+    if run.claims and not surprises:
         console.print("Every verdict is as expected.")
 
 

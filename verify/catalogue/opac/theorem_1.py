@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from algorithms.outcome.opac import opac
 from instances import Policy
-from instances.datasets import Labels, noise_free, sample_outcomes, two_valued
+from instances.sampling import Labels, noise_free, sample_outcomes, two_valued
 from instances.families.chain import gap_chain, with_decoys
 from verify.claims import about, rate
 

@@ -3,13 +3,39 @@ Reinforcement Learning?": pi_{k+1} is proportional to pi_k exp(f_k / eta), from 
 
 import math
 
+import numpy as np
+
 from algorithms.compiled import kernel
+from algorithms.iterates import check_positive
+from instances import InvalidInput
 from instances.arithmetic import Array
 
 
 def default_temperature(value_range: float, iterations: int, actions: int) -> float:
     """The eta of Lemma 8. With one action, any will do."""
+    check_positive(iterations=iterations)
     return value_range * math.sqrt(iterations / (8 * math.log(max(actions, 2))))
+
+
+def exponential_weights(
+    critics: Array, *, eta: float | None = None, value_range: float = 1
+) -> Array:
+    """The policy before each critic: (K, ..., A) from (K, ..., A), starting from uniform.
+
+    By default eta is Lemma 8's, for critics in [0, `value_range`].
+    """
+    gains = np.asarray(critics, dtype=float)
+    if gains.ndim < 2 or not gains.size or not np.isfinite(gains).all():
+        raise InvalidInput(
+            "The critics are finite numbers, with iterations first and actions last."
+        )
+    K, A = len(gains), gains.shape[-1]
+    eta = default_temperature(value_range, K, A) if eta is None else eta
+    check_positive(eta=eta)
+    policies, scores = np.full((K + 1, gains[0].size), 1 / A), np.zeros(gains[0].size)
+    for k, gain in enumerate(gains):
+        update(scores, gain.flatten(), float(eta), A, policies[k + 1])
+    return policies[:K].reshape(gains.shape)
 
 
 @kernel

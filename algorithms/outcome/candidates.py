@@ -1,0 +1,63 @@
+"""A finite class of rewards, as the tables that Eq 15 needs of each member."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.empirical import weighted_visits
+from instances import InvalidInput
+from instances.aggregations import AffineAggregation, Aggregation
+from instances.arithmetic import Array
+from instances.datasets import Log
+
+
+class Candidates(NamedTuple):
+    """Each table is (members, HSA)."""
+
+    slopes: Array
+    intercepts: Array
+    """b_h(r); at the last step, sigma(r, g)."""
+    weights: Array
+    """The visits, weighted by W_h."""
+    losses: Array
+    """(members,): the reward loss, less that of the best member."""
+
+
+def require_affine(sigma: Aggregation) -> AffineAggregation:
+    if not isinstance(sigma, AffineAggregation):
+        raise InvalidInput("Generalized OPAC needs an affine aggregation (Assumption 4).")
+    return sigma
+
+
+def stage_tables(sigma: AffineAggregation, rewards: Array) -> tuple[Array, Array]:
+    """Slopes and intercepts, shaped like `rewards`, (..., H, S, A), with g folded into the last."""
+    layers = list(enumerate(np.moveaxis(rewards, -3, 0)))
+    slopes = np.stack([sigma.slope(h, u) + 0.0 * u for h, u in layers], axis=-3)
+    intercepts = np.stack([sigma.intercept(h, u) + 0.0 * u for h, u in layers], axis=-3)
+    intercepts[..., -1, :, :] += float(sigma.terminal) * slopes[..., -1, :, :]
+    slopes[..., -1, :, :] = 0
+    return slopes, intercepts
+
+
+def prefix_products(slopes: Array) -> Array:
+    """W_h along each trajectory, from its slopes (..., H)."""
+    return np.cumprod(np.concatenate([np.ones_like(slopes[..., :1]), slopes[..., :-1]], -1), -1)
+
+
+def candidates(log: Log, sigma: AffineAggregation, rewards: Array, losses: Array) -> Candidates:
+    slopes, intercepts = stage_tables(sigma, rewards)
+    weights = np.array([weighted_visits(log, prefix_products(log.along(a))) for a in slopes])
+    a, b, w = (table.reshape(len(rewards), -1) for table in (slopes, intercepts, weights))
+    return Candidates(a, b, w, losses - losses.min())
+
+
+def ceilings_for(sigma: AffineAggregation, rewards: Array) -> Array:
+    """(H, S, A): the least ranges [0, c_h] that every backup under these rewards stays in."""
+    slopes, intercepts = stage_tables(sigma, rewards)
+    ceilings, later = np.empty(rewards.shape[1:]), 0.0
+    for h in reversed(range(len(ceilings))):
+        targets = np.stack([intercepts[:, h], intercepts[:, h] + slopes[:, h] * later])
+        if targets.min() < 0:
+            raise InvalidInput(f"Values must not be negative, but a backup at step {h} can be.")
+        ceilings[h] = later = targets.max()
+    return ceilings
