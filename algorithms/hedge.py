@@ -51,7 +51,8 @@ def update(scores: Array, critic: Array, eta: float, actions: int, policy: Array
             top = max(top, scores[i])
         for i in range(first, first + actions):
             scores[i] -= top
-            policy[i] = math.exp(scores[i]) if scores[i] else 1.0
+            # Below 1e-87 a weight is dropped: products of such numbers go subnormal, and slow.
+            policy[i] = 0.0 if scores[i] < -200 else math.exp(scores[i]) if scores[i] else 1.0
             total += policy[i]
         for i in range(first, first + actions):
             policy[i] /= total

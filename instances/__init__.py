@@ -25,8 +25,8 @@ from instances.mdp import MDP, expect
 from instances.measures.coefficients import bellman_inverse_coefficient, reward_process_coefficient
 from instances.measures.coverage import concentrability
 from instances.policies import Mixture, Policy
-from instances.trajectories import expected_outcome, trajectory_law
 from instances.sampling import sample_outcomes, sample_preferences, sample_process
+from instances.trajectories import expected_outcome, trajectory_law
 from instances.transitions import TransitionData, sample_transitions
 
 # A project's own folder of this name, without an __init__.py, stays importable.
@@ -43,11 +43,16 @@ __all__ = [
     "FeatureMDP",
     "FeatureMaps",
     "InvalidInput",
+    "Log",
     "MDPs",
     "Mixture",
     "Mixtures",
+    "OutcomeData",
     "Policies",
     "Policy",
+    "PreferenceData",
+    "ProcessData",
+    "TransitionData",
     "affine",
     "bellman_inverse_coefficient",
     "concentrability",
@@ -56,15 +61,10 @@ __all__ = [
     "exponential_utility",
     "perturbed_linear_policy",
     "reward_process_coefficient",
-    "softmax_policy",
-    "trajectory_law",
-    "Log",
-    "OutcomeData",
-    "PreferenceData",
-    "ProcessData",
-    "TransitionData",
     "sample_outcomes",
     "sample_preferences",
     "sample_process",
     "sample_transitions",
+    "softmax_policy",
+    "trajectory_law",
 ]

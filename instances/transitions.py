@@ -16,7 +16,8 @@ class TransitionData:
     features: Array
     """(H, S, A, d), for every pair, seen or not."""
     counts: Array
-    """(H, S, A, S): how often each pair led to each state. At the last step only the sums matter."""
+    """(H, S, A, S): how often each pair led to each state. At the last step only the sums
+    matter."""
     rewards: Array
     """(H, S, A): the mean reward seen at each pair; ignored where there was none."""
     start: Array = None

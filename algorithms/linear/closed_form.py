@@ -20,7 +20,7 @@ from instances.arithmetic import Array
 def relaxed_optimum(
     fit: Regressions, mean_features: Array, alpha: float, m: Array, w: Array, by_state: Array
 ) -> float:
-    """`m` comes in holding the coefficient of each w_h. Writes the minimiser and returns the value."""
+    """`m` comes in as the coefficient of each w_h. Writes the minimiser; returns the value."""
     H, S, d = mean_features.shape
     value = 0.0
     for h in range(H):

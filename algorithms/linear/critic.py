@@ -94,7 +94,7 @@ class Critic:
 
 
 def critic(data: TransitionData, policy: Policy, *, alpha: float, beta: float) -> Critique:
-    """The pessimistic weights of Eq 19 for a policy. Raises `InfeasibleCritic` if there are none."""
+    """Eq 19's pessimistic weights for a policy. Raises `InfeasibleCritic` if there are none."""
     pi = to_float(policy.probabilities)
     if pi.shape != data.features.shape[:3]:
         raise InvalidInput(

@@ -58,7 +58,8 @@ def planar_hulls(features: Array) -> Hulls | None:
 
 @kernel
 def _cdf(x: float) -> float:
-    return math.erfc(-x / math.sqrt(2)) / 2
+    # The far tail is dropped: products of such numbers go subnormal, and slow.
+    return math.erfc(-x / math.sqrt(2)) / 2 if x > -20 else 0.0
 
 
 @kernel
@@ -74,7 +75,7 @@ def _owens_t(h: float, a: float) -> float:
 
 @kernel
 def _swept(hulls: Hulls, j: int, k: int, theta: Array, eta: float) -> tuple[float, bool]:
-    """The signed mass from theta's direction to the normal of edge k, and whether it is on the left."""
+    """The signed mass from theta's direction to the normal of edge k, and whether that is left."""
     sine = cosine = first_sine = first_cosine = 0.0
     for i in range(len(theta)):
         sine -= hulls.tangents[j, k, i] * theta[i]

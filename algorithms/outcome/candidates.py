@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.empirical import weighted_visits
+from algorithms.compiled import kernel
+from algorithms.empirical import pair_indices
 from instances import InvalidInput
 from instances.aggregations import AffineAggregation, Aggregation
 from instances.arithmetic import Array
@@ -39,16 +40,22 @@ def stage_tables(sigma: AffineAggregation, rewards: Array) -> tuple[Array, Array
     return slopes, intercepts
 
 
-def prefix_products(slopes: Array) -> Array:
-    """W_h along each trajectory, from its slopes (..., H)."""
-    return np.cumprod(np.concatenate([np.ones_like(slopes[..., :1]), slopes[..., :-1]], -1), -1)
+@kernel
+def _weigh(pairs: Array, shares: Array, slopes: Array, out: Array) -> None:
+    for c in range(len(slopes)):
+        for t in range(len(pairs)):
+            weight = shares[t]
+            for i in pairs[t]:
+                out[c, i] += weight
+                weight *= slopes[c, i]
 
 
 def candidates(log: Log, sigma: AffineAggregation, rewards: Array, losses: Array) -> Candidates:
     slopes, intercepts = stage_tables(sigma, rewards)
-    weights = np.array([weighted_visits(log, prefix_products(log.along(a))) for a in slopes])
-    a, b, w = (table.reshape(len(rewards), -1) for table in (slopes, intercepts, weights))
-    return Candidates(a, b, w, losses - losses.min())
+    a, b = slopes.reshape(len(rewards), -1), intercepts.reshape(len(rewards), -1)
+    weights = np.zeros_like(a)
+    _weigh(np.ascontiguousarray(pair_indices(log)), log.counts / log.size, a, weights)
+    return Candidates(a, b, weights, losses - losses.min())
 
 
 def ceilings_for(sigma: AffineAggregation, rewards: Array) -> Array:

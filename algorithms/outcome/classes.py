@@ -12,7 +12,8 @@ from instances.arithmetic import Array, to_float
 
 def tables(name: str, members: Sequence[Array], shape: tuple[int, ...]) -> Array:
     """The members as one float array, once each has the shape."""
-    if len(members) == 0 or any(np.shape(member) != shape for member in members):
+    shapes = {members.shape[1:]} if isinstance(members, np.ndarray) else set(map(np.shape, members))
+    if len(members) == 0 or shapes != {shape}:
         raise InvalidInput(f"{name} needs one or more tables of shape {shape}.")
     stacked = to_float(np.array(members))
     if not np.isfinite(stacked).all():

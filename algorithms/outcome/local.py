@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from algorithms.empirical import empirical_model, weighted_visits
-from algorithms.outcome.candidates import candidates, prefix_products, stage_tables
+from algorithms.outcome.candidates import candidates, stage_tables
 from algorithms.outcome.enumeration import EnumeratingSolver
 from algorithms.outcome.losses import Solution
 from algorithms.outcome.regression import (
@@ -41,8 +41,15 @@ class LocalSolver(Solver):
 
     def solve(self, policy: Array) -> Solution:
         pi, start = policy.reshape(self.shape), self.reward.ravel()
-        found = minimize(self.profile, start, args=(pi,), jac=True, method="L-BFGS-B",
-                         bounds=[(0, 1)] * len(start), options={"ftol": 1e-13, "gtol": 1e-7})  # fmt: skip
+        found = minimize(
+            self.profile,
+            start,
+            args=(pi,),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(0, 1)] * len(start),
+            options={"ftol": 1e-13, "gtol": 1e-7},
+        )
         self.reward = found.x.reshape(self.shape)
         return Solution(self._critic(self.reward, pi), self.reward, math.inf)
 
@@ -71,7 +78,8 @@ class LocalSolver(Solver):
         for h, term in reversed(list(enumerate(log.along(values[..., None] - f).T))):
             to_go[:, h] = term + slopes[:, h] * to_go[:, h + 1]
         mismatch = to_go[:, 0] @ log.counts / log.size
-        in_slopes = weighted_visits(log, prefix_products(slopes) * to_go[:, 1:])
+        prefixes = np.cumprod(np.insert(slopes[:, :-1], 0, 1, axis=1), axis=1)
+        in_slopes = weighted_visits(log, prefixes * to_go[:, 1:])
 
         residuals = f - a * later - b
         fit = (visits * residuals**2).sum() + outcome_losses(self.data, self.sigma, r[None])[0]

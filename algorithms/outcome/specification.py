@@ -1,4 +1,4 @@
-"""The convex steps in cvxpy: the specification, the tests' oracle, and the tuned paths' fallback."""
+"""The convex steps in cvxpy: the specification, the tests' oracle, and the fallback."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -43,7 +43,7 @@ class _Critic:
         return (blocks @ sparse.eye(H * S, k=S)) @ self.f_of_pi
 
     def distance(self, mean_target: Any) -> Any:
-        """Eq 3b and 15b. The best g is the mean target at each pair, which leaves this to square."""
+        """Eq 3b and 15b, before squaring: the best g is the mean target at each pair."""
         return cp.multiply(np.sqrt(self.model.visits.ravel()), self.f - mean_target)
 
     def _solve(self, policy: Array, options: dict[str, Any]) -> Array:

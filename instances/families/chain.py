@@ -30,8 +30,8 @@ def follow(theta: Sequence[int]) -> Policy:
     return Policy.deterministic(np.array(theta)[:, None], 2)
 
 
-def _is_best(theta: Sequence[int]) -> Array:
-    return np.eye(2, dtype=int)[list(theta)]
+def _is_best(theta: Array) -> Array:
+    return np.eye(2, dtype=int)[np.asarray(theta)]
 
 
 def gap_chain(theta: Array, gap: Any) -> MDP:
@@ -58,3 +58,21 @@ def with_decoys(mdp: MDP, decoys: int, rarity: float) -> tuple[MDP, Policy]:
     rewards = np.pad(mdp.floats().rewards[:, 0], ((0, 0), (0, decoys)))
     row = [(1 - decoys * rarity) / A] * A + [rarity] * decoys
     return chain(rewards), Policy(np.tile(row, (H, 1, 1)))
+
+
+def success_rewards(horizon: int, wrong: float) -> Array:
+    """For every theta, a reward of 1 for theta_h and `wrong` for the other action: (2^H, H, 1,
+    2)."""
+    return np.where(_is_best(bit_strings(horizon)), 1.0, wrong)[:, :, None]
+
+
+def gated_rewards(horizon: int, gates: int, gap: float) -> Array:
+    """Two all-success rewards, (2, H, 1, 2), that differ in the best last action, by `gap`.
+
+    At each of the first `gates` steps action 1 ends the run. Uniform data see the last step with
+    probability 2^-gates, so kappa is 2^gates.
+    """
+    rewards = np.ones((2, horizon, 1, 2))
+    rewards[:, :gates, 0, 1] = 0
+    rewards[:, -1, 0] = (1 + gap * (2 * np.eye(2) - 1)) / 2
+    return rewards

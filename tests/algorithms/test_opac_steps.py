@@ -73,7 +73,8 @@ def reward_loss(data, r, sigma=CUMULATIVE):
 def by_the_paper(
     data, log, pi, f, r, beta, pessimism=1, sigma=CUMULATIVE, features=None, layers=None
 ):
-    """Eq 4, 10 and 16. The inner minimum is over `layers`, the span of `features`, or all tables."""
+    """Eq 4, 10 and 16. The inner minimum is over `layers`, the span of `features`, or all
+    tables."""
     H, S, A = log.shape
     features = (
         np.tile(np.eye(S * A).reshape(S, A, -1), (H, 1, 1, 1)) if features is None else features

@@ -225,8 +225,10 @@ from algorithms import opac
 from instances import *
 rng = np.random.default_rng(0)
 mdp = MDP(rng.dirichlet(np.ones(3), (3, 3, 2)), rng.random((4, 3, 2)))
-learned = opac(sample_outcomes(mdp, Policy.uniform(4, 3, 2), 10**8, rng), eta=0.25, iterations=10**5)
-print(mdp.optimal_value() - mdp.value(learned.policy), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+data = sample_outcomes(mdp, Policy.uniform(4, 3, 2), 10**8, rng)
+learned = opac(data, eta=0.25, iterations=10**5)
+print(mdp.optimal_value() - mdp.value(learned.policy))
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
     error, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", code]).split())
     assert error < 1e-3

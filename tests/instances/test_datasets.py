@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from instances import MDP, InvalidInput, Policy
-from instances import Log, OutcomeData, sample_outcomes
+from instances import MDP, InvalidInput, Log, OutcomeData, Policy, sample_outcomes
 
 
 def test_a_hundred_million_trajectories_match_their_law(rng):

@@ -47,8 +47,8 @@ class RateClaim(Claim):
 
     def twin(self, control: Trial) -> RateClaim:
         """Declare a control: a learner that the same experiment must refute."""
-        # Half the repeats save time, and can only make a control harder to refute.
-        repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 2))
+        # Most controls fail at once; the engine adds repeats for those that do not.
+        repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 4))
         twin = RateClaim(control, replace(self.design, repeats=repeats), parent=self)
         self.twins.append(twin)
         return twin

@@ -12,6 +12,8 @@ from verify.claims.results import Effort, Rate, Result, Series, Verdict
 
 _RESAMPLES = 2_000
 _REFUTING_ERRORS = 6
+_CONTROL_DOUBLINGS = 5
+"""A control that is too close to call gets more data. A few looks cannot fake six errors."""
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
 
 
@@ -34,13 +36,19 @@ class Measurement:
         return bool(np.isfinite(self.slopes).all())
 
 
-def measure(trial: Trial, design: Design, repeats: int, rng: np.random.Generator) -> Measurement:
+def run_trials(trial: Trial, design: Design, repeats: int, rng: np.random.Generator) -> Array:
+    """The errors: (points, instances, repeats)."""
     errors = np.empty((len(design.points), len(design.instances), repeats))
     for i, j in np.ndindex(errors.shape[:2]):
         x, instance = design.points[i], design.instances[j]
         errors[i, j] = [trial(x, instance, stream) for stream in rng.spawn(repeats)]
         if not np.isfinite(errors[i, j]).all():
             raise ArithmeticError(f"the error is not finite at {design.variable} = {x}")
+    return errors
+
+
+def measure(design: Design, errors: Array, rng: np.random.Generator) -> Measurement:
+    repeats = errors.shape[2]
     resampled = np.full((_RESAMPLES, len(errors)), -np.inf)
     for i, j in np.ndindex(errors.shape[:2]):
         means = rng.choice(errors[i, j], size=(_RESAMPLES, repeats)).mean(axis=1)
@@ -103,9 +111,17 @@ def _series(trial: Trial, design: Design, found: Measurement) -> Series:
 
 def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Result:
     design, factor = claim.design, _REPEAT_FACTORS[effort]
-    repeats = design.repeats * factor
-    found = measure(claim.function, design, repeats, rng)
-    verdict, evidence = decide(design, found, repeats)
+    errors = run_trials(claim.function, design, design.repeats * factor, rng)
+    for doubling in range(_CONTROL_DOUBLINGS + 1):
+        found, repeats = measure(design, errors, rng), errors.shape[2]
+        verdict, evidence = decide(design, found, repeats)
+        if (
+            claim.parent is None
+            or verdict is not Verdict.INCONCLUSIVE
+            or doubling == _CONTROL_DOUBLINGS
+        ):
+            break
+        errors = np.concatenate([errors, run_trials(claim.function, design, repeats, rng)], axis=2)
     rate = Rate(
         **dict(_series(claim.function, design, found)),
         predicted=design.slope,
@@ -117,7 +133,9 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
         repeats=repeats,
         references={name: list(map(f, design.points)) for name, f in design.references.items()},
         diagnostics=[
-            _series(trial, own, measure(trial, own, own.repeats * factor, rng))
+            _series(
+                trial, own, measure(own, run_trials(trial, own, own.repeats * factor, rng), rng)
+            )
             for trial, own in claim.diagnostics
         ],
     )

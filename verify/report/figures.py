@@ -51,7 +51,10 @@ def rate_figure(result: Result) -> str:
         for control, look in zip(controls, itertools.cycle(_CONTROLS)):
             _draw(axes, control, " (control)", *look, linewidth=1, linestyle="--")
         axes.set(xlabel=rate.variable, ylabel=rate.measured)
-        axes.set_xticks(x, [f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-") for value in x])
+        ticks = sorted({point for series in (rate, *rate.diagnostics) for point in series.points})
+        axes.set_xticks(
+            ticks, [f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-") for value in ticks]
+        )
         axes.set_xticks([], minor=True)
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(lambda y, _: f"{y:g}" if _labels_minor(axes, y) else "")

@@ -1,0 +1,199 @@
+"""Theorems 5 and 6: generalized OPAC for the all-success outcome, over finite reward classes."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from algorithms import generalized_opac, plug_in_planning
+from instances import ALL_SUCCESS, MDP, Mixture, Policy, sample_outcomes, sample_process
+from instances.arithmetic import Array
+from instances.families.chain import chain, gated_rewards, success_rewards
+from verify.catalogue.opac.theorem_1 import GAPS, SIZES
+from verify.claims import about, rate
+from verify.constants import all_success
+
+STATEMENT = (
+    r"J(\pi^\star) - J(\bar\pi)"
+    r" = \widetilde O\left(V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}(\pi^\star)/n}\right)"
+)
+
+
+def loss(mdp: MDP, policy: Policy | Mixture) -> float:
+    return float(mdp.optimal_value(ALL_SUCCESS) - mdp.value(policy, ALL_SUCCESS))
+
+
+def coin(H: int) -> Policy:
+    return Policy([[[0.5, 0.5]]] * H)
+
+
+def opac_loss(truth: Array, rewards: Array, n: int, rng: Generator, **parameters: Any) -> float:
+    mdp = chain(truth[:, 0])
+    data = sample_outcomes(mdp, coin(len(truth)), n, rng, sigma=ALL_SUCCESS)
+    return loss(mdp, generalized_opac(data, ALL_SUCCESS, classes=rewards, **parameters).policy)
+
+
+def samples_needed(H: int, wrong: float, rng: Generator, *, step_rewards: bool = False) -> float:
+    """The least n, halving from a random large one, before fresh data fail to cut the loss."""
+    rewards, size = success_rewards(H, wrong), 2 ** (14 + rng.random())
+    truth = rewards[rng.integers(len(rewards))]
+    mdp = chain(truth[:, 0])
+    target = loss(mdp, coin(H)) / 8
+    while n := round(size := size / 2):
+        if step_rewards:
+            error = loss(mdp, plug_in_planning(sample_process(mdp, coin(H), n, rng)))
+        else:
+            error = opac_loss(
+                truth, rewards, n, rng, beta=100 * n * 2**H, eta=2.0**-H, iterations=30
+            )
+        if error > target:
+            break
+    return 2 * size
+
+
+def minimax_samples(strings: int) -> float:
+    """The least n at which the exact minimax risk is below 1/2."""
+    H = strings.bit_length() - 1
+    return next(n for n in range(2 * strings) if all_success.minimax_risk(H, n) * 2 < 1)
+
+
+@about(
+    "opac/theorem-5/rate-h",
+    r"n = \Omega(2^H)",
+    reading="Theorem 5's family for H from 3 to 7. A trial halves n for as long as generalized "
+    "OPAC, on fresh data, loses under an eighth of what the uniform policy does. The slope is in "
+    "2^H. Theorem 5 bounds it below, and the level, 4 times 2^H, above.",
+)
+@rate(
+    "2^H",
+    [8, 16, 32, 64, 128],
+    slope=1,
+    level=lambda N: 4 * N,
+    repeats=60,
+    measured="samples needed",
+    references={"minimax risk 1/2": minimax_samples, "Theorem 5": lambda N: N / 4},
+)
+def exponential(strings: int, _: None, rng: Generator) -> float:
+    """The samples needed grow as 2^H, with beta = 100 n 2^H, eta = 2^-H and K = 30."""
+    return samples_needed(strings.bit_length() - 1, 0, rng)
+
+
+@exponential.twin
+def process_rewards(strings: int, _: None, rng: Generator) -> float:
+    """Each step's reward is seen."""
+    return samples_needed(strings.bit_length() - 1, 0, rng, step_rewards=True)
+
+
+@about(
+    "opac/theorem-6/rate-h",
+    r"n = \widetilde O\left(\kappa H^2 C_{sa}(\pi^\star)\log|\mathcal R| / \varepsilon^2\right)",
+    reading="The same chain with a reward of 1 - 1/H for the wrong action, so that kappa stays "
+    "below 3. The class has 2^H members, which makes the prediction H^3; chi's term in the "
+    "theorem allows more. One-sided.",
+)
+@rate(
+    "H",
+    [4, 6, 8, 10],
+    slope=3,
+    level=lambda H: 3 * H**3,
+    repeats=40,
+    one_sided=True,
+    measured="samples needed",
+    quick=False,
+)
+def bounded_kappa(H: int, _: None, rng: Generator) -> float:
+    """With kappa bounded the samples needed are polynomial in H, with the same parameters."""
+    return samples_needed(H, 1 - 1 / H, rng)
+
+
+@bounded_kappa.twin
+def exponential_kappa(H: int, _: None, rng: Generator) -> float:
+    """The wrong action has reward 0, and kappa = H 2^(H - 1)."""
+    return samples_needed(H, 0, rng)
+
+
+HORIZON, N = 7, 64_000
+
+
+def gated(
+    n: int, kappa: int, gap: float, rng: Generator, *, tune: bool = True, **options: Any
+) -> float:
+    """The class has both signs of every gap of the grid, so the learner does not know the gap."""
+    gates = kappa.bit_length() - 1
+    rewards = np.concatenate([gated_rewards(HORIZON, gates, g) for g in GAPS])
+    truth = gated_rewards(HORIZON, gates, gap)[rng.integers(2)]
+    tuned = {
+        "beta": 8 * math.sqrt(kappa * n),
+        "eta": 0.01 / kappa,
+        "iterations": round(8 * math.sqrt(n)),
+    }
+    return opac_loss(truth, rewards, n, rng, **(tuned if tune else {"kappa": kappa}) | options)
+
+
+def kappa_term(n: int, kappa: int) -> float:
+    return HORIZON * math.sqrt(2 * kappa / n)
+
+
+@about(
+    "opac/theorem-6/rate-n",
+    STATEMENT,
+    reading="A chain of 7 steps whose first two can end the run, so kappa = 4, and whose last has "
+    "a gap from the fixed grid. The level is ours, sqrt(kappa / n): the theorem's term in kappa "
+    "without H sqrt C. Two-sided, as for any parametric model.",
+)
+@rate(
+    "n",
+    SIZES[:4],
+    slope=-1 / 2,
+    level=lambda n: math.sqrt(4 / n),
+    instances=GAPS[1:],
+    repeats=100,
+    references={"Theorem 6, term in kappa": lambda n: kappa_term(n, 4)},
+)
+def in_n(n: int, gap: float, rng: Generator) -> float:
+    """The error falls as 1 / sqrt n.
+
+    Here beta = 8 sqrt(kappa n), eta = 0.01 / kappa and K = 8 sqrt n.
+    """
+    return gated(n, 4, gap, rng)
+
+
+@in_n.diagnostic(repeats=3, points=SIZES[:3])
+def paper_parameters(n: int, gap: float, rng: Generator) -> float:
+    """The beta of Appendix G.4 with chi = 1, the eta of Lemma 8, and K = n."""
+    return gated(n, 4, gap, rng, tune=False)
+
+
+@in_n.twin
+def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
+    """Only sqrt n trajectories."""
+    return gated(math.isqrt(n), 4, gap, rng, iterations=100)
+
+
+@about(
+    "opac/theorem-6/rate-kappa",
+    STATEMENT,
+    reading="The same chain at n = 64,000, with 0 to 6 steps that can end the run: kappa is 1 to "
+    "64 while H, C and the values stay as they are. Two-sided, since n / kappa samples see the "
+    "last step.",
+)
+@rate(
+    "kappa",
+    [1, 4, 16, 64],
+    slope=1 / 2,
+    level=lambda kappa: math.sqrt(kappa / N),
+    instances=GAPS[2:],
+    repeats=100,
+    quick=False,
+    references={"Theorem 6, term in kappa": lambda kappa: kappa_term(N, kappa)},
+)
+def in_kappa(kappa: int, gap: float, rng: Generator) -> float:
+    """The error grows as sqrt kappa, with the same tuned parameters."""
+    return gated(N, kappa, gap, rng)
+
+
+@in_kappa.twin
+def kappa_times_the_data(kappa: int, gap: float, rng: Generator) -> float:
+    """The data grow with kappa, which cancels it."""
+    return gated(N * kappa // 64, kappa, gap, rng)

@@ -1,0 +1,50 @@
+"""Theorem 1's rates, with tabular classes and F_h = [0, H - h + 1] unless a claim says otherwise.
+
+Each error is the worst over a fixed grid of gaps. On a gap that shrank with n, a learner that
+ignores the data would have the right slope too.
+"""
+
+import math
+from typing import Any
+
+from numpy.random import Generator
+
+from algorithms.outcome.opac import default_beta, opac
+from instances import MDP, Mixture, Policy, sample_outcomes
+from instances.families.chain import gap_chain
+from instances.sampling import Labels, two_valued
+
+STATEMENT = r"J(\pi^\star) - J(\bar\pi) = \widetilde O\left(H^2\sqrt{C_{sa}(\pi^\star)/n}\right)"
+GAPS = [2.0**-j for j in range(1, 10)]
+SIZES = [1000 * 4**k for k in range(5)]
+
+
+def bound(n: int, H: int, C: float) -> float:
+    """The theorem's, with constant 1 and no logarithms."""
+    return H**2 * math.sqrt(C / n)
+
+
+def loss(mdp: MDP, policy: Policy | Mixture) -> float:
+    return float(mdp.optimal_value() - mdp.value(policy))
+
+
+def random_chain(H: int, gap: float, rng: Generator) -> tuple[MDP, Policy]:
+    """Theorem 2's instance, with its uniform behaviour."""
+    return gap_chain(rng.integers(2, size=H), gap), Policy([[[0.5, 0.5]]] * H)
+
+
+def opac_loss(
+    mdp: MDP, mu: Policy, n: int, rng: Generator, *, labels: Labels = two_valued, **parameters: Any
+) -> float:
+    data = sample_outcomes(mdp, mu, n, rng, labels=labels)
+    parameters.setdefault("concentrability", 2)
+    return loss(mdp, opac(data, **parameters).policy)
+
+
+def tuned(n: int, H: int, C: float = 2, *, factor: float = 4) -> dict[str, Any]:
+    """`factor` times the paper's beta, eta = 1/4 and K = 10 sqrt n."""
+    return {
+        "beta": factor * default_beta(n, H, C),
+        "eta": 0.25,
+        "iterations": round(10 * math.sqrt(n)),
+    }

@@ -1,0 +1,203 @@
+"""Theorem 1's rate in n."""
+
+import math
+from typing import Any
+
+from numpy.random import Generator
+
+from algorithms import plug_in_planning
+from instances import MDP, Policy, sample_outcomes
+from instances.arithmetic import as_written
+from instances.families.branching import ring, with_a_trap
+from instances.families.chain import with_decoys
+from instances.sampling import noise_free
+from verify.catalogue.opac.theorem_1 import (
+    GAPS,
+    SIZES,
+    STATEMENT,
+    bound,
+    loss,
+    opac_loss,
+    random_chain,
+    tuned,
+)
+from verify.claims import about, rate
+from verify.constants import chain
+from verify.constants.evaluation import accurately, evaluate
+
+H = 4
+BOUND = {"Theorem 1, constant 1": lambda n: bound(n, H, 2)}
+
+
+def worst_risk(side: str, n: int) -> float:
+    """A bound on the minimax risk of Theorem 2's family, at the worst gap of the grid."""
+    formula = chain.formulas()[f"risk_{side}"]
+
+    def at(gap: float) -> float:
+        return float(
+            accurately(lambda: evaluate(formula, H=H, n=n, Delta=as_written(gap))).approximate()
+        )
+
+    # Larger gaps are all but certain to be found, and their tails are slow to enclose.
+    return max(at(gap) for gap in GAPS if gap * math.sqrt(n) < 4 * H)
+
+
+MINIMAX = {
+    "minimax risk, at most": lambda n: worst_risk("upper", n),
+    "minimax risk, at least": lambda n: worst_risk("lower", n),
+}
+
+
+def decoy_chain(n: int, gap: float, rng: Generator) -> tuple[MDP, Policy]:
+    return with_decoys(random_chain(H, gap, rng)[0], 2, rarity=1 / n)
+
+
+def among_decoys(n: int, gap: float, rng: Generator, **options: Any) -> float:
+    return opac_loss(*decoy_chain(n, gap, rng), n, rng, **tuned(n, H, factor=1) | options)
+
+
+@about(
+    "opac/theorem-1/rate-n",
+    STATEMENT,
+    reading="Theorem 2's chain at H = 4, with labels H Bernoulli(R / H) and two decoy actions of "
+    "reward 0 that the data take with probability 1/n each, so that pessimism matters. The error "
+    "is the worst over the gaps 1/2, 1/4, ..., 1/512. The level is the theorem's bound with "
+    "constant 1 and no logarithms. Theorem 2 makes the claim two-sided.",
+)
+@rate("n", SIZES, slope=-1 / 2, level=lambda n: bound(n, H, 2), instances=GAPS, references=MINIMAX)
+def tuned_opac(n: int, gap: float, rng: Generator) -> float:
+    """OPAC's error falls as 1 / sqrt n, with the paper's beta, eta = 1/4 and K = 10 sqrt n."""
+    return among_decoys(n, gap, rng)
+
+
+@tuned_opac.diagnostic(repeats=5, points=SIZES[:4])
+def paper_parameters(n: int, gap: float, rng: Generator) -> float:
+    """beta = 2 sqrt((C + 1) n) / H, eta = H sqrt(K / (8 ln A)) and K = n."""
+    return opac_loss(*decoy_chain(n, gap, rng), n, rng)
+
+
+@tuned_opac.diagnostic(repeats=5)
+def noise_free_labels(n: int, gap: float, rng: Generator) -> float:
+    """The part of the error that the parameters, and not the noise, put there."""
+    return among_decoys(n, gap, rng, labels=noise_free)
+
+
+@tuned_opac.twin
+def without_pessimism(n: int, gap: float, rng: Generator) -> float:
+    """Eq 4 without its first term."""
+    return among_decoys(n, gap, rng, pessimism=0)
+
+
+@tuned_opac.twin
+def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
+    """OPAC given only sqrt n trajectories."""
+    return among_decoys(math.isqrt(n), gap, rng)
+
+
+@tuned_opac.twin
+def uniform_policy(n: int, gap: float, rng: Generator) -> float:
+    """A coin between the two real actions, which ignores the data."""
+    return loss(*random_chain(H, gap, rng))
+
+
+@about(
+    "opac/theorem-1/minimax/rate-n",
+    r"\max_\Delta \mathbb{E}\left[J(\pi^\star) - J(\bar\pi)\right] \le 2 \max_\Delta"
+    r" \text{(Bayes risk of Theorem 2's family)}",
+    reading="Our statement. Theorem 2's chain at H = 4, at the worst gap of the same grid on both "
+    "sides. The level is twice Assouad's lower bound on the Bayes risk. At Theorem 2's own gap "
+    "even a coin is within 7% of that bound, so the comparison there could not fail.",
+)
+@rate(
+    "n",
+    SIZES,
+    slope=-1 / 2,
+    level=lambda n: 2 * worst_risk("lower", n),
+    instances=GAPS,
+    references=MINIMAX | BOUND,
+    quick=False,
+)
+def near_minimax(n: int, gap: float, rng: Generator) -> float:
+    """Tuned OPAC is within twice the Bayes risk.
+
+    Here beta is 4 times the paper's, eta = 1/4 and K = 10 sqrt n.
+    """
+    return opac_loss(*random_chain(H, gap, rng), n, rng, **tuned(n, H))
+
+
+@near_minimax.diagnostic(repeats=5, points=SIZES[:4])
+def with_the_papers_parameters(n: int, gap: float, rng: Generator) -> float:
+    """beta = 2 sqrt((C + 1) n) / H, eta = H sqrt(K / (8 ln A)) and K = n."""
+    return opac_loss(*random_chain(H, gap, rng), n, rng)
+
+
+@near_minimax.twin
+def a_sixteenth_of_the_data(n: int, gap: float, rng: Generator) -> float:
+    """The right slope at the wrong level."""
+    return opac_loss(*random_chain(H, gap, rng), n // 16, rng, **tuned(n // 16, H))
+
+
+def on_the_ring(mdp: MDP, mu: Policy, n: int, rng: Generator, **options: Any) -> float:
+    return opac_loss(mdp, mu, n, rng, **tuned(n, H, 4) | options)
+
+
+@about(
+    "opac/theorem-1/stochastic/rate-n",
+    STATEMENT,
+    reading="Three states and H = 4; the better action raises both the reward and the chance of a "
+    "rich state. The data are uniform, and C is taken as 4 in beta and in the level. Two-sided.",
+)
+@rate(
+    "n",
+    SIZES,
+    slope=-1 / 2,
+    level=lambda n: bound(n, H, 4),
+    instances=GAPS[:8],
+    repeats=15,
+    quick=False,
+)
+def stochastic(n: int, gap: float, rng: Generator) -> float:
+    """The rate holds with random transitions.
+
+    Here beta is 4 times the paper's, eta = 1/4 and K = 10 sqrt n.
+    """
+    return on_the_ring(ring(H, 2 * gap), Policy.uniform(H, 3, 2), n, rng)
+
+
+@stochastic.twin
+def fixed_number_of_iterations(n: int, gap: float, rng: Generator) -> float:
+    """K stays at 20, which leaves a floor."""
+    return on_the_ring(ring(H, 2 * gap), Policy.uniform(H, 3, 2), n, rng, iterations=20)
+
+
+@about(
+    "opac/theorem-1/partial-coverage/rate-n",
+    STATEMENT,
+    reading="The same three states, with an action and a trap state that the data never show, so "
+    "that only policies which avoid them have a finite C. Two-sided.",
+)
+@rate(
+    "n",
+    SIZES,
+    slope=-1 / 2,
+    level=lambda n: bound(n, H, 4),
+    instances=GAPS[:8],
+    repeats=15,
+    quick=False,
+)
+def partial_coverage(n: int, gap: float, rng: Generator) -> float:
+    """It holds when the data cover the optimal policy but not all: the same parameters."""
+    return on_the_ring(*with_a_trap(ring(H, 2 * gap)), n, rng)
+
+
+@partial_coverage.twin
+def optimism(n: int, gap: float, rng: Generator) -> float:
+    """The first term of Eq 4 has the wrong sign."""
+    return on_the_ring(*with_a_trap(ring(H, 2 * gap)), n, rng, pessimism=-1)
+
+
+@partial_coverage.twin
+def plug_in(n: int, gap: float, rng: Generator) -> float:
+    """Planning in the fitted model, where an unseen pair pays 1/2 and leads anywhere."""
+    mdp, mu = with_a_trap(ring(H, 2 * gap))
+    return loss(mdp, plug_in_planning(sample_outcomes(mdp, mu, n, rng)))
