@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from instances import MDP, InvalidInput, Log, OutcomeData, Policy, sample_outcomes
+from instances import (
+    MDP,
+    InvalidInput,
+    Log,
+    OutcomeData,
+    Policy,
+    sample_outcomes,
+    sample_preferences,
+)
 
 
 def test_a_hundred_million_trajectories_match_their_law(rng):
@@ -13,6 +21,13 @@ def test_a_hundred_million_trajectories_match_their_law(rng):
     visits = data.log.along(np.eye(12).reshape(12, 3, 2, 2)).sum(axis=-1) @ shares
     assert visits == pytest.approx(mdp.occupancy(mu).ravel(), abs=3e-4)
     assert shares @ data.outcomes == pytest.approx(mdp.value(mu), abs=1e-3)
+
+
+def test_preferences_follow_the_btl_model_between_independent_trajectories(rng):
+    mdp = MDP([], [[[0.2, 0.7]]])
+    data = sample_preferences(mdp, Policy([[[0.25, 0.75]]]), 10**8, rng, gamma=2)
+    assert data.first.counts / 10**8 == pytest.approx([1 / 16, 3 / 16, 3 / 16, 9 / 16], abs=3e-4)
+    assert data.wins / data.first.counts == pytest.approx(1 / (1 + np.exp([0, 1, -1, 0])), abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,14 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from instances import Policy
+from instances import ALL_SUCCESS, Policy, concentrability, reward_process_coefficient
 from instances.arithmetic import to_float
 from instances.families.bellman_error import T_1, BellmanErrorFamily
+from instances.families.branching import aliased, ring, with_a_trap
+from instances.families.chain import chain, gated_rewards, success_rewards
+from instances.families.tilted import TiltedToy
+from instances.measures.closedness import greedy_backup, linear_fit
+from instances.measures.coverage import feature_coverage
 
 
 def members(family):
@@ -37,6 +42,15 @@ def test_the_minimax_gap_against_a_linear_program_over_every_member(levels):
     assert family.least_regret(family.hardest_prior()).approximate() == pytest.approx(game.fun)
 
 
+def test_the_rational_certificates_at_a_thousand_levels():
+    family = BellmanErrorFamily(1024)
+    upper, lower = (
+        family.worst_regret(family.cautious_policy()),
+        family.least_regret(family.hardest_prior()),
+    )
+    assert 64 * 1024**2 * upper == 64 * 1024**2 * lower == 1025
+
+
 def test_the_worst_regret_against_every_member(rng):
     family = BellmanErrorFamily(2)
     policy = Policy(
@@ -48,6 +62,51 @@ def test_the_worst_regret_against_every_member(rng):
         mdp.value(family.comparator(bit)) - mdp.value(policy) for bit, mdp in members(family)
     ]
     assert family.worst_regret(policy).approximate() == pytest.approx(max(regrets))
+
+
+@pytest.mark.parametrize("H", [2, 4, 6])
+def test_kappa_stays_below_three_when_a_wrong_action_is_nearly_right(H):
+    rewards, mu = success_rewards(H, 1 - 1 / H), Policy.uniform(H, 1, 2)
+    assert (
+        1 < float(reward_process_coefficient(chain(rewards[0, :, 0]), mu, ALL_SUCCESS, rewards)) < 3
+    )
+
+
+@pytest.mark.parametrize("gates", [0, 2, 6])
+def test_each_gate_doubles_kappa(gates):
+    rewards = np.concatenate([gated_rewards(7, gates, gap) for gap in (1 / 2, 1 / 64)])
+    kappa = reward_process_coefficient(
+        chain(rewards[0, :, 0]), Policy.uniform(7, 1, 2), ALL_SUCCESS, rewards
+    )
+    assert kappa.value == 2**gates
+
+
+@pytest.mark.parametrize("gap", [1, 0.01])
+def test_the_ring_covers_its_optimal_policy_and_not_the_trap(gap):
+    mdp, mu = with_a_trap(ring(4, gap))
+    best = Policy.deterministic(1 - np.indices((4, 4)).sum(axis=0) % 2, 3)
+    assert mdp.value(best) == pytest.approx(mdp.optimal_value())
+    assert concentrability(mdp, best, mu) <= 4
+    assert concentrability(mdp, Policy.uniform(4, 4, 3), mu) == math.inf
+
+
+def test_the_aliased_class_misses_q_by_half_the_hidden_gap():
+    model = aliased(gap=1 / 8, hidden=1 / 4)
+    q = model.mdp.q_values(Policy.uniform(3, 2, 2))
+    assert abs(linear_fit(model, q) - q).max(axis=(1, 2)) == pytest.approx([0, 1 / 8, 0])
+
+
+@pytest.mark.parametrize("shift", [0, 1e-2, 1e-4])
+def test_the_tilted_toy_has_an_error_of_the_order_of_its_shift(shift, rng):
+    toy = TiltedToy(4, 1 / 4, shift)
+    model, residuals = toy.members[0], []
+    for theta in [*rng.normal(size=(200, 3)), np.array([0, 1, 0])]:
+        backup = greedy_backup(model, theta / abs(model.features @ theta).max())
+        residuals.append(abs(linear_fit(model, backup) - backup).max())
+        assert abs(backup).max() <= 1
+    assert shift / 20 <= max(residuals) <= shift + 1e-14
+    assert np.linalg.norm(model.features, axis=-1).max() <= 1
+    assert feature_coverage(model, toy.comparator(), toy.design(800) / 800) < 20
 
 
 def test_the_features_have_the_papers_norms():

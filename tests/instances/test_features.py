@@ -56,6 +56,15 @@ def test_a_plane_in_space_against_sampling(flat, w):
     assert chances(points, w, 1.5, to_exact) == pytest.approx(chances(points, w, 1.5), abs=1e-12)
 
 
+@pytest.mark.parametrize("sigma", [0, 0.05, 1])
+def test_the_loss_on_the_toy_of_eq_2(sigma):
+    eps = 0.1
+    features = np.array([(1, 1 + eps / 2), (-1, 1 - eps / 2)])
+    loss = 1 - chances(features, (0, 1), sigma) @ features @ (-1, 1)
+    bias = math.erf(eps / (sigma * math.sqrt(2 * (4 + eps**2)))) if sigma else 1
+    assert loss == pytest.approx(bias * (1 - eps / 2))
+
+
 def test_beyond_the_plane_floats_estimate_and_balls_refuse():
     corners = np.array(list(np.ndindex(2, 2, 2)))
     up = np.array([(1 + math.erf(x / math.sqrt(2))) / 2 for x in (0.5, 0, -1)])

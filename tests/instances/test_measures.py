@@ -129,6 +129,17 @@ def test_the_worst_test_functions_are_generalized_eigenvectors(rng):
         )
 
 
+def test_known_witnesses_against_weaker_forms_of_lemma_7():
+    def ratio(mdp, pi, mu, g):
+        mean = change_of_measure.mean_of_sum(mdp, pi, g)
+        return mean**2 / change_of_measure.second_moment_of_sum(mdp, mu, g)
+
+    g = np.array([[[1, 0]], [[0.5, -0.5]]])
+    assert ratio(indicator_chain([0, 0]), follow([0, 0]), Policy.uniform(2, 1, 2), g) == 3
+    mdp, pi, mu = indicator_chain([0]), Policy.uniform(1, 1, 2), Policy([[[0.1, 0.9]]])
+    assert ratio(mdp, pi, mu, np.array([[[9, 1]]])) > concentrability(mdp, mu, pi)
+
+
 @pytest.mark.parametrize("H", [1, 2, 5])
 def test_the_best_constant_on_the_uniform_chain(H):
     mdp, pi, mu = indicator_chain([0] * H), follow([0] * H), Policy.uniform(H, 1, 2)

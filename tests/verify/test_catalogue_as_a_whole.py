@@ -1,15 +1,18 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from verify.engine.discovery import catalogue, find
+from verify.claims import RateClaim
+from verify.engine.discovery import catalogue, find, left_for_standard_effort
 from verify.engine.replay import replay
 from verify.engine.runner import check, run
 from verify.report.store import read_counterexample, read_run
 
 REFERENCE = Path(__file__).parents[2] / "reports/reference"
 CLAIMS = catalogue()
+SLOW_RATES = left_for_standard_effort(CLAIMS, [])
 
 
 def test_every_standing_claim_has_a_twin_and_every_erratum_a_repair():
@@ -23,10 +26,25 @@ def test_every_standing_claim_has_a_twin_and_every_erratum_a_repair():
             assert version.summary
 
 
-@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.id)
+@pytest.mark.parametrize(
+    "claim", [c for c in CLAIMS if c not in SLOW_RATES], ids=lambda claim: claim.id
+)
 def test_the_verdict_is_as_expected(claim):
     result = check(claim, "quick")
     assert result.as_expected, result.evidence
+
+
+@pytest.mark.parametrize("claim", SLOW_RATES, ids=lambda claim: claim.id)
+def test_a_slow_rate_runs_and_starts_below_its_level(claim, rng):
+    x, instance = claim.design.points[0], claim.design.instances[-1]
+    assert np.median([claim(x, instance, rng) for _ in range(5)]) < claim.design.level(x)
+    for trial in (*claim.twins, *(trial for trial, _ in claim.diagnostics)):
+        assert trial(x, instance, rng) > -1e-9
+
+
+def test_quick_effort_has_one_rate_for_each_theorem():
+    quick = [c.id for c in CLAIMS if isinstance(c, RateClaim) and c not in SLOW_RATES]
+    assert [name.split("/")[1] for name in quick] == [f"theorem-{k}" for k in (4.1, 1, 3, 5, 6, 31)]
 
 
 @pytest.mark.parametrize("claim_id", ["opac/lemma-13", "opac/lemma-24"])
@@ -53,6 +71,10 @@ def test_the_reference_counterexamples_replay():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
-def test_every_verdict_on_other_seeds(seed):
-    results = run(CLAIMS, "quick", seed, jobs=2).everything()
-    assert [(result.id, result.evidence) for result in results if not result.as_expected] == []
+@pytest.mark.parametrize("effort", ["quick", "standard"])
+def test_every_verdict_on_five_seeds(effort, seed):
+    claims = [c for c in CLAIMS if effort == "standard" or c not in SLOW_RATES]
+    results = run(claims, effort, seed, jobs=2)
+    assert [(r.id, r.evidence) for r in results.everything() if not r.as_expected] == []
+    in_n = [r.rate for r in results.claims if r.id.endswith("/rate-n") and effort == "standard"]
+    assert all(rate.high - rate.low < 0.15 for rate in in_n)

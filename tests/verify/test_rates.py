@@ -1,5 +1,7 @@
 """The rate judge, on errors whose law is known."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,32 @@ def test_the_worst_instance_counts():
 def test_the_interval_covers_the_true_slope():
     rates = [judged(power_law(-0.5), seed).rate for seed in range(150)]
     assert 0.88 <= np.mean([rate.low <= -0.5 <= rate.high for rate in rates]) <= 0.99
+
+
+def test_a_control_gets_repeats_until_it_is_refuted():
+    claim = rate("n", SIZES, slope=-0.5, level=lambda n: 100)(power_law(-0.5))
+    claim.twin(power_law(-0.2))
+    result = check(claim, "quick")
+    assert (result.verdict, result.twins[0].verdict) == ("supported", "refuted")
+    assert result.twins[0].rate.repeats > result.rate.repeats == 40
+
+
+def test_quick_effort_lists_the_rates_that_it_leaves(cli, claims_file):
+    file = claims_file("""
+        @rate("n", np.array([1, 2, 4]), slope=-1, level=lambda n: 2, quick=False)
+        def slow(n, _, rng):
+            return 1 / n
+        @slow.twin
+        def too_large(n, _, rng):
+            return 9 * (n < 4)
+    """)
+    status, output, _ = cli("run", file, "--effort", "quick")
+    assert status == 0
+    assert "Left for standard effort: lemmas/slow." in output
+    assert "lemmas/slow" in Path("reports/latest/index.html").read_text()
+    assert cli("run", file, "--jobs", 1)[0] == 0
+    assert "<svg" in Path("reports/latest/figures/lemmas__slow.svg").read_text()
+    assert "times the declared level" in cli("show", "lemmas/slow/twin/too_large")[1]
 
 
 def test_two_points_are_no_rate():

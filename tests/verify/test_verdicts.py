@@ -62,6 +62,7 @@ def test_a_bound_off_by_a_hundredth_of_a_percent_gets_a_small_exact_witness(load
         ("return at_most(x * 2e-14, 1e-14)", "inconclusive", "less than 1e-9"),
         ("return at_most(np.sin(x), x)", "inconclusive", "sin has no exact counterpart"),
         ("return at_most(x, 1 / x) if x else at_most(x / x, 1)", "error", "division by zero"),
+        ("return at_most(np.where(x > 0, x / x, 2), 1)", "inconclusive", "division by zero"),
         ("return x <= 1", "error", "returns at_most"),
         ("return at_most(x, 1) and at_most(0, x)", "error", "no truth value"),
         ("return at_most(np.ones(2), np.ones(3))", "error", "broadcast"),

@@ -104,7 +104,7 @@ class Examiner:
     def _failure(self, case: Case, certificate: Certificate) -> Failure | None:
         """The claim's own fault, as against a limit of exact arithmetic."""
         inputs = self.space.write(case)
-        if certificate.status is Status.UNDEFINED:
+        if certificate.status is Status.UNDEFINED and not self._has_a_float_score(case):
             return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
         arithmetic = (
             lift if self.claim.settings.exact_only and self.claim.in_catalogue else to_float
@@ -118,6 +118,12 @@ class Examiner:
         except (Exception, SystemExit):
             return Failure(traceback=format_failure(self.claim), inputs=inputs)
         return None
+
+    def _has_a_float_score(self, case: Case) -> bool:
+        """Then whatever is undefined was computed and thrown away, as by a guarded `np.where`."""
+        if self.claim.settings.exact_only:
+            return False
+        return not math.isnan(score_case(self.claim, self.space.map(to_float, case))[0])
 
     def _certify(self, case: Case) -> Certificate:
         certificate, findings = certify(self.claim, case), self.findings

@@ -16,10 +16,10 @@ _DIAGNOSTICS = (("#1b7f5c", "s"), ("#5aa9c9", "D"), ("#8a8a2b", "p"), ("#666666"
 _DASHES = ("-.", (0, (5, 5)), (0, (1, 3)))
 
 
-def _draw(axes: Any, series: Series, role: str, colour: str, marker: str, **style: Any) -> None:
+def _draw(axes: Any, series: Series, label: str, colour: str, marker: str, **style: Any) -> None:
     slope = "" if series.slope is None else f": slope {round(series.slope, 2) + 0.0:.2f}"
     axes.plot(series.points, series.errors, color=colour, marker=marker, markersize=5,
-              label=f"{series.label}{role}{slope}", **style)  # fmt: skip
+              label=f"{label}{slope}", **style)  # fmt: skip
     axes.fill_between(series.points, series.lows, series.highs, color=colour, alpha=0.18, lw=0)
 
 
@@ -30,7 +30,7 @@ def rate_figure(result: Result) -> str:
     with matplotlib.rc_context({"svg.hashsalt": "rlverify", "text.parse_math": False}):
         figure = Figure(figsize=(8.6, 4), layout="constrained")
         axes = figure.add_subplot(xscale="log", yscale="log")
-        _draw(axes, rate, "", _MAIN, "o", linewidth=2.2, zorder=5)
+        _draw(axes, rate, "measured", _MAIN, "o", linewidth=2.2, zorder=5)
         x = np.array(rate.points)
         if min(rate.errors) > 0:
             guide = x**rate.predicted * np.exp(np.mean(np.log(rate.errors / x**rate.predicted)))
@@ -42,14 +42,16 @@ def rate_figure(result: Result) -> str:
                 zorder=6,
                 label=f"predicted slope {rate.predicted:.3g}",
             )
-        axes.plot(x, rate.levels, color="black", linewidth=1, label="declared level")
-        for (name, values), dashes in zip(rate.references.items(), itertools.cycle(_DASHES)):
+        others = {name: y for name, y in rate.references.items() if y != rate.levels}
+        names = ["declared level", *(name for name in rate.references if name not in others)]
+        axes.plot(x, rate.levels, color="black", linewidth=1, label=": ".join(names))
+        for (name, values), dashes in zip(others.items(), itertools.cycle(_DASHES)):
             axes.plot(x, values, color="#555555", linewidth=1.2, linestyle=dashes, label=name)
         for series, look in zip(rate.diagnostics, itertools.cycle(_DIAGNOSTICS)):
-            _draw(axes, series, "", *look, linewidth=1, markerfacecolor="white")
+            _draw(axes, series, series.label, *look, linewidth=1, markerfacecolor="white")
         controls = [twin.rate for twin in result.twins if twin.rate is not None]
         for control, look in zip(controls, itertools.cycle(_CONTROLS)):
-            _draw(axes, control, " (control)", *look, linewidth=1, linestyle="--")
+            _draw(axes, control, f"{control.label} (control)", *look, linewidth=1, linestyle="--")
         axes.set(xlabel=rate.variable, ylabel=rate.measured)
         ticks = sorted({point for series in (rate, *rate.diagnostics) for point in series.points})
         axes.set_xticks(

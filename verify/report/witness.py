@@ -16,8 +16,8 @@ def _inline(value: Any) -> str:
 
 def _number(text: Any) -> str:
     """A ball, `[0.149 +/- 1e-20]`, is shown by its first digits."""
-    ball = re.fullmatch(r"\[?(-?\d+\.\d*(?:e[+-]?\d+)?)?(?: ?\+/- \S+\])?", str(text))
-    return f"≈{float(ball[1] or 0):.10g}" if ball and str(text) else str(text)
+    ball = re.fullmatch(r"\[(-?\d+\.?\d*(?:e[+-]?\d+)?)? ?\+/- \S+\]", str(text))
+    return f"≈{float(ball[1] or 0):.10g}" if ball else str(text)
 
 
 def _rows(name: str, value: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[str, str]]:

@@ -77,8 +77,8 @@ def tuned(n: int, gap: float, rng: Generator) -> float:
 
 
 @tuned.diagnostic(repeats=1, points=[SIZES[-1] * 4**k for k in (2, 3, 4)])
-def definition_4_2(n: int, gap: float, rng: Generator) -> float:
-    """The paper's parameters with their constants at 1, and eps_final = 1000 / sqrt n."""
+def paper_parameters(n: int, gap: float, rng: Generator) -> float:
+    """Definition 4.2 with its constants at 1, and eps_final = 1000 / sqrt n."""
     return arms_loss(
         2, n, gap, rng, lambda data: actor(data, final_error=1000 / math.sqrt(n)).policy
     )
@@ -138,7 +138,15 @@ def worst_tilt(H: int, eps: float, rng: Generator, learn: Learner) -> float:
 
 
 def best_noise(H: int, eps: float, rng: Generator) -> float:
-    return min(worst_tilt(H, eps, rng, with_noise(sigma)) for sigma in NOISES)
+    """The least over sigma of the worst over tilts. A sigma is dropped once it cannot be least."""
+    least = math.inf
+    for sigma in NOISES:
+        worst = -math.inf
+        for z in TILTS:
+            if worst < least:
+                worst = max(worst, toy_loss(TiltedToy(H, z, eps), rng, with_noise(sigma)))
+        least = min(least, worst)
+    return least
 
 
 def rate_in_eps(H: int) -> Callable[[Any], RateClaim]:

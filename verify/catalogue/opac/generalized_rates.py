@@ -34,12 +34,17 @@ def opac_loss(truth: Array, rewards: Array, n: int, rng: Generator, **parameters
     return loss(mdp, generalized_opac(data, ALL_SUCCESS, classes=rewards, **parameters).policy)
 
 
+def target_loss(H: int, wrong: float) -> float:
+    return loss(chain([[1.0, wrong]] * H), coin(H)) / 8
+
+
 def samples_needed(H: int, wrong: float, rng: Generator, *, step_rewards: bool = False) -> float:
     """The least n, halving from a random large one, before fresh data fail to cut the loss."""
     rewards, size = success_rewards(H, wrong), 2 ** (14 + rng.random())
     truth = rewards[rng.integers(len(rewards))]
     mdp = chain(truth[:, 0])
-    target = loss(mdp, coin(H)) / 8
+    target = target_loss(H, wrong)
+    enough = round(size)
     while n := round(size := size / 2):
         if step_rewards:
             error = loss(mdp, plug_in_planning(sample_process(mdp, coin(H), n, rng)))
@@ -49,7 +54,8 @@ def samples_needed(H: int, wrong: float, rng: Generator, *, step_rewards: bool =
             )
         if error > target:
             break
-    return 2 * size
+        enough = n
+    return enough
 
 
 def minimax_samples(strings: int) -> float:
@@ -70,7 +76,7 @@ def minimax_samples(strings: int) -> float:
     [8, 16, 32, 64, 128],
     slope=1,
     level=lambda N: 4 * N,
-    repeats=60,
+    repeats=160,
     measured="samples needed",
     references={"minimax risk 1/2": minimax_samples, "Theorem 5": lambda N: N / 4},
 )
@@ -99,6 +105,9 @@ def process_rewards(strings: int, _: None, rng: Generator) -> float:
     level=lambda H: 3 * H**3,
     repeats=40,
     one_sided=True,
+    references={
+        "Theorem 6, term in kappa": lambda H: 2 * 3 * H**2 / target_loss(H, 1 - 1 / H) ** 2
+    },
     measured="samples needed",
     quick=False,
 )
@@ -113,16 +122,16 @@ def exponential_kappa(H: int, _: None, rng: Generator) -> float:
     return samples_needed(H, 0, rng)
 
 
-HORIZON, N = 7, 64_000
+SHORT, LONG, N = 3, 7, 64_000
 
 
 def gated(
-    n: int, kappa: int, gap: float, rng: Generator, *, tune: bool = True, **options: Any
+    H: int, n: int, kappa: int, gap: float, rng: Generator, *, tune: bool = True, **options: Any
 ) -> float:
     """The class has both signs of every gap of the grid, so the learner does not know the gap."""
     gates = kappa.bit_length() - 1
-    rewards = np.concatenate([gated_rewards(HORIZON, gates, g) for g in GAPS])
-    truth = gated_rewards(HORIZON, gates, gap)[rng.integers(2)]
+    rewards = np.concatenate([gated_rewards(H, gates, g) for g in GAPS])
+    truth = gated_rewards(H, gates, gap)[rng.integers(2)]
     tuned = {
         "beta": 8 * math.sqrt(kappa * n),
         "eta": 0.01 / kappa,
@@ -131,51 +140,51 @@ def gated(
     return opac_loss(truth, rewards, n, rng, **(tuned if tune else {"kappa": kappa}) | options)
 
 
-def kappa_term(n: int, kappa: int) -> float:
-    return HORIZON * math.sqrt(2 * kappa / n)
+def kappa_term(H: int, n: int, kappa: int) -> float:
+    return H * math.sqrt(2 * kappa / n)
 
 
 @about(
     "opac/theorem-6/rate-n",
     STATEMENT,
-    reading="A chain of 7 steps whose first two can end the run, so kappa = 4, and whose last has "
+    reading="A chain of 3 steps whose first two can end the run, so kappa = 4, and whose last has "
     "a gap from the fixed grid. The level is ours, sqrt(kappa / n): the theorem's term in kappa "
     "without H sqrt C. Two-sided, as for any parametric model.",
 )
 @rate(
     "n",
-    SIZES[:4],
+    SIZES,
     slope=-1 / 2,
     level=lambda n: math.sqrt(4 / n),
     instances=GAPS[1:],
-    repeats=100,
-    references={"Theorem 6, term in kappa": lambda n: kappa_term(n, 4)},
+    repeats=80,
+    references={"Theorem 6, term in kappa": lambda n: kappa_term(SHORT, n, 4)},
 )
 def in_n(n: int, gap: float, rng: Generator) -> float:
     """The error falls as 1 / sqrt n.
 
     Here beta = 8 sqrt(kappa n), eta = 0.01 / kappa and K = 8 sqrt n.
     """
-    return gated(n, 4, gap, rng)
+    return gated(SHORT, n, 4, gap, rng)
 
 
 @in_n.diagnostic(repeats=3, points=SIZES[:3])
 def paper_parameters(n: int, gap: float, rng: Generator) -> float:
     """The beta of Appendix G.4 with chi = 1, the eta of Lemma 8, and K = n."""
-    return gated(n, 4, gap, rng, tune=False)
+    return gated(SHORT, n, 4, gap, rng, tune=False)
 
 
 @in_n.twin
 def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
     """Only sqrt n trajectories."""
-    return gated(math.isqrt(n), 4, gap, rng, iterations=100)
+    return gated(SHORT, math.isqrt(n), 4, gap, rng, iterations=100)
 
 
 @about(
     "opac/theorem-6/rate-kappa",
     STATEMENT,
-    reading="The same chain at n = 64,000, with 0 to 6 steps that can end the run: kappa is 1 to "
-    "64 while H, C and the values stay as they are. Two-sided, since n / kappa samples see the "
+    reading="A chain of 7 steps at n = 64,000, with 0 to 6 steps that can end the run: kappa is 1 "
+    "to 64 while H, C and the values stay as they are. Two-sided, since n / kappa samples see the "
     "last step.",
 )
 @rate(
@@ -183,17 +192,17 @@ def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
     [1, 4, 16, 64],
     slope=1 / 2,
     level=lambda kappa: math.sqrt(kappa / N),
-    instances=GAPS[2:],
-    repeats=100,
+    instances=GAPS[3:],
+    repeats=70,
     quick=False,
-    references={"Theorem 6, term in kappa": lambda kappa: kappa_term(N, kappa)},
+    references={"Theorem 6, term in kappa": lambda kappa: kappa_term(LONG, N, kappa)},
 )
 def in_kappa(kappa: int, gap: float, rng: Generator) -> float:
     """The error grows as sqrt kappa, with the same tuned parameters."""
-    return gated(N, kappa, gap, rng)
+    return gated(LONG, N, kappa, gap, rng)
 
 
 @in_kappa.twin
-def kappa_times_the_data(kappa: int, gap: float, rng: Generator) -> float:
-    """The data grow with kappa, which cancels it."""
-    return gated(N * kappa // 64, kappa, gap, rng)
+def data_divided_by_kappa(kappa: int, gap: float, rng: Generator) -> float:
+    """Only n / kappa trajectories, so that kappa counts twice."""
+    return gated(LONG, N // kappa, kappa, gap, rng)

@@ -42,7 +42,7 @@ def squared_error(
     slope=-1,
     level=lambda n: 2 / n,
     instances=GAPS[2:],
-    repeats=300,
+    repeats=500,
     measured="worst mean squared error",
     references={"Theorem 32": lambda n: 2 / (16 * n)},
 )
@@ -69,7 +69,7 @@ def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
     slope=1,
     level=lambda kappa: kappa / N,
     instances=GAPS[2:],
-    repeats=300,
+    repeats=500,
     measured="worst mean squared error",
     references={"Theorem 32": lambda kappa: kappa / (16 * N)},
     quick=False,

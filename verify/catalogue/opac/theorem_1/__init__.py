@@ -5,16 +5,22 @@ ignores the data would have the right slope too.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from numpy.random import Generator
 
 from algorithms.outcome.opac import default_beta, opac
 from instances import MDP, Mixture, Policy, sample_outcomes
+from instances.arithmetic import as_written
 from instances.families.chain import gap_chain
 from instances.sampling import Labels, two_valued
+from verify.claims.rates import Curve
+from verify.constants import chain
+from verify.constants.evaluation import accurately, evaluate
 
 STATEMENT = r"J(\pi^\star) - J(\bar\pi) = \widetilde O\left(H^2\sqrt{C_{sa}(\pi^\star)/n}\right)"
+PRINTED = "Theorem 1, constant 1"
 GAPS = [2.0**-j for j in range(1, 10)]
 SIZES = [1000 * 4**k for k in range(5)]
 
@@ -22,6 +28,26 @@ SIZES = [1000 * 4**k for k in range(5)]
 def bound(n: int, H: int, C: float) -> float:
     """The theorem's, with constant 1 and no logarithms."""
     return H**2 * math.sqrt(C / n)
+
+
+def worst_risk(side: str, n: int, H: int) -> float:
+    """The lower or upper bound on the minimax risk of Theorem 2's family, at the worst gap."""
+    formula = chain.formulas()[f"risk_{side}"]
+
+    def at(gap: float) -> float:
+        return float(
+            accurately(lambda: evaluate(formula, H=H, n=n, Delta=as_written(gap))).approximate()
+        )
+
+    # Larger gaps are all but certain to be found, and their tails are slow to enclose.
+    return max(at(gap) for gap in GAPS if gap * math.sqrt(n) < 4 * H)
+
+
+def minimax_curves(n_and_horizon: Callable[[int], tuple[int, int]]) -> dict[str, Curve]:
+    return {
+        "minimax risk, at most": lambda x: worst_risk("upper", *n_and_horizon(x)),
+        "minimax risk, at least": lambda x: worst_risk("lower", *n_and_horizon(x)),
+    }
 
 
 def loss(mdp: MDP, policy: Policy | Mixture) -> float:

@@ -10,9 +10,11 @@ from instances import sample_process
 from instances.sampling import noise_free, summed_coins
 from verify.catalogue.opac.theorem_1 import (
     GAPS,
+    PRINTED,
     STATEMENT,
     bound,
     loss,
+    minimax_curves,
     opac_loss,
     random_chain,
     tuned,
@@ -20,6 +22,7 @@ from verify.catalogue.opac.theorem_1 import (
 from verify.claims import about, rate
 
 N, HORIZONS = 4_000, [2, 4, 8, 16]
+BOUND = {PRINTED: lambda H: bound(N, H, 2)}
 
 
 def from_outcomes(H: int, gap: float, rng: Generator, factor: float = 4, **options: Any) -> float:
@@ -45,7 +48,7 @@ def from_steps(H: int, gap: float, rng: Generator) -> float:
     instances=GAPS[:8],
     repeats=100,
     quick=False,
-    references={"majority vote, large n": lambda H: 0.17 * H**2 / math.sqrt(N)},
+    references=minimax_curves(lambda H: (N, H)) | BOUND,
 )
 def outcome_labels(H: int, gap: float, rng: Generator) -> float:
     """OPAC's error grows as H^2, with 4 times the paper's beta, eta = 1/4 and K = 10 sqrt n."""
@@ -97,7 +100,7 @@ def ten_iterations(H: int, gap: float, rng: Generator) -> float:
     instances=GAPS[:8],
     repeats=100,
     quick=False,
-    references={"Theorem 1, constant 1": lambda H: bound(N, H, 2)},
+    references=BOUND,
 )
 def process_supervision(H: int, gap: float, rng: Generator) -> float:
     """With step rewards the error grows as H, with 4 H times the paper's beta."""

@@ -11,6 +11,7 @@ from instances.families.branching import aliased
 from instances.families.chain import gap_chain
 from verify.catalogue.opac.theorem_1 import (
     GAPS,
+    PRINTED,
     STATEMENT,
     bound,
     loss,
@@ -41,6 +42,7 @@ def rare_optimum(C: int, gap: float) -> tuple[MDP, Policy]:
     level=lambda C: bound(N, H, C),
     instances=GAPS[:8],
     repeats=50,
+    references={PRINTED: lambda C: bound(N, H, C)},
     quick=False,
 )
 def tuned_opac(C: int, gap: float, rng: Generator) -> float:
@@ -83,6 +85,7 @@ def no_regret(K: int) -> float:
     [256 * 4**k for k in range(4)],
     slope=-1 / 2,
     level=no_regret,
+    references={"Lemma 8": no_regret},
     instances=GAPS[:6],
     repeats=10,
     one_sided=True,
@@ -127,6 +130,7 @@ def misspecified(eps: float, gap: float, rng: Generator, **options: Any) -> floa
     [4.0**-k for k in range(3, 8)],
     slope=1 / 2,
     level=lambda eps: 3 * math.sqrt(eps),
+    references={PRINTED: lambda eps: 3 * math.sqrt(eps)},
     instances=[0, 1 / 32, 1 / 8, 1 / 2],
     repeats=10,
     quick=False,

@@ -7,45 +7,29 @@ from numpy.random import Generator
 
 from algorithms import plug_in_planning
 from instances import MDP, Policy, sample_outcomes
-from instances.arithmetic import as_written
 from instances.families.branching import ring, with_a_trap
 from instances.families.chain import with_decoys
 from instances.sampling import noise_free
 from verify.catalogue.opac.theorem_1 import (
     GAPS,
+    PRINTED,
     SIZES,
     STATEMENT,
     bound,
     loss,
+    minimax_curves,
     opac_loss,
     random_chain,
     tuned,
+    worst_risk,
 )
 from verify.claims import about, rate
-from verify.constants import chain
-from verify.constants.evaluation import accurately, evaluate
 
 H = 4
-BOUND = {"Theorem 1, constant 1": lambda n: bound(n, H, 2)}
+BOUND, RING_BOUND = {PRINTED: lambda n: bound(n, H, 2)}, {PRINTED: lambda n: bound(n, H, 4)}
 
 
-def worst_risk(side: str, n: int) -> float:
-    """A bound on the minimax risk of Theorem 2's family, at the worst gap of the grid."""
-    formula = chain.formulas()[f"risk_{side}"]
-
-    def at(gap: float) -> float:
-        return float(
-            accurately(lambda: evaluate(formula, H=H, n=n, Delta=as_written(gap))).approximate()
-        )
-
-    # Larger gaps are all but certain to be found, and their tails are slow to enclose.
-    return max(at(gap) for gap in GAPS if gap * math.sqrt(n) < 4 * H)
-
-
-MINIMAX = {
-    "minimax risk, at most": lambda n: worst_risk("upper", n),
-    "minimax risk, at least": lambda n: worst_risk("lower", n),
-}
+MINIMAX = minimax_curves(lambda n: (n, H))
 
 
 def decoy_chain(n: int, gap: float, rng: Generator) -> tuple[MDP, Policy]:
@@ -64,7 +48,14 @@ def among_decoys(n: int, gap: float, rng: Generator, **options: Any) -> float:
     "is the worst over the gaps 1/2, 1/4, ..., 1/512. The level is the theorem's bound with "
     "constant 1 and no logarithms. Theorem 2 makes the claim two-sided.",
 )
-@rate("n", SIZES, slope=-1 / 2, level=lambda n: bound(n, H, 2), instances=GAPS, references=MINIMAX)
+@rate(
+    "n",
+    SIZES,
+    slope=-1 / 2,
+    level=lambda n: bound(n, H, 2),
+    instances=GAPS,
+    references=MINIMAX | BOUND,
+)
 def tuned_opac(n: int, gap: float, rng: Generator) -> float:
     """OPAC's error falls as 1 / sqrt n, with the paper's beta, eta = 1/4 and K = 10 sqrt n."""
     return among_decoys(n, gap, rng)
@@ -112,7 +103,7 @@ def uniform_policy(n: int, gap: float, rng: Generator) -> float:
     "n",
     SIZES,
     slope=-1 / 2,
-    level=lambda n: 2 * worst_risk("lower", n),
+    level=lambda n: 2 * worst_risk("lower", n, H),
     instances=GAPS,
     references=MINIMAX | BOUND,
     quick=False,
@@ -154,6 +145,7 @@ def on_the_ring(mdp: MDP, mu: Policy, n: int, rng: Generator, **options: Any) ->
     level=lambda n: bound(n, H, 4),
     instances=GAPS[:8],
     repeats=15,
+    references=RING_BOUND,
     quick=False,
 )
 def stochastic(n: int, gap: float, rng: Generator) -> float:
@@ -183,6 +175,7 @@ def fixed_number_of_iterations(n: int, gap: float, rng: Generator) -> float:
     level=lambda n: bound(n, H, 4),
     instances=GAPS[:8],
     repeats=15,
+    references=RING_BOUND,
     quick=False,
 )
 def partial_coverage(n: int, gap: float, rng: Generator) -> float:

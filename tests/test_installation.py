@@ -1,0 +1,36 @@
+"""What a new user does, outside the checkout. These see the last commit, not the working tree."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.slow
+
+
+def output(*command, cwd):
+    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.fixture
+def clone(tmp_path):
+    output("git", "clone", ROOT, "clone", cwd=tmp_path)
+    return tmp_path / "clone"
+
+
+def test_make_report_is_the_only_command_needed(clone):
+    assert "Every verdict is as expected." in output("make", "report", cwd=clone)
+    assert (clone / "reports/latest/index.html").exists()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy(source, clone, tmp_path):
+    requirement = f"git+{clone.as_uri()}"
+    if source == "wheel":
+        output(sys.executable, "-m", "build", "--wheel", cwd=clone)
+        (requirement,) = (clone / "dist").glob("*.whl")
+    output(sys.executable, "-m", "venv", "fresh", cwd=tmp_path)
+    output(tmp_path / "fresh/bin/pip", "install", requirement, cwd=tmp_path)
+    assert "proved" in output(tmp_path / "fresh/bin/rlverify", "run", "opac/lemma-24", cwd=tmp_path)
