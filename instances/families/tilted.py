@@ -41,7 +41,7 @@ class TiltedToy:
         )
         for states, offset in ((_SEEN, 0), (_RAISED, self.shift), (_LOWERED, -self.shift)):
             for state, z in zip(states, (offset + self.tilt, offset - self.tilt), strict=True):
-                phi[1:, state] = [(1 / 2, (1 + z) / 2, _CONSTANT), (-1 / 2, (1 - z) / 2, _CONSTANT)]
+                phi[:, state] = [(1 / 2, (1 + z) / 2, _CONSTANT), (-1 / 2, (1 - z) / 2, _CONSTANT)]
         return phi
 
     @cached_property

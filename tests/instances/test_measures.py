@@ -137,7 +137,8 @@ def test_known_witnesses_against_weaker_forms_of_lemma_7():
     g = np.array([[[1, 0]], [[0.5, -0.5]]])
     assert ratio(indicator_chain([0, 0]), follow([0, 0]), Policy.uniform(2, 1, 2), g) == 3
     mdp, pi, mu = indicator_chain([0]), Policy.uniform(1, 1, 2), Policy([[[0.1, 0.9]]])
-    assert ratio(mdp, pi, mu, np.array([[[9, 1]]])) > concentrability(mdp, mu, pi)
+    assert ratio(mdp, pi, mu, np.array([[[9.0, 1.0]]])) == pytest.approx(25 / 9)
+    assert concentrability(mdp, mu, pi) == pytest.approx(1.8)
 
 
 @pytest.mark.parametrize("H", [1, 2, 5])
