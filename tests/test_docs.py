@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
 def test_examples(page, cli):
+    shutil.copytree(ROOT / "docs", "docs")
     for language, code in BLOCK.findall(page.read_text()):
         if language == "sh":
             for program, *arguments in (

@@ -5,19 +5,41 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from instances.domains import Box, Simplex, Size
-    from verify.claims import assume, at_most, claim, equal, example, rate, settings
+    from verify.claims import (
+        along,
+        assume,
+        at_most,
+        by_induction,
+        claim,
+        equal,
+        example,
+        fails_rarely,
+        minimax_at_least,
+        rate,
+        sampled,
+        settings,
+        up_to_a_constant,
+        with_probability,
+    )
 
 __all__ = [
     "Box",
     "Simplex",
     "Size",
+    "along",
     "assume",
     "at_most",
+    "by_induction",
     "claim",
     "equal",
     "example",
+    "fails_rarely",
+    "minimax_at_least",
     "rate",
+    "sampled",
     "settings",
+    "up_to_a_constant",
+    "with_probability",
 ]
 
 

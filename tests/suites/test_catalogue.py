@@ -6,9 +6,7 @@ from verify.claims import SearchedClaim
 from verify.engine.discovery import catalogue
 from verify.engine.properties import Violated, check_property
 
-SEARCHED = [
-    c for claim in catalogue() for c in (claim, *claim.twins) if isinstance(c, SearchedClaim)
-]
+SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if type(c) is SearchedClaim]
 
 
 def claims_that(expect):

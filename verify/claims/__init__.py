@@ -2,21 +2,40 @@
 
 from verify.claims.base import Claim, about
 from verify.claims.comparisons import Comparison, Conclusion, assume, at_most, equal
+from verify.claims.kinds import (
+    RandomEvent,
+    by_induction,
+    fails_rarely,
+    minimax_at_least,
+    with_probability,
+)
+from verify.claims.open_constant import OpenConstantClaim, along, up_to_a_constant
 from verify.claims.rates import RateClaim, rate
+from verify.claims.sampled import SampledClaim, sampled
 from verify.claims.searched import SearchedClaim, claim, example, settings
 
 __all__ = [
     "Claim",
     "Comparison",
     "Conclusion",
+    "OpenConstantClaim",
+    "RandomEvent",
     "RateClaim",
+    "SampledClaim",
     "SearchedClaim",
     "about",
+    "along",
     "assume",
     "at_most",
+    "by_induction",
     "claim",
     "equal",
     "example",
+    "fails_rarely",
+    "minimax_at_least",
     "rate",
+    "sampled",
     "settings",
+    "up_to_a_constant",
+    "with_probability",
 ]

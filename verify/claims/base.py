@@ -20,10 +20,18 @@ class About:
     statement: str | None = None
     """LaTeX."""
     reading: str | None = None
-    """How the text was read, and what follows for the theorem."""
+    """How the text was read."""
     expect: Literal["stands", "refuted"] = "stands"
     formulas: Callable[[], Sequence[tuple[str, str]]] | None = None
     """The derived closed forms that the claim tests, as (name, LaTeX)."""
+    uses: Sequence[str] = ()
+    """The ids that its proof rests on."""
+    ours: bool = False
+    """It is not the paper's statement, but a repair, a sharper form or an observation of ours."""
+    note: str | None = None
+    """A slip in the text that has one obvious reading."""
+    consequence: str | None = None
+    """For an erratum: the witness, the repair, and whether the theorem survives."""
 
 
 @dataclass(eq=False)
@@ -78,11 +86,15 @@ def about(
     reading: str | None = None,
     expect: Literal["stands", "refuted"] = "stands",
     formulas: Callable[[], Sequence[tuple[str, str]]] | None = None,
+    uses: Sequence[str] = (),
+    ours: bool = False,
+    note: str | None = None,
+    consequence: str | None = None,
 ) -> Callable[[AnyClaim], AnyClaim]:
     """Place a claim in the catalogue."""
 
     def describe(claim: AnyClaim) -> AnyClaim:
-        claim.about = About(id, statement, reading, expect, formulas)
+        claim.about = About(id, statement, reading, expect, formulas, uses, ours, note, consequence)
         return claim
 
     return describe

@@ -19,6 +19,7 @@ class Comparison:
     relation: Literal["<=", "=="]
     rhs: Any
     shown: Mapping[str, Any] = field(default_factory=dict)
+    kind: Literal["high probability", "minimax", "induction"] | None = None
 
     def showing(self, **values: Any) -> Comparison:
         """Name intermediate values, which a counterexample then reports."""

@@ -38,7 +38,7 @@ class Counterexample(Record):
     entry: list[int] = []
     """Where the sides differ, if they are arrays."""
     values: dict[str, Any] = {}
-    found_by: Literal["search", "example"] = "search"
+    found_by: Literal["search", "example", "earlier run"] = "search"
 
 
 class StoredCounterexample(Counterexample):
@@ -80,9 +80,58 @@ class Rate(Series):
     diagnostics: list[Series] = []
 
 
+class Tail(Record):
+    """How often a sampled claim failed on the adversary's instance, with Clopper-Pearson ends."""
+
+    inputs: dict[str, Any]
+    draws: int
+    failures: int
+    low: float
+    high: float
+    allowed: float
+    ratio: float | None = None
+    """lhs / rhs at the claimed quantile; an estimate."""
+
+
+class Growth(Record):
+    """The constant that a bound needs as one parameter grows."""
+
+    label: str = ""
+    """The family; empty where the search chose each instance."""
+    summary: str = ""
+    variable: str
+    points: list[float]
+    needed: list[float]
+    exponent: float | None = None
+    formula: str | None = None
+    """LaTeX."""
+    limit: str | None = None
+    """Of the formula, in sympy's syntax."""
+
+
+class OpenConstant(Record):
+    least: float | None = None
+    """The greatest certified lhs / rhs."""
+    closed_form: str | None = None
+    """A guess at the best constant, in sympy's syntax."""
+    growths: list[Growth] = []
+
+
+class DataTable(Record):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+
+
+Kind = Literal[
+    "identity", "inequality", "closed form", "rate", "high probability", "open constant", "minimax",
+    "induction", "unknown",
+]  # fmt: skip
+
+
 class Result(Record):
     id: str
-    kind: Literal["identity", "inequality", "closed form", "rate", "unknown"] = "unknown"
+    kind: Kind = "unknown"
     verdict: Verdict
     expected: Literal["stands", "refuted"] = "stands"
     as_expected: bool = False
@@ -92,6 +141,12 @@ class Result(Record):
     statement: str | None = None
     reading: str | None = None
     formulas: list[tuple[str, str]] = []
+    uses: list[str] = []
+    ours: bool = False
+    note: str | None = None
+    consequence: str | None = None
+    encoding: str | None = None
+    """The claim's Python source."""
     source: str | None = None
     """The file of a user's claim."""
     domain: dict[str, str] = {}
@@ -101,6 +156,9 @@ class Result(Record):
     seconds: float = 0
     tightness: float | None = None
     rate: Rate | None = None
+    tail: Tail | None = None
+    constant: OpenConstant | None = None
+    tables: list[DataTable] = []
     counterexample: Counterexample | None = None
     failure: Failure | None = None
     twins: list[Result] = []
@@ -115,6 +173,14 @@ class Run(Record):
     """Titles, by the first part of their claims' ids."""
     deferred: list[str] = []
     """The ids that quick effort left for standard effort."""
+    main_theorems: dict[str, list[str]] = {}
+    """For each paper, the ids under which its main theorems stand."""
+    unchecked: dict[str, dict[str, str]] = {}
+    """For each paper, what cannot be checked, with the reason."""
+    pending: list[str] = []
+    """The ids that an interrupted run did not finish."""
+    on: str | None = None
+    """The source of the MDP, if one was fixed."""
 
     def everything(self) -> Iterator[Result]:
         for result in self.claims:

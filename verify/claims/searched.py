@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, Self, TypeVar
 
 from instances.domains import Case, Domain, Space
 from instances.errors import InvalidInput
-from verify.claims.base import Claim
 from verify.claims.comparisons import Comparison, comparisons_in
-
-Function = Callable[..., Any]
+from verify.claims.over_domains import DomainClaim, Function
 
 
 @dataclass(frozen=True)
@@ -22,49 +19,29 @@ class Settings:
     budget: float = 1
     prove_up_to: Mapping[str, int] | None = None
     tiny_violations: bool = False
+    algebraic: bool = False
 
 
 @dataclass(eq=False)
-class SearchedClaim(Claim):
-    space: Space
+class SearchedClaim(DomainClaim):
     settings: Settings = field(default_factory=Settings)
     examples: list[Mapping[str, Any]] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        offered, self.inputs = self.space.sizes | self.space.domains, []
-        for name, parameter in inspect.signature(self.function).parameters.items():
-            if name in offered:
-                self.inputs.append(name)
-            elif parameter.kind is parameter.VAR_KEYWORD:
-                self.inputs.extend(other for other in offered if other not in self.inputs)
-            elif parameter.default is parameter.empty:
-                raise InvalidInput(f"{self.function.__name__} takes {name}, which has no domain.")
 
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
         return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
 
-    @overload
-    def twin(self, function: Function, /) -> SearchedClaim: ...
-    @overload
-    def twin(self, /, **domains: Domain) -> Callable[[Function], SearchedClaim]: ...
-    def twin(self, function: Function | None = None, /, **domains: Domain) -> Any:
-        """Declare a wrong version that the same search must refute, on these domains or others."""
-
-        def attach(wrong: Function) -> SearchedClaim:
-            space = Space(self.space.domains | domains)
-            twin = SearchedClaim(wrong, space, self.settings, parent=self)
-            self.twins.append(twin)
-            return twin
-
-        return attach if function is None else attach(function)
+    def _variant(self, function: Function, space: Space) -> Self:
+        return type(self)(function, space, self.settings, parent=self)
 
 
 def claim(**domains: Domain) -> Callable[[Function], SearchedClaim]:
     """Declare that a function's conclusion holds for all inputs in their domains."""
     space = Space(domains)
     return lambda function: SearchedClaim(function, space).declare()
+
+
+Searched = TypeVar("Searched", bound=SearchedClaim)
 
 
 def _searched(target: Any, decorator: str) -> SearchedClaim:
@@ -80,7 +57,8 @@ def settings(
     budget: float = 1,
     prove_up_to: Mapping[str, int] | None = None,
     tiny_violations: bool = False,
-) -> Callable[[SearchedClaim], SearchedClaim]:
+    algebraic: bool = False,
+) -> Callable[[Searched], Searched]:
     """Say how a claim, and the twins declared after it, may be checked.
 
     batched: the function also works on float arrays with a leading axis of cases.
@@ -88,16 +66,19 @@ def settings(
     budget: a factor on the number of cases.
     prove_up_to: the largest sizes at which to prove an identity, if not the domain's own.
     tiny_violations: let a violation count however small it is.
+    algebraic: also run it on sympy's symbols and matrices, for a proof at every value and size.
     """
     if not budget > 0:
         raise InvalidInput(f"The budget is a positive factor, not {budget}.")
 
-    def apply(target: SearchedClaim) -> SearchedClaim:
+    def apply(target: Searched) -> Searched:
         sizes = _searched(target, "settings").space.sizes
         for name, limit in (prove_up_to or {}).items():
             if name not in sizes or not sizes[name].low <= limit <= sizes[name].high:
                 raise InvalidInput(f"prove_up_to has {name}={limit}, which is outside the domain.")
-        target.settings = Settings(batched, exact_only, budget, prove_up_to, tiny_violations)
+        target.settings = Settings(
+            batched, exact_only, budget, prove_up_to, tiny_violations, algebraic
+        )
         return target
 
     return apply

@@ -1,5 +1,6 @@
 """Evaluating sympy formulas in exact arithmetic, to a guaranteed accuracy."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import Any, TypeAlias
 import sympy
 from flint import acb, arb
 
-from instances.arithmetic import Exact, exp, lift, log, precision
+from instances.arithmetic import Exact, exp, larger, lift, log, normal_cdf, precision, smaller, sqrt
+from instances.arithmetic.algebraic import Algebraic, term_of
 from instances.domains.text import MAX_DIGITS
 from instances.errors import InvalidInput, Undecided, Unresolved
 
@@ -56,6 +58,12 @@ def require(step_holds: Any, step: str) -> None:
 
 def evaluate(formula: Formula, **values: Any) -> Any:
     """The formula at exact values of its symbols, which go by name."""
+    if any(isinstance(x, Algebraic) for x in values.values()):
+        return Algebraic(
+            formula.xreplace({x: term_of(values[x.name]) for x in formula.free_symbols})
+        )
+    if formula in (sympy.pi, sympy.E):
+        return Exact(float(formula))
     if formula.is_Symbol:
         return lift(values[formula.name])
     if formula.is_Rational:
@@ -93,6 +101,11 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.log: log,
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
+    sympy.erf: lambda x: 2 * normal_cdf(sqrt(2) * x) - 1,
+    sympy.erfc: lambda x: 2 * normal_cdf(-sqrt(2) * x),
+    sympy.Abs: abs,
+    sympy.Max: lambda *terms: functools.reduce(larger, terms),
+    sympy.Min: lambda *terms: functools.reduce(smaller, terms),
     sympy.ceiling: math.ceil,
     sympy.binomial: lambda n, k: math.comb(int(n), int(k)),
     sympy.betainc_regularized: _symmetric_beta,

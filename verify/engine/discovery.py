@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from instances.errors import InvalidInput
 from verify.claims import Claim, RateClaim
@@ -39,9 +40,10 @@ def catalogue() -> list[Claim]:
     return [claim for paper in _papers() for claim in _claims_of(paper)]
 
 
-def paper_titles(claims: Iterable[Claim]) -> dict[str, str]:
+def papers_of(claims: Iterable[Claim]) -> dict[str, ModuleType]:
+    """The packages, each with a `TITLE`, and perhaps `MAIN` and `UNCHECKED`."""
     papers = {claim.id.split("/")[0] for claim in claims if claim.in_catalogue}
-    return {name: importlib.import_module(f"{_CATALOGUE}.{name}").TITLE for name in sorted(papers)}
+    return {name: importlib.import_module(f"{_CATALOGUE}.{name}") for name in sorted(papers)}
 
 
 def _matching(selector: str) -> list[Claim]:

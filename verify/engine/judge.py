@@ -1,12 +1,18 @@
 """From what was found about a searched claim to its verdict."""
 
+import contextlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 
 from instances.domains import Sizes
+from instances.errors import InvalidInput
 from verify.claims import SearchedClaim
 from verify.claims.results import Effort, Result, Verdict
 from verify.engine.certify import Witness, rationalise
 from verify.engine.examine import Examiner, Findings
+from verify.engine.exhibits import add_exhibits
 from verify.engine.prove import prove, ranges
 from verify.engine.search import Search, budget_of
 from verify.engine.shrink import shrink
@@ -14,15 +20,25 @@ from verify.engine.shrink import shrink
 _FEWEST_CASES = 30
 
 
-def judge_searched(claim: SearchedClaim, effort: Effort, rng: np.random.Generator) -> Result:
+def judge_searched(
+    claim: SearchedClaim,
+    effort: Effort,
+    rng: np.random.Generator,
+    known: Sequence[Mapping[str, Any]] = (),
+) -> Result:
+    """`known` holds witnesses of an earlier run, which are tried first."""
     examiner = Examiner(claim)
     findings, space = examiner.findings, claim.space
+    for inputs in known:
+        with contextlib.suppress(InvalidInput):  # the domain may have changed since
+            examiner.examine_exactly(space.read(inputs))
+    reused = findings.witness is not None
     exhaustive = not space.tables and space.count_shapes() <= budget_of(claim, effort)
     if exhaustive:
         for sizes in space.shapes():
             if findings.witness is None:
                 examiner.examine_exactly(sizes)
-    else:
+    elif not reused:
         _search(examiner, effort, rng)
     searched_out = findings.witness
     for inputs in claim.examples:
@@ -43,17 +59,23 @@ def judge_searched(claim: SearchedClaim, effort: Effort, rng: np.random.Generato
     if findings.relations:
         result.kind = "identity" if findings.relations == {"=="} else "inequality"
     if findings.witness is not None:
-        witness: Witness = findings.witness if by_example else shrink(claim, findings.witness, rng)
+        witness: Witness = (
+            findings.witness if by_example or reused else shrink(claim, findings.witness, rng)
+        )
         result.counterexample = witness.record(claim)
-        result.counterexample.found_by = "example" if by_example else "search"
+        result.counterexample.found_by = (
+            "example" if by_example else "earlier run" if reused else "search"
+        )
+    add_exhibits(result, claim)
     return result
 
 
 def _search(examiner: Examiner, effort: Effort, rng: np.random.Generator) -> None:
     findings = examiner.findings
     Search(examiner, rng).run(budget_of(examiner.claim, effort))
-    if findings.witness is None:
-        examiner.certify_contenders()
+    if findings.witness is not None:
+        return
+    examiner.certify_contenders()
     if findings.certified and not (findings.visible or examiner.exact_only):
         # The sides are too small for floats to tell from rounding, so those cases showed nothing.
         findings.cases, findings.skipped = 0, findings.skipped + findings.cases
@@ -92,6 +114,13 @@ def _strength(
             return Verdict.SUPPORTED, f"Checked on {every}; irrational sides agree to 100 bits."
         return Verdict.PROVED, f"Checked exactly on {every}."
     attack = f"No violation in {findings.cases:,} cases"
+    if claim.settings.algebraic:
+        from verify.engine.algebra import prove_by_algebra
+
+        proof = prove_by_algebra(claim)
+        if proof.scope is None:
+            return Verdict.SUPPORTED, f"{attack}; the proof stopped because {proof.obstacle}."
+        return Verdict.PROVED, f"sympy confirms it for {proof.scope}. {attack}."
     if findings.relations != {"=="} or claim.settings.exact_only:
         return Verdict.SUPPORTED, f"{attack}."
     proof = prove(claim)

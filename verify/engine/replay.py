@@ -4,16 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from instances.errors import InvalidInput
-from verify.claims import Claim, SearchedClaim
-from verify.engine.certify import Status, Witness, certify, exact_space
+from verify.claims import Claim, OpenConstantClaim, SearchedClaim
+from verify.engine.certify import Certificate, Status, Witness, certify, exact_space
 
 
 def replay(claim: Claim, inputs: Mapping[str, Any]) -> tuple[bool, str]:
     """Whether the inputs violate the claim, and a sentence that says so."""
     if not isinstance(claim, SearchedClaim):
-        raise InvalidInput(f"{claim.id} is a rate, and has no exact counterexample.")
+        raise InvalidInput(f"{claim.id} is judged by statistics, and has no exact counterexample.")
     case = exact_space(claim).read(inputs)
     certificate = certify(claim, case)
+    if isinstance(claim, OpenConstantClaim) and certificate.violations:
+        from verify.engine.open_constant import beyond_any_constant
+
+        certificate = beyond_any_constant(certificate) or Certificate(Status.HOLDS)
     if certificate.violations:
         found = Witness(case, certificate).record(claim)
         return True, f"certified again: {found.lhs} {found.relation} {found.rhs} is false."

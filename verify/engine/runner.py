@@ -2,14 +2,16 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from verify.claims import Claim, RateClaim, SearchedClaim
+from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
 from verify.claims.results import Effort, Failure, Result, Run, Verdict
-from verify.engine.discovery import find, paper_titles
+from verify.engine.discovery import find, papers_of
 from verify.engine.examine import format_failure
+from verify.engine.exhibits import encoding
 from verify.engine.judge import judge_searched
 from verify.engine.rates import judge_rate
 
@@ -19,23 +21,44 @@ def generator_for(claim_id: str, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, *hashlib.sha256(claim_id.encode()).digest()])
 
 
-def check_alone(claim: Claim, effort: Effort, seed: int) -> Result:
+def _judge(
+    claim: Claim, effort: Effort, rng: np.random.Generator, known: Sequence[Mapping[str, Any]]
+) -> Result:
+    # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
+    if isinstance(claim, RateClaim):
+        return judge_rate(claim, effort, rng)
+    if isinstance(claim, SampledClaim):
+        from verify.engine.sampled import judge_sampled
+
+        return judge_sampled(claim, effort, rng)
+    if isinstance(claim, OpenConstantClaim):
+        from verify.engine.open_constant import judge_open_constant
+
+        return judge_open_constant(claim, effort, rng)
+    assert isinstance(claim, SearchedClaim)
+    return judge_searched(claim, effort, rng, known)
+
+
+def check_alone(
+    claim: Claim, effort: Effort, seed: int, known: Sequence[Mapping[str, Any]] = ()
+) -> Result:
     """One claim without its twins. Whatever it raises becomes its verdict."""
-    started, rng = time.perf_counter(), generator_for(claim.id, seed)
+    started = time.perf_counter()
     try:
-        if isinstance(claim, RateClaim):
-            result = judge_rate(claim, effort, rng)
-        else:
-            assert isinstance(claim, SearchedClaim)
-            result = judge_searched(claim, effort, rng)
+        result = _judge(claim, effort, generator_for(claim.id, seed), known)
         if claim.about.formulas is not None:
-            result.kind, result.formulas = "closed form", list(claim.about.formulas())
+            result.formulas = list(claim.about.formulas())
+            if result.kind in ("identity", "inequality"):
+                result.kind = "closed form"
     except (Exception, SystemExit):
         failure = Failure(traceback=format_failure(claim), inputs={})
         evidence = failure.traceback.splitlines()[-1]
         result = Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence, failure=failure)
     result.summary, result.statement = claim.summary, claim.about.statement
     result.reading, result.expected = claim.about.reading, claim.expect
+    result.uses, result.ours = list(claim.about.uses), claim.about.ours
+    result.note, result.consequence = claim.about.note, claim.about.consequence
+    result.encoding = encoding(claim)
     result.source = None if claim.in_catalogue else str(claim.file)
     result.seconds = round(time.perf_counter() - started, 3)
     return _with_twins(result, [])
@@ -89,4 +112,13 @@ def run(
         done[result.id] = result
         on_result(result)
     joined = [_with_twins(done[c.id], [done[twin.id] for twin in c.twins]) for c in claims]
-    return Run(format=1, seed=seed, effort=effort, claims=joined, papers=paper_titles(claims))
+    papers = papers_of(claims).items()
+    return Run(
+        format=1,
+        seed=seed,
+        effort=effort,
+        claims=joined,
+        papers={name: paper.TITLE for name, paper in papers},
+        main_theorems={name: list(getattr(paper, "MAIN", [])) for name, paper in papers},
+        unchecked={name: getattr(paper, "UNCHECKED", {}) for name, paper in papers},
+    )

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from instances.errors import InvalidInput
 from verify.claims.results import Run
-from verify.report import pages
-from verify.report.store import RESULTS, file_stem, read_run, write_results, write_text
+from verify.report.rendering import PAGES, render, rendered_files
+from verify.report.store import RESULTS, file_stem, read_run, write_results
 
-_PAGES = ("index.html", "README.md")
+__all__ = ["prepare", "render", "save"]
 
 
 def prepare(folder: Path) -> Run | None:
     """The run that the folder holds now. Refuses where a page would replace a user's file."""
     if (folder / RESULTS).exists():
         return read_run(folder)
-    for name in _PAGES:
+    for name in PAGES:
         if (folder / name).exists():
             raise InvalidInput(f"{folder / name} is not from a report; choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -32,16 +32,4 @@ def _files_of(run: Run) -> set[str]:
     witnessed = {
         f"counterexamples/{file_stem(r.id)}.json" for r in run.everything() if r.counterexample
     }
-    return witnessed | {pages.figure_file(result) for result in run.claims if result.rate}
-
-
-def render(run: Run, folder: Path) -> None:
-    figures = {}
-    for result in run.claims:
-        if result.rate is not None:
-            from verify.report.figures import rate_figure
-
-            figures[result.id] = rate_figure(result)
-            write_text(folder / pages.figure_file(result), figures[result.id])
-    for name in _PAGES:
-        write_text(folder / name, pages.page(name, run, figures))
+    return witnessed | rendered_files(run)

@@ -1,0 +1,83 @@
+"""Exact probabilities over n independent samples from a finite law."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from instances.arithmetic import Array, Exact, is_float, lift, like
+from instances.errors import InvalidInput
+
+__all__ = ["Datasets", "binomial_tail", "every_dataset"]
+
+MAX_DATASETS = 10**7
+_RATIONAL_SAMPLES = 300
+"""With more samples than this, exact chances are balls: their fractions would be too long."""
+
+
+@dataclass(frozen=True, eq=False)
+class Datasets:
+    """Every dataset of n samples. Those that differ only in their order are one."""
+
+    counts: Array
+    """(datasets, outcomes) integers."""
+    law: Array
+
+    def mean(self, values: Array) -> Array:
+        """The empirical mean of `values`, (outcomes, ...), on each dataset."""
+        return np.tensordot(self.counts, values, 1) / int(self.counts[0].sum())
+
+    def chances(self, which: Any = slice(None)) -> Array:
+        counts, n = self.counts[which], int(self.counts[0].sum())
+        if is_float(self.law):
+            from scipy.special import gammaln, xlogy
+
+            return np.exp(gammaln(n + 1) + (xlogy(counts, self.law) - gammaln(counts + 1)).sum(1))
+        tables = [_weights(p, n) for p in lift(self.law)]
+        whole = Exact(math.factorial(n) if n <= _RATIONAL_SAMPLES else arb.fac_ui(n))
+        return math.prod(t[column] for t, column in zip(tables, counts.T, strict=True)) * whole
+
+    def chance(self, event: Array) -> Any:
+        """The probability of the datasets that a mask picks."""
+        picked = np.asarray(event, dtype=bool)
+        return self.chances(picked).sum() if picked.any() else like(self.law, 0)
+
+    def quantile(self, values: Array, level: Any) -> Any:
+        """The least q for which `values <= q` has at least this probability."""
+        order = np.argsort(values)
+        reached = np.cumsum(self.chances(order)) >= level
+        return values[order[np.argmax(reached) if reached.any() else -1]]
+
+
+def _weights(p: Exact, n: int) -> Array:
+    """p^k / k! for k from 0 to n."""
+    step = p if n <= _RATIONAL_SAMPLES else Exact(p.ball)
+    terms = itertools.accumulate(range(1, n + 1), lambda w, k: w * step / k, initial=Exact(1))
+    return np.array(list(terms))
+
+
+def every_dataset(n: int, law: Array) -> Datasets:
+    """`law` gives the chance of each outcome of one sample."""
+    parts = len(law)
+    if (count := math.comb(n + parts - 1, n)) > MAX_DATASETS:
+        raise InvalidInput(f"There are {count:,} datasets to sum; the limit is {MAX_DATASETS:,}.")
+    # Stars and bars: a dataset is the places of the dividers between its outcomes.
+    places = itertools.chain.from_iterable(itertools.combinations(range(n + parts - 1), parts - 1))
+    dividers = np.fromiter(places, dtype=int).reshape(count, parts - 1)
+    counts = np.diff(dividers, axis=1, prepend=-1, append=n + parts - 1) - 1
+    return Datasets(counts, np.asarray(law))
+
+
+def binomial_tail(n: int, p: Any, least: int) -> Any:
+    """The chance of at least `least` successes in n trials."""
+    if not 0 < least <= n:
+        return like(p, int(least <= 0))
+    if is_float(p):
+        from scipy.special import betainc
+
+        return betainc(least, n - least + 1, p)
+    datasets = every_dataset(n, np.array([lift(p), 1 - lift(p)]))
+    return datasets.chance(datasets.counts[:, 0] >= least)

@@ -1,0 +1,73 @@
+"""Bounds of the form lhs <= C rhs, with a universal constant C that is not given."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from instances.domains import Domain, Space
+from instances.errors import InvalidInput
+from verify.claims.comparisons import Comparison, comparisons_in
+from verify.claims.searched import SearchedClaim
+
+FEWEST_POINTS = 4
+
+
+@dataclass(frozen=True)
+class Family:
+    build: Callable[[Any], Mapping[str, Any]]
+    variable: str
+    points: Sequence[Any]
+    towards: Any
+    needs: Callable[[Any], Any] | None
+
+
+@dataclass(eq=False)
+class OpenConstantClaim(SearchedClaim):
+    families: list[Family] = field(default_factory=list)
+
+    def _require_domain(self, name: str) -> None:
+        if self.space.domains:  # with none, the families give every input
+            super()._require_domain(name)
+
+    def compare_at(self, family: Family, x: Any) -> list[Comparison]:
+        taken = inspect.signature(self.function).parameters
+        arguments = {name: value for name, value in family.build(x).items() if name in taken}
+        return comparisons_in(self.function(**arguments))
+
+
+def up_to_a_constant(**domains: Domain) -> Callable[[Callable[..., Any]], OpenConstantClaim]:
+    """Declare that `at_most(lhs, rhs)` holds once rhs is multiplied by one constant."""
+    space = Space(domains)
+    return lambda function: OpenConstantClaim(function, space).declare()
+
+
+def along(
+    build: Callable[[Any], Mapping[str, Any]],
+    *,
+    towards: Any = math.inf,
+    needs: Callable[[Any], Any] | None = None,
+    **parameter: Sequence[Any],
+) -> Callable[[OpenConstantClaim], OpenConstantClaim]:
+    """Measure the constant along a family, as in `@along(chains, H=[2, 4, 8, 16])`.
+
+    `build` takes the parameter, as an exact number, and returns the claim's arguments. `needs` is
+    lhs / rhs as a sympy formula in the parameter: only its limit `towards` 0 or infinity refutes.
+    """
+    if len(parameter) != 1 or len(set(*parameter.values())) < FEWEST_POINTS:
+        raise InvalidInput(f"@along takes one parameter with at least {FEWEST_POINTS} values.")
+    ((variable, points),) = parameter.items()
+    if towards not in (0, math.inf) or min(points) <= 0:
+        raise InvalidInput(f"{variable} takes positive values, and tends towards 0 or math.inf.")
+
+    def attach(target: OpenConstantClaim) -> OpenConstantClaim:
+        if not isinstance(target, OpenConstantClaim):
+            raise InvalidInput("@along goes above @up_to_a_constant, or above one of its twins.")
+        ordered = sorted(points, reverse=towards == 0)
+        target.families.insert(0, Family(build, variable, ordered, towards, needs))
+        return target
+
+    return attach

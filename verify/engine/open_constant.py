@@ -1,0 +1,148 @@
+"""Judging a bound whose constant is left open: how large must it be, and does it stay bounded?"""
+
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.domains import Box, Case, Space
+from instances.errors import Undecided
+from verify.claims import OpenConstantClaim
+from verify.claims.results import Effort, Growth, OpenConstant, Result, Verdict
+from verify.engine.adversary import best_cases
+from verify.engine.certify import Certificate, Witness, certify, rationalise
+from verify.engine.families import exponent, follow
+from verify.engine.floats import score_batch
+from verify.engine.search import budget_of
+
+_POINTS = 4
+_STEEPEST_FAMILY = 0.1
+_STEEPEST_SIZE = 0.4
+"""Small sizes are far from their limit: (S - 1) / S still has a slope of 0.36 from 3 to 5."""
+_LARGEST = 1_000
+"""A search that drives the ratio past this has most likely found a pole."""
+
+
+class _Adversary:
+    def __init__(self, claim: OpenConstantClaim, rng: np.random.Generator) -> None:
+        self.claim, self.rng, self.cases = claim, rng, 0
+        self.witness: Witness | None = None
+        self.obstacle = "no case met its hypotheses with a right side above zero"
+
+    def _score(self, batch: Case, count: int) -> Array:
+        excess = score_batch(self.claim, batch, count).excess
+        self.cases += int((excess > -np.inf).sum())
+        for index in np.flatnonzero(np.isnan(excess))[:1]:
+            self._certify(self.claim.space.select(batch, index))
+        return excess  # it grows with the ratio, and is 1 where the right side is not positive
+
+    def _certify(self, case: Case) -> Certificate:
+        fractions = rationalise(self.claim, case)
+        certificate = certify(self.claim, fractions)
+        self.obstacle = certificate.reason or self.obstacle
+        if hopeless := beyond_any_constant(certificate):
+            self.witness = self.witness or Witness(fractions, hopeless)
+        return certificate
+
+    def needed(self, budget: int, fixed: Mapping[str, Any] | None = None) -> float | None:
+        """The greatest certified ratio."""
+        width = 64 if self.claim.settings.batched else 4
+        space, score = self.claim.space, self._score
+        cases = best_cases(space, score, self.rng, budget=budget, width=width, fixed=fixed)
+        ratios = (self._certify(case).tightness for case in cases[:3])
+        return max((ratio for ratio in ratios if ratio is not None), default=None)
+
+    def growths(self, budget: int) -> Iterator[Growth]:
+        for name, variable, values in _parameters(self.claim.space):
+            found = {x: self.needed(budget, {name: value}) for x, value in values.items()}
+            kept = {x: y for x, y in found.items() if y is not None}
+            points, needed = list(kept), list(kept.values())
+            if len(points) > 1:
+                slope = exponent(points, needed)
+                yield Growth(variable=variable, points=points, needed=needed, exponent=slope)
+
+
+def beyond_any_constant(certificate: Certificate) -> Certificate | None:
+    """The violations that no positive constant repairs."""
+    hopeless = [v for v in certificate.violations if v.rhs <= 0 <= v.lhs or v.lhs == math.inf]
+    return Certificate(certificate.status, violations=hopeless) if hopeless else None
+
+
+def _parameters(space: Space) -> Iterator[tuple[str, str, dict[float, Any]]]:
+    """Each size, and the effective horizon of an input called gamma or discount."""
+    for name, size in space.sizes.items():
+        if size.high > max(size.low, 1):
+            values = np.geomspace(max(size.low, 1), size.high, _POINTS).round()
+            yield name, name, {float(x): int(x) for x in values}
+    for name, table in space.tables.items():
+        is_discount = name.rpartition(".")[2] in ("gamma", "discount") and not table.axes
+        if is_discount and isinstance(table, Box) and table.low < table.high <= 1:
+            ends = (1 - float(table.low), 1 - float(table.high) or (1 - float(table.low)) / 1000)
+            yield name, f"1/(1-{name})", {1 / x: 1 - x for x in np.geomspace(*ends, _POINTS)}
+
+
+def simple_form(value: float) -> str | None:
+    """A small fraction, or the root of one, that the search came within 0.2% of from below."""
+    for power, denominator in ((1, 1), (1, 4), (2, 1), (1, 10), (2, 4)):
+        near = Fraction(value**power).limit_denominator(denominator)
+        if 0 < near <= 32 and -1e-9 <= float(near) ** (1 / power) / value - 1 <= 2e-3:
+            return str(near) if power == 1 else f"sqrt({near})"
+    return None
+
+
+def judge_open_constant(
+    claim: OpenConstantClaim, effort: Effort, rng: np.random.Generator
+) -> Result:
+    adversary, found = _Adversary(claim, rng), OpenConstant()
+    result = Result(
+        id=claim.id, kind="open constant", verdict=Verdict.INCONCLUSIVE, evidence="", constant=found
+    )
+    try:
+        found.growths = [follow(claim, index) for index in range(len(claim.families))]
+    except Undecided as error:
+        result.evidence = f"A family could not be followed: {error}."
+        return result
+    adversary.cases, searched = sum(len(growth.points) for growth in found.growths), None
+    if claim.space.domains and not any(growth.limit == "oo" for growth in found.growths):
+        budget = budget_of(claim, effort)
+        searched = adversary.needed(budget // 2)
+        found.growths += adversary.growths(budget // 8)
+    measured = [y for growth in found.growths for y in growth.needed]
+    found.least = max(measured if searched is None else [searched, *measured], default=None)
+    result.cases, result.domain = adversary.cases, claim.space.describe()
+    if adversary.witness is not None:
+        result.verdict, result.counterexample = Verdict.REFUTED, adversary.witness.record(claim)
+        result.evidence = "No constant will do: at an exact witness the right side is not positive."
+    elif found.least is None:
+        result.evidence = f"No ratio was certified: {adversary.obstacle}."
+    else:
+        result.verdict, result.evidence = _decide(found, found.least)
+        if result.verdict.stands:
+            found.closed_form = simple_form(found.least)
+    return result
+
+
+def _decide(found: OpenConstant, least: float) -> tuple[Verdict, str]:
+    for growth in found.growths:
+        if growth.limit == "oo":
+            values = ", ".join(f"{y:.4g}" for y in growth.needed)
+            return Verdict.REFUTED, (
+                f"As {growth.variable} grows along the family “{growth.label}”, the constant must "
+                f"be {values}. A formula that gives each of these tends to infinity."
+            )
+    if least <= 0:
+        return Verdict.INCONCLUSIVE, "The left side was never positive, so nothing was tested."
+    needed = f"The constant must be at least {least:.4g}"
+    remedy = "Only a family with a formula can refute the bound."
+    for growth in found.growths:
+        steepest = _STEEPEST_FAMILY if growth.label else _STEEPEST_SIZE
+        if growth.limit is None and (growth.exponent or 0) > steepest:
+            power = f"{growth.variable} to the power {growth.exponent:.2f}"
+            return Verdict.INCONCLUSIVE, f"{needed}, and grows as {power}. {remedy}"
+    if least > _LARGEST:
+        return Verdict.INCONCLUSIVE, f"{needed}, and may be unbounded. {remedy}"
+    variables = ", ".join(dict.fromkeys(growth.variable for growth in found.growths))
+    return Verdict.SUPPORTED, f"{needed}{f'; it levels off in {variables}' if variables else ''}."
