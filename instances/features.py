@@ -5,11 +5,39 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, alike, softmax, table
-from instances.errors import InvalidInput
+from instances.arithmetic import (
+    Array,
+    Exact,
+    alike,
+    entrywise,
+    is_float,
+    lift,
+    softmax,
+    table,
+    to_float,
+)
+from instances.errors import InvalidInput, place
 from instances.gaussian_argmax import argmax_probabilities
 from instances.mdp import MDP
 from instances.policies import Policy
+
+
+def norm(vectors: Array) -> Array:
+    """The Euclidean length along the last axis."""
+    return root((vectors * vectors).sum(axis=-1))
+
+
+def root(square: Array) -> Array:
+    """The square root of a quantity that cannot be negative, though its ball may reach below 0."""
+    if is_float(square):
+        return np.sqrt(np.maximum(square, 0))
+    return entrywise(_root, lift(square))
+
+
+def _root(x: Exact) -> Exact:
+    if x.is_rational or not x.ball.contains(0):
+        return x.sqrt()
+    return Exact(x.ball.upper().sqrt().union(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +49,19 @@ class FeatureMDP:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", table(self.features))
-        if self.features.shape[:-1] != self.mdp.shape:
+        if self.features.shape[:-1] != self.mdp.shape or not self.features.size:
             expected = (*self.mdp.shape, "d")
             raise InvalidInput(f"Features have shape {expected}, not {self.features.shape}.")
+        if is_float(self.features) and not np.isfinite(self.features).all():
+            index = tuple(np.argwhere(~np.isfinite(self.features))[0])
+            raise InvalidInput(f"{place('features', index)} is not a finite number.")
+
+    def floats(self) -> "FeatureMDP":
+        return FeatureMDP(self.mdp.floats(), to_float(self.features))
 
     def expected_features(self, policy: Policy) -> Array:
         """phi_h(s, pi): (H, S, d)."""
+        self.mdp.paired_with(policy)
         return np.einsum("hsa,hsad->hsd", *alike(policy.probabilities, self.features))
 
     def next_features(self, policy: Policy) -> Array:

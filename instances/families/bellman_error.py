@@ -2,7 +2,8 @@
 Function Approximation", with L levels and eps = 1 / L^2.
 
 It is read as layered: the first step has the states t_1 (the start) and s_1, and its other rows
-repeat s_1. Features and rewards are the paper's divided by alpha = 1 / sqrt 2, which keeps them
+repeat s_1. The second step also has s_2 and t_1, which nothing reaches but which give B_2 its
+shape. Features and rewards are the paper's divided by alpha = 1 / sqrt 2, which keeps them
 rational; values must be multiplied by alpha again.
 """
 
@@ -28,7 +29,7 @@ class BellmanErrorFamily:
 
     @property
     def states(self) -> int:
-        return 3 * self.levels + 3
+        return 3 * self.levels + 4
 
     def s(self, level: Any) -> Any:
         """The index of s_2^(level eps), for level 1 to L."""
@@ -44,6 +45,7 @@ class BellmanErrorFamily:
         phi[0] = [(1, 0), (0, 1), (1, 0), (1, 0)]
         phi[0, T_1] = [(1, 1), (1, -1), (1, 1), (1, 1)]
         phi[1, _S_2] = [(0, 1), (0, -1), (0, 1), (0, 1)]
+        phi[1, -1] = phi[0, T_1]
         for level in range(self.levels + 1):
             zeta = Exact(level) / self.levels**2
             if level:

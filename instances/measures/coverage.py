@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from instances.arithmetic import Array, alike, is_float, largest, pseudo_inverse, ratio, sqrt
+from instances.arithmetic import Array, alike, is_float, largest, pseudo_inverse, ratio, sqrt, table
+from instances.errors import InvalidInput
 from instances.features import FeatureMDP
 from instances.mdp import MDP
+from instances.measures.spanner import orthonormal_span
 from instances.policies import Mixture, Policy
 
 
@@ -20,18 +22,42 @@ def chi_square(p: Array, q: Array) -> Array:
     return ratio(p * p, q).sum(axis=-1) - 1
 
 
-def feature_coverage(model: FeatureMDP, policy: Policy | Mixture, shares: Array) -> Array:
-    """The sum over h of the norm of E^pi[phi_h] in n Sigma_h^+; infinite outside the data's span.
+def coverage_parameter(model: FeatureMDP, policy: Policy | Mixture, visits: Array) -> Array:
+    """Definition 2.2: the sum over h of the norm of E^pi[phi_h] in n Sigma_h^+.
 
-    `shares[h, s, a]` is the fraction of the n samples that were taken at that step and pair.
+    `visits[h, s, a]` counts the samples taken there; only the proportions matter. The result is
+    infinite if a mean feature lies outside the span of its step's data.
     """
-    phi, occupancy, shares = alike(model.features, model.mdp.occupancy(policy), shares)
-    means = np.einsum("hsa,hsad->hd", occupancy, phi)
-    grams = np.einsum("hsad,hsae->hde", shares[..., None] * phi, phi)
-    total = 0
-    for mean, gram in zip(means, grams, strict=True):
-        solution = pseudo_inverse(gram) @ mean
-        if largest(abs(gram @ solution - mean)) > (1e-9 if is_float(mean) else 0):
-            return math.inf
-        total = total + sqrt(mean @ solution)
-    return total
+    visits = table(visits)
+    if visits.shape != model.mdp.shape:
+        raise InvalidInput(f"The visits have shape {visits.shape}, but the MDP {model.mdp.shape}.")
+    if not (visits >= 0).all() or not 0 < visits.sum() < math.inf:
+        raise InvalidInput("The visits must be finite counts, not negative and not all zero.")
+    phi, occupancy, shares = alike(
+        model.features, model.mdp.occupancy(policy), visits / visits.sum()
+    )
+    norm_at_step = _norm_in_floats if is_float(phi) else _norm_exactly
+    return sum(map(norm_at_step, phi, occupancy, shares))
+
+
+def _norm_exactly(phi: Array, occupancy: Array, shares: Array) -> Array:
+    mean = np.einsum("sa,sad->d", occupancy, phi)
+    gram = np.einsum("sad,sae->de", shares[..., None] * phi, phi)
+    inverse = pseudo_inverse(gram)
+    # Projecting the features before averaging keeps a zero exact when the occupancy is irrational.
+    outside = np.einsum("sa,sad->d", occupancy, phi - phi @ (inverse @ gram))
+    return math.inf if largest(abs(outside)) > 0 else sqrt(mean @ inverse @ mean)
+
+
+def _norm_in_floats(phi: Array, occupancy: Array, shares: Array) -> Array:
+    """The span is that of the features seen, however rarely. Sigma_h is never formed."""
+    mean, seen = np.einsum("sa,sad->d", occupancy, phi), phi[shares > 0]
+    if not len(seen):
+        seen, shares = 0 * phi[0, :1], np.ones(1)
+    scores, weights = orthonormal_span(seen)
+    coordinates = mean @ weights
+    cancelled = np.einsum("sa,sad->d", occupancy, abs(phi)).max()
+    if abs(mean - coordinates @ scores.T @ seen).max() > 1e-10 * cancelled:
+        return math.inf
+    triangle: Array = np.linalg.qr(np.sqrt(shares[shares > 0])[:, None] * scores, mode="r")
+    return np.linalg.norm(np.linalg.solve(triangle.T, coordinates))

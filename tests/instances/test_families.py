@@ -12,7 +12,7 @@ from instances.families.branching import aliased, ring, with_a_trap
 from instances.families.chain import chain, gated_rewards, success_rewards
 from instances.families.tilted import TiltedToy
 from instances.measures.closedness import greedy_backup, linear_fit
-from instances.measures.coverage import feature_coverage
+from instances.measures.coverage import coverage_parameter
 
 
 def members(family):
@@ -106,7 +106,7 @@ def test_the_tilted_toy_has_an_error_of_the_order_of_its_shift(shift, rng):
         assert abs(backup).max() <= 1
     assert shift / 20 <= max(residuals) <= shift + 1e-14
     assert np.linalg.norm(model.features, axis=-1).max() <= 1
-    assert feature_coverage(model, toy.comparator(), toy.design(800) / 800) < 20
+    assert coverage_parameter(model, toy.comparator(), toy.design(800) / 800) < 20
 
 
 def test_the_features_have_the_papers_norms():

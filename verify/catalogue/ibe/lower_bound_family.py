@@ -6,7 +6,7 @@ import numpy as np
 
 from instances.arithmetic import sqrt
 from instances.families.bellman_error import BellmanErrorFamily
-from instances.measures.coverage import feature_coverage
+from instances.measures.coverage import coverage_parameter
 from verify import Size, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import bellman_error
@@ -80,7 +80,7 @@ def another_action_logged(half: int, reward_bit: int, start_bit: int, shift: int
 def coverage(L: int, start_bit: int) -> Any:
     family = BellmanErrorFamily(L)
     member = family.member(0, start_bit, np.zeros((L, 2), dtype=int))
-    return feature_coverage(member, family.comparator(start_bit), family.data_shares())
+    return coverage_parameter(member, family.comparator(start_bit), family.data_shares())
 
 
 @about(
