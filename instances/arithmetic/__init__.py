@@ -34,7 +34,14 @@ from instances.arithmetic.functions import (
     sqrt,
 )
 from instances.arithmetic.gaussian import normal_cdf, owens_t
-from instances.arithmetic.linalg import determinant, pseudo_inverse, rank, solve, solve_gram
+from instances.arithmetic.linalg import (
+    determinant,
+    pseudo_inverse,
+    rank,
+    solve,
+    solve_gram,
+    symmetric_eigenvalues,
+)
 from instances.arithmetic.polynomial import Polynomial, Ring
 
 __all__ = [
@@ -73,6 +80,7 @@ __all__ = [
     "solve",
     "solve_gram",
     "sqrt",
+    "symmetric_eigenvalues",
     "table",
     "to_exact",
     "to_float",

@@ -9,6 +9,7 @@ import numpy as np
 
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.polynomial import Polynomial
+from instances.arithmetic.undefined import Undefined
 from instances.errors import InvalidInput
 
 Array: TypeAlias = Any
@@ -48,7 +49,7 @@ def lift(array: Array) -> Array:
 
     def one(x: Any) -> Any:
         infinite = isinstance(x, float) and math.isinf(x)
-        return x if infinite or isinstance(x, Exact | Polynomial) else Exact(x)
+        return x if infinite or isinstance(x, Exact | Polynomial | Undefined) else Exact(x)
 
     return entrywise(one, array)
 

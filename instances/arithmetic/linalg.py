@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from flint import arb_mat, fmpq_mat
+from flint import arb, arb_mat, fmpq_mat
 
 from instances.arithmetic.conversion import Array, is_float, lift
 from instances.arithmetic.exact import Exact
@@ -65,6 +65,29 @@ def pseudo_inverse(matrix: Array) -> Array:
     left = _rational(np.asarray(matrix)[:, pivots]).transpose()
     right = fmpq_mat(rows).transpose()
     return _from_flint(right * (left * full * right).solve(left))
+
+
+def symmetric_eigenvalues(matrix: Array) -> Array:
+    """In ascending order, from the lower triangle. Those that are rational are found exactly."""
+    if is_float(matrix):
+        return np.linalg.eigvalsh(matrix)
+    (entries,) = _to_flint(np.where(np.tri(len(matrix), dtype=bool), matrix, np.transpose(matrix)))
+    if isinstance(entries, fmpq_mat):
+        return np.array([Exact(root) for root in _real_roots(entries.charpoly())], dtype=object)
+    # By Weyl's inequality, no eigenvalue is further from the centre's than the radii sum to.
+    centre = fmpq_mat(len(matrix), len(matrix), [x.mid().fmpq() for x in entries.entries()])
+    slack = arb(0, sum((x.rad() for x in entries.entries()), arb(0)).upper())
+    return np.array([Exact(root + slack) for root in _real_roots(centre.charpoly())], dtype=object)
+
+
+def _real_roots(polynomial: Any) -> list[Any]:
+    roots = []
+    for factor, multiplicity in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            roots += [-factor[0] / factor[1]] * multiplicity
+        else:
+            roots += [root.real for root, _ in factor.complex_roots()] * multiplicity
+    return sorted(roots, key=Exact)
 
 
 def solve_gram(gram: Array, right: Array) -> Array:

@@ -40,14 +40,38 @@ def lemma(body, setup=""):
         "np.where(M > 0, M, 0) + np.sign(M) + abs(M) + np.trace(M) + np.diag(v) + ~(x > 0)",
         "np.einsum('ij,j->i', M, v) + np.isfinite(v) + np.count_nonzero(M - 1) + float(x)",
         "np.eye(2)[np.arange(2) * 1 % 2] + sum(y / 2 for y in [1] * 2) + len(f'{x:.2f}{0.5}')",
+        "np.round(M, 1) + (10 * v).round() + np.rint(2 * M) + round(x / 7, 2) + np.trunc(3 * M)",
+        "(10 * v).astype(int) + M.astype(np.float64) + M.astype(bool) + np.full_like(v, 0.1)",
+        "np.linalg.eigvalsh(M) + np.linalg.eigh(M @ M.T)[0] + np.linalg.eigvalsh(np.exp(M), 'U')",
+        "[np.linalg.norm(M, p) for p in (2, -2, 'nuc', -1)] + [np.linalg.cond(M)]",
+        "np.linalg.svd(M, compute_uv=False) + np.linalg.svd(M)[1] + np.linalg.slogdet(M)[1]",
+        "np.linalg.cholesky(M @ M.T) + np.linalg.matrix_power(M, -2) + np.linalg.lstsq(M, v)[0]",
+        "np.linalg.solve(np.stack([M, M.T]), v) + np.linalg.det([M, 2 * M]) + np.linalg.inv([M])",
+        "np.linalg.norm(np.stack([M, 2 * M]), 1, axis=(1, 2)) + np.linalg.norm(v, 0)",
+        "special.softmax(M, axis=1) + special.softmax(M) + special.log_softmax(v) + special.expit(M)",
+        "special.logsumexp(M, axis=0, b=v) + special.logsumexp(v) + special.logit(v) + special.entr(v)",
+        "special.rel_entr(v * [0, 1], v[::-1]) + special.xlogy([0, x], [0, x]) + special.kl_div(v, x)",
+        "special.comb(5, [2, 7]) + special.binom(x, 2) + special.factorial(4) + special.ndtr(v)",
+        "special.gammaln(x) + math.erf(x) + math.gamma(4) + np.sin(v) + np.tan(x) + np.arctan(M)",
+        "linalg.solve(M, v) + linalg.eigvalsh(M) + linalg.det(M) + linalg.norm(v, 1)",
+        "np.where(np.eye(2) > 0, M / np.eye(2), 0) + np.where(M > 0, M * np.log(M), 0)",
+        "np.where(np.eye(2) > 0, np.eye(2) * np.log(np.eye(2) / v), np.sqrt(1 - 2 * np.eye(2)))",
+        "np.divide(M, np.eye(2), out=np.zeros_like(M), where=np.eye(2) > 0) + np.nansum(np.sqrt(M))",
+        "np.nan_to_num(np.eye(2) / np.eye(2)) + np.isfinite(M / np.eye(2)) + np.isnan(np.log(M))",
+        "np.clip(np.sqrt(v), 0.5, None) + M.clip(max=0.6) + np.logaddexp(v, x) + np.cbrt(M)",
+        "np.quantile(M, [0.1, 1]) + np.percentile(M, 30, axis=1) + np.ptp(M) + np.tri(2)",
+        "(v @ v).item() + np.abs(x).max() + x.ndim + x.clip(0, 0.1) + isinstance(x, float)",
+        "sum(map(math.sqrt, [2, 3])) + np.apply_along_axis(np.linalg.norm, 0, M)",
+        "np.bincount([0, 0], v, 2) + np.vectorize(math.exp)(v) + np.power(2, [1, 2]) + np.diff(M)",
     ],
 )
 def test_an_expression_has_its_numpy_value(load, expression):
-    claim = load(lemma(f"return equal({expression}, 0)"))
+    claim = load(lemma(f"return equal({expression}, 0)", "from scipy import linalg, special"))
     case = claim.space.read(CASE)
     with precision():
         (exact,) = exact_version(claim).compare(claim.space.map(lift, case))
-    (floats,) = claim.compare(claim.space.map(to_float, case))
+    with np.errstate(all="ignore"):
+        (floats,) = claim.compare(claim.space.map(to_float, case))
     assert to_float(lift(np.asarray(exact.lhs))) == pytest.approx(np.asarray(floats.lhs), rel=1e-12)
 
 
@@ -83,6 +107,20 @@ def test_an_expression_has_its_numpy_value(load, expression):
             "return equal(3 * third(), 1)",
             "import functools\n@functools.cache\ndef third():\n    return 1 / 3",
         ),
+        (
+            "m = Model(x / 3); return equal(3 * m.r + m._replace(r=0.1).r + m.gamma, x + 1)",
+            "from typing import NamedTuple\nclass Model(NamedTuple):\n    r: float\n    gamma: float = 0.9",
+        ),
+        (
+            "return equal(Pair(1 / 3, 2).a * 3, 1)",
+            "from collections import namedtuple\nPair = namedtuple('Pair', 'a b')",
+        ),
+        ("return equal(np.linalg.eigvalsh(np.outer(v, v)), [0, 0.625])", ""),
+        ("return at_most(x, 1 / (x - 0.3)), equal(np.minimum(1, v / [0, 1]), [1, 0.75])", ""),
+        (
+            "return equal(H + 1 / (1 - GAMMA), 20)",
+            "import logging\nlog = logging.getLogger()\nGAMMA = 1 - 0.1\nH = math.ceil(1 / (1 - 0.9))",
+        ),
     ],
 )
 def test_what_floats_get_wrong_holds_exactly(load, body, setup):
@@ -102,17 +140,20 @@ def test_what_floats_get_wrong_holds_exactly(load, body, setup):
         ),
         ("return at_most(random.choice([5, 6]), 1)", "import random", "at random"),
         ("return equal(np.isclose(x, 0.3), 0)", "", "isclose"),
-        ("return at_most(np.linalg.eigvalsh(np.eye(2, dtype=int)).sum(), 1)", "", "eigvalsh"),
+        ("return at_most(np.linalg.eigvals(M).real.sum(), 1)", "", "write np.linalg.eigvalsh"),
+        ("w, U = np.linalg.eigh(M); return at_most(U @ w, -9)", "", "eigenvectors are not unique"),
+        ("return at_most(np.linalg.pinv(M, 0.5), -9)", "", "leave out the tolerance"),
+        ("return at_most(np.nan_to_num(v / 0), 1)", "", "give it posinf"),
         (
-            "return at_most(int(comb(50, 25)), 1)",
-            "from scipy.special import comb",
-            "comb has no exact",
+            "return at_most(int(zeta(2)), 0)",
+            "from scipy.special import zeta",
+            "zeta has no exact",
         ),
         ("return equal(np.sqrt(x) ** 2 == x, 0)", "", "too close to order"),
-        ("return at_most(sum(map(math.sqrt, [2, 3])), 1)", "", "floats"),
+        ("return at_most(sum(map(math.asinh, [2, 3])), 1)", "", "floats"),
         (
             "return at_most(safe(x), 1)",
-            "def safe(x):\n    try:\n        return np.sin(x)\n    except Exception:\n        return 9",
+            "def safe(x):\n    try:\n        return np.arcsinh(x)\n    except Exception:\n        return 9",
             "sin",
         ),
         (
@@ -132,7 +173,7 @@ def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
 def test_the_reason_names_the_line(load):
     assert (
         "(lemmas.py, line 7)"
-        in check(load(lemma("return at_most(np.sin(x), 1)")), "quick").evidence
+        in check(load(lemma("return at_most(np.arcsinh(x), 1)")), "quick").evidence
     )
 
 
@@ -165,3 +206,25 @@ def test_the_library_runs_exactly_inside_a_users_claim(load):
     """)
     found = check(claim, "quick").counterexample
     assert (found.inputs["H"], Fraction(found.rhs)) == (1, Fraction(9, 10))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return at_most(1 / (x - 0.3), 5)",
+        "return at_most(1, 1 / (1 + 1 / (x - 0.3)))",
+        "return at_most(np.where(v > 0, 0 * v / (x - 0.3), 0), -1)",
+        "return at_most(2 if np.sqrt(-x) > 0 else 3, 1)",
+    ],
+)
+def test_no_refutation_rests_on_an_undefined_number(load, body):
+    claim = load(lemma(body))
+    certificate = certify(claim, claim.space.read(CASE))
+    assert certificate.status is Status.UNDEFINED
+    assert certificate.reason.endswith("(lemmas.py, line 7)")
+
+
+def test_a_quotient_that_is_thrown_away_does_not_hide_a_violation(load):
+    claim = load(lemma("return at_most(np.where(np.eye(2) > 0, M / np.eye(2), 0).sum(), 1)"))
+    (violation,) = certify(claim, claim.space.read(CASE)).violations
+    assert violation.lhs == Fraction(3, 2)

@@ -7,19 +7,21 @@ import traceback
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from instances.arithmetic import DEFAULT_BITS, Exact, larger, lift, precision, to_float
+from instances.arithmetic.undefined import UndefinedValue
 from instances.domains import Case, Space
 from instances.domains.text import write_numbers
 from instances.errors import Undecided, Unresolved
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Counterexample
-from verify.engine.exact_copy import exact_version, has_tiny_literals
+from verify.engine.exact_copy import exact_version, has_tiny_literals, is_plain_numpy
+from verify.engine.exact_copy.marks import is_rewritten, line_of
+from verify.engine.exact_copy.poles import dividing_to_infinity
 from verify.engine.floats import SKIPPED, excess_of
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
@@ -106,7 +108,12 @@ def rationalise(claim: SearchedClaim, case: Case) -> Case:
 def certify(claim: SearchedClaim, case: Case) -> Certificate:
     """Judge a case of fractions."""
     certificate = _evaluate(claim, case)
-    lenient = not (claim.in_catalogue or claim.settings.tiny_violations)
+    if certificate.status is Status.UNDEFINED and is_plain_numpy(claim):
+        with dividing_to_infinity():
+            as_in_numpy = _evaluate(claim, case)
+        if as_in_numpy.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.INADMISSIBLE):
+            return as_in_numpy
+    lenient = is_plain_numpy(claim) and not claim.settings.tiny_violations
     if certificate.status is Status.VIOLATED and lenient:
         return _without_artefacts(claim, case, certificate)
     return certificate
@@ -132,12 +139,16 @@ def _evaluate(claim: SearchedClaim, case: Case, *, tighter_literals: bool = Fals
 
 
 def _explain(claim: SearchedClaim, error: BaseException) -> str:
-    """The cause, at the innermost line of the claim's own folder."""
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if Path(frame.filename).parent == claim.file.parent]
-    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    """The cause, at the innermost line of the claim's own code."""
+    lines = [
+        line_of(frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if is_rewritten(frame.f_globals) or frame.f_globals is claim.function.__globals__
+    ]
+    where = error.where if isinstance(error, UndefinedValue) else lines[-1] if lines else ""
     plain = isinstance(error, Undecided | ArithmeticError)
-    return f"{error}{where}" if plain else f"{type(error).__name__}: {error}{where}"
+    cause = str(error) if plain else f"{type(error).__name__}: {error}"
+    return f"{cause} ({where})" if where else cause
 
 
 def _judge(comparisons: list[Comparison]) -> Certificate:

@@ -15,6 +15,7 @@ from verify.claims import Claim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Failure
 from verify.engine.certify import Certificate, Status, Witness, certify, rationalise
+from verify.engine.exact_copy import is_plain_numpy
 from verify.engine.floats import ALARM, NOTHING_TO_COMPARE, SKIPPED, score_batch, score_case
 
 _ALARMS_PER_BATCH = 4
@@ -106,9 +107,8 @@ class Examiner:
         inputs = self.space.write(case)
         if certificate.status is Status.UNDEFINED and not self._has_a_float_score(case):
             return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
-        arithmetic = (
-            lift if self.claim.settings.exact_only and self.claim.in_catalogue else to_float
-        )
+        exactly = self.claim.settings.exact_only and not is_plain_numpy(self.claim)
+        arithmetic = lift if exactly else to_float
         try:
             with np.errstate(all="ignore"), precision():
                 for comparison in self.claim.compare(self.space.map(arithmetic, case)):
@@ -142,7 +142,7 @@ class Examiner:
 
     def _floats_agree(self, case: Case) -> bool:
         """A second opinion on rewritten code, in case a stand-in means something else."""
-        if self.claim.in_catalogue or self.claim.settings.exact_only:
+        if not is_plain_numpy(self.claim) or self.claim.settings.exact_only:
             return True
         return not SKIPPED < score_case(self.claim, self.space.map(to_float, case))[0] < -1e-6
 

@@ -16,6 +16,9 @@ from verify.claims import Claim
 from verify.claims.base import DECLARED
 from verify.shadowing import OUR_PACKAGES, OUR_ROOT, shadowing_message
 
+MODULE_PREFIX = "_claims_in_"
+"""A file of claims is imported under a private name, since its own may be a library's."""
+
 
 def is_users(file: str | None, folder: Path) -> bool:
     """Whether a module's file is the user's own: under their folder, and not a library's."""
@@ -67,8 +70,7 @@ def _lives_in(module: ModuleType, folder: Path) -> bool:
 
 
 def execute(file: Path, loader: type[SourceFileLoader] = SourceFileLoader) -> ModuleType:
-    # A private name, since the file's own may be a library's.
-    name = f"_claims_in_{file.stem}"
+    name = MODULE_PREFIX + file.stem
     source = loader(name, str(file))
     spec = importlib.util.spec_from_file_location(name, file, loader=source)
     assert spec is not None

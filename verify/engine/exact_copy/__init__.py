@@ -1,4 +1,4 @@
-"""A second copy of a user's module, in which plain NumPy code computes exactly.
+"""A second copy of a user's claim, in which plain NumPy code computes exactly.
 
 Passing exact arrays to the original is not enough: `1 / (1 - 0.99)` is already 99.99999999999991
 when it meets them. The copy is compiled from the same source with its literals, operators and
@@ -6,57 +6,76 @@ calls rewritten. Whatever cannot be done exactly raises `Undecided`.
 """
 
 import contextlib
+import copy
 import functools
 import io
 import sys
 from pathlib import Path
+from typing import TypeVar
 
 from instances.arithmetic import precision
-from instances.errors import Undecided
-from verify.claims import Claim, SearchedClaim
+from verify.claims import Claim
 from verify.claims.base import DECLARED
-from verify.engine.exact_copy.loading import Rewriting
-from verify.engine.user_files import execute, importing_from
+from verify.engine.exact_copy.live import LiveCopy
+from verify.engine.exact_copy.loading import Literals, Rewriting
+from verify.engine.user_files import MODULE_PREFIX, execute, importing_from
 
-__all__ = ["exact_version", "has_tiny_literals"]
+__all__ = ["exact_version", "forget_copies", "has_tiny_literals", "is_plain_numpy"]
+
+AnyClaim = TypeVar("AnyClaim", bound=Claim)
 
 
-def exact_version(claim: SearchedClaim, *, tighter_literals: bool = False) -> SearchedClaim:
+def is_plain_numpy(claim: Claim) -> bool:
+    """Otherwise it is written over `instances.arithmetic`, and runs exactly as it is.
+
+    A package of the catalogue that is written as users write sets `PLAIN_NUMPY`.
+    """
+    package = sys.modules.get(claim.function.__module__.rpartition(".")[0])
+    return not claim.in_catalogue or getattr(package, "PLAIN_NUMPY", False)
+
+
+def exact_version(claim: AnyClaim, *, tighter_literals: bool = False) -> AnyClaim:
     """The claim as it runs on exact numbers; with `tighter_literals`, 1e-10 reads as 1e-13."""
-    if claim.in_catalogue:  # written over instances.arithmetic, so it needs no rewriting
+    if not is_plain_numpy(claim):
         return claim
-    copy = _copy(claim.file, tighter_literals)
-    if isinstance(copy.claims, BaseException):
-        raise copy.claims.with_traceback(copy.traceback)
-    matches = [c for c in copy.claims if c.id == claim.id and isinstance(c, SearchedClaim)]
-    if len(matches) != 1:
-        raise Undecided(
-            "only a claim that is declared once, when its file is imported, runs exactly"
-        )
-    return matches[0]
+    version = _copy_of(claim, tighter_literals)[0]
+    assert isinstance(version, type(claim))
+    return version
 
 
-def has_tiny_literals(claim: SearchedClaim) -> bool:
-    return _copy(claim.file, False).rewriting.saw_tiny_literal
+def has_tiny_literals(claim: Claim) -> bool:
+    return _copy_of(claim, False)[1].saw_tiny
 
 
-class _Copy:
-    def __init__(self, file: Path, tighter_literals: bool) -> None:
-        self.rewriting = Rewriting(file.parent, tighter_literals=tighter_literals)
-        self.claims: list[Claim] | BaseException
-        sys.meta_path.insert(0, self.rewriting)
-        try:
-            with (
-                importing_from(file.parent),
-                precision(),
-                contextlib.redirect_stdout(io.StringIO()),
-            ):
-                declared = getattr(execute(file, self.rewriting.loader), DECLARED, [])
-            self.claims = [c for claim in declared for c in (claim, *claim.twins)]
-        except (Exception, SystemExit) as error:
-            self.claims, self.traceback = error, error.__traceback__
-        finally:
-            sys.meta_path.remove(self.rewriting)
+def forget_copies() -> None:
+    """A notebook's variables may have changed since its claims were copied."""
+    _copy_of.cache_clear()
 
 
-_copy = functools.cache(_Copy)
+@functools.lru_cache(maxsize=64)
+def _copy_of(claim: Claim, tighter: bool) -> tuple[Claim, Literals]:
+    if claim.function.__module__.startswith(MODULE_PREFIX):
+        claims, literals = _import_again(claim.file, tighter)
+        matches = [candidate for candidate in claims if candidate.id == claim.id]
+        if len(matches) == 1:
+            return matches[0], literals
+    version, literals = copy.copy(claim), Literals(tighter=tighter)
+    version.function = LiveCopy(claim.function, literals).of(claim.function, claim.id)
+    version.function.__module__ = claim.function.__module__
+    return version, literals
+
+
+@functools.cache
+def _import_again(file: Path, tighter: bool) -> tuple[list[Claim], Literals]:
+    """The claims of a file whose top-level code all runs exactly; otherwise none."""
+    literals = Literals(tighter=tighter)
+    rewriting = Rewriting(file.parent, literals)
+    sys.meta_path.insert(0, rewriting)
+    try:
+        with importing_from(file.parent), precision(), contextlib.redirect_stdout(io.StringIO()):
+            declared = getattr(execute(file, rewriting.loader), DECLARED, [])
+    except (Exception, SystemExit):  # the claims that do not use that code can still be copied
+        declared = []
+    finally:
+        sys.meta_path.remove(rewriting)
+    return [c for claim in declared for c in (claim, *claim.twins)], literals

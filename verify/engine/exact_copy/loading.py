@@ -8,16 +8,37 @@ from fractions import Fraction
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from verify.engine.exact_copy import runtime
+from verify.engine.exact_copy.marks import RUNTIME
 from verify.engine.user_files import is_users
 
+Tree = TypeVar("Tree", bound=ast.AST)
+
 _TINY_LITERAL = Fraction(1, 10**6)
+_ARRAY_ATTRIBUTES = {
+    "T", "all", "any", "astype", "clip", "copy", "dot", "flatten", "item", "max", "mean", "min",
+    "ndim", "prod", "ravel", "real", "reshape", "round", "shape", "size", "squeeze", "sum",
+    "tolist",
+}  # fmt: skip
+
+
+class Literals:
+    """Reads the decimals of one copy. With `tighter`, 1e-10 reads as 1e-13."""
+
+    def __init__(self, *, tighter: bool) -> None:
+        self.tighter, self.saw_tiny = tighter, False
+
+    def read(self, value: Fraction) -> Fraction:
+        if not 0 < abs(value) <= _TINY_LITERAL:
+            return value
+        self.saw_tiny = True
+        return value / 1000 if self.tighter else value
 
 
 def _runtime(name: str, *arguments: ast.expr, keywords: Sequence[ast.keyword] = ()) -> ast.Call:
-    function = ast.Attribute(ast.Name(runtime.NAME, ast.Load()), name, ast.Load())
+    function = ast.Attribute(ast.Name(RUNTIME, ast.Load()), name, ast.Load())
     return ast.Call(function, list(arguments), list(keywords))
 
 
@@ -26,18 +47,28 @@ def _operation(node: ast.BinOp | ast.AugAssign) -> ast.Constant:
 
 
 class _Rewrite(ast.NodeTransformer):
-    def __init__(self, source: str, rewriting: "Rewriting") -> None:
-        self.lines, self.rewriting = source.encode().split(b"\n"), rewriting
+    def __init__(self, source: str, literals: Literals) -> None:
+        self.lines, self.literals = source.encode().split(b"\n"), literals
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, float):
             return node
         written = self.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
         value = Fraction(written if _reads_as(written, node.value) else repr(node.value))
-        if 0 < value <= _TINY_LITERAL:
-            self.rewriting.saw_tiny_literal = True
-            value /= 1000 if self.rewriting.tighter_literals else 1
-        return ast.copy_location(_runtime("literal", ast.Constant(str(value))), node)
+        text = ast.Constant(str(self.literals.read(value)))
+        return ast.copy_location(_runtime("literal", text), node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        if node.attr not in _ARRAY_ATTRIBUTES or not isinstance(node.ctx, ast.Load):
+            return node
+        lookup = _runtime("array_attribute", node.value, ast.Constant(node.attr))
+        return ast.copy_location(lookup, node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:
+        self.generic_visit(node)
+        node.decorator_list.insert(0, ast.copy_location(_runtime("own").func, node))
+        return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
@@ -54,7 +85,7 @@ class _Rewrite(ast.NodeTransformer):
             name = ast.Constant(target.attr)
             call = _runtime("update_attribute", operation, target.value, name, node.value)
         else:
-            keys = ast.Attribute(ast.Name(runtime.NAME, ast.Load()), "KEYS", ast.Load())
+            keys = ast.Attribute(ast.Name(RUNTIME, ast.Load()), "KEYS", ast.Load())
             key = ast.Subscript(keys, target.slice, ast.Load())
             call = _runtime("update_item", operation, target.value, key, node.value)
         return ast.copy_location(ast.Expr(call), node)
@@ -83,6 +114,16 @@ class _Rewrite(ast.NodeTransformer):
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.MatchValue:
         return node  # a pattern cannot hold a call
 
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AnnAssign:
+        node.value = node.value and self.visit(node.value)
+        return node
+
+
+def rewritten(tree: Tree, source: str, literals: Literals) -> Tree:
+    """The tree, which was parsed from the source, changed in place."""
+    result: Tree = ast.fix_missing_locations(_Rewrite(source, literals).visit(tree))
+    return result
+
 
 def _reads_as(text: str, value: float) -> bool:
     """Inside f-strings, Python 3.11 reports the wrong columns."""
@@ -95,21 +136,17 @@ def _reads_as(text: str, value: float) -> bool:
 class Rewriting(importlib.abc.MetaPathFinder):
     """While on `sys.meta_path`, imports the modules under one folder in rewritten form."""
 
-    def __init__(self, folder: Path, *, tighter_literals: bool) -> None:
-        self.folder, self.tighter_literals = folder, tighter_literals
-        self.saw_tiny_literal = False
-        rewriting = self
+    def __init__(self, folder: Path, literals: Literals) -> None:
+        self.folder = folder
 
         class Loader(SourceFileLoader):
             def get_code(self, fullname: str) -> CodeType:  # never cached as bytecode
                 source = importlib.util.decode_source(self.get_data(self.path))
-                tree = _Rewrite(source, rewriting).visit(ast.parse(source, self.path))
-                return compile(
-                    ast.fix_missing_locations(tree), self.path, "exec", dont_inherit=True
-                )
+                tree = rewritten(ast.parse(source, self.path), source, literals)
+                return compile(tree, self.path, "exec", dont_inherit=True)
 
             def exec_module(self, module: ModuleType) -> None:
-                setattr(module, runtime.NAME, runtime)
+                setattr(module, RUNTIME, runtime)
                 super().exec_module(module)
 
         self.loader = Loader

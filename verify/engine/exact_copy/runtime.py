@@ -1,6 +1,8 @@
 """What rewritten code calls in place of its literals, operators and function calls."""
 
+import collections
 import functools
+import itertools
 import math
 import operator
 import sys
@@ -10,10 +12,18 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Exact, lift
+from instances.arithmetic.undefined import UndefinedValue
 from instances.errors import Undecided
-from verify.engine.exact_copy.stand_ins import METHODS, STAND_INS, exact_types, is_float_type
+from verify.engine.exact_copy.marks import RUNTIME, is_rewritten
+from verify.engine.exact_copy.poles import each, quotient
+from verify.engine.exact_copy.stand_ins import (
+    METHODS,
+    advice_on,
+    exact_types,
+    is_float_type,
+    stand_in_for,
+)
 
-NAME = "__exact__"
 KEYS = np.s_
 """Turns the inside of square brackets into a value."""
 
@@ -32,6 +42,11 @@ _TRUSTED = {
     "verify", "instances",
 }  # fmt: skip
 """Libraries whose calls either stay exact or return a float, which is then caught."""
+
+_TAKE_A_FUNCTION = (
+    map, filter, functools.partial, functools.reduce, itertools.starmap, collections.defaultdict,
+    np.apply_along_axis, np.vectorize,
+)  # fmt: skip
 
 literal = functools.cache(Exact)
 
@@ -72,7 +87,25 @@ def operate(name: str, left: Any, right: Any) -> Any:
         integral = all(np.asarray(x).dtype.kind in "iub" for x in (left, right))
         if integral and not isinstance(left, list | tuple) and not isinstance(right, list | tuple):
             return narrowed(operation(unbounded(left), unbounded(right)))
-    return _checked(operation(left, right), "an operator")
+    try:
+        return _checked(operation(left, right), "an operator")
+    except (ArithmeticError, Undecided):
+        if name not in ("Add", "Sub", "Mult", "Div", "Pow"):
+            raise
+    return _checked(each(quotient if name == "Div" else operation, left, right), "an operator")
+
+
+def array_attribute(owner: Any, name: str) -> Any:
+    """NumPy's scalars have the attributes of arrays, so the numbers in their place need them."""
+    if isinstance(owner, Exact | float | int) and not hasattr(owner, name):
+        owner = np.asarray(owner, dtype=None if isinstance(owner, int) else object)
+    return getattr(owner, name)
+
+
+def own(cls: type) -> type:
+    """Marks a class of the user's, which may have no method to tell it by."""
+    setattr(cls, RUNTIME, True)
+    return cls
 
 
 def update(name: str, left: Any, right: Any) -> Any:
@@ -95,55 +128,52 @@ def update_attribute(name: str, owner: Any, attribute: str, right: Any) -> None:
 
 def keep_undecided() -> None:
     """The first line of each `except` block: a fallback must not run in place of an answer."""
-    if isinstance(sys.exception(), Undecided):
+    if isinstance(sys.exception(), Undecided | UndefinedValue):
         raise
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     owner = getattr(function, "__self__", None)
-    home = _home(function, owner)
-    if NAME in getattr(function, "__globals__", ()) or home == "rewritten":
+    if _is_own(function):
         return function(*args, **kwargs)
-    name = getattr(function, "__name__", type(function).__name__)
+    name, home = getattr(function, "__name__", type(function).__name__), _home(function, owner)
     if "random" in home.replace("_", "").split("."):
         raise Undecided(f"{name} draws at random; make the draw an input of the claim")
-    if home.split(".")[0] not in _TRUSTED and not _has_stand_in(function):
-        raise Undecided(f"{home}.{name} has no exact counterpart")
+    stand_in = stand_in_for(function)
+    if stand_in is None and isinstance(owner, np.ndarray | np.generic) and name in METHODS:
+        stand_in = functools.partial(METHODS[name], owner)
+    if stand_in is None and home.split(".")[0] not in _TRUSTED:
+        raise Undecided(f"{home.split('._')[0]}.{name} has no exact counterpart; {advice_on(name)}")
+    if any(function is f for f in _TAKE_A_FUNCTION) and args and callable(args[0]):
+        args = (functools.partial(call, args[0]), *args[1:])
     try:
-        return _checked(_dispatch(function, owner, name, args, kwargs), name)
+        if stand_in is not None:
+            return _checked(stand_in(*args, **kwargs), name)
+        if home.startswith("numpy") and any(map(is_float_type, (*args, kwargs.get("dtype")))):
+            rest, options = exact_types(args, kwargs)
+            return lift(function(*rest, **options))
+        return _checked(function(*args, **kwargs), name)
     except (TypeError, AttributeError) as error:
-        raise Undecided(f"{name} has no exact counterpart for these arguments") from error
+        reason = f"{name} has no exact counterpart for these arguments; {advice_on(name)}"
+        raise Undecided(reason) from error
+
+
+def _is_own(function: Any) -> bool:
+    """A rewritten function, method or class, perhaps inside a cache."""
+    inner = getattr(function, "__wrapped__", function)
+    return (
+        is_rewritten(getattr(function, "__globals__", {}))
+        or is_rewritten(getattr(inner, "__globals__", {}))
+        or getattr(getattr(function, "__self__", function), RUNTIME, None) is True
+    )
 
 
 def _home(function: Any, owner: Any) -> str:
     """The module that a callable comes from."""
     if isinstance(function, np.ufunc):
-        return "numpy" if getattr(np, function.__name__, None) is function else "scipy"
-    if hasattr(function, "__wrapped__") and NAME in getattr(
-        function.__wrapped__, "__globals__", ()
-    ):
-        return "rewritten"
-    source = function if owner is None or isinstance(owner, type(sys)) else type(owner)
-    members = vars(source).values() if isinstance(source, type) else ()
-    if any(NAME in getattr(member, "__globals__", ()) for member in members):
-        return "rewritten"
+        return "numpy" if getattr(np, function.__name__, None) is function else "scipy.special"
+    source = function if owner is None or isinstance(owner, type(sys) | type) else type(owner)
     return getattr(source, "__module__", None) or type(source).__module__
-
-
-def _has_stand_in(function: Any) -> bool:
-    return id(function) in STAND_INS
-
-
-def _dispatch(function: Any, owner: Any, name: str, args: Any, kwargs: dict[str, Any]) -> Any:
-    if _has_stand_in(function):
-        return STAND_INS[id(function)](*args, **kwargs)
-    if isinstance(owner, np.ndarray | np.generic) and name in METHODS:
-        return METHODS[name](owner, *args, **kwargs)
-    asks_for_floats = any(map(is_float_type, (*args, kwargs.get("dtype"))))
-    if asks_for_floats and _home(function, owner).startswith("numpy"):
-        args, kwargs = exact_types(args, kwargs)
-        return lift(function(*args, **kwargs))
-    return function(*args, **kwargs)
 
 
 def _checked(result: Any, name: str) -> Any:
@@ -156,7 +186,7 @@ def _checked(result: Any, name: str) -> Any:
                 isinstance(x, float | complex | np.inexact) and not _is_constant(x)
                 for x in suspects
             ):
-                raise Undecided(f"{name} returned floats, and has no exact counterpart")
+                raise Undecided(f"{name} computes in floats; {advice_on(name)}")
     return result
 
 

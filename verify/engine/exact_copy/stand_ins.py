@@ -5,16 +5,19 @@ Functions that only rearrange, add, multiply or compare already work on arrays o
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any, NoReturn
+import operator
+import sys
+from typing import Any
 
 import numpy as np
 
 from instances import arithmetic
-from instances.arithmetic import Array, Exact, entrywise, exp, larger, lift, log, smaller, sqrt
+from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.errors import Undecided
-
-Function = Callable[..., Any]
+from verify.engine.exact_copy.elementary import ELEMENTARY, Counterparts, Function
+from verify.engine.exact_copy.matrices import MATRICES, exact_array, with_axes_kept
+from verify.engine.exact_copy.poles import each
+from verify.engine.exact_copy.special import SCIPY
 
 
 def is_float_type(x: Any) -> bool:
@@ -50,7 +53,7 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
 
 def _lifted(function: Function) -> Function:
     """For functions that turn integers into floats."""
-    return lambda x, *args, **kwargs: function(np.asarray(lift(np.asarray(x))), *args, **kwargs)
+    return lambda x, *args, **kwargs: function(exact_array(x), *args, **kwargs)
 
 
 def _widened(x: Any) -> Any:
@@ -74,18 +77,11 @@ def _accumulating(function: Function) -> Function:
 
 
 def _extreme(native: Function, over_balls: Function) -> Function:
-    def stand_in(x: Any, axis: Any = None, **kwargs: Any) -> Array:
+    def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False, **kwargs: Any) -> Array:
         array = np.asarray(x)
-        plain = array.dtype != object or kwargs or not array.size
-        return native(array, axis=axis, **kwargs) if plain else over_balls(array, axis)
-
-    return stand_in
-
-
-def _pairwise(native: Function, over_balls: Function) -> Function:
-    def stand_in(x: Any, y: Any) -> Array:
-        exact = object in (np.asarray(x).dtype, np.asarray(y).dtype)
-        return entrywise(over_balls, x, y) if exact else native(x, y)
+        if array.dtype != object or kwargs or not array.size or not array.ndim:
+            return native(array, axis=axis, keepdims=keepdims, **kwargs)
+        return with_axes_kept(over_balls, array, axis) if keepdims else over_balls(array, axis)
 
     return stand_in
 
@@ -114,35 +110,11 @@ def _arange(*args: Any, **kwargs: Any) -> Array:
 
 
 def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
-    x = np.asarray(lift(np.asarray(x)))
+    x = exact_array(x)
     weights = np.ones(x.shape, dtype=int) if weights is None else np.asarray(weights)
     if weights.shape != x.shape:
         x, axis = np.moveaxis(x, axis, -1), -1
     return (x * weights).sum(axis=axis) / weights.sum(axis=axis)
-
-
-def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
-    x = np.asarray(lift(np.asarray(x)))
-    of_matrix = isinstance(axis, tuple) or (axis is None and x.ndim == 2)
-    if ord is None or (isinstance(ord, str) and ord == "fro") or (not of_matrix and ord == 2):
-        return sqrt((x * x).sum(axis=axis, keepdims=keepdims))
-    if of_matrix and axis is None and not keepdims and ord in (1, math.inf):
-        return arithmetic.largest(abs(x).sum(axis=int(ord != 1)))
-    if of_matrix or not ord >= 1:
-        raise Undecided(f"the norm of order {ord} has no exact counterpart")
-    if ord == math.inf:
-        return _extreme(np.max, arithmetic.largest)(
-            abs(x), axis, **{"keepdims": True} if keepdims else {}
-        )
-    return (abs(x) ** ord).sum(axis=axis, keepdims=keepdims) ** (1 / lift(ord))
-
-
-def _rounding(function: Function) -> Function:
-    return lambda x: lift(entrywise(function, lift(x)))
-
-
-def _is_infinite(x: Any) -> Array:
-    return np.asarray(entrywise(lambda v: isinstance(v, float), lift(x)), dtype=bool)[()]
 
 
 def _to_float(x: Any = 0) -> Any:
@@ -151,31 +123,40 @@ def _to_float(x: Any = 0) -> Any:
     return lift(np.asarray(x).item())
 
 
-def _log(x: Any, base: Any = None) -> Any:
-    return log(x) if base is None else log(x) / log(base)
+def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Array:
+    return _full(np.shape(a), fill_value, np.asarray(a).dtype if dtype is None else dtype)
 
 
-def _log_in(base: int) -> Function:
-    def one(x: Any) -> Any:
-        if isinstance(x, Exact) and x.is_rational and x > 0:
-            power = round((log(x) / log(base)).approximate())
-            if Exact(base) ** power == x:
-                return Exact(power)
-        return _log(x, base)
-
-    return lambda x: entrywise(one, lift(x))
+def _power(x: Any, y: Any) -> Array:
+    whole = all(np.asarray(z).dtype.kind in "iu" for z in (x, y))
+    return _accumulating(np.power)(x, y) if whole else each(operator.pow, x, y)
 
 
-def _hyperbolic(x: Any, sign: int) -> Any:
-    return (exp(x) + sign * exp(-lift(x))) / 2
+def _quantile(a: Any, q: Any, axis: int | None = None) -> Array:
+    ordered = np.sort(exact_array(a), axis=axis)
+    ordered = np.moveaxis(ordered, axis or 0, 0)
+
+    def at(level: Any) -> Array:
+        position = lift(level) * (len(ordered) - 1)
+        below, share = math.floor(position), position % 1
+        return ordered[below] + (share * (ordered[below + 1] - ordered[below]) if share else 0)
+
+    return np.array([at(level) for level in q]) if np.ndim(q) else at(q)
+
+
+def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
+    counts = np.bincount(x, minlength=minlength)
+    if weights is None:
+        return counts
+    return (np.arange(len(counts))[:, None] == np.asarray(x)).astype(int) @ exact_array(weights)
+
+
+def _is_instance(x: Any, kinds: Any) -> bool:
+    return isinstance(np.float64() if isinstance(x, Exact) else x, kinds) or isinstance(x, kinds)
 
 
 def _astype(x: Any, dtype: Any, **kwargs: Any) -> Array:
-    return lift(x) if is_float_type(dtype) else x.astype(dtype, **kwargs)
-
-
-def _with_tolerance(*_: Any, **__: Any) -> NoReturn:
-    raise Undecided("isclose and allclose have no exact meaning; compare with == instead")
+    return exact_array(x) if is_float_type(dtype) else x.astype(dtype, **kwargs)
 
 
 _largest, _smallest = _extreme(np.max, arithmetic.largest), _extreme(np.min, arithmetic.smallest)
@@ -186,7 +167,7 @@ _INTEGER_ARITHMETIC = (
     np.polyval,
 )  # fmt: skip
 
-_BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
+_BY_FUNCTION: Counterparts = [
     ((float, np.float64), _to_float),
     ((max,), _builtin_extreme(max, larger)),
     ((min,), _builtin_extreme(min, smaller)),
@@ -199,50 +180,57 @@ _BY_FUNCTION: list[tuple[tuple[Any, ...], Function]] = [
     ((np.linspace,), _linspace),
     ((np.arange,), _arange),
     ((np.average,), _average),
-    ((np.sqrt, math.sqrt), sqrt),
-    ((np.exp, math.exp), exp),
-    ((np.log,), log),
-    ((math.log,), _log),
-    ((np.log2, math.log2), _log_in(2)),
-    ((np.log10, math.log10), _log_in(10)),
-    ((np.log1p, math.log1p), lambda x: log(1 + lift(x))),
-    ((np.expm1, math.expm1), lambda x: exp(x) - 1),
-    ((np.cosh, math.cosh), lambda x: _hyperbolic(x, 1)),
-    ((np.sinh, math.sinh), lambda x: _hyperbolic(x, -1)),
-    ((np.tanh, math.tanh), lambda x: _hyperbolic(x, -1) / _hyperbolic(x, 1)),
-    ((np.power, math.pow), lambda x, y: lift(x) ** lift(y)),
-    ((np.divide,), lambda x, y: lift(x) / lift(y)),
-    ((np.fabs, math.fabs), lambda x: abs(lift(x))),
+    ((np.tri,), _filled(np.tri, 3)),
+    ((np.full_like,), _full_like),
+    ((np.astype,), _astype),
+    ((np.power,), _power),
+    ((np.quantile,), _quantile),
+    ((np.percentile,), lambda a, q, axis=None: _quantile(a, lift(q) / 100, axis)),
+    ((np.bincount,), _bincount),
+    ((np.ptp,), lambda x, axis=None: _largest(x, axis) - _smallest(x, axis)),
     ((math.fsum,), lambda xs: sum(map(lift, xs))),
-    ((np.floor,), _rounding(math.floor)),
-    ((np.ceil,), _rounding(math.ceil)),
-    ((np.isinf, math.isinf), _is_infinite),
-    ((np.isfinite, math.isfinite), lambda x: ~_is_infinite(x)),
-    ((np.isnan, math.isnan), lambda x: _is_infinite(x) & False),
-    ((np.isclose, np.allclose, math.isclose), _with_tolerance),
+    ((isinstance,), _is_instance),
+    ((np.isscalar,), lambda x: isinstance(x, Exact) or np.isscalar(x)),
     ((np.max, np.amax), _largest),
     ((np.min, np.amin), _smallest),
-    ((np.maximum,), _pairwise(np.maximum, larger)),
-    ((np.minimum,), _pairwise(np.minimum, smaller)),
     *(((f,), _lifted(f)) for f in (np.mean, np.var, np.std, np.median)),
     *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
-    ((np.linalg.solve,), lambda a, b: arithmetic.solve(lift(a), b)),
-    ((np.linalg.inv,), lambda a: arithmetic.solve(lift(a), np.eye(len(a), dtype=int))),
-    ((np.linalg.det,), lambda a: arithmetic.determinant(lift(a))),
-    ((np.linalg.pinv,), lambda a: arithmetic.pseudo_inverse(lift(a))),
-    ((np.linalg.matrix_rank,), lambda a: arithmetic.rank(lift(a))),
-    ((np.linalg.matrix_power,), _lifted(np.linalg.matrix_power)),
-    ((np.linalg.norm,), _norm),
+    *ELEMENTARY,
+    *MATRICES,
 ]
 
-STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in functions}
-"""By the identity of the function, so that any way of importing it is caught."""
-
+# By the identity of the function, so that any way of importing it is caught.
+_STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in functions}
+_AS_METHODS = "astype max min mean var std sum prod cumsum cumprod dot round clip"
 METHODS: dict[str, Function] = {
-    "astype": _astype,
-    **{name: STAND_INS[id(getattr(np, name))] for name in ("max", "min", "mean", "var", "std")},
-    **{
-        name: STAND_INS[id(getattr(np, name))]
-        for name in ("sum", "prod", "cumsum", "cumprod", "dot")
-    },
+    name: _STAND_INS[id(getattr(np, name))] for name in _AS_METHODS.split()
 }
+
+
+def stand_in_for(function: Any) -> Function | None:
+    if id(function) in _STAND_INS:
+        return _STAND_INS[id(function)]
+    name = getattr(function, "__name__", "")
+    for module, stand_ins in SCIPY.items():
+        if name in stand_ins and getattr(sys.modules.get(module), name, None) is function:
+            stand_in: Function = stand_ins[name]
+            return stand_in
+    return None
+
+
+_ADVICE = {
+    "eig eigvals": "for a symmetric matrix, write np.linalg.eigvalsh",
+    "pinv matrix_rank": "leave out the tolerance",
+    "finfo": "write the constant as a decimal",
+    "linprog minimize minimize_scalar brentq fsolve": "make the optimiser an input of the claim",
+    "cdf sf": "for the normal distribution, write scipy.special.ndtr",
+    "pmf": "write the probability with math.comb",
+    "sqrtm expm": "state the claim with solve, cholesky or eigvalsh",
+    "quad": "write the integral in closed form",
+}
+
+
+def advice_on(name: str) -> str:
+    """What to write in place of a function that has no exact counterpart."""
+    known = (advice for names, advice in _ADVICE.items() if name in names.split())
+    return next(known, "write it with NumPy's arithmetic, in a module imported at the file's top")

@@ -1,0 +1,97 @@
+"""Exact counterparts of SciPy's functions, by module and name: SciPy is slow to import."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, Exact, exp, largest, lift, normal_cdf
+from verify.engine.exact_copy import matrices
+from verify.engine.exact_copy.elementary import by_arb, gamma, log, ufunc
+from verify.engine.exact_copy.matrices import exact_array, with_axes_kept
+from verify.engine.exact_copy.poles import each, quotient
+
+
+def _logsumexp(a: Any, axis: Any = None, b: Any = 1, keepdims: bool = False) -> Array:
+    terms = np.atleast_1d(exp(exact_array(a)) * lift(1 if b is None else b))
+    return each(log, terms.sum(axis=axis, keepdims=keepdims))
+
+
+def _softmax(x: Any, axis: Any = None) -> Array:
+    # Shifted as SciPy shifts them, so that equal scores get rational probabilities.
+    x = exact_array(x)
+    weights = exp(x - with_axes_kept(largest, x, axis))
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
+def _xlogy(x: Any, y: Any) -> Any:
+    return x * log(y) if x else x
+
+
+def _relative_entropy(x: Any, y: Any) -> Any:
+    if x > 0 and y > 0:
+        return x * log(x / y)
+    return x if x == 0 and y >= 0 else math.inf
+
+
+def _entropy(pk: Any, qk: Any = None, base: Any = None, axis: int = 0) -> Array:
+    def normalised(weights: Any) -> Array:
+        weights = exact_array(weights)
+        return each(quotient, weights, weights.sum(axis=axis, keepdims=True))
+
+    if qk is None:
+        terms = -each(_relative_entropy, normalised(pk), 1)
+    else:
+        terms = each(_relative_entropy, *map(normalised, np.broadcast_arrays(pk, qk)))
+    return terms.sum(axis=axis) / (1 if base is None else log(lift(base)))
+
+
+def _choose(n: Any, k: Any) -> Any:
+    if n == int(n) and k == int(k) and n >= 0:
+        return Exact(math.comb(int(n), int(k)) if k >= 0 else 0)
+    return gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
+
+
+def _comb(N: Any, k: Any, *, exact: bool = False) -> Array:
+    ways = each(lambda n, j: _choose(n, j) if 0 <= j <= n else Exact(0), N, k)
+    return int(ways) if exact else ways
+
+
+def _factorial(n: Any, exact: bool = False) -> Array:
+    ways = each(lambda x: gamma(x + 1) if x >= 0 else Exact(0), n)
+    return int(ways) if exact else ways
+
+
+SCIPY: dict[str, dict[str, Any]] = {
+    "scipy.special": {
+        "softmax": _softmax,
+        "log_softmax": lambda x, axis=None: exact_array(x) - _logsumexp(x, axis, keepdims=True),
+        "logsumexp": _logsumexp,
+        "expit": ufunc(lambda x: 1 / (1 + exp(-x))),
+        "log_expit": ufunc(lambda x: -log(1 + exp(-x))),
+        "logit": ufunc(lambda p: log(p) - log(1 - p) if 2 * p != 1 else Exact(0)),
+        "xlogy": ufunc(_xlogy, 2),
+        "entr": ufunc(lambda x: -_relative_entropy(x, 1)),
+        "rel_entr": ufunc(_relative_entropy, 2),
+        "kl_div": ufunc(lambda x, y: _relative_entropy(x, y) - x + y, 2),
+        "erf": ufunc(by_arb("erf", 0)),
+        "erfc": ufunc(by_arb("erfc", 1)),
+        "ndtr": ufunc(normal_cdf),
+        "gamma": ufunc(gamma),
+        "gammaln": ufunc(lambda x: log(abs(gamma(x)))),
+        "binom": ufunc(_choose, 2),
+        "comb": _comb,
+        "factorial": _factorial,
+    },
+    "scipy.linalg": {
+        "solve": matrices.solve,
+        "inv": matrices.inverse,
+        "det": matrices.determinant,
+        "pinv": matrices.pseudo_inverse,
+        "norm": matrices.norm,
+        "eigvalsh": lambda a: matrices.eigenvalues(a),  # its second argument is not NumPy's
+        "eigh": lambda a: matrices.spectrum(a),
+        "svdvals": matrices.singular_values,
+    },
+    "scipy.stats": {"entropy": _entropy},
+}
