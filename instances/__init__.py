@@ -11,15 +11,29 @@ from instances.aggregations import (
     exponential_utility,
 )
 from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.discounted import DiscountedMDP
+from instances.divergences import (
+    chi_squared,
+    entropy,
+    hellinger_squared,
+    kl_divergence,
+    total_variation,
+)
 from instances.errors import InvalidInput
 from instances.features import FeatureMDP, perturbed_linear_policy, softmax_policy
 from instances.generators import (
     AffineAggregations,
     BellmanCompleteMDPs,
+    DiscountedMDPs,
     FeatureMaps,
+    Features,
     MDPs,
     Mixtures,
     Policies,
+    QFunctions,
+    StationaryPolicies,
+    Transitions,
+    ValueFunctions,
 )
 from instances.mdp import MDP, expect
 from instances.measures.coefficients import bellman_inverse_coefficient, reward_process_coefficient
@@ -28,6 +42,7 @@ from instances.policies import Mixture, Policy
 from instances.sampling import sample_outcomes, sample_preferences, sample_process
 from instances.trajectories import expected_outcome, trajectory_law
 from instances.transitions import TransitionData, sample_transitions
+from instances.values import greedy, greedy_policies, span, sup_norm
 
 # A project's own folder of this name, without an __init__.py, stays importable.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -40,8 +55,11 @@ __all__ = [
     "MDP",
     "AffineAggregations",
     "BellmanCompleteMDPs",
+    "DiscountedMDP",
+    "DiscountedMDPs",
     "FeatureMDP",
     "FeatureMaps",
+    "Features",
     "InvalidInput",
     "Log",
     "MDPs",
@@ -52,13 +70,23 @@ __all__ = [
     "Policy",
     "PreferenceData",
     "ProcessData",
+    "QFunctions",
+    "StationaryPolicies",
     "TransitionData",
+    "Transitions",
+    "ValueFunctions",
     "affine",
     "bellman_inverse_coefficient",
+    "chi_squared",
     "concentrability",
+    "entropy",
     "expect",
     "expected_outcome",
     "exponential_utility",
+    "greedy",
+    "greedy_policies",
+    "hellinger_squared",
+    "kl_divergence",
     "perturbed_linear_policy",
     "reward_process_coefficient",
     "sample_outcomes",
@@ -66,5 +94,8 @@ __all__ = [
     "sample_process",
     "sample_transitions",
     "softmax_policy",
+    "span",
+    "sup_norm",
+    "total_variation",
     "trajectory_law",
 ]

@@ -70,6 +70,9 @@ class MDP:
     def with_rewards(self, rewards: Array) -> MDP:
         return replace(self, rewards=rewards)
 
+    def with_transitions(self, transitions: Array) -> MDP:
+        return replace(self, transitions=transitions)
+
     def exact(self) -> MDP:
         """The same MDP in exact arithmetic, with floats read as written."""
         transitions, start = map(exact_distributions, (self.transitions, self.start))
@@ -122,6 +125,10 @@ class MDP:
         mdp, pi = self.paired_with(policy)
         return mdp._backward(sigma, lambda h, q: np.einsum("...a,...a->...", pi[..., h, :, :], q))
 
+    def values(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
+        """V: (H, S)."""
+        return policy.mean(self.q_values(policy, sigma))
+
     def advantage(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """Q - V: (H, S, A)."""
         q = self.q_values(policy, sigma)
@@ -132,10 +139,14 @@ class MDP:
         return policy.average(lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma))))
 
     def optimal_value(self, sigma: Aggregation = CUMULATIVE) -> Array:
-        """The greatest J(pi), for an aggregation whose slopes are not negative."""
+        """The greatest J(pi)."""
+        return self._from_start(largest(self.optimal_q_values(sigma), -1))
+
+    def optimal_q_values(self, sigma: Aggregation = CUMULATIVE) -> Array:
+        """Q*, for an aggregation whose slopes are not negative: (H, S, A)."""
         if (self.slopes(sigma) < 0).any():
             raise InvalidInput("Greedy actions are optimal only if no slope a_h(r) is negative.")
-        return self._from_start(largest(self._backward(sigma, lambda h, q: largest(q, -1)), -1))
+        return self._backward(sigma, lambda h, q: largest(q, -1))
 
     def _from_start(self, state_values: Array) -> Array:
         return np.einsum("...s,...s->...", *alike(self.start, state_values[..., 0, :]))

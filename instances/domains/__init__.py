@@ -1,9 +1,21 @@
 """Domains: one description gives samples, mutations, strategies, simplifications and symbols."""
 
+from instances.domains.ball import Ball
 from instances.domains.base import Composite, Domain, Size
 from instances.domains.box import Box
 from instances.domains.curves import Curves
 from instances.domains.simplex import Simplex
 from instances.domains.space import Case, Sizes, Space
 
-__all__ = ["Box", "Case", "Composite", "Curves", "Domain", "Simplex", "Size", "Sizes", "Space"]
+__all__ = [
+    "Ball",
+    "Box",
+    "Case",
+    "Composite",
+    "Curves",
+    "Domain",
+    "Simplex",
+    "Size",
+    "Sizes",
+    "Space",
+]

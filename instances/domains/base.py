@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
@@ -66,6 +66,12 @@ class Table(ABC):
     def __init__(self, axes: tuple[Axis, ...]) -> None:
         self.axes = axes
         self.named_axes = [read_axis(axis) for axis in axes]
+        self.sizes: dict[str, Size] = {}
+        """Defaults that the claim may override."""
+
+    def sized(self, defaults: Mapping[str, Size]) -> Self:
+        self.sizes = {name: defaults[name] for name, _ in self.named_axes if name}
+        return self
 
     def shape(self, sizes: Mapping[str, Any]) -> Shape:
         return tuple(offset + (sizes[name] if name else 0) for name, offset in self.named_axes)

@@ -27,6 +27,12 @@ Sizes: TypeAlias = dict[str, int]
 MAX_ENTRIES = 10**6
 
 
+def _hint(mistake: Any) -> str:
+    if callable(mistake) and (name := getattr(mistake, "__name__", None)):
+        return f"{name} is not a domain until it is called: write {name}(...)."
+    return f"{mistake!r} is not a domain, such as Size, Box or Simplex."
+
+
 class Space:
     def __init__(self, domains: Mapping[str, Domain]) -> None:
         self.domains = dict(domains)
@@ -43,15 +49,16 @@ class Space:
     def _add(self, name: str, domain: Domain) -> None:
         if isinstance(domain, Size):
             self.sizes[name] = domain
-        elif isinstance(domain, Table):
+            return
+        if not isinstance(domain, Table | Composite):
+            raise InvalidInput(f"{name}={_hint(domain)}")
+        for size_name, size in domain.sizes.items():
+            self.sizes.setdefault(size_name, size)
+        if isinstance(domain, Table):
             self.tables[name] = domain
-        elif isinstance(domain, Composite):
-            for size_name, size in domain.sizes.items():
-                self.sizes.setdefault(size_name, size)
-            for part_name, part in domain.parts.items():
-                self._add(f"{name}.{part_name}", part)
-        else:
-            raise InvalidInput(f"{name}={domain!r} is not a domain, such as Size, Box or Simplex.")
+            return
+        for part_name, part in domain.parts.items():
+            self._add(f"{name}.{part_name}", part)
 
     def _check_axes(self) -> None:
         for name, table in self.tables.items():
@@ -137,15 +144,17 @@ class Space:
         """Float cases: Hypothesis's own arrays, and the structured starts that it rarely draws."""
         from hypothesis import strategies as st
 
-        def tables(sizes: Sizes) -> SearchStrategy[Case]:
-            own = {name: table.strategy(table.shape(sizes)) for name, table in self.tables.items()}
-            structured = st.integers(0, 2**32).map(
-                lambda seed: self.select(self.sample(np.random.default_rng(seed), sizes, 1), 0)
-            )
-            return structured | st.fixed_dictionaries(own).map(lambda case: sizes | case)
-
         ranges = {name: st.integers(size.low, size.high) for name, size in self.sizes.items()}
-        return st.fixed_dictionaries(ranges).flatmap(tables if self.tables else st.just)
+        return st.fixed_dictionaries(ranges).flatmap(self.strategy_at if self.tables else st.just)
+
+    def strategy_at(self, sizes: Sizes) -> SearchStrategy[Case]:
+        from hypothesis import strategies as st
+
+        own = {name: table.strategy(table.shape(sizes)) for name, table in self.tables.items()}
+        structured = st.integers(0, 2**32).map(
+            lambda seed: self.select(self.sample(np.random.default_rng(seed), sizes, 1), 0)
+        )
+        return structured | st.fixed_dictionaries(own).map(lambda case: sizes | case)
 
     def symbols(self, ring: Ring, sizes: Sizes) -> Case:
         tables = self.tables.items()

@@ -1,6 +1,14 @@
 """Higher domains, built from sizes, boxes and simplices."""
 
 from instances.generators.bellman_complete import BellmanCompleteMDPs
+from instances.generators.discounted import (
+    DiscountedMDPs,
+    Features,
+    QFunctions,
+    StationaryPolicies,
+    Transitions,
+    ValueFunctions,
+)
 from instances.generators.tabular import (
     AffineAggregations,
     FeatureMaps,
@@ -12,8 +20,14 @@ from instances.generators.tabular import (
 __all__ = [
     "AffineAggregations",
     "BellmanCompleteMDPs",
+    "DiscountedMDPs",
     "FeatureMaps",
+    "Features",
     "MDPs",
     "Mixtures",
     "Policies",
+    "QFunctions",
+    "StationaryPolicies",
+    "Transitions",
+    "ValueFunctions",
 ]

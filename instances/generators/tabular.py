@@ -10,17 +10,17 @@ from instances.domains import Box, Composite, Curves, Simplex, Size
 from instances.mdp import MDP
 from instances.policies import Mixture, Policy
 
-_SIZES = {"H": Size(1, 5), "S": Size(1, 3), "A": Size(1, 3)}
+SIZES = {"H": Size(1, 5), "S": Size(1, 3), "A": Size(1, 3)}
 
 
 def MDPs(*, rewards: tuple[Any, Any] = (0, 1)) -> Composite:
     """Every finite-horizon MDP that starts in state 0, with rewards in the given range."""
     parts = {"transitions": Simplex("H-1", "S", "A", "S"), "rewards": Box(*rewards, "H", "S", "A")}
-    return Composite(MDP, parts, _SIZES)
+    return Composite(MDP, parts, SIZES)
 
 
 def Policies() -> Composite:
-    return Composite(Policy, {"probabilities": Simplex("H", "S", "A")}, _SIZES)
+    return Composite(Policy, {"probabilities": Simplex("H", "S", "A")}, SIZES)
 
 
 def Mixtures() -> Composite:
@@ -30,13 +30,13 @@ def Mixtures() -> Composite:
         return Mixture(np.moveaxis(weights, -1, 0), Policy(np.moveaxis(components, -4, 0)))
 
     parts = {"weights": Simplex("K"), "components": Simplex("K", "H", "S", "A")}
-    return Composite(build, parts, _SIZES | {"K": Size(1, 3)})
+    return Composite(build, parts, SIZES | {"K": Size(1, 3)})
 
 
 def AffineAggregations(*, slopes: tuple[Any, Any] = (-2, 2)) -> Composite:
     """Functions a_h and b_h of a reward in [0, 1], and the terminal constant g."""
     parts = {"slope": Curves(*slopes, "H"), "intercept": Curves(-2, 2, "H"), "terminal": Box(-2, 2)}
-    return Composite(affine, parts, {"H": _SIZES["H"]})
+    return Composite(affine, parts, {"H": SIZES["H"]})
 
 
 def FeatureMaps() -> Composite:
@@ -46,4 +46,4 @@ def FeatureMaps() -> Composite:
         # Rational, onto the ball, and with the sphere as the image of the sphere.
         return 2 * points / (1 + (points * points).sum(axis=-1, keepdims=True))
 
-    return Composite(build, {"points": Box(-1, 1, "H", "S", "A", "d")}, _SIZES | {"d": Size(1, 3)})
+    return Composite(build, {"points": Box(-1, 1, "H", "S", "A", "d")}, SIZES | {"d": Size(1, 3)})
