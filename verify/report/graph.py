@@ -1,0 +1,141 @@
+"""The dependency graph of a proof: which boxes and lines it has, and where they go."""
+
+import textwrap
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from verify.claims.results import Result
+from verify.report.layout import Edge, Layout, lay_out
+from verify.report.outline import Section, fails, in_words, is_under, label, leading
+from verify.report.proofs import Proofs, Theorem
+from verify.report.store import file_stem
+
+_BOX = 44
+_LEAST_GAP = 24
+_MARGIN = 4
+_LETTER = 7.2
+_LONGEST = 24
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    target: Result
+    """Its weakest claim."""
+    claims: int
+    state: str
+    rests_on_a_failure: bool
+    x: float
+    y: float
+    width: float
+    height: float = _BOX
+
+
+@dataclass(frozen=True)
+class Line:
+    path: str
+    carries_a_failure: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    id: str
+    theorem: Theorem | None
+    nodes: list[Node]
+    lines: list[Line]
+    width: float
+    height: float
+
+    @property
+    def file(self) -> str:
+        return f"figures/{file_stem(self.id)}--proof.svg"
+
+
+def graphs(section: Section, proofs: Proofs) -> list[Graph]:
+    """One for each main theorem; without any, one of all the claims that name each other."""
+    if theorems := [theorem for theorem in proofs.theorems_of(section) if theorem.own]:
+        return [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
+    linked = proofs.support(result for result in section.results if proofs.used_by(result))
+    return [_graph(section.name, None, _boxes(linked, None, proofs), proofs)] if linked else []
+
+
+def _boxes(results: list[Result], root: str | None, proofs: Proofs) -> dict[str, list[Result]]:
+    """A box for each statement, and for each step of the root that fails or is linked to others."""
+    named = {name for result in results for name in result.uses}
+    boxes: dict[str, list[Result]] = {root: []} if root else {}
+    steps = {
+        leading(result.id, root.count("/") + 2)
+        for result in results
+        if root and not proofs.printed(result)
+        if fails(result) or result.id in named or (result.uses and not result.rate)
+    }
+    for result in results:
+        key = leading(result.id, 2)
+        if root and is_under(result.id, root):
+            step = leading(result.id, root.count("/") + 2)
+            key = step if step in steps else root
+        boxes.setdefault(key, []).append(result)
+    return boxes
+
+
+def _edges(boxes: dict[str, list[Result]], root: str | None, proofs: Proofs) -> list[Edge]:
+    box_of = {result.id: key for key, results in boxes.items() for result in results}
+    steps = [(root, key) for key in boxes if root and key != root and is_under(key, root)]
+    return steps + [
+        (key, box_of[used.id])
+        for key, results in boxes.items()
+        for result in results
+        for used in proofs.used_by(result)
+        if box_of[used.id] != key
+    ]
+
+
+def _name(key: str, root: str | None) -> str:
+    is_step = root is not None and key != root and is_under(key, root)
+    name = in_words(key.rpartition("/")[2]) if is_step else label(key)
+    return textwrap.wrap(name, _LONGEST - 1)[0] + "…" if len(name.strip()) > _LONGEST else name
+
+
+def _graph(
+    name: str, theorem: Theorem | None, boxes: dict[str, list[Result]], proofs: Proofs
+) -> Graph:
+    root = theorem.id if theorem else None
+    names = {key: _name(key, root) for key in boxes}
+    widths = {key: max(104, round(_LETTER * len(names[key])) + 18) for key in boxes}
+    layout = lay_out(widths, _edges(boxes, root, proofs))
+    tops = _tops(layout)
+    failed = {key for key, results in boxes.items() if any(map(fails, results))}
+    resting: set[str] = set()
+    while more := {a for a, b in layout.routes if b in failed | resting} - resting:
+        resting |= more
+    nodes = []
+    for key, (x, layer) in sorted(layout.places.items(), key=lambda item: item[1][::-1]):
+        is_root = theorem is not None and key == root
+        target = proofs.weakest(boxes[key] or (theorem.own if theorem else []))
+        state = f"theorem-{theorem.state}" if theorem and is_root else proofs.state(target)
+        place = round(x - widths[key] / 2, 1), tops[layer], widths[key]
+        nodes.append(Node(names[key], target, len(boxes[key]), state, key in resting, *place))
+    tainted = failed | resting
+    lines = [Line(_path(route, tops), b in tainted) for (_, b), route in layout.routes.items()]
+    lines.sort(key=lambda line: line.carries_a_failure)
+    return Graph(name, theorem, nodes, lines, round(layout.width), tops[-1] + _BOX + _MARGIN)
+
+
+def _tops(layout: Layout) -> list[int]:
+    """Layers are further apart where lines run far sideways, so that each can be followed."""
+    spans = [0.0] * (layout.layers - 1)
+    for route in layout.routes.values():
+        for (upper, layer), (lower, _) in pairwise(route):
+            spans[layer] = max(spans[layer], abs(upper - lower))
+    return list(accumulate((_BOX + _LEAST_GAP + round(s / 10) for s in spans), initial=_MARGIN))
+
+
+def _path(route: list[tuple[float, int]], tops: list[int]) -> str:
+    """Straight through each layer that it crosses, and curved between layers."""
+    pieces = [f"M{route[0][0]:.0f} {tops[route[0][1]] + _BOX}"]
+    for (upper, layer), (lower, _) in pairwise(route):
+        top, bottom = tops[layer] + _BOX, tops[layer + 1]
+        bend = (bottom - top) // 3
+        controls = f"{upper:.0f} {top + bend} {lower:.0f} {bottom - bend}"
+        pieces.append(f"V{top}C{controls} {lower:.0f} {bottom}")
+    return "".join(pieces)

@@ -1,0 +1,122 @@
+"""How a report is divided: papers and files, their statements, and the names of both."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from verify.claims.results import Result, Run, Verdict
+from verify.report.store import file_stem
+
+_NUMBERED = re.compile(r"([a-z]+)-((?:[a-z]\.?)?\d[\d.]*|[a-z])((?:-.+)?)")
+_HEADINGS = {
+    "algorithm", "appendix", "assumption", "corollary", "definition", "eq", "lemma", "proposition",
+    "remark", "section", "theorem",
+}  # fmt: skip
+
+
+def is_under(claim_id: str, prefix: str) -> bool:
+    return f"{claim_id}/".startswith(f"{prefix}/")
+
+
+def leading(claim_id: str, parts: int) -> str:
+    return "/".join(claim_id.split("/")[:parts])
+
+
+def is_twin(result: Result) -> bool:
+    return "twin" in result.id.split("/")[2:-1]
+
+
+def fails(result: Result) -> bool:
+    """Refuted, and not a wrong version that was put up to be refuted."""
+    put_up = is_twin(result) or (result.ours and result.expected == "refuted")
+    return result.verdict is Verdict.REFUTED and not put_up
+
+
+def in_words(part: str) -> str:
+    """`lemma-c.1` is Lemma C.1."""
+    numbered = _NUMBERED.fullmatch(part)
+    if numbered and numbered[1] in _HEADINGS:
+        rest = re.sub(r"(?<!^)-|-(?!\d)", " ", numbered[3])
+        return f"{numbered[1].capitalize()} {numbered[2].upper()}{rest}"
+    return part.replace("-", " ")
+
+
+def label(claim_id: str) -> str:
+    """A claim's name within its paper or file."""
+    return ", ".join(map(in_words, claim_id.split("/")[1:])) or claim_id
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally(results: list[Result]) -> str:
+    counts = Counter(result.verdict for result in results)
+    text = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    twins = [twin.verdict is Verdict.REFUTED for result in results for twin in result.twins]
+    text = text or "Nothing was checked"
+    return f"{text}; {sum(twins)} of {len(twins)} twins refuted" if twins else text
+
+
+def grouped(results: Iterable[Result], parts: int) -> dict[str, list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(leading(result.id, parts), []).append(result)
+    return groups
+
+
+@dataclass(frozen=True)
+class Section:
+    """The claims of one paper, or of one file."""
+
+    name: str
+    title: str
+    is_paper: bool
+    results: list[Result]
+    main: list[str]
+    unchecked: dict[str, str]
+    deferred: list[str]
+    pending: list[str]
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if fails(result)]
+
+    @property
+    def unsettled(self) -> list[Result]:
+        """Every other verdict that is not as expected."""
+        return [result for result in self.results if not (result.as_expected or fails(result))]
+
+    @property
+    def slips(self) -> list[Result]:
+        return [result for result in self.results if result.note]
+
+    @property
+    def statements(self) -> dict[str, list[Result]]:
+        """A file's claims are one group."""
+        return grouped(self.results, 2 if self.is_paper else 1)
+
+
+def sections(run: Run) -> list[Section]:
+    groups = grouped(run.claims, 1)
+    names = dict.fromkeys([*groups, *(leading(i, 1) for i in (*run.deferred, *run.pending))])
+    return [
+        Section(
+            name=name,
+            title=run.papers.get(name, f"{name}.py" if name in groups else name),
+            is_paper=name in run.papers,
+            results=groups.get(name, []),
+            main=run.main_theorems.get(name, []),
+            unchecked=run.unchecked.get(name, {}),
+            deferred=[i for i in run.deferred if is_under(i, name)],
+            pending=[i for i in run.pending if is_under(i, name)],
+        )
+        for name in names
+    ]
+
+
+def evidence_file(run: Run, claim_id: str) -> str:
+    """The Markdown page of a claim. Code hosts give up on a page with a whole paper's formulas."""
+    parts = 2 if leading(claim_id, 1) in run.papers else 1
+    return f"evidence/{file_stem(leading(claim_id, parts))}.md"

@@ -1,0 +1,71 @@
+"""Text and formulas for a document that TeX, or a code host's imitation of it, will run."""
+
+import re
+
+_MACROS = set(
+    """
+    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi
+    varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi
+    Pi Sigma Upsilon Phi Psi Omega ell infty partial nabla emptyset varnothing top bot perp prime
+    forall exists nexists neg lnot dagger star ast circ bullet cdot cdots ldots dots vdots ddots
+    times div pm mp otimes oplus odot wedge vee land lor cap cup setminus bmod pmod colon
+    le leq ge geq ne neq leqslant geqslant ll gg approx sim simeq cong equiv asymp propto lesssim
+    gtrsim prec succ preceq succeq in notin ni subset subseteq supset supseteq mid parallel not
+    triangleq to mapsto gets leftarrow rightarrow Leftarrow Rightarrow leftrightarrow Leftrightarrow
+    longrightarrow Longrightarrow Longleftrightarrow uparrow downarrow implies iff
+    sum prod int bigcup bigcap bigotimes bigoplus arg cos cosh coth det dim exp inf ker lim liminf
+    limsup ln log max min Pr sin sinh sup tan tanh arctan arcsin arccos operatorname limits nolimits
+    frac tfrac dfrac binom tbinom sqrt hat widehat tilde widetilde bar overline underline check
+    dot ddot vec overset underset stackrel underbrace overbrace substack
+    left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr langle rangle lfloor rfloor
+    lceil rceil lvert rvert lVert rVert vert Vert lbrace rbrace
+    mathbb mathbf mathcal mathfrak mathit mathrm mathsf mathtt boldsymbol text textrm textit textbf
+    mathscr mathop mathbin mathrel quad qquad displaystyle textstyle begin end
+    """.split()  # noqa: SIM905
+)
+_ENVIRONMENTS = {"aligned", "align*", "cases", "matrix", "pmatrix", "bmatrix", "array"}
+_PAIRS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}
+
+_ESCAPES = {
+    **{char: f"\\{char}" for char in "&%$#_{}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
+    "`": r"\`{}", "“": "``", "”": "''",
+    "≈": r"$\approx$", "∞": r"$\infty$", "≤": r"$\le$", "≥": r"$\ge$",
+}  # fmt: skip
+
+
+def is_plain(latex: str) -> bool:
+    """It is balanced, and has only macros of amsmath and amssymb that do nothing but typeset."""
+    tokens = re.findall(r"\\[A-Za-z]+|\\.?|\^\^|.", " ".join(latex.split()))
+    closers: list[str] = []
+    for token in tokens:
+        if token in _PAIRS:
+            closers.append(_PAIRS[token])
+        elif token in _PAIRS.values() and (not closers or closers.pop() != token):
+            return False
+        if not _is_harmless(token) or (token == "&" and r"\end" not in closers):
+            return False
+    environments = re.findall(r"\\(?:begin|end)\b\s*(?:\{(.*?)\})?", latex)
+    return not closers and _ENVIRONMENTS.issuperset(environments)
+
+
+def _is_harmless(token: str) -> bool:
+    if token.startswith("\\"):
+        return token[1:] in _MACROS or token[1:] in set(r"\{}|,;:! %#&_$")
+    return token != "^^" and token not in "$%#" and " " <= token <= "~"
+
+
+def text(words: object) -> str:
+    """Letters that plain LaTeX has no glyph for are given by their code points."""
+    flat = " ".join(str(words).split())
+    escaped = (_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat)
+    return re.sub("-(?=-)", "-{}", "".join(escaped))  # or a flag's hyphens would become a dash
+
+
+def formula(latex: str) -> str:
+    """In-line mathematics, which TeX may break; anything but a plain formula stays text."""
+    if not is_plain(latex):
+        return rf"\texttt{{{text(latex)}}}"
+    source = " ".join(latex.replace("{align*}", "{aligned}").split())
+    return "$\\displaystyle {}$".format(re.sub(r"\\q?quad\b", r"\g<0>\\allowbreak ", source))
