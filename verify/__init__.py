@@ -4,16 +4,21 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from instances.domains import Box, Simplex, Size
+    from instances.domains import Ball, Box, Simplex, Size
+    from instances.domains.strategies import strategy
     from verify.claims import (
+        about,
         along,
         assume,
+        at_least,
         at_most,
         by_induction,
         claim,
         equal,
         example,
         fails_rarely,
+        greater_than,
+        less_than,
         minimax_at_least,
         rate,
         sampled,
@@ -21,31 +26,48 @@ if TYPE_CHECKING:
         up_to_a_constant,
         with_probability,
     )
+    from verify.interactive import as_tests, check, check_all
 
 __all__ = [
+    "Ball",
     "Box",
     "Simplex",
     "Size",
+    "about",
     "along",
+    "as_tests",
     "assume",
+    "at_least",
     "at_most",
     "by_induction",
+    "check",
+    "check_all",
     "claim",
     "equal",
     "example",
     "fails_rarely",
+    "greater_than",
+    "less_than",
     "minimax_at_least",
     "rate",
     "sampled",
     "settings",
+    "strategy",
     "up_to_a_constant",
     "with_probability",
 ]
+
+
+_HOMES = {
+    "instances.domains": ("Ball", "Box", "Simplex", "Size"),
+    "instances.domains.strategies": ("strategy",),
+    "verify.interactive": ("as_tests", "check", "check_all"),
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `rlverify --help` does not wait for NumPy.
     if name not in __all__:
         raise AttributeError(f"module 'verify' has no attribute {name!r}")
-    home = "instances.domains" if name in ("Box", "Simplex", "Size") else "verify.claims"
+    home = next((home for home, names in _HOMES.items() if name in names), "verify.claims")
     return getattr(importlib.import_module(home), name)

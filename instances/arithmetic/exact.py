@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq, fmpz
 
+from instances.arithmetic.tape import step
 from instances.errors import Undecided, Unresolved
 
 DEFAULT_BITS = 256
@@ -272,6 +273,7 @@ class Exact:
         return f"Exact({self})"
 
 
+@step("max")
 def larger(x: Any, y: Any) -> Any:
     """The maximum, which two overlapping balls have although they have no order."""
     try:
@@ -280,5 +282,6 @@ def larger(x: Any, y: Any) -> Any:
         return Exact(Exact(x).ball.max(Exact(y).ball))
 
 
+@step("min")
 def smaller(x: Any, y: Any) -> Any:
     return -larger(-x, -y)

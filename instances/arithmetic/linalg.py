@@ -7,6 +7,7 @@ from flint import arb, arb_mat, fmpq_mat
 
 from instances.arithmetic.conversion import Array, is_float, lift
 from instances.arithmetic.exact import Exact
+from instances.arithmetic.tape import step
 from instances.errors import Undecided, Unresolved
 
 
@@ -32,6 +33,7 @@ def _rational(matrix: Array) -> Any:
     return converted
 
 
+@step("solve")
 def solve(matrix: Array, right: Array) -> Array:
     if is_float(matrix):
         return np.linalg.solve(matrix, right)
@@ -44,6 +46,7 @@ def solve(matrix: Array, right: Array) -> Array:
         raise Unresolved("a matrix of balls is too close to singular") from None
 
 
+@step("det")
 def determinant(matrix: Array) -> Array:
     return np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
 
@@ -52,6 +55,7 @@ def rank(matrix: Array) -> int:
     return int(np.linalg.matrix_rank(matrix) if is_float(matrix) else _rational(matrix).rank())
 
 
+@step("pinv")
 def pseudo_inverse(matrix: Array) -> Array:
     if is_float(matrix):
         return np.linalg.pinv(matrix, rtol=1e-13)
@@ -67,6 +71,7 @@ def pseudo_inverse(matrix: Array) -> Array:
     return _from_flint(right * (left * full * right).solve(left))
 
 
+@step("eigvalsh")
 def symmetric_eigenvalues(matrix: Array) -> Array:
     """In ascending order, from the lower triangle. Those that are rational are found exactly."""
     if is_float(matrix):

@@ -1,7 +1,16 @@
 """The kinds of claim, and their results."""
 
 from verify.claims.base import Claim, about
-from verify.claims.comparisons import Comparison, Conclusion, assume, at_most, equal
+from verify.claims.comparisons import (
+    Comparison,
+    Conclusion,
+    assume,
+    at_least,
+    at_most,
+    equal,
+    greater_than,
+    less_than,
+)
 from verify.claims.kinds import (
     RandomEvent,
     by_induction,
@@ -26,12 +35,15 @@ __all__ = [
     "about",
     "along",
     "assume",
+    "at_least",
     "at_most",
     "by_induction",
     "claim",
     "equal",
     "example",
     "fails_rarely",
+    "greater_than",
+    "less_than",
     "minimax_at_least",
     "rate",
     "sampled",

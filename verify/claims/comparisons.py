@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -10,13 +10,18 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+Relation: TypeAlias = Literal["<=", "<", "=="]
+
+OBSERVER: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
+"""Told of each hypothesis and conclusion, while a witness is being described."""
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Two sides, compared entry by entry if they are arrays."""
 
     lhs: Any
-    relation: Literal["<=", "=="]
+    relation: Relation
     rhs: Any
     shown: Mapping[str, Any] = field(default_factory=dict)
     kind: Literal["high probability", "minimax", "induction"] | None = None
@@ -29,15 +34,35 @@ class Comparison:
         raise TypeError("A comparison has no truth value: return it, or several in a tuple.")
 
 
-Conclusion: TypeAlias = Comparison | Sequence[Comparison]
+Conclusion: TypeAlias = Comparison | Iterable[Comparison]
+
+
+def _concluding(lhs: Any, relation: Relation, rhs: Any) -> Comparison:
+    if observer := OBSERVER.get():
+        observer(assumed=False)
+    return Comparison(lhs, relation, rhs)
 
 
 def at_most(lhs: Any, rhs: Any) -> Comparison:
-    return Comparison(lhs, "<=", rhs)
+    return _concluding(lhs, "<=", rhs)
+
+
+def less_than(lhs: Any, rhs: Any) -> Comparison:
+    return _concluding(lhs, "<", rhs)
 
 
 def equal(lhs: Any, rhs: Any) -> Comparison:
-    return Comparison(lhs, "==", rhs)
+    return _concluding(lhs, "==", rhs)
+
+
+def at_least(value: Any, bound: Any) -> Comparison:
+    """`at_most(bound, value)`: results always have the smaller side on the left."""
+    return at_most(bound, value)
+
+
+def greater_than(value: Any, bound: Any) -> Comparison:
+    """`less_than(bound, value)`."""
+    return less_than(bound, value)
 
 
 class Inadmissible(BaseException):
@@ -49,8 +74,14 @@ _batch: ContextVar[Any] = ContextVar("admissible cases of the batch", default=No
 
 def assume(condition: Any) -> None:
     """State a hypothesis: cases that miss it are skipped. An array must hold in every entry."""
+    if isinstance(condition, Comparison):
+        raise TypeError("A hypothesis is a plain condition, as in assume(x <= y).")
+    if observer := OBSERVER.get():
+        observer(assumed=True)
     admissible = _batch.get()
-    holds = np.asarray(condition).astype(bool)
+    holds = np.asarray(list(condition) if isinstance(condition, Iterator) else condition).astype(
+        bool
+    )
     if admissible is not None and holds.ndim:
         admissible &= holds.reshape(len(admissible), -1).all(axis=1)
     elif not holds.all():
@@ -69,8 +100,13 @@ def batch_of(count: int) -> Iterator[Any]:
 
 
 def comparisons_in(conclusion: Any) -> list[Comparison]:
-    parts = list(conclusion) if isinstance(conclusion, tuple | list) else [conclusion]
-    if not parts or not all(isinstance(part, Comparison) for part in parts):
-        kind = type(conclusion).__name__
-        raise TypeError(f"A claim returns at_most(lhs, rhs) or equal(lhs, rhs), not this {kind}.")
-    return parts
+    if isinstance(conclusion, Comparison):
+        return [conclusion]
+    if isinstance(conclusion, tuple | list | Iterator) and (parts := list(conclusion)):
+        return [comparison for part in parts for comparison in comparisons_in(part)]
+    mistake = f"not this {type(conclusion).__name__}"
+    if isinstance(conclusion, bool | np.bool_ | np.ndarray):
+        mistake += ": `lhs <= rhs` hides the sides, which the search needs"
+    elif conclusion is None:
+        mistake = "and this one returned nothing; to skip a case, write assume(...)"
+    raise TypeError(f"A claim returns at_most(lhs, rhs) or equal(lhs, rhs), {mistake}.")

@@ -27,18 +27,33 @@ class Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
+class Hypothesis(Record):
+    text: str
+    """As the claim has it."""
+    checked: list[Any] = []
+    """The values of its sides at the witness, with the relations between them."""
+
+
 class Counterexample(Record):
     """Sizes are integers; every other number is the text of a fraction, or of a ball."""
 
     file: str | None = None
     inputs: dict[str, Any]
     lhs: str
-    relation: Literal["<=", "=="]
+    relation: Literal["<=", "<", "=="]
     rhs: str
     entry: list[int] = []
     """Where the sides differ, if they are arrays."""
     values: dict[str, Any] = {}
     found_by: Literal["search", "example", "earlier run"] = "search"
+    domain: dict[str, str] = {}
+    hypotheses: list[Hypothesis] = []
+    regime: str | None = None
+    """Where the witness was sought, if not in the whole domain."""
+    program: str | None = None
+    """Python that defines `sides(inputs)` without rlverify."""
+    worst: Counterexample | None = None
+    """The witness that violates the claim by the most, if that is another."""
 
 
 class StoredCounterexample(Counterexample):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
 from instances.domains import Case, Domain, Space
+from instances.domains.regime import within
 from instances.errors import InvalidInput
 from verify.claims.comparisons import Comparison, comparisons_in
 from verify.claims.over_domains import DomainClaim, Function
@@ -20,12 +22,22 @@ class Settings:
     prove_up_to: Mapping[str, int] | None = None
     tiny_violations: bool = False
     algebraic: bool = False
+    witness_where: str | None = None
 
 
 @dataclass(eq=False)
 class SearchedClaim(DomainClaim):
     settings: Settings = field(default_factory=Settings)
     examples: list[Mapping[str, Any]] = field(default_factory=list)
+    regime: str | None = field(default=None, kw_only=True)
+
+    def within(self, regime: str) -> Self:
+        """The claim on a part of its domain, without its twins and examples."""
+        part = copy.copy(self)
+        part.space, part.twins, part.examples = within(self.space, regime), [], []
+        part.regime = f"{self.regime}, {regime}" if self.regime else regime
+        part.settings = replace(self.settings, witness_where=None)
+        return part
 
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
@@ -58,6 +70,7 @@ def settings(
     prove_up_to: Mapping[str, int] | None = None,
     tiny_violations: bool = False,
     algebraic: bool = False,
+    witness_where: str | None = None,
 ) -> Callable[[Searched], Searched]:
     """Say how a claim, and the twins declared after it, may be checked.
 
@@ -67,6 +80,7 @@ def settings(
     prove_up_to: the largest sizes at which to prove an identity, if not the domain's own.
     tiny_violations: let a violation count however small it is.
     algebraic: also run it on sympy's symbols and matrices, for a proof at every value and size.
+    witness_where: a regime, such as "gamma >= 0.9", in which a counterexample should lie.
     """
     if not budget > 0:
         raise InvalidInput(f"The budget is a positive factor, not {budget}.")
@@ -76,8 +90,10 @@ def settings(
         for name, limit in (prove_up_to or {}).items():
             if name not in sizes or not sizes[name].low <= limit <= sizes[name].high:
                 raise InvalidInput(f"prove_up_to has {name}={limit}, which is outside the domain.")
+        if witness_where is not None:
+            within(target.space, witness_where)
         target.settings = Settings(
-            batched, exact_only, budget, prove_up_to, tiny_violations, algebraic
+            batched, exact_only, budget, prove_up_to, tiny_violations, algebraic, witness_where
         )
         return target
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import traceback
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -23,9 +24,12 @@ from verify.engine.exact_copy import exact_version, has_tiny_literals, is_plain_
 from verify.engine.exact_copy.marks import is_rewritten, line_of
 from verify.engine.exact_copy.poles import dividing_to_infinity
 from verify.engine.floats import SKIPPED, excess_of
+from verify.engine.standalone import program_for
+from verify.engine.watching import watching
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
 _AGREEING_BITS = 100
+_RELATIONS = {"<=": operator.le, "<": operator.lt, "==": operator.eq}
 _TINY = Fraction(1, 10**9)
 
 
@@ -48,13 +52,18 @@ class Violation:
     entry: tuple[int, ...]
     lhs: Any
     rhs: Any
+    part: int = 0
+    """Which of the claim's comparisons it is."""
 
     @property
     def size(self) -> Any:
-        return abs(self.lhs - self.rhs)
+        gap = self.lhs - self.rhs
+        return Exact(0) if isinstance(gap, float) and math.isnan(gap) else abs(gap)
 
     @property
     def is_tiny(self) -> bool:
+        if self.comparison.relation == "<" and not self.size:  # a tie is all that it takes
+            return False
         scale = larger(1, larger(abs(self.lhs), abs(self.rhs)))
         return scale != math.inf and bool(self.size < scale * _TINY)
 
@@ -70,6 +79,7 @@ class Certificate:
     relations: frozenset[str] = frozenset()
     informative: bool = False
     """Some side is not zero."""
+    bits: int = DEFAULT_BITS
 
     @property
     def decided(self) -> bool:
@@ -82,14 +92,24 @@ class Witness:
     certificate: Certificate
 
     def record(self, claim: SearchedClaim) -> Counterexample:
-        worst = self.certificate.violations[0]
+        worst, version = self.certificate.violations[0], exact_version(claim)
+        with precision(self.certificate.bits):
+            with watching(version.function) as watcher:
+                comparison = version.compare(version.space.map(lift, self.case))[worst.part]
+            values = {name: write_numbers(x) for name, x in watcher.values(comparison).items()}
+            hypotheses = watcher.hypotheses()
+            program = program_for(claim, self.case, worst.part, worst.entry, [worst.lhs, worst.rhs])
         return Counterexample(
             inputs=claim.space.write(self.case),
             lhs=write_numbers(worst.lhs),
             relation=worst.comparison.relation,
             rhs=write_numbers(worst.rhs),
             entry=list(worst.entry),
-            values={name: write_numbers(x) for name, x in worst.comparison.shown.items()},
+            values=values,
+            domain=claim.space.describe(),
+            hypotheses=hypotheses,
+            regime=claim.regime,
+            program=program,
         )
 
 
@@ -126,7 +146,7 @@ def _evaluate(claim: SearchedClaim, case: Case, *, tighter_literals: bool = Fals
             if not tighter_literals:
                 version.space.check(case)
             with precision(bits):
-                return _judge(version.compare(version.space.map(lift, case)))
+                return replace(_judge(version.compare(version.space.map(lift, case))), bits=bits)
         except Inadmissible:
             return Certificate(Status.INADMISSIBLE)
         except Unresolved as error:
@@ -154,7 +174,7 @@ def _explain(claim: SearchedClaim, error: BaseException) -> str:
 def _judge(comparisons: list[Comparison]) -> Certificate:
     violations, statuses, excesses, ratios = [], set(), [], []
     informative = False
-    for comparison in comparisons:
+    for part, comparison in enumerate(comparisons):
         sides = (np.asarray(lift(np.asarray(x))) for x in (comparison.lhs, comparison.rhs))
         left, right = np.broadcast_arrays(*sides)
         for entry in np.ndindex(left.shape):
@@ -162,8 +182,8 @@ def _judge(comparisons: list[Comparison]) -> Certificate:
             statuses.add(status := _compare(lhs, comparison.relation, rhs))
             informative = informative or _is_nonzero(lhs) or _is_nonzero(rhs)
             if status is Status.VIOLATED:
-                violations.append(Violation(comparison, entry, lhs, rhs))
-            if comparison.relation == "<=" and (ratio := _least_ratio(lhs, rhs)) is not None:
+                violations.append(Violation(comparison, entry, lhs, rhs, part))
+            if comparison.relation != "==" and (ratio := _least_ratio(lhs, rhs)) is not None:
                 ratios.append(ratio)
         with np.errstate(all="ignore"):
             excesses += list(
@@ -186,14 +206,15 @@ def _judge(comparisons: list[Comparison]) -> Certificate:
 
 def _compare(lhs: Any, relation: str, rhs: Any) -> Status:
     if isinstance(lhs, float) or isinstance(rhs, float):  # infinite
-        holds = lhs <= rhs if relation == "<=" else lhs == rhs
-        return Status.HOLDS if holds else Status.VIOLATED
+        return Status.HOLDS if _RELATIONS[relation](lhs, rhs) else Status.VIOLATED
     # Arb's comparisons are true only when they hold for every point of the ball.
     gap = (lhs - rhs).value
-    if gap > 0 or (relation == "==" and gap < 0):
-        return Status.VIOLATED
-    if gap == 0 or (relation == "<=" and gap <= 0):
+    if _RELATIONS[relation](gap, 0):
         return Status.HOLDS
+    if gap > 0 or gap < 0 or gap == 0:
+        return Status.VIOLATED
+    if relation == "<":
+        return Status.UNDECIDED
     scale = lhs.ball.abs_lower().max(rhs.ball.abs_lower())
     narrow = 2 * gap.rad() * 2**_AGREEING_BITS < (scale if scale > 0 else 1)
     return Status.INDISTINGUISHABLE if narrow else Status.UNDECIDED

@@ -10,11 +10,12 @@ import numpy as np
 
 from instances.arithmetic import Array, lift, precision, to_float
 from instances.domains import Case
+from instances.domains.base import DENOMINATORS
 from instances.errors import Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Failure
-from verify.engine.certify import Certificate, Status, Witness, certify, rationalise
+from verify.engine.certify import Certificate, Status, Witness, certify, exact_space, rationalise
 from verify.engine.exact_copy import is_plain_numpy
 from verify.engine.floats import ALARM, NOTHING_TO_COMPARE, SKIPPED, score_batch, score_case
 
@@ -53,6 +54,7 @@ class Examiner:
         self.spent = 0
         self.exact_only = claim.settings.exact_only
         self._contenders: list[tuple[float, Case]] = []
+        self._near_ties: list[Case] = []
         self._exact_cost = _EXACT_COST * (10 if claim.settings.batched else 1)
 
     def examine(self, batch: Case, count: int) -> Array:
@@ -89,6 +91,8 @@ class Examiner:
         self.spent += self._exact_cost
         certificate = self.examine_exactly(rationalise(self.claim, case))
         self.findings.dismissed += certificate.decided and not certificate.violations
+        if "<" in certificate.relations:
+            self._near_ties.append(case)
 
     def examine_exactly(self, case: Case) -> Certificate:
         """Judge a case of fractions that must be settled one way or the other."""
@@ -153,7 +157,20 @@ class Examiner:
             if certificate.status is Status.ARTEFACT:
                 self.findings.doubt = self.findings.doubt or certificate.reason
             self.findings.obstacle = self.findings.obstacle or certificate.reason or None
+        if "<" in self.findings.relations:
+            self._try_ties()
         self._contenders = []
+
+    def _try_ties(self) -> None:
+        """A strict bound may fail at one point alone, which a climb only comes close to."""
+        tables = exact_space(self.claim).tables
+        for case in [case for _, case in self._contenders] + self._near_ties[-8:]:
+            fractions = rationalise(self.claim, case)
+            for denominator in DENOMINATORS[:9]:
+                plain = {
+                    name: t.rounded(fractions[name], denominator) for name, t in tables.items()
+                }
+                self._certify(fractions | plain)
 
 
 def format_failure(claim: Claim) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import Array, to_float
 from instances.domains import Case
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible, batch_of
@@ -26,51 +26,93 @@ class Scores:
     """The greatest lhs / rhs of an inequality with rhs > 0, or -inf."""
 
 
-def excess_of(lhs: Array, rhs: Array, relation: str) -> Array:
+def excess_of(lhs: Array, rhs: Array, relation: str, damping: float = 0) -> Array:
+    """`damping` is added to the divisor, so that of two equal ratios the larger gap scores more."""
     scale, gap = np.abs(lhs) + np.abs(rhs), np.abs(lhs - rhs) if relation == "==" else lhs - rhs
-    excess = np.where(np.abs(gap) < _ROUNDING, 0, gap / scale)
+    tie = 2 * ALARM if relation == "<" else 0
+    excess = np.where(np.abs(gap) < _ROUNDING, tie, gap / (scale + damping))
     if np.isinf(scale).any():
-        excess = np.where(np.isinf(scale), np.where(lhs == rhs, 0, np.sign(gap)), excess)
+        excess = np.where(np.isinf(scale), np.where(lhs == rhs, tie, np.sign(gap)), excess)
     return np.where((scale < 1000 * _ROUNDING) & (excess <= 0), NOTHING_TO_COMPARE, excess)
 
 
-def _reduce(comparisons: list[Comparison], count: int) -> tuple[Array, Array]:
+def _sides(comparison: Comparison) -> tuple[Array, Array]:
+    lhs, rhs = np.asarray(comparison.lhs), np.asarray(comparison.rhs)
+    if "c" in (lhs.dtype.kind, rhs.dtype.kind):
+        raise TypeError("The sides of a comparison are real numbers, not complex ones.")
+    lhs, rhs = (x if x.dtype == float else np.asarray(to_float(x)) for x in (lhs, rhs))
+    if lhs.shape != rhs.shape:
+        lhs, rhs = np.broadcast_arrays(lhs, rhs)
+    return lhs, rhs
+
+
+def _ratios(lhs: Array, rhs: Array) -> Array:
+    return np.where(rhs > 1e-9, lhs / rhs, -np.inf)
+
+
+def _score_together(claim: SearchedClaim, batch: Case, count: int, damping: float) -> Scores:
     excess, ratio = np.full(count, SKIPPED), np.full(count, -np.inf)
+    with batch_of(count) as admissible:
+        comparisons = claim.compare(claim.space.map(np.copy, batch))
     for comparison in comparisons:
-        sides = np.asarray(comparison.lhs), np.asarray(comparison.rhs)
-        if np.iscomplexobj(sides[0]) or np.iscomplexobj(sides[1]):
-            raise TypeError("The sides of a comparison are real numbers, not complex ones.")
-        lhs, rhs = np.broadcast_arrays(*(np.asarray(side, dtype=float) for side in sides))
+        lhs, rhs = _sides(comparison)
         if lhs.size:
             rows = count if lhs.ndim else 1
             lhs, rhs = lhs.reshape(rows, -1), rhs.reshape(rows, -1)
-            excess = np.maximum(excess, excess_of(lhs, rhs, comparison.relation).max(axis=1))
-            if comparison.relation == "<=":
-                ratio = np.fmax(ratio, np.where(rhs > 1e-9, lhs / rhs, -np.inf).max(axis=1))
-    return excess, ratio
+            worst = excess_of(lhs, rhs, comparison.relation, damping).max(axis=1)
+            excess = np.maximum(excess, worst)
+            if comparison.relation != "==":
+                ratio = np.fmax(ratio, _ratios(lhs, rhs).max(axis=1))
+    return Scores(np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf))
+
+
+def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Scores:
+    """The claim runs on each case, and all their entries are then scored at once."""
+    excess, ratio = np.full(len(cases), SKIPPED), np.full(len(cases), -np.inf)
+    entries: dict[str, list[tuple[int, Array, Array]]] = {}
+    for index, case in enumerate(cases):
+        try:
+            for comparison in claim.compare(case):
+                lhs, rhs = _sides(comparison)
+                entries.setdefault(comparison.relation, []).append((index, lhs, rhs))
+        except Inadmissible:
+            pass
+        except (Exception, SystemExit):  # looked at again, with care, by the caller
+            excess[index] = math.nan
+    for relation, rows in entries.items():
+        indices, left, right = zip(*rows, strict=True)
+        owners = np.repeat(indices, [side.size for side in left])
+        lhs, rhs = np.concatenate(left, axis=None), np.concatenate(right, axis=None)
+        np.maximum.at(excess, owners, excess_of(lhs, rhs, relation, damping))
+        if relation != "==":
+            np.fmax.at(ratio, owners, _ratios(lhs, rhs))
+    return Scores(excess, ratio)
 
 
 def score_case(claim: SearchedClaim, case: Case) -> tuple[float, float]:
-    try:
-        with np.errstate(all="ignore"):
-            # Copies, because a claim may write to its inputs.
-            excess, ratio = _reduce(claim.compare(claim.space.map(np.copy, case)), 1)
-    except Inadmissible:
-        return SKIPPED, -math.inf
-    except (Exception, SystemExit):  # looked at again, with care, by the caller
-        return math.nan, -math.inf
-    return excess[0], ratio[0]
+    with np.errstate(all="ignore"):
+        scores = _score_apart(claim, [claim.space.map(np.copy, case)], 0)
+    return scores.excess[0], scores.ratio[0]
 
 
-def score_batch(claim: SearchedClaim, batch: Case, count: int) -> Scores:
-    if claim.settings.batched:
-        try:
-            with np.errstate(all="ignore"), batch_of(count) as admissible:
-                excess, ratio = _reduce(claim.compare(claim.space.map(np.copy, batch)), count)
-            return Scores(
-                np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf)
-            )
-        except (Exception, Inadmissible):  # one bad case must not cost the others
-            pass
-    singles = [score_case(claim, claim.space.select(batch, index)) for index in range(count)]
-    return Scores(*np.array(singles).T)
+def score_batch(claim: SearchedClaim, batch: Case, count: int, damping: float = 0) -> Scores:
+    """The claim is given copies, because it may write to its inputs."""
+    with np.errstate(all="ignore"):
+        if claim.settings.batched:
+            try:
+                return _score_together(claim, batch, count, damping)
+            except (Exception, Inadmissible):  # one bad case must not cost the others
+                pass
+        copies = {name: batch[name].copy() for name in claim.space.tables}
+        cases = [batch | {name: x[k, ...] for name, x in copies.items()} for k in range(count)]
+        return _score_apart(claim, cases, damping)
+
+
+def mixes_its_cases(claim: SearchedClaim, rng: np.random.Generator) -> bool:
+    """Whether a claim that says it is batched scores a case differently in company."""
+    space, count = claim.space, 16
+    batch = space.sample(rng, space.largest(), count)
+    together = score_batch(claim, batch, count).excess
+    apart = [score_case(claim, space.select(batch, k))[0] for k in range(count)]
+    # A few may differ by rounding alone.
+    return bool((~np.isclose(together, apart, atol=1e-6, equal_nan=True)).sum() > count / 4)

@@ -10,12 +10,13 @@ from instances.domains import Sizes
 from instances.errors import InvalidInput
 from verify.claims import SearchedClaim
 from verify.claims.results import Effort, Result, Verdict
-from verify.engine.certify import Witness, rationalise
+from verify.engine.certify import rationalise
 from verify.engine.examine import Examiner, Findings
 from verify.engine.exhibits import add_exhibits
+from verify.engine.floats import mixes_its_cases
+from verify.engine.inspection import counterexample, in_its_regime
 from verify.engine.prove import prove, ranges
 from verify.engine.search import Search, budget_of
-from verify.engine.shrink import shrink
 
 _FEWEST_CASES = 30
 
@@ -27,6 +28,9 @@ def judge_searched(
     known: Sequence[Mapping[str, Any]] = (),
 ) -> Result:
     """`known` holds witnesses of an earlier run, which are tried first."""
+    if claim.settings.batched and not claim.in_catalogue and mixes_its_cases(claim, rng):
+        evidence = "It mixes the cases of a batch, as `x.max()` does; leave out batched=True."
+        return Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence)
     examiner = Examiner(claim)
     findings, space = examiner.findings, claim.space
     for inputs in known:
@@ -59,10 +63,14 @@ def judge_searched(
     if findings.relations:
         result.kind = "identity" if findings.relations == {"=="} else "inequality"
     if findings.witness is not None:
-        witness: Witness = (
-            findings.witness if by_example or reused else shrink(claim, findings.witness, rng)
+        narrowed, witness = in_its_regime(claim, findings.witness, effort, rng)
+        if narrowed is not claim:
+            by_example = reused = False
+        elif claim.settings.witness_where:
+            result.evidence += f" None was found where {claim.settings.witness_where}."
+        result.counterexample = counterexample(
+            narrowed, witness, rng, shrinking=not (by_example or reused)
         )
-        result.counterexample = witness.record(claim)
         result.counterexample.found_by = (
             "example" if by_example else "earlier run" if reused else "search"
         )
@@ -114,7 +122,7 @@ def _strength(
             return Verdict.SUPPORTED, f"Checked on {every}; irrational sides agree to 100 bits."
         return Verdict.PROVED, f"Checked exactly on {every}."
     attack = f"No violation in {findings.cases:,} cases"
-    if claim.settings.algebraic:
+    if claim.settings.algebraic and "<" not in findings.relations:
         from verify.engine.algebra import prove_by_algebra
 
         proof = prove_by_algebra(claim)

@@ -1,6 +1,6 @@
 """Making a witness small and plain. Every step is certified, so the result is still a witness."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -21,21 +21,35 @@ def shrink(claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> 
     shrinker = _Shrinker(claim, witness, rng)
     shrinker.reduce_sizes()
     shrinker.widen_margin()
-    while True:
-        before = shrinker.witness
-        shrinker.drop_indices()
-        shrinker.round_tables()
-        shrinker.simplify_cells()
-        if shrinker.witness is before:
-            return before
+    return shrinker.polish()
+
+
+def simplify(claim: SearchedClaim, witness: Witness, keeps: Callable[[Witness], bool]) -> Witness:
+    """As `shrink`, by steps that keep some quality of the witness, and with no fresh search."""
+    return _Shrinker(claim, witness, np.random.default_rng(0), keeps).polish()
 
 
 class _Shrinker:
-    def __init__(self, claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> None:
-        self.claim, self.witness, self.rng = claim, witness, rng
+    def __init__(
+        self,
+        claim: SearchedClaim,
+        witness: Witness,
+        rng: np.random.Generator,
+        keeps: Callable[[Witness], bool] = lambda witness: True,
+    ) -> None:
+        self.claim, self.witness, self.rng, self._keeps = claim, witness, rng, keeps
         self.space = exact_space(claim)
         self._attempts = _ATTEMPTS // (10 if claim.settings.exact_only else 1)
         self._screen = self._alarms(witness.case)
+
+    def polish(self) -> Witness:
+        while True:
+            before = self.witness
+            self.drop_indices()
+            self.round_tables()
+            self.simplify_cells()
+            if self.witness is before:
+                return before
 
     @property
     def case(self) -> Case:
@@ -54,7 +68,7 @@ class _Shrinker:
             if self._screen and not self._alarms(case):
                 continue
             certificate = certify(self.claim, case)
-            if certificate.violations:
+            if certificate.violations and self._keeps(Witness(case, certificate)):
                 self.witness = Witness(case, certificate)
                 return True
         return False

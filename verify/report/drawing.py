@@ -141,7 +141,9 @@ def mdp_svg(counterexample: Counterexample) -> str | None:
     width, height = columns * width, math.ceil(len(drawn) / columns) * height
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '
-        f'viewBox="0 0 {width:.0f} {height:.0f}" style="max-width:100%;height:auto" '
+        f'height="{height:.0f}" color="#1f2328" '
+        f'viewBox="0 0 {width:.0f} {height:.0f}" '
+        'style="max-width:100%;height:auto;background:white" '
         f'font-family="sans-serif" font-size="12" fill="currentColor">'
         f"<title>{escape(chr(10).join(mdp_lines(counterexample)).strip())}</title>"
         f"{''.join(groups)}</svg>"

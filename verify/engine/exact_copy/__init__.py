@@ -10,11 +10,12 @@ import copy
 import functools
 import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from instances.arithmetic import precision
-from verify.claims import Claim
+from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.claims.base import DECLARED
 from verify.engine.exact_copy.live import LiveCopy
 from verify.engine.exact_copy.loading import Literals, Rewriting
@@ -58,10 +59,16 @@ def _copy_of(claim: Claim, tighter: bool) -> tuple[Claim, Literals]:
         claims, literals = _import_again(claim.file, tighter)
         matches = [candidate for candidate in claims if candidate.id == claim.id]
         if len(matches) == 1:
-            return matches[0], literals
+            (version,) = matches
+            if isinstance(claim, SearchedClaim) and isinstance(version, SearchedClaim):
+                version = version.within(claim.regime) if claim.regime else version
+            return version, literals
     version, literals = copy.copy(claim), Literals(tighter=tighter)
-    version.function = LiveCopy(claim.function, literals).of(claim.function, claim.id)
+    live = LiveCopy(claim.function, literals)
+    version.function = live.of(claim.function, claim.id)
     version.function.__module__ = claim.function.__module__
+    if isinstance(version, OpenConstantClaim):
+        version.families = [replace(f, build=live.of(f.build, claim.id)) for f in version.families]
     return version, literals
 
 

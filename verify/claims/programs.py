@@ -1,0 +1,11 @@
+"""What the `program` of a counterexample may take for granted."""
+
+PROGRAM_HEADER = """\
+from fractions import Fraction
+
+import numpy as np
+
+
+def exact(entries):
+    return np.frompyfunc(Fraction, 1, 1)(np.array(entries, dtype=object))
+"""

@@ -1,0 +1,133 @@
+"""Checking claims from Python, a notebook or pytest."""
+
+import inspect
+from collections.abc import Callable
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from instances.errors import InvalidInput, Undecided
+from verify.claims import Claim, SearchedClaim
+from verify.claims.base import DECLARED
+from verify.claims.results import Effort, Result
+from verify.engine import runner
+from verify.engine.discovery import select
+from verify.engine.exact_copy import forget_copies
+from verify.engine.exact_copy.marks import is_rewritten
+from verify.report import display, store, witness
+
+Selector: TypeAlias = Claim | str | PathLike[str]
+
+
+class Checked(Result):
+    """A result that reads well at a prompt and in a notebook. It is true if it is as expected."""
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    __str__ = __repr__
+
+    def __bool__(self) -> bool:
+        return self.as_expected
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def latex(self) -> str:
+        """The counterexample as a paragraph."""
+        return witness.as_latex(self._stored())
+
+    def script(self) -> str:
+        """Python that confirms the counterexample without rlverify."""
+        return witness.as_python(self._stored())
+
+    def _stored(self) -> Any:
+        if self.counterexample is None:
+            raise InvalidInput(f"{self.id} is {self.verdict} and has no counterexample.")
+        return store.standalone(self, Path.cwd())
+
+
+class Results(list[Checked]):
+    def __repr__(self) -> str:
+        return "\n".join(map(display.headline, self))
+
+    def _repr_html_(self) -> str:
+        return display.as_html_list(self)
+
+
+def _claims(selector: Selector) -> list[Claim]:
+    if isinstance(selector, Claim):
+        return [selector]
+    if not isinstance(selector, str | PathLike):
+        name = getattr(selector, "__name__", repr(selector))
+        raise InvalidInput(f"{name} is not a claim; decorate it with @claim(...).")
+    return select([fspath(selector)])
+
+
+def _declared_by_caller() -> list[Claim]:
+    """A notebook's cell may have run many times, so the last claim of each name counts."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("verify."):
+        frame = frame.f_back
+    declared = frame.f_globals.get(DECLARED, []) if frame else []
+    if not declared:
+        raise InvalidInput("No claim is declared above this line; name the claims, or their file.")
+    return list({claim.function.__name__: claim for claim in declared}.values())
+
+
+def check(
+    claim: Claim | str, *, effort: Effort = "standard", seed: int = 0, where: str | None = None
+) -> Checked:
+    """Check one claim, or one id of the catalogue, with its twins.
+
+    `where` is a regime such as "gamma >= 0.9", to which the claim is then confined.
+    """
+    if effort not in ("quick", "standard", "deep"):
+        raise InvalidInput(f"The effort is 'quick', 'standard' or 'deep', not {effort!r}.")
+    if not isinstance(seed, int) or seed < 0:
+        raise InvalidInput(f"The seed is a whole number, not {seed!r}.")
+    claims = _claims(claim)
+    named = [c for c in claims if len(claims) == 1 or c.id == claim]
+    if not named:
+        raise InvalidInput(f"{claim} has {len(claims)} claims; use check_all.")
+    chosen = named[0]
+    if is_rewritten(
+        chosen.function.__globals__
+    ):  # its file is being copied, top-level code and all
+        raise Undecided("a check inside a check")
+    if where is not None:
+        if not isinstance(chosen, SearchedClaim):
+            raise InvalidInput(f"{chosen.id} is judged by statistics, and takes no regime.")
+        chosen = chosen.within(where)
+    forget_copies()
+    return Checked.model_construct(**dict(runner.check(chosen, effort, seed)))
+
+
+def check_all(*selectors: Selector, effort: Effort = "standard", seed: int = 0) -> Results:
+    """Check claims, ids and files; with none, every claim declared in the calling module."""
+    claims = [claim for s in selectors for claim in _claims(s)] or _declared_by_caller()
+    return Results(check(claim, effort=effort, seed=seed) for claim in claims)
+
+
+def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> Callable[..., None]:
+    """A pytest test for each claim: `test_lemmas = as_tests("lemmas.py")`.
+
+    With no selector, the claims declared above in the same module. A file's path may be relative
+    to that module.
+    """
+    import pytest
+
+    frame = inspect.currentframe()
+    folder = Path(frame.f_back.f_code.co_filename).parent if frame and frame.f_back else Path()
+    beside = [
+        folder / s if isinstance(s, str | PathLike) and (folder / s).is_file() else s
+        for s in selectors
+    ]
+    claims = [claim for s in beside for claim in _claims(s)] or _declared_by_caller()
+
+    @pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
+    def test(claim: Claim) -> None:
+        if not (result := check(claim, effort=effort, seed=seed)):
+            pytest.fail(str(result), pytrace=False)
+
+    return test
