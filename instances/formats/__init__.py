@@ -1,0 +1,7 @@
+"""Reading users' MDPs and logs. No file is ever unpickled or evaluated."""
+
+from instances.formats.logs import read_log
+from instances.formats.sources import read_mdp
+from instances.sparse.planning import optimal_value
+
+__all__ = ["optimal_value", "read_log", "read_mdp"]

@@ -1,0 +1,98 @@
+"""What the text of one cell means. Each error is a phrase that follows the column's name."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+from flint import fmpq
+
+from instances.domains.text import MAX_DIGITS
+from instances.errors import InvalidInput
+from instances.formats.limits import MAX_MAGNITUDE
+from instances.sparse.model import ENDED
+
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+_FRACTION = re.compile(r"([+-]?\d+) */ *(0*[1-9]\d*)", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+", re.ASCII)
+_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "0", "0.0", ""), False
+)
+
+
+def _plain(text: str) -> str:
+    """With a decimal point for a decimal comma."""
+    text = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
+    if _GROUPED.fullmatch(text):
+        readings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+        raise InvalidInput(f"is {text!r}, which is ambiguous; write {readings}")
+    return text.replace(",", ".")
+
+
+def fraction(text: str) -> Any:
+    """Exactly as written: 3/4, 0.75, 7.5e-1, 0,75 or 75%."""
+    if len(text) > MAX_DIGITS:
+        raise InvalidInput(f"is longer than the limit of {MAX_DIGITS:,} digits")
+    plain = text if _DECIMAL.fullmatch(text) else _plain(text)
+    digits = plain.removesuffix("%").rstrip()
+    if _DECIMAL.fullmatch(digits):
+        number = fmpq(*Decimal(digits).as_integer_ratio())
+    elif parts := _FRACTION.fullmatch(digits):
+        number = fmpq(int(parts[1]), int(parts[2]))
+    else:
+        shown = f"{text.strip()!r:.40}" if plain else "empty"
+        raise InvalidInput(f"is {shown}, not a number such as 3/4 or 0.75")
+    if abs(number) > MAX_MAGNITUDE:
+        raise InvalidInput(f"is {plain:.40}, beyond the limit of {MAX_MAGNITUDE:.0e}")
+    return number if digits == plain else number / 100
+
+
+def probability(text: str) -> Any:
+    """Too large a number is left to the check of its row, whose message says more."""
+    if (number := fraction(text)) < 0:
+        raise InvalidInput(f"is {text.strip():.40}, which is negative")
+    return number
+
+
+def float_or_blank(text: str) -> float:
+    """NaN for an empty cell."""
+    if _DECIMAL.fullmatch(text) and len(text) < 40 and abs(number := float(text)) < MAX_MAGNITUDE:
+        return number
+    return float(fraction(text)) if text.strip() else float("nan")
+
+
+def whole(text: str) -> int:
+    number = fraction(text)
+    if number.q != 1 or not 0 <= number < 2**31:
+        raise InvalidInput(f"is {text.strip():.40}, not a whole number from 0")
+    return int(number.p)
+
+
+def flag(text: str) -> bool:
+    if (word := _plain(text).lower()) not in _FLAGS:
+        raise InvalidInput(f"is {text.strip()!r:.40}, not true or false")
+    return _FLAGS[word]
+
+
+def name_or_blank(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
+    tidy = " ".join(unicodedata.normalize("NFC", text).split())
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in tidy):
+        raise InvalidInput(f"is {tidy!r:.40}, which has a control character in it")
+    if tidy == ENDED:
+        raise InvalidInput(f"is {ENDED!r}, a name that is kept for episodes that have ended")
+    number = _WHOLE_WITH_POINT.fullmatch(tidy)
+    return number[1] if number else tidy
+
+
+def name(text: str) -> str:
+    if not (tidy := name_or_blank(text)):
+        raise InvalidInput("is empty")
+    return tidy
+
+
+def likeness(label: str) -> str:
+    """The same for names that differ only by a slip of typing."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")

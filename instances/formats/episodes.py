@@ -1,0 +1,102 @@
+"""A log with its names, as episodes of one length, and the learners' views of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.errors import InvalidInput
+from instances.formats.limits import check_limit
+from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
+from instances.transitions import TransitionData
+
+
+@dataclass(frozen=True, eq=False)
+class Episodes:
+    """An episode that terminates early stays in the last state, and takes the first action."""
+
+    source: str
+    state_names: Sequence[str]
+    action_names: Sequence[str]
+    states: Array
+    """(n, H)."""
+    actions: Array
+    rewards: Array = None
+    """(n, H)."""
+    outcomes: Array = None
+    """(n,)."""
+    comparisons: Array = None
+    """(n / 2, 2): the preferred episode, and the other."""
+    mismatch: str | None = None
+    """The first thing in it that its MDP cannot produce."""
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self.states.shape[1], len(self.state_names), len(self.action_names)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    @property
+    def samples(self) -> int:
+        """The theorems' n: comparisons if there are any, and otherwise episodes."""
+        return len(self if self.comparisons is None else self.comparisons)
+
+    def visits(self) -> Array:
+        """(H, S, A)."""
+        check_limit(
+            self.source, int(np.prod(self.shape)), "pairs over all steps", MAX_DENSE_ENTRIES
+        )
+        return Log(self.states, self.actions, self.shape).visits()
+
+    def visits_in(self, mdp: SparseMDP) -> Steps:
+        """The same on the pairs of the MDP that it was read with, however large that is."""
+        layers = [mdp.layer(h) for h in range(self.shape[0])]
+        return [
+            np.bincount(layer.find(states, actions), minlength=len(layer.states))
+            for layer, states, actions in zip(layers, self.states.T, self.actions.T, strict=True)
+        ]
+
+    def outcome_data(self) -> OutcomeData:
+        log, rows = self._distinct()
+        outcomes = self._needed(self.outcomes, "a column outcome")
+        return OutcomeData(log, np.bincount(rows, outcomes) / log.counts)
+
+    def process_data(self) -> ProcessData:
+        log, rows = self._distinct()
+        totals = np.zeros(log.states.shape)
+        np.add.at(totals, rows, self._needed(self.rewards, "a column reward"))
+        return ProcessData(log, totals / log.counts[:, None])
+
+    def preference_data(self) -> PreferenceData:
+        log, rows = self._distinct()
+        compared = rows[self._needed(self.comparisons, "the columns pair and preferred")]
+        pairs, counts = np.unique(compared, axis=0, return_counts=True)
+        first, second = (Log(log.states[k], log.actions[k], self.shape, counts) for k in pairs.T)
+        return PreferenceData(first, second, counts)
+
+    def transition_data(self, features: Array) -> TransitionData:
+        """`features` is (H, S, A, d). The first state follows the log's frequencies."""
+        H, S, A = self.shape
+        check_limit(self.source, H * S * A * S, "entries in a table H S A S", MAX_DENSE_ENTRIES)
+        counts, totals = np.zeros((H, S, A, S), dtype=int), np.zeros(self.shape)
+        pairs = (np.arange(H), self.states, self.actions)
+        np.add.at(counts, (*pairs, np.roll(self.states, -1, axis=1)), 1)
+        np.add.at(totals, pairs, self._needed(self.rewards, "a column reward"))
+        start = np.bincount(self.states[:, 0], minlength=S) / len(self)
+        return TransitionData(features, counts, totals / counts.sum(axis=-1).clip(min=1), start)
+
+    def _needed(self, labels: Array, columns: str) -> Array:
+        if labels is None:
+            raise InvalidInput(f"This learner needs {columns}, which {self.source} lacks.")
+        return labels
+
+    def _distinct(self) -> tuple[Log, Array]:
+        """The distinct trajectories, and which of them each episode is."""
+        pairs = self.states * self.shape[2] + self.actions
+        distinct, rows, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
+        states, actions = np.divmod(distinct, self.shape[2])
+        return Log(states, actions, self.shape, counts), rows

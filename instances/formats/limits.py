@@ -1,0 +1,34 @@
+"""How much a file may hold. Past a limit it is refused before the work begins."""
+
+from pathlib import Path
+
+from instances.errors import InvalidInput
+
+MIB = 2**20
+MAX_FILE_BYTES = 256 * MIB
+MAX_JSON_BYTES = 32 * MIB
+MAX_UNPACKED_BYTES = 512 * MIB
+MAX_NESTING = 16
+MAX_ROWS = 5_000_000
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 2_000
+MAX_TRANSITIONS = 2_000_000
+MAX_STATES = 200_000
+MAX_HORIZON = 1_000_000
+MAX_MAGNITUDE = 10**100
+
+
+def check_limit(source: object, count: int, what: str, limit: int) -> None:
+    if count > limit:
+        raise InvalidInput(f"{source} has {count:,} {what}; the limit is {limit:,}.")
+
+
+def read_bytes(file: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            content = b"" if (large := file.stat().st_size > limit) else stream.read(limit + 1)
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from error
+    if large or len(content) > limit:
+        raise InvalidInput(f"{file} is larger than the limit of {limit // MIB} MiB.")
+    return content

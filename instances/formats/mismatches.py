@@ -1,0 +1,45 @@
+"""Whether an MDP could have produced a log."""
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.formats.episodes import Episodes
+from instances.sparse.model import Layer, SparseMDP
+
+
+def _leads_to(layer: Layer, pairs: Array, targets: Array) -> Array:
+    return layer.kernel[pairs, targets] > 0 if len(pairs) else np.zeros(0, dtype=bool)
+
+
+def can_terminate(mdp: SparseMDP, steps: Array, states: Array, actions: Array) -> Array:
+    possible = np.zeros(len(steps), dtype=bool)
+    for h, layer in enumerate(mdp.layers if mdp.can_end else ()):
+        now = steps.clip(max=len(mdp.layers) - 1) == h
+        pairs = layer.find(states[now], actions[now])
+        possible[now] = _leads_to(layer, pairs, np.full(len(pairs), len(mdp.states) - 1))
+    return possible
+
+
+def first_mismatch(mdp: SparseMDP, log: Episodes) -> tuple[int, int, str] | None:
+    """An episode, a step, and what the MDP cannot do there."""
+    if (outside := (mdp.start == 0)[log.states[:, 0]]).any():
+        return outside.argmax(), 0, f"{mdp.source} never starts in this state"
+    H, ranges = log.shape[0], []
+    for h in range(H):
+        layer = mdp.layer(h)
+        pairs = layer.find(log.states[:, h], log.actions[:, h])
+        if h + 1 < H and not (possible := _leads_to(layer, pairs, log.states[:, h + 1])).all():
+            return possible.argmin(), h, f"in {mdp.source} this never leads to the next row's state"
+        ranges.append(layer.reward_range[pairs])
+    if log.rewards is None:
+        return None
+    least, most = np.transpose(ranges)
+    slack = 1e-4 * np.maximum(abs(least), abs(most))
+    least, most = least - slack, most + slack
+    if not (wrong := (log.rewards < least) | (log.rewards > most)).any():
+        return None
+    later = log.rewards[:, 1:]
+    shifted = H > 1 and ((least[:, :-1] <= later) & (later <= most[:, :-1])).all()
+    cause = f"{mdp.source} never pays this reward here"
+    episode, h = np.argwhere(wrong)[0]
+    return episode, h, f"{cause}; the rewards fit if each is moved up a row" if shifted else cause

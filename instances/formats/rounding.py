@@ -1,0 +1,75 @@
+"""Giving back to a distribution what rounding took from it, and nothing more."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from instances.arithmetic import Array
+from instances.errors import InvalidInput
+
+_FLOAT_DECIMALS = 15
+_SINGLE, _DOUBLE = fmpq(1, 2**23), fmpq(1, 2**49)
+
+
+@functools.lru_cache(maxsize=4096)
+def _decimals(denominator: int) -> int:
+    """How many places a decimal with this denominator takes; 0 if it never ends."""
+    twos = (denominator & -denominator).bit_length() - 1
+    fives = round(math.log(denominator >> twos, 5))
+    return max(twos, fives) if 5**fives == denominator >> twos else 0
+
+
+@functools.lru_cache(maxsize=4096)
+def _nearest(numerator: int, denominator: int, largest: int) -> Any:
+    return fmpq(*Fraction(numerator, denominator).limit_denominator(largest).as_integer_ratio())
+
+
+def _small_fractions(row: Sequence[Any], places: int, relative: Any) -> list[Any] | None:
+    """Such as thirds for 0.333, if each is within the last place and they sum to 1."""
+    largest, unit, small = min(1000, math.isqrt(10**places) // 2), fmpq(1, 10**places), []
+    for x in row:
+        small.append(_nearest(int(x.p), int(x.q), largest))
+        if abs(small[-1] - x) >= max(unit, relative * x):
+            return None
+    return small if sum(small) == 1 else None
+
+
+def _snapped(row: Sequence[Any], total: Any) -> Sequence[Any] | None:
+    places = max(_decimals(int(x.q)) for x in row)
+    if total == 1:  # floats that were printed in full may sum to 1 by luck
+        return (places >= _FLOAT_DECIMALS and _small_fractions(row, places, _DOUBLE)) or row
+    if places >= 3 and (small := _small_fractions(row, places, _SINGLE)):
+        return small
+    miss, reach = abs(total - 1), fmpq(len(row), 2 * 10 ** min(places, 6))
+    if places >= 4 and (miss * 10**6 <= 1 or miss < min(reach, fmpq(1, 1000))):
+        return [x / total for x in row]
+    return None
+
+
+def snap(chances: Array, firsts: Array, describe: Callable[[int], str]) -> list[str]:
+    """Make each run of `chances`, from one of `firsts` to the next, sum to 1, in place.
+
+    `describe` names a run by its first entry. Returns a notice if any run was changed.
+    """
+    totals, ends = np.add.reduceat(chances, firsts), np.append(firsts[1:], len(chances))
+    long = np.fromiter((x.height_bits() > 40 for x in chances), bool, len(chances))
+    changed = []
+    for run in np.flatnonzero((totals != 1) | np.logical_or.reduceat(long, firsts)):
+        entries = slice(firsts[run], ends[run])
+        row = list(chances[entries])
+        if (mended := _snapped(row, totals[run])) is None:
+            total = f"{float(totals[run]):.12g}"
+            total = f"{totals[run]!s:.60}" if total == "1" else total
+            raise InvalidInput(f"{describe(firsts[run])} sum to {total}, not 1.")
+        if mended != row:
+            chances[entries] = mended
+            changed.append(firsts[run])
+    if not changed:
+        return []
+    others = f", as were {len(changed) - 1:,} more such rows" if changed[1:] else ""
+    return [f"{describe(changed[0])} were off by rounding and were snapped to fractions{others}."]

@@ -1,0 +1,1 @@
+"""Users' MDPs, which are large, sparse and named: their optimal values and their occupancies."""
