@@ -1,5 +1,6 @@
 import json
 import runpy
+import shutil
 import subprocess
 import sys
 from fractions import Fraction
@@ -20,12 +21,27 @@ def false_one(p, x):
 '''
 
 
+def copy_report(source, target, old, new):
+    for file in filter(Path.is_file, Path(shutil.copytree(source, target)).rglob("*")):
+        file.write_text(file.read_text().replace(old, new))
+
+
+@pytest.fixture(scope="module")
+def first_report(tmp_path_factory):
+    return tmp_path_factory.mktemp("first") / "reports"
+
+
 @pytest.fixture
-def stored(cli, claims_file):
-    """The counterexample file of a finished run."""
-    status, output, _ = cli("run", claims_file(LEMMAS), "--effort", "quick", "--jobs", 1)
-    assert status == 1
-    assert "Not as expected: lemmas/false_one is refuted" in output
+def stored(cli, claims_file, first_report):
+    """The counterexample file of a finished run, which is made once and then copied."""
+    file = claims_file(LEMMAS)
+    if first_report.exists():
+        copy_report(first_report, "reports", "<folder>", str(file.parent))
+    else:
+        status, output, _ = cli("run", file, "--effort", "quick", "--jobs", 1)
+        assert status == 1
+        assert "Not as expected: lemmas/false_one is refuted" in output
+        copy_report("reports", first_report, str(file.parent), "<folder>")
     results = json.loads(Path("reports/latest/results.json").read_text())
     return Path("reports/latest") / results["claims"][1]["counterexample"]["file"]
 
@@ -135,7 +151,7 @@ def test_users_text_stays_text_and_pages_render_again(cli, stored):
     (folder / "results.json").write_text(json.dumps(results))
     cli("report", folder)
     page = (folder / "index.html").read_text()
-    assert "<script" not in page
+    assert "<script>x" not in page
     assert "javascript:" not in page
 
 

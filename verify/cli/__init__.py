@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import click
 
+from verify.cli.applying import learn, measure
 from verify.cli.checking import list_claims, report, run
 from verify.cli.constants import constants
 from verify.cli.witnesses import replay, show
@@ -13,7 +14,7 @@ from verify.shadowing import hidden_package
 
 
 @click.group(
-    commands=[list_claims, run, show, replay, report, constants],
+    commands=[list_claims, run, show, replay, report, constants, measure, learn],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="rlverify")

@@ -1,14 +1,15 @@
 """`list`, `run` and `report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-if TYPE_CHECKING:
-    from verify.claims.results import Effort
+from verify.cli.options import READING, reading_options
 
 LATEST = Path("reports/latest")
+_REMEMBERED = ("selectors", "effort", "seed", "reuse", "timeout", "memory", "on", *READING)
 
 
 @click.command("list")
@@ -21,6 +22,12 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
 
     claims = [c for claim in select(selectors) for c in (claim, *(claim.twins if twins else ()))]
     print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
+
+
+def _positive(context: click.Context, parameter: click.Parameter, number: float | None) -> Any:
+    if number is not None and not number > 0:
+        raise click.BadParameter(f"{number:g} is not a positive number.")
+    return number and min(number, 1e8)
 
 
 @click.command()
@@ -41,42 +48,53 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), default=LATEST, show_default=True
 )
-def run(
-    selectors: tuple[str, ...], effort: "Effort", seed: int, jobs: int | None, out: Path
-) -> int:
+@click.option("--resume", is_flag=True, help="Finish the run in --out, redoing what has changed.")
+@click.option("--reuse", is_flag=True, help="Try the witnesses of the run in --out first.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--timeout",
+    type=float,
+    callback=_positive,
+    metavar="SECONDS",
+    help="The longest that one claim may take; by default 120, 900 or 7200, by effort.",
+)
+@click.option(
+    "--memory",
+    type=float,
+    callback=_positive,
+    metavar="GIB",
+    help="The most that one claim may use; by default 4.",
+)
+@click.option("--on", metavar="SOURCE", help="Fix the MDP to this file or gym:ID.")
+@reading_options
+@click.pass_context
+def run(context: click.Context, /, out: Path, resume: bool, **options: Any) -> int:
     """Check claims and write a report. With no selector, the whole catalogue."""
-    from joblib import cpu_count
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+    from verify.cli.running import Session
+    from verify.report.folder import Request, earlier_request
 
-    from verify.engine import runner
-    from verify.engine.discovery import left_for_standard_effort, select
-    from verify.report import folder
-    from verify.report.terminal import print_summary
-
-    claims, previous = select(selectors), folder.prepare(out)
-    deferred = left_for_standard_effort(claims, selectors) if effort == "quick" else []
-    claims = [claim for claim in claims if claim not in deferred]
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
-    console = Console(stderr=True)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Claims and twins", total=sum(1 + len(claim.twins) for claim in claims))
-        results = runner.run(claims, effort, seed, jobs or cpu_count(), lambda _: bar.advance(task))
-    results.deferred = [claim.id for claim in deferred]
-    folder.save(results, out, previous)
-    print_summary(results)
-    click.echo(f"Report: {out / 'index.html'}")
-    return 0 if all(result.as_expected for result in results.claims) else 1
+    if options["jobs"] and options["scheduler"]:
+        raise click.UsageError("Choose one of --jobs and --scheduler.")
+    earlier = earlier_request(out) if resume else None
+    for name, value in earlier.options.items() if earlier else ():
+        if context.get_parameter_source(name) is ParameterSource.DEFAULT or options[name] == ():
+            options[name] = value
+    if not options["on"] and (stray := [name for name in READING if options[name] is not None]):
+        raise click.UsageError(f"--{stray[0]} goes with --on.")
+    asked = {name: options[name] for name in _REMEMBERED}
+    request = Request(options=asked, known=earlier.known if earlier else None)
+    return Session(request, out, resume).run(options["jobs"], options["scheduler"])
 
 
 @click.command()
 @click.argument("directory", type=click.Path(file_okay=False, path_type=Path))
 def report(directory: Path) -> None:
     """Render stored results again."""
-    from verify.report.folder import render
+    from verify.report.folder import locked
+    from verify.report.rendering import render
     from verify.report.store import read_run
 
-    render(read_run(directory), directory)
+    read_run(directory)  # so that no folder is made for a mistyped name
+    with locked(directory):
+        render(read_run(directory), directory)
     click.echo(f"Report: {directory / 'index.html'}")

@@ -6,7 +6,7 @@ import importlib
 import pkgutil
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 
@@ -80,14 +80,21 @@ def left_for_standard_effort(claims: Iterable[Claim], selectors: Sequence[str]) 
     return [claim for claim in rates if not claim.design.quick and claim.id not in named]
 
 
-def find(claim_id: str, source: str | None = None) -> Claim:
-    """The claim or twin with exactly this id, in the catalogue or in the file `source`."""
-    paper = claim_id.split("/")[0]
-    claims = (
-        load_claims(Path(source)) if source else _claims_of(paper) if paper in _papers() else []
-    )
-    for claim in claims:
+def find(claim_id: str, source: str | None = None, module: str | None = None) -> Claim:
+    """The claim or twin with exactly this id, in the catalogue or in the file `source`.
+
+    Naming its `module` in the catalogue spares importing the rest of its paper.
+    """
+    for claim in _candidates(claim_id.split("/")[0], source, module):
         for candidate in (claim, *claim.twins):
             if candidate.id == claim_id:
                 return candidate
     raise InvalidInput(f"There is no claim {claim_id} in {source or 'the catalogue'}.")
+
+
+def _candidates(paper: str, source: str | None, module: str | None) -> Iterator[Claim]:
+    if source:
+        yield from load_claims(Path(source))
+    elif paper in _papers():
+        yield from getattr(importlib.import_module(module), DECLARED, []) if module else ()
+        yield from _claims_of(paper)

@@ -1,24 +1,26 @@
-"""Running claims and their twins, in any number of processes, with the same results."""
+"""Checking claims and their twins, here or in any number of processes, with the same results."""
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
 from verify.claims.results import Effort, Failure, Result, Run, Verdict
-from verify.engine.discovery import find, papers_of
 from verify.engine.examine import format_failure
 from verify.engine.exhibits import encoding
+from verify.engine.fixed_mdp import fixing
 from verify.engine.judge import judge_searched
+from verify.engine.parts import count_parts, merged, part_of
 from verify.engine.rates import judge_rate
 
 
-def generator_for(claim_id: str, seed: int) -> np.random.Generator:
+def generator_for(claim_id: str, seed: int, part: int = 0) -> np.random.Generator:
     """A stream that depends on neither the order of the claims nor the process that runs them."""
-    return np.random.default_rng([seed, *hashlib.sha256(claim_id.encode()).digest()])
+    name = f"{claim_id} part {part}" if part else claim_id
+    return np.random.default_rng([seed, *hashlib.sha256(name.encode()).digest()])
 
 
 def _judge(
@@ -39,13 +41,20 @@ def _judge(
     return judge_searched(claim, effort, rng, known)
 
 
-def check_alone(
-    claim: Claim, effort: Effort, seed: int, known: Sequence[Mapping[str, Any]] = ()
+def check_part(
+    claim: Claim,
+    effort: Effort,
+    seed: int,
+    part: int = 0,
+    known: Sequence[Mapping[str, Any]] = (),
+    fixed: Mapping[str, Any] | None = None,
 ) -> Result:
-    """One claim without its twins. Whatever it raises becomes its verdict."""
+    """One part of one claim. Whatever it raises becomes its verdict."""
     started = time.perf_counter()
     try:
-        result = _judge(claim, effort, generator_for(claim.id, seed), known)
+        share, effort = part_of(claim, effort, part)
+        with fixing(share, fixed or {}):
+            result = _judge(share, effort, generator_for(claim.id, seed, part), known)
         if claim.about.formulas is not None:
             result.formulas = list(claim.about.formulas())
             if result.kind in ("identity", "inequality"):
@@ -54,17 +63,32 @@ def check_alone(
         failure = Failure(traceback=format_failure(claim), inputs={})
         evidence = failure.traceback.splitlines()[-1]
         result = Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence, failure=failure)
+    result.seconds = round(time.perf_counter() - started, 3)
+    return result
+
+
+def check_alone(
+    claim: Claim, effort: Effort, seed: int, known: Sequence[Mapping[str, Any]] = ()
+) -> Result:
+    """One claim without its twins, in this process."""
+    count, parts = count_parts(claim, effort), dict[int, Result]()
+    while (result := merged(parts, count)) is None:
+        parts[len(parts)] = check_part(claim, effort, seed, len(parts), () if parts else known)
+    return described(result, claim)
+
+
+def described(result: Result, claim: Claim) -> Result:
+    """With what the claim says of itself."""
     result.summary, result.statement = claim.summary, claim.about.statement
     result.reading, result.expected = claim.about.reading, claim.expect
     result.uses, result.ours = list(claim.about.uses), claim.about.ours
     result.note, result.consequence = claim.about.note, claim.about.consequence
     result.encoding = encoding(claim)
     result.source = None if claim.in_catalogue else str(claim.file)
-    result.seconds = round(time.perf_counter() - started, 3)
-    return _with_twins(result, [])
+    return with_twins(result, [])
 
 
-def _with_twins(result: Result, twins: list[Result]) -> Result:
+def with_twins(result: Result, twins: list[Result]) -> Result:
     """A claim stands only if the procedure that attacked it could refute its twins."""
     result.twins = twins
     survivors = [twin.id for twin in twins if twin.verdict is not Verdict.REFUTED]
@@ -78,47 +102,15 @@ def _with_twins(result: Result, twins: list[Result]) -> Result:
 
 def check(claim: Claim, effort: Effort = "standard", seed: int = 0) -> Result:
     twins = [check_alone(twin, effort, seed) for twin in claim.twins]
-    return _with_twins(check_alone(claim, effort, seed), twins)
+    return with_twins(check_alone(claim, effort, seed), twins)
 
 
-def _check_by_name(source: str | None, claim_id: str, effort: Effort, seed: int) -> Result:
-    return check_alone(find(claim_id, source), effort, seed)
+def run(claims: Sequence[Claim], effort: Effort, seed: int, jobs: int = 1) -> Run:
+    """Each claim in a supervised process."""
+    from verify.engine.schedule import Schedule
+    from verify.engine.supervision import on_this_machine
 
-
-def _in_processes(tasks: list[Claim], effort: Effort, seed: int, jobs: int) -> Iterator[Result]:
-    from joblib import Parallel, delayed
-
-    # Rates take longest, so they start first.
-    ordered = sorted(tasks, key=lambda task: not isinstance(task, RateClaim))
-    names = [(None if task.in_catalogue else str(task.file), task.id) for task in ordered]
-    pool = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)
-    yield from pool(delayed(_check_by_name)(*name, effort, seed) for name in names)
-
-
-def run(
-    claims: Sequence[Claim],
-    effort: Effort,
-    seed: int,
-    jobs: int = 1,
-    on_result: Callable[[Result], None] = lambda result: None,
-) -> Run:
-    tasks = [task for claim in claims for task in (claim, *claim.twins)]
-    if min(jobs, len(tasks)) > 1:
-        results = _in_processes(tasks, effort, seed, min(jobs, len(tasks)))
-    else:
-        results = (check_alone(task, effort, seed) for task in tasks)
-    done = {}
-    for result in results:
-        done[result.id] = result
-        on_result(result)
-    joined = [_with_twins(done[c.id], [done[twin.id] for twin in c.twins]) for c in claims]
-    papers = papers_of(claims).items()
-    return Run(
-        format=1,
-        seed=seed,
-        effort=effort,
-        claims=joined,
-        papers={name: paper.TITLE for name, paper in papers},
-        main_theorems={name: list(getattr(paper, "MAIN", [])) for name, paper in papers},
-        unchecked={name: getattr(paper, "UNCHECKED", {}) for name, paper in papers},
-    )
+    schedule = Schedule(claims, effort, seed)
+    for task, result in on_this_machine(schedule.remaining(), schedule.wants, jobs):
+        schedule.record(task, result)
+    return schedule.run()

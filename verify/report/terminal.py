@@ -49,10 +49,12 @@ def print_summary(run: Run) -> None:
     console.print(f"\n{tally(run.claims)}.")
     if run.deferred:
         console.print(f"Left for standard effort: {', '.join(run.deferred)}.")
+    if run.pending:
+        console.print(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
     surprises = [result for result in run.claims if not result.as_expected]
     for result in surprises:
         console.print(f"Not as expected: {result.id} is {result.verdict}. {result.evidence}")
-    if run.claims and not surprises:
+    if run.claims and not surprises and not run.pending:
         console.print("Every verdict is as expected.")
 
 

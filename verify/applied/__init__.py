@@ -1,0 +1,1 @@
+"""The papers' quantities, theorems and learners, applied to a user's MDP or log."""

@@ -1,0 +1,177 @@
+"""Running a learner on a user's log."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+import algorithms
+from instances.aggregations import CUMULATIVE, Aggregation
+from instances.arithmetic import Array, to_float
+from instances.datasets import OutcomeData, ProcessData
+from instances.errors import InvalidInput
+from instances.formats.episodes import Episodes
+from instances.formats.limits import check_limit
+from instances.policies import Policy
+from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
+from verify.applied.measuring import Quantities, unvisited
+from verify.applied.numbers import difference, measured
+from verify.applied.objective import Objective
+
+MAX_WRITTEN_ENTRIES = 500_000
+"""Iterations times H S A, since a mixture is written whole."""
+_USUAL_ITERATIONS = 1_000
+_MOST_LISTED = 10_000
+_OPAC = ("iterations", "beta", "eta", "concentrability", "pessimism")
+_ACTOR = ("iterations", "alpha", "beta", "eta", "bound", "bellman_error", "delta")
+_TAKES = {
+    "opac": (*_OPAC, "--features", "--signal"),
+    "preference-opac": (*_OPAC, "--features", "--preference-gamma"),
+    "generalized-opac": (*_OPAC, "kappa", "chi", "lipschitz", "--rewards"),
+    "actor": (*_ACTOR, "--features"),
+    "softmax-actor": (*_ACTOR, "--features"),
+    "value-iteration": ("bonus", "ridge", "--features"),
+    "plug-in": ("--signal",),
+    "behaviour-cloning": (),
+    "uniform": (),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """What a learner is given. It sees the MDP's names and actions, and nothing else of it."""
+
+    log: Episodes
+    mdp: SparseMDP
+    parameters: Mapping[str, float]
+    sigma: Aggregation = CUMULATIVE
+    features: Steps | None = None
+    rewards: Steps | None = None
+    gamma: float | None = None
+    signal: str | None = None
+
+
+def check_options(algorithm: str, given: Sequence[str]) -> None:
+    if stray := [name for name in given if name not in _TAKES[algorithm]]:
+        known = ", ".join(_TAKES[algorithm]) or "no parameters"
+        raise InvalidInput(f"{algorithm} does not take {stray[0]}; it takes {known}.")
+
+
+def learn(algorithm: str, lesson: Lesson) -> list[Steps]:
+    """A uniform mixture of policies. Notices go to the log's."""
+    log, mdp, parameters = lesson.log, lesson.mdp, dict[str, Any](lesson.parameters)
+    if "iterations" in _TAKES[algorithm]:
+        parameters["iterations"] = _iterations(log, parameters.get("iterations"))
+    if lesson.sigma is not CUMULATIVE and algorithm not in (
+        "generalized-opac",
+        "behaviour-cloning",
+    ):
+        log.notices.append(f"{algorithm} does not know the aggregation, which only scores it.")
+    learned = _run(algorithm, lesson, parameters)
+    if isinstance(learned, Policy):
+        tables = learned.probabilities[None]
+    else:
+        tables = learned.policy.components.probabilities
+        if not learned.is_global:
+            log.notices.append("Without --rewards, each step is only a local optimum.")
+    # The learners assume every action in every state; a missing one's share goes to the others.
+    return [
+        [mdp.layer(h).shares(step) for h, step in enumerate(mdp.on_pairs(table))]
+        for table in tables
+    ]
+
+
+def _iterations(log: Episodes, given: float | None) -> int:
+    most = max(1, MAX_WRITTEN_ENTRIES // int(np.prod(log.shape)))
+    if given is None:
+        return min(len(log), _USUAL_ITERATIONS, most)
+    if given % 1 or not 1 <= given <= most:
+        raise InvalidInput(
+            f"Every iterate is written, so iterations is a whole number from 1 to the limit of "
+            f"{most:,}, not {given:g}."
+        )
+    return int(given)
+
+
+def _run(algorithm: str, lesson: Lesson, parameters: dict[str, Any]) -> Any:
+    log, mdp = lesson.log, lesson.mdp
+    features = to_float(mdp.dense_table(lesson.features)) if lesson.features else None
+    if algorithm.endswith("opac") and features is not None:
+        parameters["classes"] = algorithms.LinearClass(features)
+    match algorithm:
+        case "opac":
+            return algorithms.opac(_labelled(lesson), **parameters)
+        case "preference-opac":
+            if lesson.gamma is None:
+                raise InvalidInput("preference-opac needs --preference-gamma, the gamma of Eq 7.")
+            return algorithms.preference_opac(log.preference_data(), lesson.gamma, **parameters)
+        case "generalized-opac":
+            if lesson.rewards:
+                parameters["classes"] = np.moveaxis(
+                    to_float(mdp.dense_table(lesson.rewards)), -1, 0
+                )
+            return algorithms.generalized_opac(log.outcome_data(), lesson.sigma, **parameters)
+        case "plug-in":
+            check_limit(log.source, int(np.prod(log.shape)), "pairs over all steps", 5_000)
+            return algorithms.plug_in_planning(_labelled(lesson))
+        case "behaviour-cloning":
+            return algorithms.behaviour_cloning(log)
+        case "uniform":
+            return algorithms.uniform_policy(log)
+    data = log.transition_data(_one_hot(log) if features is None else features)
+    try:
+        return getattr(algorithms, algorithm.replace("-", "_"))(data, **parameters)
+    except algorithms.InfeasibleCritic as error:
+        raise InvalidInput("The critic has no solution; raise alpha or beta.") from error
+
+
+def _one_hot(log: Episodes) -> Array:
+    H, S, A = log.shape
+    check_limit(log.source, H * (S * A) ** 2, "entries in one-hot features", MAX_DENSE_ENTRIES)
+    return np.broadcast_to(np.eye(S * A).reshape(S, A, S * A), (H, S, A, S * A))
+
+
+def _labelled(lesson: Lesson) -> OutcomeData | ProcessData:
+    """Outcomes if the log has them. The classes hold rewards in [0, 1]."""
+    log, H = lesson.log, lesson.log.shape[0]
+    if lesson.signal == "outcome" or (lesson.signal is None and log.outcomes is not None):
+        data = log.outcome_data()
+        if log.outcomes.min() < 0 or log.outcomes.max() > H:
+            log.notices.append(f"Some outcomes are outside [0, {H}], which the learner cannot fit.")
+        return data
+    if log.rewards is None and lesson.signal is None:
+        raise InvalidInput(f"This learner needs a column outcome or reward in {log.source}.")
+    steps = log.process_data()
+    low, high = min(steps.rewards.min(), 0), max(steps.rewards.max(), 1)
+    if (low, high) == (0, 1):
+        return steps
+    log.notices.append(f"Rewards from {low:g} to {high:g} were mapped to [0, 1] for the learner.")
+    return replace(steps, rewards=(steps.rewards - low) / (high - low))
+
+
+def score(
+    lesson: Lesson, mixture: Sequence[Steps], truth: Objective | None
+) -> tuple[Quantities, list[tuple[int, str, str]]]:
+    """What can be said of a learned policy, and the first unvisited pairs with their steps.
+
+    Without the true MDP, those are the actions never taken in a state that was seen.
+    """
+    mdp, visits, possible = lesson.mdp, lesson.log.visits_in(lesson.mdp), None
+    if truth is None:
+        (layer,) = mdp.layers
+        possible = [layer.by_state(np.add, 1.0 * step)[layer.states] > 0 for step in visits]
+    lacking = unvisited(mdp, visits, possible)
+    found = {
+        "episodes": measured(len(lesson.log)),
+        "iterates": measured(len(mixture)),
+        "unvisited_pairs": measured(sum(map(len, lacking))),
+    }
+    if truth is not None:
+        found["policy_value"] = measured(value := truth.value(mixture))
+        if truth.has_optimum:
+            found["optimal_value"] = measured(truth.optimum)
+            found["gap"] = measured(difference(truth.optimum, value))
+    named = ((h, *mdp.names(h, pair)) for h, pairs in enumerate(lacking) for pair in pairs)
+    return found, list(itertools.islice(named, _MOST_LISTED))

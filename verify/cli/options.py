@@ -1,0 +1,26 @@
+"""The flags that say how to read an MDP, which `run --on`, `measure` and `learn` share."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+READING = ("horizon", "discount", "layout", "start")
+AGGREGATIONS = "cumulative, all-success, game-over, maximum, or exponential:RISK"
+
+
+def reading_options(command: Command) -> Command:
+    for option in (
+        click.option("--start", metavar="STATE", help="The first state, if not the first listed."),
+        click.option("--layout", metavar="SAS|ASS", help="The axes of P in a .npz file."),
+        click.option("--discount", metavar="G", help="A decimal or a fraction."),
+        click.option("--horizon", type=int, metavar="H", help="The number of rewarded steps."),
+    ):
+        command = option(command)
+    return command
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in dict.fromkeys(notices):
+        click.echo(f"note: {notice}", err=True)

@@ -1,0 +1,82 @@
+"""What `measure` and `learn` found, as text or as JSON."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from verify.applied.numbers import measured
+from verify.constants.evaluation import Quantity
+from verify.report.terminal import print_table
+
+_MARKS = {True: "holds", False: "FAILS", None: "unknown"}
+_NUMBERS = ("samples", "bound", "widest_gap", "samples_needed")
+_SHOWN_PAIRS = 10
+
+
+def _print_quantities(quantities: Mapping[str, Quantity]) -> None:
+    rows = ([name, q.digits, q.brief, q.note] for name, q in quantities.items())
+    print_table(["", "value", "exact", ""], rows)
+
+
+def _print_json(quantities: Mapping[str, Quantity], **others: Any) -> None:
+    content = {name: quantity.as_json() for name, quantity in quantities.items()} | others
+    click.echo(json.dumps(content, indent=1, allow_nan=False))
+
+
+def _theorem_as_json(theorem: Mapping[str, Any]) -> dict[str, Any]:
+    numbers = {x: measured(theorem[x]).as_json() for x in _NUMBERS if theorem[x] is not None}
+    return {**theorem, **numbers, "assumptions": [vars(x) for x in theorem["assumptions"]]}
+
+
+def _conclusion(theorem: Mapping[str, Any]) -> str:
+    if not theorem["applies"]:
+        return "does not apply."
+    needed, widest = theorem["samples_needed"], theorem["widest_gap"]
+    if needed is None:
+        return f"its bound needs {theorem['needs']}."
+    useful = "trivial at every n" if needed == math.inf else f"trivial below n = {needed:.4g}"
+    if theorem["bound"] is None:
+        return f"its bound is {useful}."
+    bound = f"at n = {theorem['samples']:,} its bound is {theorem['bound']:.4g}"
+    if theorem["trivial"]:
+        return f"{bound}, but no policy loses more than {widest:.4g}, so it is {useful}."
+    return f"{bound}, where the worst policy loses {widest:.4g}."
+
+
+def print_measurements(
+    quantities: Mapping[str, Quantity], theorems: Mapping[str, Mapping[str, Any]], *, as_json: bool
+) -> None:
+    if as_json:
+        listed = {name: _theorem_as_json(theorem) for name, theorem in theorems.items()}
+        return _print_json(quantities, **({"theorems": listed} if listed else {}))
+    _print_quantities(quantities)
+    for name, theorem in theorems.items():
+        click.echo(f"\n{name}: {_conclusion(theorem)}")
+        rows = ([f"  {_MARKS[x.holds]}", x.statement, x.detail] for x in theorem["assumptions"])
+        print_table(["", "", ""], rows)
+    if any(theorem["widest_gap"] is not None for theorem in theorems.values()):
+        click.echo("\nHidden constants and logarithms are set to 1, so a bound is no guarantee.")
+    return None
+
+
+def print_lesson(
+    quantities: Mapping[str, Quantity],
+    unvisited: Sequence[tuple[int, str, str]],
+    out: Path,
+    *,
+    as_json: bool,
+) -> None:
+    if as_json:
+        pairs = [dict(zip(("step", "state", "action"), pair, strict=True)) for pair in unvisited]
+        return _print_json(quantities, unvisited=pairs, policy=str(out))
+    _print_quantities(quantities)
+    if unvisited:
+        click.echo("\nUnvisited, with steps from 0:")
+        rows = ([str(h), state, action] for h, state, action in unvisited[:_SHOWN_PAIRS])
+        print_table(["step", "state", "action"], rows)
+        click.echo("... and more; see --json.\n" if unvisited[_SHOWN_PAIRS:] else "")
+    return click.echo(f"Policy: {out}")

@@ -1,0 +1,43 @@
+"""What a worker is asked to do: one part of one claim, within limits."""
+
+from collections.abc import Callable, Generator
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from verify.claims.results import Effort, Failure, Result, Verdict
+
+TIMEOUTS: dict[Effort, float] = {"quick": 120, "standard": 900, "deep": 7_200}
+MEMORY_GIB = 4.0
+
+
+class Task(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    source: str | None
+    """The file of a user's claim."""
+    module: str
+    """Where it was declared."""
+    effort: Effort
+    seed: int
+    part: int
+    known: list[dict[str, Any]]
+    fixed: dict[str, Any]
+    timeout: float
+    memory_gib: float
+    folder: str | None = None
+    """Where to work, if the source is a copy."""
+
+    def lost(self, cause: str, trace: str = "", seconds: float = 0) -> Result:
+        return Result(
+            id=self.id,
+            verdict=Verdict.ERROR,
+            evidence=cause,
+            failure=Failure(traceback=f"{trace}\n{cause}".lstrip("\n"), inputs={}),
+            seconds=round(seconds, 3),
+        )
+
+
+Wants: TypeAlias = Callable[[Task], bool]
+Finished: TypeAlias = Generator[tuple[Task, Result], None, None]
