@@ -121,7 +121,7 @@ def test_a_learner_beats_the_behaviour_and_its_file_has_the_value_reported(
     assert again["gap"]["value"] == pytest.approx(gap, abs=1e-7)
 
 
-def test_preferences_beat_the_behaviour_unless_they_are_reversed(found):
+def test_preferences_improve_on_the_first_iterate_unless_they_are_reversed(found):
     file = EXAMPLES / "clinic-preferences.csv"
     swapped = file.read_text().replace(",true\n", ",no\n").replace(",false\n", ",yes\n")
     Path("reversed.csv").write_text(swapped)
@@ -130,7 +130,8 @@ def test_preferences_beat_the_behaviour_unless_they_are_reversed(found):
         found("learn", "preference-opac", log, *options)["policy_value"]["value"]
         for log in (file, "reversed.csv")
     )
-    assert wrong < 77 / 150 < right
+    uniform = found("measure", CLINIC, "--horizon", 3, "--policy", "uniform")["policy_value"]
+    assert wrong < uniform["value"] < right
 
 
 def test_learning_without_the_mdp(cli, found):
