@@ -22,6 +22,10 @@ class Learned:
     """How many steps went to the cone solver."""
     fit_outside_class: float = 0
     """For a linear class, how far the inner minimiser of Eq 3b ever left the class's range."""
+    critics: Array = None
+    """For a `FiniteClass`, each iteration's critic: (K, H, S, A)."""
+    rewards: Array = None
+    """And each iteration's reward."""
 
     @property
     def is_global(self) -> bool:

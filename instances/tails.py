@@ -30,8 +30,15 @@ class Datasets:
         """The empirical mean of `values`, (outcomes, ...), on each dataset."""
         return np.tensordot(self.counts, values, 1) / int(self.counts[0].sum())
 
+    @property
+    def shares(self) -> Array:
+        """(outcomes, datasets): each dataset's empirical law."""
+        return like(self.law, self.counts.T) / int(self.counts[0].sum())
+
     def chances(self, which: Any = slice(None)) -> Array:
         counts, n = self.counts[which], int(self.counts[0].sum())
+        if len(self.law) == 1:  # a sure outcome, however large n is
+            return np.repeat(self.law, len(counts))
         if is_float(self.law):
             from scipy.special import gammaln, xlogy
 
@@ -62,6 +69,8 @@ def _weights(p: Exact, n: int) -> Array:
 def every_dataset(n: int, law: Array) -> Datasets:
     """`law` gives the chance of each outcome of one sample."""
     parts = len(law)
+    if parts == 1:
+        return Datasets(np.array([[n]]), np.asarray(law))
     if (count := math.comb(n + parts - 1, n)) > MAX_DATASETS:
         raise InvalidInput(f"There are {count:,} datasets to sum; the limit is {MAX_DATASETS:,}.")
     # Stars and bars: a dataset is the places of the dividers between its outcomes.

@@ -4,9 +4,12 @@ For each reward the objective couples only the critics of neighbouring steps, so
 F_1 x ... x F_H is a shortest path.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from algorithms.empirical import EmpiricalModel
+from algorithms.iterates import Learned
 from algorithms.outcome.candidates import Candidates
 from algorithms.outcome.losses import Solution
 from algorithms.outcome.solver import Solver
@@ -26,6 +29,13 @@ class FiniteSolver(Solver):
         super().__init__(model.shape)
         self.model, self.layers, self.rewards = model, layers, rewards
         self.members, self.beta, self.pessimism = members, beta, pessimism
+        self._solutions: list[Solution] = []
+
+    def learn(self, iterations: int, eta: float) -> Learned:
+        self._solutions = []
+        learned = super().learn(iterations, eta)
+        critics, rewards = np.array([(s.critic, s.reward) for s in self._solutions]).swapaxes(0, 1)
+        return replace(learned, critics=critics, rewards=rewards)
 
     def solve(self, policy: Array) -> Solution:
         (H, S, _), pi = self.shape, policy.reshape(self.shape)
@@ -49,4 +59,5 @@ class FiniteSolver(Solver):
         for layer, following in zip(self.layers, reversed(choices), strict=True):
             critic.append(layer[index])
             index = following[member, index]
-        return Solution(np.array(critic), self.rewards[member], 0.0)
+        self._solutions.append(Solution(np.array(critic), self.rewards[member], 0.0))
+        return self._solutions[-1]

@@ -99,9 +99,9 @@ def attained_at_a_corner(gamma: Any, H: int, s: Any, t: Any) -> Comparison:
 @about(
     "opac/eq-66/best-gamma",
     r"\min_\gamma \frac{1}{\alpha_C} = \frac{8\cosh^2(x/2)}{x^2}\,H^2 \approx 4.5534\,H^2",
-    reading="Our statement, not the paper's. So Theorem 3's leading term is at least "
-    "2.13 H^3 sqrt(C / n) for every gamma.",
+    reading="So Theorem 3's leading term is at least 2.13 H^3 sqrt(C / n) for every gamma.",
     formulas=typeset(btl.formulas, "best x = gamma H"),
+    ours=True,
 )
 @EXACTLY
 @claim(**MODEL)

@@ -91,8 +91,9 @@ def mixture_behaviour(mdp: MDP, pi: Policy, mu: Mixture, H: int) -> Comparison:
     "opac/lemma-7/sharp",
     r"\sup_g \frac{(\mathbb{E}_\pi[G])^2}{\mathbb{E}_\mu[G^2]} = 1 + \sum_{h=1}^H \left["
     r"\chi^2(d_h^\pi \| d_h^\mu) - \chi^2(d_{h,S}^\pi \| d_{h,S}^\mu)\right]",
-    reading="Our statement, not the paper's. It gives at most 1 + H (C - 1); on the uniform "
+    reading="It gives at most 1 + H (C - 1); on the uniform "
     "two-action chain it is H + 1, against the printed 2 H.",
+    ours=True,
 )
 @SOLVED_IN_BATCHES
 @claim(**SETTING)
@@ -116,6 +117,7 @@ def without_state_terms(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     r"\left(\mathbb{E}_\pi[\bar g] - \mathbb{E}_\mu[\bar g]\right)^2"
     r" \le H\,C_{sa}(\pi)\,\mathrm{Var}_\mu(\bar g)",
     reading="As Lemma 7: a Markov behaviour policy, and a finite C.",
+    uses=["opac/lemma-7"],
 )
 @SOLVED_IN_BATCHES
 @claim(**SETTING)
@@ -138,7 +140,7 @@ def without_the_horizon(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     "opac/lemma-18/sharp",
     r"\sup_g \frac{(\mathbb{E}_\pi[\bar g] - \mathbb{E}_\mu[\bar g])^2}{\mathrm{Var}_\mu(\bar g)}"
     r" = \sum_{h=1}^H \left[\chi^2(d_h^\pi \| d_h^\mu) - \chi^2(d_{h,S}^\pi \| d_{h,S}^\mu)\right]",
-    reading="Our statement, not the paper's.",
+    ours=True,
 )
 @SOLVED_IN_BATCHES
 @claim(**SETTING)

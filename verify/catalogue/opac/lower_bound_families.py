@@ -101,6 +101,7 @@ def half_the_gap(H: int, k: int, gap: Any) -> Comparison:
     reading="Our bracket: Assouad's lemma below, and a majority vote at each step above. Flipping "
     "bits permutes the family, so its minimax risk is the Bayes risk, which is summed exactly.",
     formulas=typeset(chain.formulas, "risk_lower", "risk_upper"),
+    ours=True,
 )
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 3), n=Size(1, 4), gap=GAPS)
@@ -135,6 +136,7 @@ def all_success_risk(H: int, n: int) -> Any:
     reading="The closed form is ours. At H = 3 and n = 2 it is 41/64, against the printed 1/8. "
     "A case is admissible if it has under 1,000 datasets to sum, so n stops at 3 for H = 3.",
     formulas=typeset(all_success.formulas, "minimax_risk", "risk_printed"),
+    ours=True,
 )
 @claim(H=Size(1, 3), n=Size(0, 6))
 def all_success_minimax(H: int, n: int) -> Conclusion:
@@ -168,6 +170,7 @@ def total_variation(H: int, n: int, k: int) -> Any:
     reading="The equality is ours. This family is told apart by total variation, since its KL "
     "divergences are infinite.",
     formulas=typeset(all_success.formulas, "total_variation", "kl"),
+    ours=True,
 )
 @claim(H=Size(1, 3), n=Size(1, 3), k=Size(1, 3))
 def all_success_distance(H: int, n: int, k: int) -> Conclusion:

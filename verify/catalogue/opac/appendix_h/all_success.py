@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from instances import (
     ALL_SUCCESS,
     CUMULATIVE,
@@ -142,3 +144,44 @@ def for_a_policy_that_explores(H: int) -> Comparison:
     """The same for a policy that takes the other action once in a hundred."""
     nearly = Policy((98 * follow([0] * H).probabilities + 1) / 100)
     return equal(chi_on_chain(H, ALL_SUCCESS, nearly), math.inf)
+
+
+def chances_of_completing(pi: Policy, H: int) -> tuple[Array, Array]:
+    """For theta = 0: the value of continuing after each step, and the least chance p_0."""
+    mdp = indicator_chain([0] * H)
+    later = mdp.continuation(pi, mdp.q_values(pi, ALL_SUCCESS), ALL_SUCCESS)
+    return later[:, 0, 0], smallest(pi.probabilities[:, 0, 0])
+
+
+@about(
+    "opac/appendix-h/all-success/continuation",
+    r"\mathbb{E}_{s'}[Q_{h+1}^\pi(s',\pi)] \ge p_0^{H-h}",
+    reading="The paper says that it may scale so; there is equality when each chance is p_0.",
+)
+@settings(budget=0.25)
+@claim(H=Size(1, 6), S=Size(1, 1), A=Size(2, 2), pi=Policies())
+def continuation(pi: Policy, H: int) -> Comparison:
+    """The value of continuing is the chance of completing the remaining steps."""
+    later, least = chances_of_completing(pi, H)
+    return at_most(least ** np.arange(H - 1, -1, -1), later)
+
+
+@continuation.twin
+def at_least_one_step(pi: Policy, H: int) -> Comparison:
+    """It is at least p_0, however many steps remain."""
+    later, least = chances_of_completing(pi, H)
+    return at_most(least, later)
+
+
+@about("opac/appendix-h/all-success/product", r"R(\tau;r) = \prod_h r_h(s_h,a_h)")
+@settings(batched=True, budget=0.1)
+@claim(H=Size(1, 8), r=Box(0, 1, "H"))
+def product(r: Array) -> Comparison:
+    """The recursion with sigma(u, v) = u v and g = 1 multiplies the rewards."""
+    return equal(ALL_SUCCESS.outcome(r), r.prod(axis=-1))
+
+
+@product.twin
+def least_reward(r: Array) -> Comparison:
+    """It returns the least reward, as it does when they are 0 or 1."""
+    return equal(ALL_SUCCESS.outcome(r), smallest(r, -1))

@@ -99,6 +99,7 @@ def kappa_of_shifts(H: int, weights: Array) -> Array:
     "opac/appendix-h/cumulative/kappa-tabular",
     r"\kappa_\mu(\sigma) = \infty",
     reading="Our observation, and no erratum: Theorem 1 does not go through kappa.",
+    ours=True,
 )
 @claim(H=Size(2, 6))
 def tabular_kappa(H: int) -> Comparison:
@@ -110,3 +111,17 @@ def tabular_kappa(H: int) -> Comparison:
 def unequal_rewards(H: int) -> Comparison:
     """The same when the reward changes as it moves."""
     return equal(kappa_of_shifts(H, 1 / lift(np.arange(1, H + 1))), math.inf)
+
+
+@about("opac/appendix-h/cumulative/sum", r"J(\pi) = \mathbb{E}_\pi\left[\sum_h r_h\right]")
+@settings(batched=True, budget=0.1)
+@claim(**SMALL, mdp=MDPs(), pi=Policies())
+def standard_return(mdp: MDP, pi: Policy) -> Comparison:
+    """With a(u) = 1, b(u) = u and g = 0, the generalized value is the standard one."""
+    return equal(mdp.value(pi, CUMULATIVE), expect(mdp.occupancy(pi), mdp.rewards))
+
+
+@standard_return.twin
+def with_a_gate(mdp: MDP, pi: Policy) -> Comparison:
+    """The same for game-over."""
+    return equal(mdp.value(pi, GAME_OVER), expect(mdp.occupancy(pi), mdp.rewards))

@@ -14,6 +14,7 @@ RISKS = Box(-2, 2)
 @about(
     "opac/appendix-h/exponential-utility",
     r"V_1^\pi(s_1) = \mathbb{E}_{\tau\sim\pi}\left[e^{\lambda \sum_h r_h}\right]",
+    uses=["opac/proposition-21"],
 )
 @settings(budget=0.5)
 @claim(H=Size(1, 4), mdp=MDPs(), pi=Policies(), risk=RISKS)
@@ -31,7 +32,10 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
 
 
 @about(
-    "opac/appendix-h/exponential-utility/contraction", r"e^{\lambda u} \le 1 \iff \lambda u \le 0"
+    "opac/appendix-h/exponential-utility/contraction",
+    r"e^{\lambda u} \le 1 \iff \lambda u \le 0",
+    note="The paper names risk-averse utilities with nonnegative costs as a contractive case. It is "
+    "nonnegative rewards that give lambda u <= 0 when lambda < 0.",
 )
 @claim(risk=RISKS, u=Box(-1, 1))
 def contraction(risk: Any, u: Any) -> Comparison:
@@ -60,6 +64,7 @@ def pair_ratio(H: int, k: int, risk: Any) -> Any:
     r" - e^{\lambda H}\right)}",
     reading="The paper leaves this calculation to the reader; the formula is ours, on the uniform "
     "chain. It is exponential in H for lambda < 0: 64/9, 768/61, 8192/369 at lambda = -ln 2.",
+    ours=True,
 )
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 4), risk=RISKS)

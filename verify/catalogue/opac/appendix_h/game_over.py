@@ -77,6 +77,7 @@ def smoothed_gate(L: Any) -> Comparison:
     "opac/appendix-h/game-over/kappa",
     r"\kappa_\mu(\sigma) = 2^{H-1}",
     reading="Our figure for the paper's remark that the gate hides much, on the uniform chain.",
+    ours=True,
 )
 @claim(H=Size(1, 5))
 def game_over_kappa(H: int) -> Comparison:

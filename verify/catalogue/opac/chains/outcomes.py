@@ -1,0 +1,244 @@
+"""Appendix C: Theorem 1."""
+
+from instances.arithmetic import Array, Exact, like, log, sqrt
+from instances.losses import incompleteness
+from instances.policies import Policy
+from verify import Size, at_most, claim, equal
+from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
+from verify.catalogue.opac.chains.links import (
+    guarantee,
+    optimality,
+    remainder,
+    statistical_error,
+    transfer,
+)
+from verify.catalogue.opac.chains.runs import Experiment, Run
+from verify.catalogue.opac.concentration.bellman_loss import bellman_slack
+from verify.catalogue.opac.concentration.policy_loss import perf_slack
+from verify.catalogue.opac.concentration.reward_loss import reward_slack
+from verify.catalogue.opac.no_regret import regret_bound
+from verify.catalogue.opac.regret_decomposition import Terms, terms
+from verify.claims import Comparison, Conclusion, about
+
+XI = r"2\sqrt{\varepsilon_{Perf}} + 2H\sqrt{\varepsilon_F}"
+
+
+def terms_of(run: Run) -> Terms:
+    return terms(run.mdp, run.mu, run.pi, run.learned, run.r, run.f)
+
+
+@about(
+    "opac/eq-53",
+    r"J(\pi) - J(\pi_k) = (\mathrm I)_k + (\mathrm{II})_k + (\mathrm{III})_k + (\mathrm{IV})_k",
+    reading="Lemma 15 at the iterates of real runs.",
+    uses=["opac/lemma-15"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_53(e: Experiment, K: int) -> Comparison:
+    """Each iterate's regret splits into four terms."""
+    run = Run(e, K)
+    return equal(run.gaps, sum(terms_of(run)))
+
+
+@eq_53.twin
+def without_the_reward_term(e: Experiment, K: int) -> Comparison:
+    """Term (IV) is dropped, as if the rewards were observed."""
+    run = Run(e, K)
+    return equal(run.gaps, sum(terms_of(run)[:3]))
+
+
+@about(
+    "opac/eq-54",
+    r"\frac1K\sum_k (\mathrm{II})_k \le H V_{\max}\sqrt{\frac{\log|\mathcal A|}{2K}}",
+    reading="Lemma 8 on the critics of real runs, with V_max = H.",
+    uses=["opac/lemma-8"],
+)
+@ON_RUNS
+@claim(**LONG_RUNS)
+def eq_54(e: Experiment, K: int, H: int, A: int) -> Comparison:
+    """OPAC's actor has no regret."""
+    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H + 0 * e.beta, H, K, A))
+
+
+@eq_54.twin
+def at_a_fast_rate(e: Experiment, K: int, H: int, A: int) -> Comparison:
+    """The regret falls as 1 / K."""
+    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H + 0 * e.beta, H, K * K, A))
+
+
+def printed_slacks(run: Run, completeness: int) -> Conclusion:
+    H, eps, delta = run.H, run.slacks, like(run.beta, Exact("1e-12"))
+    functions, policies = len(run.critics) ** H, [Policy(p) for p in run.learned.probabilities]
+    size = functions ** (run.K + 1) + 0 * delta
+    models = [run.mdp.with_rewards(r) for r in run.rewards]
+    eps_FF = incompleteness(models, run.mu, policies, run.critics)
+    return (
+        at_most(eps.bellman, bellman_slack(H, log(2 * size), delta, run.n) + completeness * eps_FF),
+        at_most(eps.reward, reward_slack(H, 2, delta, run.n)),
+        at_most(eps.policy, sqrt(perf_slack(H, H, size, delta, run.n))),
+        at_most(abs(run.true_policy_loss - run.population.comparator), 2 * H * sqrt(run.eps_F)),
+    )
+
+
+@about(
+    "opac/eq-58",
+    r"\mathcal L_\mu^{BE} \le 2\mathcal L_{\mathcal D}^{BE} + \varepsilon_{BE}"
+    r" + 4\varepsilon_{F,F},\quad \text{and likewise Eq 58b to 58d}",
+    reading="The slacks that occur in real runs are within the printed ones, at delta = 1e-12 and "
+    "with |Pi| = |F|^K.",
+    uses=["opac/lemma-9", "opac/lemma-10", "opac/lemma-11", "opac/lemma-14"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_58(e: Experiment, K: int) -> Conclusion:
+    """The concentration bounds hold at OPAC's own iterates."""
+    return printed_slacks(Run(e, K), 4)
+
+
+@eq_58.twin
+def as_if_complete(e: Experiment, K: int) -> Conclusion:
+    """eps_(F,F) is dropped."""
+    return printed_slacks(Run(e, K), 0)
+
+
+@about(
+    "opac/eq-59",
+    r"\tfrac\beta2(\mathcal L_\mu^{BE} + \mathcal L_\mu^{RM}) \le \beta\mathcal L_{\mathcal D}^{BE}"
+    r" + \beta[\mathcal L_{\mathcal D}^{RM}(r_k) - \mathcal L_{\mathcal D}^{RM}(r^\star)]"
+    r" + \tfrac\beta2(\varepsilon_{BE} + \varepsilon_{RM} + 4\varepsilon_{F,F})",
+    reading=READING,
+    uses=["opac/eq-58"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_59(e: Experiment, K: int) -> Comparison:
+    """Step A: the two losses pass to the data."""
+    return transfer(Run(e, K))
+
+
+@eq_59.twin
+def not_doubled(e: Experiment, K: int) -> Comparison:
+    """The empirical losses keep the coefficient beta / 2."""
+    return transfer(Run(e, K), like(e.beta, 1) / 2)
+
+
+def policy_gaps(run: Run) -> tuple[Array, Array]:
+    """Term (III), and the same gap on the data with f_(pi_k) in place of Q."""
+    seen = run.empirical
+    return run.population.policy - run.true_policy_loss, seen.policy - seen.comparator
+
+
+@about(
+    "opac/eq-60",
+    r"(\mathrm{III})_k \le \mathcal L_{\mathcal D}(\pi_k,f_k)"
+    r" - \mathcal L_{\mathcal D}(\pi_k,f_{\pi_k}) + " + XI,
+    reading=READING,
+    uses=["opac/eq-58"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_60(e: Experiment, K: int, H: int) -> Comparison:
+    """Step B: the gap in policy loss passes to the data."""
+    true, seen = policy_gaps(run := Run(e, K))
+    return at_most(true, seen + remainder(run, H))
+
+
+@eq_60.twin
+def as_if_realizable(e: Experiment, K: int) -> Comparison:
+    """The term in eps_F is dropped."""
+    true, seen = policy_gaps(run := Run(e, K))
+    return at_most(true, seen + remainder(run, 0))
+
+
+@about(
+    "opac/eq-62",
+    r"\mathcal L_{\mathcal D}(\pi_k,f_k) + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r_k,f_k)"
+    r" + \beta[\mathcal L_{\mathcal D}^{RM}(r_k) - \mathcal L_{\mathcal D}^{RM}(r^\star)]"
+    r" \le \mathcal L_{\mathcal D}(\pi_k,f_{\pi_k})"
+    r" + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r^\star,f_{\pi_k})",
+    reading="This is Eq 61, with one term moved across. " + READING,
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_62(e: Experiment, K: int) -> Comparison:
+    """Step C: the pessimistic step does no worse than the true reward with its best critic."""
+    return optimality(Run(e, K))
+
+
+@eq_62.twin
+def optimistic_step(e: Experiment, K: int) -> Comparison:
+    """The same for a learner whose policy loss has the opposite sign."""
+    return optimality(Run(e, K, pessimism=-1))
+
+
+def delta_k(run: Run, slack: Array) -> Comparison:
+    true = run.population
+    Delta = run.beta / 2 * (true.bellman + true.reward) + policy_gaps(run)[0]
+    return at_most(Delta, run.beta / 2 * slack + remainder(run, run.H))
+
+
+@about(
+    "opac/eq-64",
+    r"\Delta_k \le \tfrac\beta2(\varepsilon_{BE} + \varepsilon_{RM} + 4\varepsilon_{F,F}"
+    r" + 2\varepsilon_{apx}) + " + XI,
+    reading="eps_apx is as Eq 63 defines it; Lemma 12 is about its size. " + READING,
+    uses=["opac/eq-59", "opac/eq-60", "opac/eq-62", "opac/lemma-12"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_64(e: Experiment, K: int) -> Comparison:
+    """Step D: pessimism pays for both losses."""
+    run = Run(e, K)
+    return delta_k(run, run.slacks.total)
+
+
+@eq_64.twin
+def without_the_bellman_slack(e: Experiment, K: int) -> Comparison:
+    """The empirical Bellman loss is trusted as it is."""
+    run = Run(e, K)
+    return delta_k(run, run.slacks.total - run.slacks.bellman)
+
+
+@about(
+    "opac/eq-65",
+    r"(\mathrm I)_k + (\mathrm{III})_k + (\mathrm{IV})_k"
+    r" \le \frac{2H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2\varepsilon + \xi",
+    reading=READING,
+    uses=["opac/eq-57", "opac/eq-64"],
+)
+@ON_RUNS
+@claim(**RUNS)
+def eq_65(e: Experiment, K: int, H: int) -> Comparison:
+    """All but the actor's term."""
+    run = Run(e, K)
+    return at_most(terms_of(run).statistical, statistical_error(run, 2 * H * (run.C + 1), H))
+
+
+@eq_65.twin
+def coverage_alone(e: Experiment, K: int, H: int) -> Comparison:
+    """Only the first term is kept, so that a large beta would do no harm."""
+    run = Run(e, K)
+    return at_most(terms_of(run).statistical, 2 * H * (run.C + 1) / run.beta + run.rounding)
+
+
+@about(
+    "opac/theorem-1",
+    r"J(\pi) - J(\bar\pi) \le H^2\sqrt{\frac{\log|\mathcal A|}{2K}}"
+    r" + \frac{2H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2\varepsilon + " + XI,
+    reading="The explicit bound of Appendix C.5, for every beta; tuning it gives Eq 6. " + READING,
+    uses=["opac/eq-53", "opac/eq-54", "opac/eq-65", "opac/theorem-1/exponents"],
+)
+@ON_RUNS
+@claim(**LONG_RUNS)
+def theorem_1(e: Experiment, K: int, H: int) -> Comparison:
+    """OPAC competes with every policy that the data cover."""
+    run = Run(e, K)
+    return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H))
+
+
+@theorem_1.twin(H=Size(1, 1), K=Size(1, 6))
+def without_the_actor(e: Experiment, K: int, H: int) -> Comparison:
+    """The term in K is dropped; on a bandit."""
+    run = Run(e, K)
+    return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H), with_regret=False)

@@ -1,0 +1,110 @@
+"""Appendix D.2: Theorem 3."""
+
+from typing import Any
+
+from instances.arithmetic import like
+from verify import Box, Size, at_most, claim
+from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
+from verify.catalogue.opac.chains.links import guarantee, optimality, statistical_error, transfer
+from verify.catalogue.opac.chains.outcomes import XI, terms_of
+from verify.catalogue.opac.chains.runs import Experiment, Run
+from verify.catalogue.opac.setting import curvature
+from verify.claims import Comparison, about
+
+PAIRS = {"H": Size(1, 2), "gamma": Box(0.1, 4)}
+EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"
+BOUND = (
+    r"\frac{H(C_{sa}(\pi)+1)}{\beta} + \frac{H C_{sa}(\pi)}{4\alpha_C\beta}"
+    r" + \frac\beta2(\varepsilon_{BE} + \varepsilon_{Pref} + 4\varepsilon_{F,F}"
+    r" + 2\varepsilon_{apx}) + " + XI
+)
+
+
+def coverage(run: Run) -> Any:
+    return run.H * (run.C + 1) + run.H * run.C / (4 * curvature(run.gamma, run.H))
+
+
+@about(
+    "opac/eq-69",
+    r"\tfrac\beta2\left(\mathcal L_\mu^{BE} + \mathcal L_\mu^{Pref}(r_k)"
+    r" - \mathcal L_\mu^{Pref}(r^\star)\right) \le \beta\mathcal L_{\mathcal D}^{BE}"
+    rf" + \beta[{EXCESS}]"
+    r" + \tfrac\beta2(\varepsilon_{BE} + \varepsilon_{Pref} + 4\varepsilon_{F,F})",
+    reading=READING,
+    uses=["opac/lemma-11", "opac/lemma-17"],
+)
+@ON_RUNS
+@claim(**RUNS | PAIRS)
+def eq_69(e: Experiment, K: int, gamma: Any) -> Comparison:
+    """The Bellman and preference losses pass to the data."""
+    return transfer(Run(e, K, gamma=gamma))
+
+
+@eq_69.twin
+def not_doubled(e: Experiment, K: int, gamma: Any) -> Comparison:
+    """The empirical losses keep the coefficient beta / 2."""
+    return transfer(Run(e, K, gamma=gamma), like(gamma, 1) / 2)
+
+
+@about(
+    "opac/eq-70",
+    r"\mathcal L_{\mathcal D}(\pi_k,f_k) + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r_k,f_k)"
+    rf" + \beta[{EXCESS}] \le \mathcal L_{{\mathcal D}}(\pi_k,f_{{\pi_k}})"
+    r" + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r^\star,f_{\pi_k})",
+    reading=READING,
+)
+@ON_RUNS
+@claim(**RUNS | PAIRS)
+def eq_70(e: Experiment, K: int, gamma: Any) -> Comparison:
+    """The pessimistic step of Eq 10 does no worse than the true reward with its best critic."""
+    return optimality(Run(e, K, gamma=gamma))
+
+
+@eq_70.twin
+def optimistic_step(e: Experiment, K: int, gamma: Any) -> Comparison:
+    """The same for a learner whose policy loss has the opposite sign."""
+    return optimality(Run(e, K, gamma=gamma, pessimism=-1))
+
+
+@about(
+    "opac/eq-71",
+    r"(\mathrm I)_k + (\mathrm{III})_k + (\mathrm{IV})_k \le " + BOUND,
+    reading=READING,
+    uses=["opac/eq-60", "opac/eq-68", "opac/eq-69", "opac/eq-70", "opac/lemma-12"],
+)
+@ON_RUNS
+@claim(**RUNS | PAIRS)
+def eq_71(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+    """All but the actor's term, under preferences."""
+    run = Run(e, K, gamma=gamma)
+    return at_most(terms_of(run).statistical, statistical_error(run, coverage(run), H))
+
+
+@eq_71.twin
+def coverage_alone(e: Experiment, K: int, gamma: Any) -> Comparison:
+    """Only the first two terms are kept, so that a large beta would do no harm."""
+    run = Run(e, K, gamma=gamma)
+    return at_most(terms_of(run).statistical, coverage(run) / run.beta + run.rounding)
+
+
+@about(
+    "opac/theorem-3",
+    r"J(\pi) - J(\bar\pi) \le H^2\sqrt{\frac{\log|\mathcal A|}{2K}} + " + BOUND,
+    reading="The explicit bound of Appendix D.2, for every beta; tuning it gives Eq 11. " + READING,
+    note="The proof ends with sqrt(1 + 1/alpha_C) on the two approximation terms as well. Eq 11 "
+    "closes that bracket before them; we know of no counterexample to it.",
+    uses=["opac/eq-53", "opac/eq-54", "opac/eq-71", "opac/theorem-3/exponents"],
+)
+@ON_RUNS
+@claim(**LONG_RUNS | PAIRS)
+def theorem_3(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+    """From preferences alone, OPAC competes with every policy that the data cover."""
+    run = Run(e, K, gamma=gamma)
+    return guarantee(run, statistical_error(run, coverage(run), H))
+
+
+@theorem_3.twin(H=Size(1, 1), K=Size(1, 6))
+def without_the_actor(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+    """The term in K is dropped; on a bandit."""
+    run = Run(e, K, gamma=gamma)
+    return guarantee(run, statistical_error(run, coverage(run), H), with_regret=False)

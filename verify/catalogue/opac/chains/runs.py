@@ -1,0 +1,207 @@
+"""One run of a learner on sampled data, with every loss that the proofs mention.
+
+The learner runs in floats. Its iterates are then read as exact numbers, and the losses are computed
+afresh from their definitions, in the arithmetic of the inputs. Arrays have a first axis of iterates.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algorithms import FiniteClass, generalized_opac, opac, preference_opac
+from instances import CUMULATIVE, MDP, Policy, PreferenceData, sample_outcomes, sample_preferences
+from instances.aggregations import AffineAggregation
+from instances.arithmetic import (
+    Array,
+    Exact,
+    is_float,
+    largest,
+    like,
+    log,
+    maximum,
+    minimum,
+    to_float,
+)
+from instances.families.blended import blended
+from instances.losses import (
+    Samples,
+    bellman_loss,
+    excess_preference_loss,
+    policy_loss,
+    realizer,
+    reward_loss,
+)
+from verify.catalogue.opac.change_of_measure import finite_concentrability
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """R = {r*, rival}. F_h holds three Q-functions of these, each off by `misfit` times `errors`."""
+
+    mdp: MDP
+    mu: Policy
+    pi: Policy
+    """The comparator."""
+    rival: Array
+    errors: Array
+    misfit: Any
+    beta: Any
+    log2_n: Any
+    draw: Any
+    """Picks one of 16 random streams."""
+
+
+class Run:
+    """OPAC; with `gamma`, under preferences; with `w`, generalized, under `blended(w)`."""
+
+    def __init__(
+        self, e: Experiment, K: int, *, gamma: Any = None, w: Any = None, pessimism: int = 1
+    ) -> None:
+        self.mdp, self.mu, self.pi, self.beta, self.K = e.mdp, e.mu, e.pi, e.beta, K
+        self.H, self.C = e.mdp.horizon, finite_concentrability(e.mdp, e.pi, e.mu)
+        self.gamma, self.n = gamma, 2 ** math.floor(e.log2_n)
+        self.sigma: AffineAggregation = CUMULATIVE if w is None else blended(w)
+        self.rounding = like(e.beta, Exact("1e-9"))
+        self.rewards = np.stack([e.mdp.rewards, e.rival])
+        pairs = (
+            (e.mdp, e.pi),
+            (e.mdp, Policy.uniform(*e.mdp.shape)),
+            (e.mdp.with_rewards(e.rival), e.mu),
+        )
+        q = np.stack([model.q_values(policy, self.sigma) for model, policy in pairs])
+        self.critics = minimum(maximum(q + e.misfit * self.H * e.errors, 0), self.H)
+        self._learn(np.random.default_rng(math.floor(15 * e.draw)), w, pessimism)
+
+    def _learn(self, rng: np.random.Generator, w: Any, pessimism: int) -> None:
+        critics, rewards = to_float(self.critics), to_float(self.rewards)
+        # Rounded, so that floats and the fractions beside them draw the same data.
+        mdp = MDP(_rounded(self.mdp.transitions), rewards[0])
+        mu, A = Policy(_rounded(self.mu.probabilities)), self.mdp.shape[2]
+        options: dict[str, Any] = {
+            "classes": FiniteClass(critics.swapaxes(0, 1), rewards),
+            "beta": to_float(self.beta),
+            "eta": self.H * math.sqrt(self.K / (8 * math.log(A))),
+            "iterations": self.K,
+            "pessimism": pessimism,
+        }
+        self.data: Any
+        if self.gamma is not None:
+            self.data = sample_preferences(mdp, mu, self.n, rng, gamma=to_float(self.gamma))
+            learned = preference_opac(self.data, to_float(self.gamma), **options)
+        elif w is None:
+            self.data = sample_outcomes(mdp, mu, self.n, rng)
+            learned = opac(self.data, **options)
+        else:
+            self.data = sample_outcomes(mdp, mu, self.n, rng, sigma=blended(to_float(w)))
+            learned = generalized_opac(self.data, blended(to_float(w)), **options)
+        iterates = learned.policy.components
+        self.learned = iterates if is_float(self.beta) else iterates.exact()
+        picked = abs(learned.critics[:, None] - critics).sum(axis=(-2, -1)).argmin(axis=1)
+        self.f = self.critics[picked, np.arange(self.H)]
+        self.r = self.rewards[abs(learned.rewards[:, None] - rewards).sum((-3, -2, -1)).argmin(1)]
+        self.model = self.mdp.with_rewards(self.r)
+
+    @cached_property
+    def gaps(self) -> Array:
+        """J(pi) - J(pi_k)."""
+        return self.mdp.value(self.pi, self.sigma) - self.mdp.value(self.learned, self.sigma)
+
+    @cached_property
+    def _realizers(self) -> tuple[Array, Any]:
+        found = [
+            realizer(self.mdp, Policy(p), self.critics, self.sigma)
+            for p in self.learned.probabilities
+        ]
+        return np.stack([f for f, _ in found]), largest(np.array([eps for _, eps in found]))
+
+    @property
+    def eps_F(self) -> Any:
+        return self._realizers[1]
+
+    @cached_property
+    def population(self) -> Losses:
+        if self.gamma is None:
+            reward = reward_loss(self.mdp, self.mu, self.r, self.sigma)
+        else:
+            reward = excess_preference_loss(self.mdp, self.mu, self.r, self.gamma)
+        cases = ((self.model, self.f), (self.mdp, self._realizers[0]))
+        policy = [policy_loss(m, self.mu, self.learned, f, self.sigma) for m, f in cases]
+        bellman = [bellman_loss(m, self.mu, self.learned, f, self.sigma) for m, f in cases]
+        return Losses(policy[0], bellman[0], reward, policy[1], bellman[1])
+
+    @cached_property
+    def empirical(self) -> Losses:
+        paths = self.data.trajectories() if isinstance(self.data, PreferenceData) else self.data.log
+        samples = Samples(paths, like(self.beta, paths.counts[:, None]) / paths.size)
+        cases = ((self.model, self.f), (self.mdp, self._realizers[0]))
+        policy = [samples.policy_loss(m, self.learned, f, self.sigma)[:, 0] for m, f in cases]
+        bellman = [
+            samples.bellman_loss(m.rewards, self.learned, f, self.critics, self.sigma)[:, 0]
+            for m, f in cases
+        ]
+        reward = self._reward_loss(self.r) - self._reward_loss(self.mdp.rewards)
+        return Losses(policy[0], bellman[0], reward, policy[1], bellman[1])
+
+    def _reward_loss(self, r: Array) -> Array:
+        """Eq 9, or Eq 3c less the variance of the labels within each distinct trajectory."""
+        data = self.data
+        if isinstance(data, PreferenceData):
+            margins = self.gamma * (data.first.along(r) - data.second.along(r)).sum(axis=-1)
+            losses = data.first.counts - data.wins.astype(int)
+            return (log(1 + np.exp(-margins)) @ data.first.counts + margins @ losses) / self.n
+        errors = self.sigma.outcome(data.log.along(r)) - like(self.beta, data.outcomes)
+        return errors**2 @ data.log.counts / self.n
+
+    @cached_property
+    def slacks(self) -> Slacks:
+        true, seen = self.population, self.empirical
+        deviations = abs(np.append(true.policy - seen.policy, true.comparator - seen.comparator))
+        return Slacks(
+            maximum(largest(true.bellman - 2 * seen.bellman), 0),
+            maximum(largest(true.reward - 2 * seen.reward), 0),
+            largest(seen.comparator_bellman),
+            largest(deviations),
+        )
+
+    @cached_property
+    def true_policy_loss(self) -> Array:
+        """L_mu(pi_k, Q^(pi_k))."""
+        q = self.mdp.q_values(self.learned, self.sigma)
+        return policy_loss(self.mdp, self.mu, self.learned, q, self.sigma)
+
+
+def _rounded(rows: Array) -> Array:
+    rounded = to_float(rows).round(9)
+    return rounded / rounded.sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Losses:
+    policy: Array
+    bellman: Array
+    reward: Array
+    """Less that of r*."""
+    comparator: Array
+    """The policy loss of (f_(pi_k), r*)."""
+    comparator_bellman: Array
+
+
+@dataclass(frozen=True)
+class Slacks:
+    bellman: Any
+    """eps_BE + 4 eps_(F,F)."""
+    reward: Any
+    """eps_RM, or eps_Pref."""
+    comparator: Any
+    """eps_apx."""
+    policy: Any
+    """The root of eps_Perf."""
+
+    @property
+    def total(self) -> Any:
+        return self.bellman + self.reward + 2 * self.comparator

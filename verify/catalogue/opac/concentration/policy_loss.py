@@ -1,0 +1,133 @@
+"""Lemma 9."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from instances import MDP, MDPs, Policies, Policy, trajectory_law
+from instances.arithmetic import Array, like, log, sqrt
+from instances.losses import Samples, members, policy_loss
+from instances.tails import every_dataset
+from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
+from verify.catalogue.opac.concentration import (
+    OVER_EVERY_DATASET,
+    SAMPLED,
+    SUMMED,
+    Event,
+    Source,
+    drawn,
+)
+from verify.catalogue.opac.setting import SMALL, UNIT
+from verify.claims import Comparison, RandomEvent, about
+
+STATEMENT = (
+    r"|\mathcal L_\mu(\pi,f) - \mathcal L_{\mathcal D}(\pi,f)|"
+    r" \le \sqrt{2H^2V_{\max}^2\log(2|\Pi||\mathcal F|/\delta)/n}"
+)
+
+
+def perf_slack(H: int, V: Any, size: Any, delta: Any, n: int) -> Any:
+    """Eq 24; `size` is |Pi| |F|."""
+    return 2 * H**2 * V**2 * log(2 * size / delta) / n
+
+
+def deviations(
+    source: Source,
+    mdp: MDP,
+    mu: Policy,
+    policies: Array,
+    critics: Array,
+    n: int,
+    delta: Any,
+    shrink: Any = 1,
+) -> Event:
+    law, pi, f = trajectory_law(mdp, mu), Policy(policies[:, None]), members(critics)
+    datasets = source(n, law.probabilities)
+    on_data = Samples(law, datasets.shares).policy_loss(mdp, pi, f)
+    errors = abs(policy_loss(mdp, mu, pi, f)[..., None] - on_data)
+    slack = perf_slack(mdp.horizon, 1, len(policies) * len(f), delta, n) / shrink
+    return datasets, at_most(np.moveaxis(errors, -1, 0), sqrt(slack))
+
+
+def on_a_fork(p: Any, pi: Policy, f: Array, k: int, delta: Any, shrink: int) -> Comparison:
+    """The first action, which is 0 with chance p, picks one of two states for good."""
+    H = len(f)
+    moves = np.tile(np.eye(2, dtype=int)[:, None], (H - 1, 1, 2, 1))
+    moves[:1] = np.eye(2, dtype=int)
+    mu = like(f, np.tile([0, 1], (H, 2, 1)))
+    mu[0] = [p, 1 - p]
+    mdp, policies = MDP(moves, 0 * f), pi.probabilities[None]
+    datasets, event = deviations(
+        every_dataset, mdp, Policy(mu), policies, f[None], 2**k, delta, shrink
+    )
+    return with_probability(1 - delta, event, over=datasets)
+
+
+@about(
+    "opac/lemma-9",
+    STATEMENT,
+    reading="On two trajectories that never meet again, where a summand can span nearly all of "
+    "[-H V_max, H V_max]. Both sides scale with V_max, which is 1.",
+)
+@OVER_EVERY_DATASET
+@claim(
+    **SUMMED | {"k": Size(0, 8)},
+    H=Size(1, 4),
+    S=Size(2, 2),
+    A=Size(2, 2),
+    p=Box(0, 1),
+    pi=Policies(),
+    f=UNIT,
+)
+def lemma_9(p: Any, pi: Policy, f: Array, k: int, delta: Any) -> Comparison:
+    """The policy loss concentrates."""
+    return on_a_fork(p, pi, f, k, delta, 1)
+
+
+@lemma_9.twin
+def half_the_range(p: Any, pi: Policy, f: Array, k: int, delta: Any) -> Comparison:
+    """Each summand is taken to span V_max, as the critic does, and not twice that."""
+    return on_a_fork(p, pi, f, k, delta, 4)
+
+
+@about("opac/lemma-9/sampled", STATEMENT)
+@sampled(
+    **SMALL,
+    **SAMPLED,
+    M=Size(1, 2),
+    P=Size(1, 2),
+    mdp=MDPs(),
+    mu=Policies(),
+    policies=Simplex("P", "H", "S", "A"),
+    critics=Box(0, 1, "M", "H", "S", "A"),
+)
+def uniformly(
+    mdp: MDP,
+    mu: Policy,
+    policies: Array,
+    critics: Array,
+    k: int,
+    delta: Any,
+    rng: Generator,
+    draws: int,
+) -> RandomEvent:
+    """It does so over whole classes, on random MDPs."""
+    _, event = deviations(drawn(rng, draws), mdp, mu, policies, critics, 2**k, delta)
+    return with_probability(1 - delta, event)
+
+
+@uniformly.twin
+def a_faster_rate(
+    mdp: MDP,
+    mu: Policy,
+    policies: Array,
+    critics: Array,
+    k: int,
+    delta: Any,
+    rng: Generator,
+    draws: int,
+) -> RandomEvent:
+    """The error falls as n^(-3/4)."""
+    _, event = deviations(drawn(rng, draws), mdp, mu, policies, critics, 2**k, delta, 2 ** (k // 2))
+    return with_probability(1 - delta, event)

@@ -1,0 +1,1 @@
+"""Appendices F and G: objectives under an affine aggregation."""

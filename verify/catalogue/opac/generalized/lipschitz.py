@@ -1,0 +1,64 @@
+"""Lemmas 28 and 29: returns and weights are Lipschitz in the rewards along a trajectory."""
+
+import functools
+
+from instances.aggregations import AffineAggregation, affine
+from instances.arithmetic import Array, maximum, sqrt
+from verify import at_most, claim
+from verify.catalogue.opac.generalized.identities import TWO_PATHS, later_returns
+from verify.catalogue.opac.setting import CONTRACTIVE, IN_BATCHES, lipschitz
+from verify.claims import Comparison, about
+
+
+def return_bound(r: Array, new: Array, sigma: AffineAggregation, H: int, steps: int) -> Comparison:
+    """V_max covers R_h for the first `steps` values of h."""
+    returns = [abs(R) for x in (r, new) for R in later_returns(x, sigma)[:steps]]
+    L, V = lipschitz(sigma, r[..., 0], H), functools.reduce(maximum, returns)
+    gap = abs(sigma.outcome(new) - sigma.outcome(r))
+    return at_most(gap, L * (V + 1) * abs(new - r).sum(axis=-1)).showing(L=L, V=V)
+
+
+@about(
+    "opac/lemma-28",
+    r"|R(\tau;r') - R(\tau;r)| \le L\,(V_{\max}+1)\sum_h |r_h' - r_h|",
+    reading="L and V_max are the least that these curves and these two rewards allow.",
+    note="The hypothesis on R_h for all h must include H + 1, so |g| <= V_max; see the twin.",
+    uses=["opac/lemma-27"],
+)
+@IN_BATCHES
+@claim(**TWO_PATHS, sigma=CONTRACTIVE)
+def lemma_28(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
+    """The return is Lipschitz in the rewards."""
+    return return_bound(r, new, sigma, H, H + 1)
+
+
+@lemma_28.twin
+def terminal_not_bounded(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
+    """V_max bounds R_h for h up to H only."""
+    return return_bound(r, new, sigma, H, H)
+
+
+def weight_gap(r: Array, new: Array, sigma: AffineAggregation, H: int) -> tuple[Array, Array]:
+    """|W' - W| after H steps, and the Lipschitz constant of the slopes alone."""
+    product = affine(sigma.slope, lambda h, u: 0 * u, 1)
+    return abs(product.outcome(new) - product.outcome(r)), lipschitz(product, r[..., 0], H)
+
+
+@about(
+    "opac/lemma-29",
+    r"|W_h^{r'}(\tau) - W_h^r(\tau)| \le L\sum_{j<h} |r_j' - r_j|",
+    reading="H here is the number of steps before h.",
+)
+@IN_BATCHES
+@claim(**TWO_PATHS, sigma=CONTRACTIVE)
+def lemma_29(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
+    """The weight is Lipschitz in the rewards."""
+    gap, L = weight_gap(r, new, sigma, H)
+    return at_most(gap, L * abs(new - r).sum(axis=-1))
+
+
+@lemma_29.twin
+def euclidean_norm(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
+    """The Euclidean norm stands in for the sum."""
+    gap, L = weight_gap(r, new, sigma, H)
+    return at_most(gap, L * sqrt(((new - r) ** 2).sum(axis=-1)))

@@ -1,0 +1,165 @@
+"""Proposition 21, Theorem 22 and Corollary 23. Dynamic programs are set against enumeration."""
+
+import itertools
+
+import numpy as np
+
+from instances import MAXIMUM, MDP, AffineAggregations, MDPs, Policies, Policy, trajectory_law
+from instances.aggregations import Aggregation
+from instances.arithmetic import Array, indicator, largest, like
+from instances.domains import Domain
+from verify import Box, at_most, claim, equal, settings
+from verify.catalogue.opac.setting import CONTRACTIVE, SMALL
+from verify.claims import Comparison, Conclusion, about
+
+SETTING: dict[str, Domain] = {
+    **SMALL,
+    "mdp": MDPs(),
+    "pi": Policies(),
+    "f": Box(-2, 2, "H", "S", "A"),
+}
+OVER_ALL_POLICIES = settings(batched=True, budget=0.04)
+
+
+def conditional_returns(mdp: MDP, pi: Policy, sigma: Aggregation) -> Array:
+    """E[R_h | s_h = s, a_h = a], as a sum over the trajectories from each pair."""
+    (H, S, A), layers = mdp.shape, []
+    for h in range(H):
+        rows = pi.probabilities[..., h:, :, :].copy()
+        rows[..., 0, :, :] = like(mdp.rewards, 1) / A
+        start = like(mdp.rewards, np.ones(S, dtype=int)) / S
+        tail = MDP(mdp.transitions[..., h:, :, :, :], mdp.rewards[..., h:, :, :], start)
+        law = trajectory_law(tail, Policy(rows))
+        rewards = law.along(tail.rewards)
+        total = sigma.final(rewards[..., 0])
+        for j in reversed(range(h, H)):
+            total = sigma.combine(j, rewards[..., j - h], total)
+        first = np.eye(S * A, dtype=int)[law.states[:, 0] * A + law.actions[:, 0]]
+        layers.append((S * A * law.probabilities * total) @ first)
+    return np.stack(layers, axis=-2).reshape(mdp.rewards.shape)
+
+
+def evaluation(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    Q = conditional_returns(mdp, pi, sigma)
+    for _ in range(mdp.horizon):
+        f = mdp.backup(pi, f, sigma)
+    return equal(mdp.backup(pi, Q, sigma), Q), equal(f, Q)
+
+
+@about(
+    "opac/proposition-21",
+    r"f = \mathcal T_r^\pi f \iff f = Q^{\pi,r}",
+    reading="Q solves the equation, and H backups take any f to Q; a solution, which backups leave "
+    "alone, is therefore Q. The slopes may have any sign.",
+)
+@settings(batched=True, budget=0.1)
+@claim(**SETTING, sigma=AffineAggregations())
+def proposition_21(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    """The expected returns are the one solution of the generalized Bellman equation."""
+    return evaluation(mdp, pi, f, sigma)
+
+
+@proposition_21.twin
+def for_the_maximum(mdp: MDP, pi: Policy, f: Array) -> Conclusion:
+    """The same for the maximum reward, which is not affine."""
+    return evaluation(mdp, pi, f, Aggregation(MAXIMUM.combine, 0))
+
+
+def greedy(f: Array, ties: Policy) -> Policy:
+    """It shares out each state among the maximisers, in proportions that `ties` sets."""
+    weights = indicator(f == largest(f, -1)[..., None], f) * (1 + 9 * ties.probabilities)
+    return Policy(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def optimal_backup(mdp: MDP, f: Array, sigma: Aggregation) -> Array:
+    """Eq 79. Any policy averages a table that is constant in the action to that constant."""
+    uniform = Policy(like(f, np.ones(mdp.shape, dtype=int)) / mdp.shape[2])
+    return mdp.backup(uniform, largest(f, -1)[..., None] + 0 * f, sigma)
+
+
+def best_of_all(mdp: MDP, sigma: Aggregation) -> tuple[Array, Array]:
+    """The greatest Q and J over every deterministic policy."""
+    H, S, A = mdp.shape
+    choices = np.array(list(itertools.product(range(A), repeat=H * S)))
+    tables = np.eye(A, dtype=int)[choices].reshape(-1, *(1,) * (mdp.rewards.ndim - 3), H, S, A)
+    every = Policy(like(mdp.rewards, tables))
+    q = mdp.q_values(every, sigma) + 0 * every.probabilities
+    return largest(q, 0), largest(every.mean(q)[..., 0, 0], 0)
+
+
+def optimality(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    for _ in range(mdp.horizon):
+        f = optimal_backup(mdp, f, sigma)
+    Q, J = best_of_all(mdp, sigma)
+    return (
+        equal(optimal_backup(mdp, f, sigma), f),
+        equal(f, Q),
+        at_most(mdp.q_values(pi, sigma), f),
+        equal(mdp.q_values(greedy(f, pi), sigma), f),
+        equal(mdp.value(greedy(f, pi), sigma), J),
+    )
+
+
+@about(
+    "opac/theorem-22",
+    r"\bar Q = Q^{\star,r},\quad Q^{\pi,r} \le \bar Q = Q^{\pi^{gr},r},\quad"
+    r" J_r(\pi^{gr}) = \max_\pi J_r(\pi)",
+    reading="H backups take any f to one fixed point, so it is the only one. It is set against "
+    "every deterministic policy and a random one (Eq 80); the greedy policy (Eq 81) randomises "
+    "over ties.",
+    uses=["opac/proposition-21"],
+)
+@OVER_ALL_POLICIES
+@claim(**SETTING, sigma=CONTRACTIVE)
+def theorem_22(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    """The optimality equation has one solution, and any policy greedy for it is optimal."""
+    return optimality(mdp, pi, f, sigma)
+
+
+@theorem_22.twin(sigma=AffineAggregations(slopes=(-1, 1)))
+def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    """Contraction alone is enough: slopes lie in [-1, 1]."""
+    return optimality(mdp, pi, f, sigma)
+
+
+@about(
+    "opac/theorem-22/monotone",
+    r"a_h(u) \ge 0 \implies \text{Theorem 22}",
+    reading="Appendix H relies on this for exponential utility, whose slopes may exceed 1.",
+    uses=["opac/proposition-21"],
+    ours=True,
+)
+@OVER_ALL_POLICIES
+@claim(**SETTING, sigma=AffineAggregations(slopes=(0, 3)))
+def monotone(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    """Theorem 22 needs slopes that are not negative, and no contraction."""
+    return optimality(mdp, pi, f, sigma)
+
+
+@monotone.twin(sigma=AffineAggregations(slopes=(-0.1, 3)))
+def slightly_negative(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
+    """Slopes may go down to -0.1."""
+    return optimality(mdp, pi, f, sigma)
+
+
+@about(
+    "opac/corollary-23",
+    r"f \text{ solves Eq 79} \iff f = Q^{\star,r};\quad \text{greedy for } f \implies"
+    r" \text{optimal}",
+    reading="Q* comes from enumeration, and is shown to solve the equation; Theorem 22 gives the "
+    "other direction.",
+    uses=["opac/theorem-22"],
+)
+@OVER_ALL_POLICIES
+@claim(**SETTING, sigma=CONTRACTIVE)
+def corollary_23(mdp: MDP, pi: Policy, sigma: Aggregation) -> Conclusion:
+    """The optimal Q-function solves the optimality equation, and its greedy policies are best."""
+    Q, J = best_of_all(mdp, sigma)
+    return equal(optimal_backup(mdp, Q, sigma), Q), equal(mdp.value(greedy(Q, pi), sigma), J)
+
+
+@corollary_23.twin
+def one_improvement(mdp: MDP, pi: Policy, sigma: Aggregation) -> Comparison:
+    """A policy greedy for the solution of Eq 78, the evaluation equation, is optimal."""
+    improved = greedy(mdp.q_values(pi, sigma), pi)
+    return equal(mdp.value(improved, sigma), best_of_all(mdp, sigma)[1])

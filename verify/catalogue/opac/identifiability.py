@@ -1,0 +1,96 @@
+"""Lemma 16, and the steps of Lemma 17 that involve no data."""
+
+from typing import Any
+
+from instances import MDP, MDPs, Policies, Policy, trajectory_law
+from instances.arithmetic import Array, bernoulli_divergence, log, logistic
+from instances.domains import Domain
+from instances.losses import excess_preference_loss, preferences, reward_loss
+from verify import Box, Size, at_most, claim, equal, settings
+from verify.catalogue.opac.regret_decomposition import variance_of_error
+from verify.catalogue.opac.setting import IN_BATCHES, SMALL, UNIT, curvature
+from verify.claims import Comparison, Conclusion, about
+
+GAMMAS = Box(0.05, 3)
+PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT, "gamma": GAMMAS}
+OVER_PAIRS = settings(batched=True, budget=0.1)
+
+
+def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Array:
+    chances = trajectory_law(mdp, mu).probabilities
+    return (chances[..., :, None] * chances[..., None, :] * values).sum(axis=(-2, -1))
+
+
+@about(
+    "opac/lemma-16",
+    r"\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star) \ge \alpha_C\,"
+    r"\mathbb{E}_{\mu\otimes\mu}[(\Delta_r - \Delta^\star)^2]"
+    r" = 2\alpha_C \mathrm{Var}_\mu(R(\cdot;r) - R^\star)",
+    uses=["opac/eq-66", "opac/lemma-16/pointwise"],
+)
+@OVER_PAIRS
+@claim(**PAIRS)
+def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Conclusion:
+    """A small excess log loss leaves the returns right up to a shift."""
+    error = trajectory_law(mdp, mu).along(r - mdp.rewards).sum(axis=-1)
+    spread = over_pairs(mdp, mu, (error[..., :, None] - error[..., None, :]) ** 2)
+    return (
+        at_most(curvature(gamma, H) * spread, excess_preference_loss(mdp, mu, r, gamma)),
+        equal(spread, 2 * variance_of_error(mdp, mu, r)),
+    )
+
+
+@lemma_16.twin
+def second_moment(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Comparison:
+    """The second moment stands in for the variance."""
+    excess = excess_preference_loss(mdp, mu, r, gamma)
+    return at_most(2 * curvature(gamma, H) * reward_loss(mdp, mu, r), excess)
+
+
+def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
+    p = logistic(gamma * truth)
+    return -p * log(logistic(gamma * w)) - (1 - p) * log(logistic(-gamma * w))
+
+
+@about(
+    "opac/lemma-16/pointwise",
+    r"\phi(d_r) - \phi(d_\star) \ge \alpha_C\,(d_r - d_\star)^2 \quad\text{on } [-H, H]",
+    uses=["opac/eq-66"],
+)
+@IN_BATCHES
+@claim(H=Size(1, 5), gamma=GAMMAS, s=Box(-1, 1), t=Box(-1, 1))
+def strong_convexity(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
+    """For one pair, the log risk is strongly convex on the range of returns."""
+    excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
+    return at_most(curvature(gamma, H) * (H * t - H * s) ** 2, excess)
+
+
+@strong_convexity.twin
+def curvature_at_zero(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
+    """The curvature is taken at equal returns, where it is greatest."""
+    excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
+    return at_most(gamma**2 / 8 * (H * t - H * s) ** 2, excess)
+
+
+@about(
+    "opac/lemma-17/mean",
+    r"\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star) = \mathrm{KL}(P_\star \| P_r)",
+)
+@OVER_PAIRS
+@claim(**PAIRS)
+def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Comparison:
+    """The excess log loss is the mean divergence between the labels' laws."""
+    law = trajectory_law(mdp, mu)
+    truth, model = (law.along(x).sum(axis=-1) for x in (mdp.rewards, r))
+    d_star, d_r = (x[..., :, None] - x[..., None, :] for x in (truth, model))
+    slope = gamma[..., None, None] if d_r.ndim > 2 else gamma
+    excess = log_risk(slope, d_star, d_r) - log_risk(slope, d_star, d_star)
+    return equal(over_pairs(mdp, mu, excess), excess_preference_loss(mdp, mu, r, gamma))
+
+
+@excess_is_a_divergence.twin
+def reversed_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Comparison:
+    """The divergence is taken the other way round."""
+    truth, model = (preferences(trajectory_law(mdp, mu), x, gamma) for x in (mdp.rewards, r))
+    reverse = over_pairs(mdp, mu, bernoulli_divergence(model, truth))
+    return equal(reverse, excess_preference_loss(mdp, mu, r, gamma))

@@ -1,0 +1,69 @@
+"""The domains and small quantities that several of the paper's statements share."""
+
+import math
+from typing import Any
+
+from instances import MDP, AffineAggregations, MDPs, Policies, Policy
+from instances.aggregations import AffineAggregation
+from instances.arithmetic import Array, aligned, exp, largest, maximum, ratio
+from instances.domains import Domain
+from verify import Box, Size, assume, settings
+
+SMALL: dict[str, Domain] = {"H": Size(1, 3), "S": Size(1, 2), "A": Size(1, 2)}
+UNIT = Box(0, 1, "H", "S", "A")
+"""A reward, or a critic divided by V_max."""
+LEARNED: dict[str, Domain] = {
+    **SMALL,
+    "mdp": MDPs(),
+    "mu": Policies(),
+    "pi": Policies(),
+    "learned": Policies(),
+    "r": UNIT,
+    "f": Box(0, 3, "H", "S", "A"),
+}
+"""A comparator pi, and any policy, reward and critic that a learner might hold."""
+CONTRACTIVE = AffineAggregations(slopes=(0, 1))
+IN_BATCHES = settings(batched=True, budget=0.25)
+
+
+def lipschitz(sigma: AffineAggregation, r: Array, H: int) -> Array:
+    """The least L of Assumption 4, for curves that bend only at 1/2; `r` gives the batch."""
+    knots = [0 * r + k for k in range(3)]
+    best = 0 * r
+    for curve in (sigma.slope, sigma.intercept):
+        for h in range(H):
+            start, middle, end = (curve(h, k / 2) for k in knots)
+            best = maximum(best, 2 * maximum(abs(middle - start), abs(end - middle)))
+    return best
+
+
+def sup(x: Array) -> Array:
+    """The greatest absolute value in a table (H, S, A)."""
+    return largest(abs(x), (-3, -2, -1))
+
+
+def value_range(sigma: AffineAggregation, f: Array) -> Array:
+    """The least V_max that covers the critic and the terminal constant."""
+    return maximum(sup(f), abs(sigma.terminal))
+
+
+def finite_ratio(numerator: Array, denominator: Array) -> Array:
+    """A coefficient such as kappa or chi, for one pair; an infinite one leaves nothing to check."""
+    quotient = ratio(numerator, denominator)
+    assume(math.inf > quotient)
+    return quotient
+
+
+def at_start(mdp: MDP, pi: Policy, f: Array) -> Array:
+    """f_1(s_1, pi)."""
+    return (mdp.start * pi.mean(f)[..., 0, :]).sum(axis=-1)
+
+
+def scaled(factor: Any, table: Array) -> Array:
+    return aligned(factor, table) * table
+
+
+def curvature(gamma: Any, H: int) -> Any:
+    """alpha_C of Eq 66, whose infimum is at w = H."""
+    odds = exp(gamma * H)
+    return gamma**2 / 2 * odds / (1 + odds) ** 2

@@ -1,0 +1,237 @@
+"""Theorem 2, and the steps of Appendix E.1."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from instances import CUMULATIVE, Policy, concentrability, trajectory_law
+from instances.arithmetic import Array, bernoulli_divergence, largest, lift, log, sqrt
+from instances.families.chain import follow, gap_chain
+from instances.games import Bracket
+from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
+from verify.catalogue.opac.lower_bound_families import sample_law
+from verify.catalogue.opac.setting import IN_BATCHES
+from verify.claims import Comparison, Conclusion, about
+from verify.constants import chain
+from verify.constants.evaluation import evaluate
+
+RISK = r"\inf_{\hat\pi}\sup_\theta \mathbb{E}[J_\theta(\pi_\theta^\star) - J_\theta(\hat\pi)] \ge "
+EXACTLY = settings(exact_only=True, budget=0.25)
+
+
+def against(H: int, k: int, divisor: int) -> Comparison:
+    """At n = 64 H^2 100^k, with the proof's gap."""
+    n, formulas = 64 * H**2 * 100**k, chain.formulas()
+    gap = evaluate(formulas["gap"], H=H, n=n)
+    ends = (evaluate(formulas[name], H=H, n=n, Delta=gap) for name in ("risk_lower", "risk_upper"))
+    return minimax_at_least(Bracket(*ends), H**2 / (divisor * sqrt(n)))
+
+
+@about(
+    "opac/theorem-2",
+    RISK + r"\frac{H^2}{1024\sqrt n}",
+    reading="With the proof's constant and its H >= 23, at n = 64 H^2 100^k. The bracket is "
+    "Assouad's lemma below and a majority vote above.",
+    uses=[
+        "opac/theorem-2/risk",
+        *(
+            f"opac/appendix-e/{step}"
+            for step in ("family", "divergence", "packing", "fano", "reduction")
+        ),
+    ],
+)
+@claim(H=Size(23, 34), k=Size(0, 2))
+def theorem_2(H: int, k: int) -> Comparison:
+    """No learner beats H^2 / sqrt n from outcomes alone."""
+    return against(H, k, 1024)
+
+
+@theorem_2.twin
+def as_for_a_guess(H: int, k: int) -> Comparison:
+    """The constant is 1/32, which is the risk of ignoring the data."""
+    return against(H, k, 32)
+
+
+@about(
+    "opac/theorem-2/sharp",
+    RISK + r"\frac{H^2}{35\sqrt n}",
+    reading="On the same family, by Assouad's lemma, and from H = 1.",
+    uses=["opac/theorem-2/risk"],
+    ours=True,
+)
+@claim(H=Size(1, 24), k=Size(0, 1))
+def theorem_2_sharp(H: int, k: int) -> Comparison:
+    """Theorem 2 holds with 1/35 in place of 1/1024."""
+    return against(H, k, 35)
+
+
+@theorem_2_sharp.twin
+def one_in_33(H: int, k: int) -> Comparison:
+    """It holds with 1/33."""
+    return against(H, k, 33)
+
+
+def label_chances(H: int, gap: Any) -> tuple[Array, Array]:
+    """For theta = 0: each action string's chance of the label H, and its distance from theta."""
+    mdp = gap_chain([0] * H, gap)
+    law = sample_law(mdp, CUMULATIVE)
+    return law[:, 1] * 2**H, trajectory_law(mdp, Policy.uniform(H, 1, 2)).actions.sum(axis=1)
+
+
+@about(
+    "opac/appendix-e/family",
+    r"J_\theta(\pi_\theta^\star) = \tfrac H2 + \tfrac{H\Delta}2,\quad C_{sa} = 2,\quad"
+    r" p_\theta(x) = \tfrac12 + \tfrac\Delta2 - \tfrac\Delta H\|x-\theta\|_1",
+)
+@EXACTLY
+@claim(H=Size(1, 6), gap=Box(0, 1))
+def family(H: int, gap: Any) -> Conclusion:
+    """The value, coverage and labels of the chain."""
+    mdp, (chances, distances) = gap_chain([0] * H, gap), label_chances(H, gap)
+    return (
+        equal(mdp.optimal_value(), H * (1 + gap) / 2),
+        equal(concentrability(mdp, follow([0] * H), Policy.uniform(H, 1, 2)), 2),
+        equal(chances, (1 + gap) / 2 - gap / H * distances),
+    )
+
+
+@family.twin
+def half_a_gap_per_bit(H: int, gap: Any) -> Comparison:
+    """Each wrong action costs Delta / 2."""
+    chances, distances = label_chances(H, gap)
+    return equal(chances, (1 + gap) / 2 - gap / (2 * H) * distances)
+
+
+@about(
+    "opac/appendix-e/bernoulli",
+    r"\mathrm{KL}(\mathrm{Bern}(p)\|\mathrm{Bern}(q)) \le 8(p-q)^2 \quad\text{on } [1/4, 3/4]",
+)
+@IN_BATCHES
+@claim(p=Box(0.25, 0.75), q=Box(0.25, 0.75))
+def bernoulli(p: Any, q: Any) -> Comparison:
+    """Away from 0 and 1 the divergence is quadratic. The best constant is 8/3."""
+    return at_most(bernoulli_divergence(p, q), 8 * (p - q) ** 2)
+
+
+@bernoulli.twin
+def five_halves(p: Any, q: Any) -> Comparison:
+    """5/2 is enough."""
+    return at_most(bernoulli_divergence(p, q), 5 * (p - q) ** 2 / 2)
+
+
+def k_bits_apart(H: int, k: int, gap: Any) -> tuple[Any, Any]:
+    """The divergence of one sample, and the mean squared difference of the two distances."""
+    assume(k <= H)
+    theta = np.array([1] * k + [0] * (H - k))
+    p, q = (sample_law(gap_chain(x, gap), CUMULATIVE) for x in (0 * theta, theta))
+    law = trajectory_law(gap_chain(theta, gap), Policy.uniform(H, 1, 2))
+    spread = law.mean(lift((law.actions - abs(law.actions - theta)).sum(axis=1) ** 2))
+    return (p * log(p / q)).sum(), spread
+
+
+@about(
+    "opac/appendix-e/divergence",
+    r"\mathbb{E}_x(\|x-\theta_i\|_1 - \|x-\theta_j\|_1)^2 = \|\theta_i-\theta_j\|_1,\quad"
+    r" \mathrm{KL}(P_i\|P_j) \le \frac{8\Delta^2}{H^2}\|\theta_i-\theta_j\|_1",
+    uses=["opac/appendix-e/bernoulli"],
+)
+@settings(exact_only=True, budget=0.4)
+@claim(H=Size(1, 5), k=Size(1, 4), gap=Box(0, 0.5))
+def divergence(H: int, k: int, gap: Any) -> Conclusion:
+    """The divergence is linear in the distance, since the bits' contributions are independent."""
+    kl, spread = k_bits_apart(H, k, gap)
+    return equal(spread, k), at_most(kl, 8 * gap**2 * k / H**2)
+
+
+@divergence.twin
+def leading_term(H: int, k: int, gap: Any) -> Comparison:
+    """2 is enough in place of 8."""
+    return at_most(k_bits_apart(H, k, gap)[0], 2 * gap**2 * k / H**2)
+
+
+def packing_size(H: int, distance: int) -> Any:
+    """A greedy packing leaves no string uncovered, so it has at least this many."""
+    return lift(2**H) / sum(math.comb(H, j) for j in range(distance))
+
+
+@about(
+    "opac/appendix-e/packing",
+    r"\log M \ge H/8,\quad \|\theta_i-\theta_j\|_1 \ge H/8,\quad"
+    r" 1 - \frac{H/32 + \log 2}{\log M} \ge \frac12 \text{ for } H \ge 23",
+    reading="The packing is the greedy one, whose size Gilbert's count bounds. H = 23 is the least "
+    "with exp(H / 8) >= 16.",
+)
+@claim(H=Size(23, 200))
+def packing(H: int) -> Conclusion:
+    """There is a large packing, and it leaves half of Fano's bound."""
+    log_size = lift(H) / 8
+    return (
+        at_most(log_size, log(packing_size(H, math.ceil(H / 8)))),
+        at_most(lift(1) / 2, 1 - (log_size / 4 + log(2)) / log_size),
+    )
+
+
+@packing.twin(H=Size(22, 200))
+def from_22(H: int) -> Comparison:
+    """Half of Fano's bound is left from H = 22."""
+    return at_most(lift(1) / 2, 1 - (lift(H) / 32 + log(2)) / (lift(H) / 8))
+
+
+def testing_error(laws: Array, slack: Any) -> Comparison:
+    """The least mean chance of naming the wrong member, against Fano's bound."""
+    M, X = laws.shape[-2:]
+    laws = (99 * X * laws + 1) / (100 * X)
+    p, q = laws[..., :, None, :], laws[..., None, :, :]
+    mean_divergence = (p * log(p / q)).sum(axis=(-3, -2, -1)) / M**2
+    error = 1 - largest(laws, -2).sum(axis=-1) / M
+    return at_most(1 - (mean_divergence + log(slack + 0 * error)) / log(M + 0 * error), error)
+
+
+@about(
+    "opac/appendix-e/fano",
+    r"\mathbb{P}(\text{error}) \ge 1 - \frac{\frac{1}{M^2}\sum_{j,k}\mathrm{KL}(P_j\|P_k)"
+    r" + \log 2}{\log M}",
+    reading="For any laws on a finite set, mixed with 1% of the uniform one so that the "
+    "divergences are finite, and the best test.",
+)
+@IN_BATCHES
+@claim(M=Size(2, 16), X=Size(1, 4), laws=Simplex("M", "X"))
+def fano(laws: Array) -> Comparison:
+    """Fano's inequality, in the form that the proof quotes."""
+    return testing_error(laws, 2)
+
+
+@fano.twin
+def without_the_bit(laws: Array) -> Comparison:
+    """The log 2 is dropped."""
+    return testing_error(laws, 1)
+
+
+def loss_and_misses(rows: Array, gap: Any) -> tuple[Any, int]:
+    """For theta = 0: the policy's regret, and the steps where action 1 may be its likeliest."""
+    mdp = gap_chain([0] * len(rows), gap)
+    return mdp.optimal_value() - mdp.value(Policy(rows[:, None])), int(
+        (rows[:, 1] >= rows[:, 0]).sum()
+    )
+
+
+@about(
+    "opac/appendix-e/reduction",
+    r"J_\theta(\pi_\theta^\star) - J_\theta(\hat\pi)"
+    r" \ge \frac\Delta2\|\theta - \hat\theta(\hat\pi)\|_1",
+    reading="Ties go against the estimator. Relabelling the actions makes theta zero.",
+)
+@settings(budget=0.25)
+@claim(H=Size(1, 5), rows=Simplex("H", 2), gap=Box(0, 1))
+def reduction(rows: Array, gap: Any) -> Comparison:
+    """A policy of small regret gives a good estimate of theta."""
+    loss, misses = loss_and_misses(rows, gap)
+    return at_most(gap / 2 * misses, loss)
+
+
+@reduction.twin
+def two_thirds(rows: Array, gap: Any) -> Comparison:
+    """Each miss costs two thirds of the gap."""
+    loss, misses = loss_and_misses(rows, gap)
+    return at_most(2 * gap / 3 * misses, loss)

@@ -1,0 +1,109 @@
+"""Theorem 32, for two rewards under the all-success outcome and Gaussian noise.
+
+Given the inputs x, the best test errs with chance e(x) = Phi(-|R(r) - R(r')| / 2 V_max), the norm
+being over the n inputs; write e for its mean. An estimator's two squared errors sum to at least
+Delta^2 / 2, so the minimax risk is at least Delta^2 e / 2. Moving a share e of the way from the
+test's answer towards the other reward has the risk Delta^2 e (1 - e).
+"""
+
+from typing import Any
+
+from instances import ALL_SUCCESS, Policy, trajectory_law
+from instances.arithmetic import Array, normal_cdf, sqrt
+from instances.domains import Domain
+from instances.families.chain import chain
+from instances.games import Bracket
+from instances.losses import reward_loss, squared_norm
+from instances.tails import every_dataset
+from verify import Box, Simplex, Size, assume, at_most, claim, minimax_at_least, settings
+from verify.claims import Comparison, about
+
+RISK = r"\inf_{\hat r}\max_{r^\star\in\{r,r'\}} \mathbb{E}\|\hat r - r^\star\|^2 \ge "
+PAIRS: dict[str, Domain] = {
+    "H": Size(1, 2),
+    "n": Size(1, 6),
+    "r": Box(0, 1, "H", 2),
+    "other": Box(0, 1, "H", 2),
+    "rows": Simplex("H", 2),
+    "V": Box(1, 3),
+}
+BRIEFLY = settings(budget=0.2)
+
+
+def best_test(r: Array, other: Array, rows: Array, V: Any, n: int) -> tuple[Any, Any, Any]:
+    """e, Delta^2, and n delta_R^2 / V_max^2, which the theorem takes to be at most 1."""
+    mdp, mu, rival = chain(r), Policy(rows[:, None]), other[:, None]
+    signal = n * reward_loss(mdp, mu, rival, ALL_SUCCESS) / V**2
+    assume((signal > 0) & (signal <= 1))
+    law = trajectory_law(mdp, mu)
+    gaps = law.along(mdp.rewards).prod(axis=1) - law.along(rival).prod(axis=1)
+    datasets = every_dataset(n, law.probabilities)
+    error = datasets.chances() @ normal_cdf(-sqrt(datasets.counts @ gaps**2) / (2 * V))
+    return error, squared_norm(mdp, mu, rival - mdp.rewards), signal
+
+
+def against(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: Any) -> Comparison:
+    e, distance, _ = best_test(r, other, rows, V, n)
+    return minimax_at_least(Bracket(distance * e / 2, distance * e * (1 - e)), distance / divisor)
+
+
+@about(
+    "opac/theorem-32",
+    RISK + r"\frac{\Delta^2}{16} \quad\text{for } n \le V_{\max}^2\kappa_{r,r'}/\Delta^2",
+    reading="The estimator may return any function. The bracket comes from the exact error of the "
+    "best test, summed over every draw of the inputs.",
+    uses=["opac/appendix-i/pinsker", "opac/eq-76"],
+)
+@BRIEFLY
+@claim(**PAIRS)
+def theorem_32(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """Telling two rewards apart takes kappa V_max^2 / Delta^2 samples."""
+    return against(r, other, rows, V, n, 16)
+
+
+@theorem_32.twin
+def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """The constant is 1/4, which is the risk of ignoring the data."""
+    return against(r, other, rows, V, n, 4)
+
+
+@about(
+    "opac/theorem-32/sharp",
+    RISK + r"\frac{\Delta^2}{7}",
+    reading="By Jensen's inequality e >= Phi(-1/2), so the best constant is between 0.154 and "
+    "0.214.",
+    ours=True,
+)
+@BRIEFLY
+@claim(**PAIRS)
+def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """Theorem 32 holds with 1/7 in place of 1/16."""
+    return against(r, other, rows, V, n, 7)
+
+
+@theorem_32_sharp.twin
+def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """It holds with 6/25."""
+    return against(r, other, rows, V, n, (25 + 0 * V) / 6)
+
+
+@about(
+    "opac/appendix-i/pinsker",
+    r"\mathrm{TV}(P_r^{\otimes n}, P_{r'}^{\otimes n})"
+    r" \le \sqrt{\frac{n\,\delta_R^2}{4V_{\max}^2}}",
+    note="The display multiplies the divergence of n samples by n once more; its next term has it "
+    "right.",
+)
+@BRIEFLY
+@claim(**PAIRS)
+def pinsker(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """The total variation between the two datasets' laws."""
+    e, _, signal = best_test(r, other, rows, V, n)
+    return at_most(1 - 2 * e, sqrt(signal / 4))
+
+
+@pinsker.twin
+def half_the_divergence(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """8 stands in place of 4."""
+    e, _, signal = best_test(r, other, rows, V, n)
+    return at_most(1 - 2 * e, sqrt(signal / 8))

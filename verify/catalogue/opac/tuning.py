@@ -1,0 +1,202 @@
+"""The choices of eta and beta, and the exponents that follow. sympy finds each from the bound."""
+
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import sqrt, table
+from verify import Box, claim, equal, settings
+from verify.claims import Comparison, Conclusion, about
+from verify.constants.evaluation import evaluate
+from verify.constants.tuning import degree, minimum, steps
+
+BY_ALGEBRA = settings(algebraic=True, exact_only=True, budget=0.25)
+LARGE, POSITIVE = Box(1, 100), Box(0.001, 10)
+
+
+def tuned(name: str, choice: Any, value: Any, **parameters: Any) -> Conclusion:
+    found = minimum(name)
+    return (
+        equal(evaluate(found.minimiser, **parameters), choice),
+        equal(evaluate(found.value, **parameters), value),
+    )
+
+
+@about(
+    "opac/eq-23/tuning",
+    r"\eta^\star = V_{\max}\sqrt{\frac{K}{8\log|\mathcal A|}},\quad"
+    r" \text{bound} = H V_{\max}\sqrt{\frac{K\log|\mathcal A|}{2}}",
+    formulas=steps("eq-23"),
+)
+@BY_ALGEBRA
+@claim(H=LARGE, K=LARGE, V=POSITIVE, log_A=Box(0.5, 10))
+def best_eta(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
+    """The printed eta minimises Eq 23."""
+    eta, value = V * sqrt(K / (8 * log_A)), H * V * sqrt(K * log_A / 2)
+    return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
+
+
+@best_eta.twin
+def as_a_step_size(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
+    """eta is the usual step size, which is its inverse."""
+    eta, value = sqrt(8 * log_A / K) / V, H * V * sqrt(K * log_A / 2)
+    return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
+
+
+@about(
+    "opac/eq-65/tuning",
+    r"\beta^\star = 2\sqrt{\frac{H(C_{sa}(\pi)+1)}{\varepsilon}},\quad"
+    r" \text{bound} = 2\sqrt{H(C_{sa}(\pi)+1)\,\varepsilon}",
+    formulas=steps("eq-65"),
+)
+@BY_ALGEBRA
+@claim(H=LARGE, C=LARGE, eps=POSITIVE)
+def best_beta(H: Any, C: Any, eps: Any) -> Conclusion:
+    """The printed beta minimises Eq 65."""
+    beta, value = 2 * sqrt(H * (C + 1) / eps), 2 * sqrt(H * (C + 1) * eps)
+    return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
+
+
+@best_beta.twin
+def half_forgotten(H: Any, C: Any, eps: Any) -> Conclusion:
+    """The slack is taken to cost beta eps, not half of that."""
+    beta, value = sqrt(2 * H * (C + 1) / eps), 2 * sqrt(2 * H * (C + 1) * eps)
+    return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
+
+
+def preference_tuning(H: Any, C: Any, alpha: Any, eps: Any, quarter: int) -> Conclusion:
+    coverage = H * (C + 1) + H * C / (quarter * alpha)
+    beta, value = sqrt(2 * coverage / eps), sqrt(2 * coverage * eps)
+    return tuned("eq-71", beta, value, H=H, C=C, alpha=alpha, epsilon=eps)
+
+
+@about(
+    "opac/eq-71/tuning",
+    r"\beta^\star = \sqrt{\frac{2\left(H(C_{sa}(\pi)+1) + H C_{sa}(\pi)/(4\alpha_C)\right)}"
+    r"{\varepsilon}}",
+    formulas=steps("eq-71"),
+)
+@BY_ALGEBRA
+@claim(H=LARGE, C=LARGE, alpha=POSITIVE, eps=POSITIVE)
+def best_preference_beta(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
+    """The printed beta minimises Eq 71."""
+    return preference_tuning(H, C, alpha, eps, 4)
+
+
+@best_preference_beta.twin
+def two_for_four(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
+    """Lemma 16's 2 alpha_C stands in place of 4 alpha_C."""
+    return preference_tuning(H, C, alpha, eps, 2)
+
+
+@about(
+    "opac/eq-104",
+    r"\beta^\star = \Phi/\sqrt{\bar\varepsilon},\quad"
+    r" \frac{\Phi^2}{2\beta} + \frac{\beta\bar\varepsilon}{2} = \Phi\sqrt{\bar\varepsilon}",
+    formulas=steps("eq-104"),
+)
+@BY_ALGEBRA
+@claim(Phi=LARGE, eps=POSITIVE)
+def best_generalized_beta(Phi: Any, eps: Any) -> Conclusion:
+    """The printed beta minimises what is left of Eq 103."""
+    return tuned("eq-104", Phi / sqrt(eps), Phi * sqrt(eps), Phi=Phi, epsilon=eps)
+
+
+@best_generalized_beta.twin
+def as_in_theorem_1(Phi: Any, eps: Any) -> Conclusion:
+    """The factor 2 of Theorem 1's choice is kept."""
+    return tuned("eq-104", 2 * Phi / sqrt(eps), Phi * sqrt(eps), Phi=Phi, epsilon=eps)
+
+
+def exponents(theorem: str, printed: dict[str, str], without: str | None = None) -> Comparison:
+    derived = [evaluate(degree(theorem, name, without=without)) for name in printed]
+    return equal(np.array(derived), table(list(printed.values())))
+
+
+COMMON = {"n": "-1/2", "C": "1/2"}
+ORDERS = "The slacks are put at their orders, without logarithms, and each parameter grows alone."
+
+
+@about(
+    "opac/theorem-1/exponents",
+    r"\min_\beta \text{(Eq 65)} \asymp H^2\sqrt{C_{sa}(\pi)/n}",
+    reading=ORDERS,
+    formulas=steps("theorem-1"),
+    uses=["opac/eq-65/tuning"],
+)
+@claim()
+def outcome_exponents() -> Comparison:
+    """Tuning gives Theorem 1's powers of H, C and n."""
+    return exponents("theorem-1", COMMON | {"H": "2"})
+
+
+@outcome_exponents.twin
+def process_exponent() -> Comparison:
+    """It gives the H^(3/2) of process supervision."""
+    return exponents("theorem-1", COMMON | {"H": "3/2"})
+
+
+@about(
+    "opac/theorem-3/exponents",
+    r"\min_\beta \text{(Eq 71)} \asymp \sqrt{1 + 1/\alpha_C}\left[H^2\sqrt{C_{sa}(\pi)/n}"
+    r" + \sqrt{c_C H C_{sa}(\pi)/n}\right]",
+    reading=ORDERS + " alpha_C and c_C are held fixed as H grows, as the theorem displays them.",
+    formulas=steps("theorem-3"),
+    uses=["opac/eq-71/tuning"],
+)
+@claim()
+def preference_exponents() -> Comparison:
+    """Tuning gives Theorem 3's powers of H, C, n, alpha_C and c_C."""
+    return exponents("theorem-3", COMMON | {"H": "2", "1/alpha": "1/2", "c": "1/2"})
+
+
+@preference_exponents.twin
+def linear_in_curvature() -> Comparison:
+    """The bound grows as 1 / alpha_C."""
+    return exponents("theorem-3", {"1/alpha": "1"})
+
+
+GENERALIZED = COMMON | {"V": "2", "L": "1", "kappa": "1/2"}
+
+
+@about(
+    "opac/eq-105",
+    r"\Phi V_{\max}\sqrt{H/n} \asymp V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}(\pi^\star)/n}"
+    r" + V_{\max}^2 L\sqrt{\chi H^4/n}",
+    reading=ORDERS + " Phi is that of Eq 93 and 102; with chi at 0, the first term is left.",
+    formulas=steps("theorem-6"),
+    uses=["opac/eq-104"],
+)
+@claim()
+def generalized_exponents() -> Conclusion:
+    """Tuning gives Theorem 6's powers of H, C, n, V_max, L, kappa and chi."""
+    return (
+        exponents("theorem-6", GENERALIZED | {"H": "2", "chi": "1/2"}),
+        exponents("theorem-6", {"H": "1"}, without="chi"),
+    )
+
+
+@generalized_exponents.twin
+def slack_without_horizon() -> Comparison:
+    """The H of the slack is forgotten, which leaves H^(3/2)."""
+    return exponents("theorem-6", {"H": "3/2"})
+
+
+@about(
+    "opac/theorem-6/without-chi/exponents",
+    r"\text{statistical error} \asymp V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}(\pi^\star)/n}",
+    reading=ORDERS,
+    formulas=steps("without-chi"),
+    uses=["opac/eq-104", "opac/theorem-6/without-chi"],
+    ours=True,
+)
+@claim()
+def exponents_without_chi() -> Comparison:
+    """Without chi, the first term of Eq 17 is the whole statistical error."""
+    return exponents("without-chi", GENERALIZED | {"H": "1", "chi": "0"})
+
+
+@exponents_without_chi.twin
+def square_root_of_the_horizon() -> Comparison:
+    """The horizon enters by its root alone."""
+    return exponents("without-chi", {"H": "1/2"})
