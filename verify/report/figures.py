@@ -3,7 +3,7 @@
 import io
 import itertools
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -85,7 +85,7 @@ def svg(plot: Plot) -> str:
         legend = _LEGEND_LINE * sum(name.count("\n") + 1 for name in names) + 0.15
         height = legend + 0.45 + _AXES_HEIGHT + 0.1
         figure.set_size_inches(_WIDTH, height)
-        axes.set_position((0.14, (legend + 0.45) / height, 0.82, _AXES_HEIGHT / height))
+        axes.set_position((0.17, (legend + 0.45) / height, 0.79, _AXES_HEIGHT / height))
         figure.legend(
             handles, names, loc="upper left", bbox_to_anchor=(0.02, legend / height), fontsize=9,
             frameon=False, handlelength=3, borderaxespad=0,
@@ -96,7 +96,7 @@ def svg(plot: Plot) -> str:
     return text.getvalue()
 
 
-def _line(axes: Any, x: Sequence[float], y: Any, name: str, **style: Any) -> None:
+def _line(axes: Any, x: Any, y: Any, name: str, **style: Any) -> None:
     # Not `label`, for matplotlib drops one that starts with an underscore.
     axes.plot(x, y, gid=name, **{"linewidth": 1.1, **style})
 
@@ -110,10 +110,13 @@ def _series(axes: Any, series: Series, name: str, look: tuple[str, str], **style
 def _draw_rate(rate: Rate, controls: list[Rate], axes: Any) -> None:
     _series(axes, rate, "measured", (_MAIN, "o"), linewidth=2.2, zorder=5)
     if min(rate.errors) > 0:
-        power = np.array(rate.points) ** rate.predicted
-        guide = power * np.exp(np.mean(np.log(rate.errors / power)))
+        x = np.array(rate.points)
+        level = np.exp(np.mean(np.log(rate.errors / x**rate.predicted)))
+        # It runs past the ends, or a good fit would hide it.
+        ends = np.array([x.min(), x.max()]) * (x.max() / x.min()) ** np.array([-0.08, 0.08])
+        style = {"color": "black", "linestyle": ":", "linewidth": 1.6, "zorder": 6}
         name = f"predicted slope {rate.predicted:.3g}"
-        _line(axes, rate.points, guide, name, color="black", linestyle=":", linewidth=1.6, zorder=6)
+        _line(axes, ends, level * ends**rate.predicted, name, **style)
     others = {name: y for name, y in rate.references.items() if y != rate.levels}
     names = ["declared level", *(name for name in rate.references if name not in others)]
     _line(axes, rate.points, rate.levels, ": ".join(names), color="black")
@@ -156,7 +159,8 @@ def _scale(axes: Any, across: str, up: str) -> None:
             narrow = positive.max() < 100 * positive.min()
             axis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,), numticks=7))
             axis.set_major_formatter(lambda value, _: _tick(value))
-    points = sorted({x for line in axes.lines for x in line.get_xdata()})
+    measured = (line for line in axes.lines if line.get_marker() != "None")
+    points = sorted({x for line in measured for x in line.get_xdata()})
     if points[0] > 0 and len(points) > 1:
         gaps = np.diff(np.log(points))
         if gaps.min() > gaps.sum() / 8:  # their labels have room
@@ -165,6 +169,8 @@ def _scale(axes: Any, across: str, up: str) -> None:
 
 
 def _tick(value: float) -> str:
+    if 1e-6 < value < 0.25 and np.log2(value).is_integer():
+        return f"1/{1 / value:,.0f}"
     if 1_000 <= value < 1e6:
         return f"{value:,.0f}"
     return f"{value:.3g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e")

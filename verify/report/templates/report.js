@@ -73,7 +73,13 @@ openAll.onclick = () => {
   for (const claim of claims) claim.open = opening && !claim.hidden;
   openAll.textContent = opening ? "Close all" : "Open all";
 };
-document.addEventListener("toggle", (event) => addCopyButtons(event.target), true);
+document.addEventListener("toggle", (event) => {
+  addCopyButtons(event.target);
+  for (const graph of all(".graph", event.target)) {
+    const root = graph.querySelector("text").x.baseVal[0].value;
+    graph.scrollLeft = root - graph.clientWidth / 2; // on a phone, start at the theorem
+  }
+}, true);
 document.addEventListener("click", (event) => {
   const href = event.target.closest("a")?.getAttribute("href");
   if (href === location.hash) reveal(href); // no hashchange follows
