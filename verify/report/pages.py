@@ -57,7 +57,7 @@ def _environment() -> jinja2.Environment:
         "label": outline.label,
         "counted": outline.counted,
         "tally": tally,
-        "figure": "{:.4g}".format,
+        "number": tables.number,
         "capital": lambda text: text[:1].upper() + text[1:],
         "data_url": lambda svg: f"data:image/svg+xml;base64,{_base64(svg.encode())}",
         "sha256": lambda text: _base64(hashlib.sha256(text.encode()).digest()),

@@ -9,11 +9,11 @@ from fractions import Fraction
 from typing import Any
 
 from verify.claims.results import Counterexample, DataTable, Result
+from verify.report.witness import brief_number
 
 _ROWS, _COLUMNS = 48, 16
 _MOST_NUMBERS = 2_000
-_DIGITS = 24
-_BALL = re.compile(r"\[(-?\d+\.?\d*(?:e[+-]?\d+)?)? ?\+/- \S+\]")
+_DIGITS = 40
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,26 @@ class Table:
     is_cut: bool
 
 
-def number(value: object) -> str:
-    """Exact, or a ball's first digits."""
-    ball = _BALL.fullmatch(str(value))
-    return f"≈{float(ball[1] or 0):.10g}" if ball else str(value)
+def _decimal(text: str) -> str | None:
+    """Of a fraction, with a sign of approximation unless it is exact."""
+    with contextlib.suppress(ArithmeticError, ValueError):
+        if re.fullmatch(r"-?\d+/\d+", text):
+            digits = f"{float(Fraction(text)):.10g}"
+            return digits if Fraction(digits) == Fraction(text) else f"≈{digits}"
+    return None
+
+
+def number(value: Any) -> str:
+    """A short fraction as it is; a long one, or a ball, by its first digits."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(number, value))}]"
+    return (len(str(value)) > _DIGITS and _decimal(str(value))) or brief_number(value)
 
 
 def side(text: str) -> str:
     """With its decimal value, where that is easier to compare."""
-    with contextlib.suppress(ArithmeticError, ValueError):
-        if re.fullmatch(r"-?\d+/\d+", text) and len(text) > 4:
-            digits = f"{float(Fraction(text)):.8g}"
-            decimal = digits if Fraction(digits) == Fraction(text) else f"≈{digits}"
-            return f"{text} ({decimal})" if len(text) <= _DIGITS else decimal
-    return number(text)
+    decimal = _decimal(text) if 4 < len(text) <= _DIGITS else None
+    return f"{text} ({decimal})" if decimal else number(text)
 
 
 def scalars(values: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -52,7 +58,8 @@ def arrays(values: Mapping[str, Any]) -> list[Table]:
 def is_large(found: Counterexample) -> bool:
     """Too large for a paragraph or a script on the page."""
     tables = (v for v in (*found.inputs.values(), *found.values.values()) if isinstance(v, list))
-    return sum(len(row) for table in tables for _, row in _rows(table)) > _MOST_NUMBERS
+    numbers = sum(len(row) for table in tables for _, row in _rows(table))
+    return numbers > _MOST_NUMBERS
 
 
 def measured(result: Result) -> list[DataTable]:

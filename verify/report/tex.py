@@ -2,6 +2,8 @@
 
 import re
 
+from verify.report.witness import latex_text
+
 _MACROS = set(
     """
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi
@@ -26,14 +28,6 @@ _MACROS = set(
 _ENVIRONMENTS = {"aligned", "align*", "cases", "matrix", "pmatrix", "bmatrix", "array"}
 _PAIRS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}
 
-_ESCAPES = {
-    **{char: f"\\{char}" for char in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}",
-    "`": r"\`{}", "“": "``", "”": "''",
-    "≈": r"$\approx$", "∞": r"$\infty$", "≤": r"$\le$", "≥": r"$\ge$",
-}  # fmt: skip
-
 
 def is_plain(latex: str) -> bool:
     """It is balanced, and has only macros of amsmath and amssymb that do nothing but typeset."""
@@ -57,10 +51,7 @@ def _is_harmless(token: str) -> bool:
 
 
 def text(words: object) -> str:
-    """Letters that plain LaTeX has no glyph for are given by their code points."""
-    flat = " ".join(str(words).split())
-    escaped = (_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat)
-    return re.sub("-(?=-)", "-{}", "".join(escaped))  # or a flag's hyphens would become a dash
+    return re.sub("-(?=-)", "-{}", latex_text(str(words)))  # or a flag's hyphens would be a dash
 
 
 def formula(latex: str) -> str:

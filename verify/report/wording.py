@@ -189,16 +189,17 @@ def users_by_fate(failed: Result, proofs: Proofs) -> dict[str, list[Result]]:
     return fates
 
 
-def on_sides(found: Counterexample) -> str:
+def on_sides(found: Counterexample, which: str = "the witness") -> str:
     """Not by left and right: a printed lower bound is encoded with its sides exchanged."""
-    relation = "is at most" if found.relation == "<=" else "equals"
-    where = f"At entry {found.entry} of the witness" if found.entry else "On the witness"
+    relation = {"<=": "is at most", "<": "is less than", "==": "equals"}[found.relation]
+    where = f"At entry {found.entry} of {which}" if found.entry else f"On {which}"
     return f"{where}, it says that {side(found.lhs)} {relation} {side(found.rhs)}, which is false."
 
 
 def on_origin(found: Counterexample) -> str:
     origins = {"search": "The search found it.", "example": "It is a known example."}
-    return origins.get(found.found_by, "An earlier run found it.")
+    origin = origins.get(found.found_by, "An earlier run found it.")
+    return f"{origin} It was sought where {found.regime}." if found.regime else origin
 
 
 def on_limit(growth: Growth) -> str:

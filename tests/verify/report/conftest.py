@@ -11,6 +11,8 @@ WITNESS = Counterexample(
     relation="<=",
     rhs="49/2500",
     values={"root": "[1.414213562373095 +/- 1e-15]"},
+    hypotheses=[{"text": "gamma < 1", "checked": ["1/2", "<", "1"]}],
+    worst=Counterexample(inputs={"gamma": "9/10"}, lhs="7", relation="<", rhs="7"),
 )
 RATE = Rate(
     label="learner", points=[10, 100, 1000], errors=[1, 0.3, 0.1], lows=[0.9, 0.2, 0.09],

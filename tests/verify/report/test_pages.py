@@ -50,8 +50,10 @@ FINDINGS = [
 EVIDENCE = [
     "It asserts nothing.",
     "What uses it and stands with the repair: Theorem 1.",
-    "2/101 (≈0.01980198) is at most 49/2500 (0.0196), which is false.",
+    "2/101 (≈0.0198019802) is at most 49/2500 (0.0196), which is false.",
     "≈1.414213562",
+    "1/2 < 1",
+    "gamma = 9/10",
     "0.25, the greatest certified ratio",
     "H=Size(1, 4)",
     "cannot see logarithmic factors",
