@@ -3,7 +3,7 @@
 import pytest
 
 from verify.claims.results import Counterexample, Growth, OpenConstant, Rate, Result, Run, Tail
-from verify.report.folder import save
+from verify.report.folder import Folder
 
 WITNESS = Counterexample(
     inputs={"S": 2, "gamma": "1/2", "P": [[["0", "1"]], [["1/3", "2/3"]]], "r": [["1"], ["0"]]},
@@ -112,7 +112,8 @@ def written(tmp_path):
     """Saves a run, and gives its folder."""
 
     def write(run):
-        save(run, tmp_path / "report")
+        (tmp_path / "report").mkdir(exist_ok=True)
+        Folder(tmp_path / "report").save(run, final=True)
         return tmp_path / "report"
 
     return write
