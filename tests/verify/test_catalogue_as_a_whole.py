@@ -1,3 +1,4 @@
+import graphlib
 import re
 from pathlib import Path
 
@@ -22,8 +23,17 @@ def test_every_standing_claim_has_a_twin_and_every_erratum_a_repair():
         assert claim.twins if claim.expect == "stands" else f"{claim.id}/repaired" in ids
         assert claim.about.statement
         for version in (claim, *claim.twins):
-            assert re.fullmatch(r"(opac|ibe)(/[a-z0-9.-]+)+", version.id)
+            assert re.fullmatch(r"(opac|ibe|textbook)(/[a-z0-9.-]+)+", version.id)
             assert version.summary
+
+
+def test_every_erratum_says_what_follows_from_it():
+    assert all(claim.about.consequence for claim in CLAIMS if claim.expect == "refuted")
+
+
+def test_proofs_use_only_claims_of_the_catalogue_and_never_themselves():
+    uses = {claim.id: claim.about.uses for claim in CLAIMS}
+    assert set(graphlib.TopologicalSorter(uses).static_order()) == set(uses)
 
 
 @pytest.mark.parametrize(

@@ -39,8 +39,14 @@ a, b = Symbol("a_C", positive=True), Symbol("b_C", positive=True)
 _BISECTIONS = 130
 
 
-@functools.cache
 def formulas() -> dict[str, Formula]:
+    names = ("alpha_C", "a_C", "B_C", "b_C", "stationarity in p", "c_C", "best x = gamma H")
+    return {name: derivation()[name] for name in names}
+
+
+@functools.cache
+def derivation() -> dict[str, Formula]:
+    """The formulas, and the steps that lead to them."""
     curvature = x / (1 + x) ** 2  # of the link, at x = exp(gamma w)
     require(simplify(curvature - curvature.subs(x, 1 / x)) == 0, "the curvature is even in w")
     require(sympy.factor(diff(curvature, x).subs(x, 1 + u)).is_negative, "it falls as |w| grows")
@@ -48,20 +54,21 @@ def formulas() -> dict[str, Formula]:
     alpha = gamma**2 / 2 / inverse.subs(u, gamma * H / 2)
     least = 1 / (1 + exp(gamma * H))
     width = simplify(log(simplify((1 - least) / least)))
-    value, stationarity = _optimum()
     growth = sympy.factor(diff(1 / alpha.subs({gamma: x, H: 1}), x) * x**3 / 8 / sympy.cosh(x / 2))
     return {
+        "the link's curvature, at x = exp(gamma w)": curvature,
+        "its derivative, negative for x > 1": sympy.factor(diff(curvature, x)),
+        "so its least value, at |w| = H": 1 / inverse.subs(u, gamma * H / 2),
         "alpha_C": alpha,
         "a_C": least,
         "B_C": width,
-        "b_C": value,
-        "stationarity in p": Eq(stationarity, 0),
+        **_optimum(),
         "c_C": 2 * b + sympy.Rational(8, 3) * width,
         "best x = gamma H": Eq(growth, 0),
     }
 
 
-def _optimum() -> tuple[Formula, Formula]:
+def _optimum() -> dict[str, Formula]:
     """b_C in terms of the optimal p, and the equation for that p."""
     L1, L0, D = sympy.symbols("L1 L0 D", real=True)
     logs = {log(p / q): L1, log((1 - p) / (1 - q)): L0}
@@ -77,7 +84,13 @@ def _optimum() -> tuple[Formula, Formula]:
     require(flat_at_zero and simplify(diff(h, D, 2)).subs(D, u).is_positive, "h is positive")
     back = {L1: log(p / a), L0: log((1 - p) / (1 - a))}
     stationarity = sympy.collect(sympy.expand(-F.subs(logs).subs(b, on_ridge)), p)
-    return on_ridge.subs(back), stationarity.subs(back)
+    return {
+        "F, nowhere positive exactly when b_C is a bound": F,
+        "dF/dp, writing L1 and L0 for the two logarithms": sympy.factor(in_p),
+        "dF/dq on the ridge where that vanishes, with D = L1 - L0": -exp(L0) * h,
+        "b_C": on_ridge.subs(back),
+        "stationarity in p": Eq(stationarity.subs(back), 0),
+    }
 
 
 def _bisect(is_below: Callable[[Exact], Any], high: int = 1) -> Exact:

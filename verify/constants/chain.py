@@ -23,8 +23,13 @@ Delta = sympy.Symbol("Delta", positive=True)
 THEOREM_GAP = H / (16 * sqrt(n))
 
 
-@functools.cache
 def formulas() -> dict[str, Formula]:
+    return {name: derivation()[name] for name in _NOTES}
+
+
+@functools.cache
+def derivation() -> dict[str, Formula]:
+    """The formulas, and the steps that lead to them."""
     outcome = (H - k) * (1 + Delta) / 2 + k * (1 - Delta) / 2  # with k wrong actions
     value_gap = simplify(outcome.subs(k, 0) - outcome.subs(k, H))
     right, wrong = outcome / H, outcome.subs(k, k + 1) / H
@@ -42,8 +47,13 @@ def formulas() -> dict[str, Formula]:
     misled, half = sympy.expand(1 - right.subs(k, (H - 1) / 2)), sympy.ceiling(n / 2)
     return {
         "gap": THEOREM_GAP,
+        "the return, with k wrong actions": simplify(outcome),
         "value_gap": value_gap,
+        "p, the chance of the label H, with k wrong actions": simplify(right),
+        "q, with one more": simplify(wrong),
+        "members one bit apart swap p and q; the two divergences add up to": swapped,
         "kl": kl,
+        "the chance that a sample votes for the wrong action": misled,
         "risk_lower": value_gap / 2 * (1 - sqrt(n * kl / 2)),
         "risk_upper": value_gap * sympy.betainc_regularized(half, half, 0, misled),
         "risk_printed": H**2 / (1024 * sqrt(n)),

@@ -158,5 +158,16 @@ def typeset(formulas: Callable[[], Mapping[str, Formula]], *names: str) -> Calla
     return lambda: [(name, sympy.latex(formulas()[name])) for name in names]
 
 
+def typeset_steps(derivation: Callable[[], Mapping[str, Formula]], after: str, last: str) -> Any:
+    """The steps that follow the one named `after`, or all from the start if none is, to `last`."""
+
+    def steps() -> Any:
+        names = list(derivation())
+        first = names.index(after) + 1 if after else 0
+        return typeset(derivation, *names[first : names.index(last) + 1])()
+
+    return steps
+
+
 def bernoulli_divergence(p: Formula, q: Formula) -> Formula:
     return p * sympy.log(p / q) + (1 - p) * sympy.log((1 - p) / (1 - q))

@@ -17,7 +17,7 @@ from instances.domains import Domain
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import btl
-from verify.constants.evaluation import evaluate, typeset
+from verify.constants.evaluation import evaluate, typeset, typeset_steps
 
 MODEL: dict[str, Domain] = {"gamma": Box(1e-6, 20), "H": Size(1, 10)}
 EXACTLY = settings(exact_only=True)
@@ -44,7 +44,7 @@ def moment_ratio(p: Any, q: Any) -> Any:
     r" a_C = \frac{1}{1+e^{\gamma H}},\quad B_C = \log\frac{1-a_C}{a_C}",
     reading="a_C and B_C are set against what Lemma 17 uses them for: the least probability of a "
     "preference under Eq 7, and the greatest log-likelihood ratio.",
-    formulas=typeset(btl.formulas, "alpha_C", "a_C", "B_C"),
+    formulas=typeset_steps(btl.derivation, "", "B_C"),
 )
 @EXACTLY
 @claim(**MODEL, w=Box(-1, 1))
@@ -71,7 +71,7 @@ def half_the_range(gamma: Any, H: int, w: Any) -> Comparison:
     r"{\mathrm{KL}(\mathrm{Bern}(p) \| \mathrm{Bern}(q))}",
     reading="No closed form is known. The supremum is at q = a_C and the root p > 1/2 of the "
     "stationarity equation; two derivatives that sympy confirms make that the global optimum.",
-    formulas=typeset(btl.formulas, "b_C", "stationarity in p", "c_C"),
+    formulas=typeset_steps(btl.derivation, "B_C", "c_C"),
 )
 @EXACTLY
 @claim(**MODEL, s=Box(-1, 1), t=Box(-1, 1))

@@ -14,7 +14,7 @@ from instances.families.chain import bit_strings, follow, gap_chain, indicator_c
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success, chain
-from verify.constants.evaluation import evaluate, typeset
+from verify.constants.evaluation import evaluate, typeset, typeset_steps
 
 GAPS = Box(0, 0.99)
 
@@ -53,7 +53,7 @@ def chain_risk(H: int, n: int, gap: Any) -> Any:
     r"\mathrm{KL}(P_\theta \| P_{\theta'}) \le \frac{8\Delta^2}{H^2}"
     r"\quad\text{for}\quad \|\theta-\theta'\|_1 = 1,\ \Delta \le \tfrac12",
     reading="The printed bound is about four times the divergence.",
-    formulas=typeset(chain.formulas, "kl"),
+    formulas=typeset_steps(chain.derivation, "value_gap", "kl"),
 )
 @settings(exact_only=True)
 @claim(H=Size(1, 7), gap=Box(0, 0.5))
@@ -74,7 +74,7 @@ def quadratic_term_alone(H: int, gap: Any) -> Comparison:
 @about(
     "opac/theorem-2/gap",
     r"J_\theta(\pi_\theta^\star) - J_\theta(\pi_{\theta'}) = \Delta\,\|\theta-\theta'\|_1",
-    formulas=typeset(chain.formulas, "gap", "value_gap"),
+    formulas=typeset_steps(chain.derivation, "", "value_gap"),
 )
 @settings(exact_only=True)
 @claim(H=Size(1, 8), k=Size(0, 8), gap=Box(0, 1))
@@ -100,7 +100,7 @@ def half_the_gap(H: int, k: int, gap: Any) -> Comparison:
     r" - J_\theta(\hat\pi)\right] \le \text{upper}",
     reading="Our bracket: Assouad's lemma below, and a majority vote at each step above. Flipping "
     "bits permutes the family, so its minimax risk is the Bayes risk, which is summed exactly.",
-    formulas=typeset(chain.formulas, "risk_lower", "risk_upper"),
+    formulas=typeset_steps(chain.derivation, "kl", "risk_upper"),
     ours=True,
 )
 @settings(exact_only=True, budget=0.5)

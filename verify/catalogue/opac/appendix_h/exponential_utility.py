@@ -34,8 +34,8 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
 @about(
     "opac/appendix-h/exponential-utility/contraction",
     r"e^{\lambda u} \le 1 \iff \lambda u \le 0",
-    note="The paper names risk-averse utilities with nonnegative costs as a contractive case. It is "
-    "nonnegative rewards that give lambda u <= 0 when lambda < 0.",
+    note="The paper names risk-averse utilities with nonnegative costs as a contractive case. It "
+    "is nonnegative rewards that give lambda u <= 0 when lambda < 0.",
 )
 @claim(risk=RISKS, u=Box(-1, 1))
 def contraction(risk: Any, u: Any) -> Comparison:

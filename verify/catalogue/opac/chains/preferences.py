@@ -3,6 +3,7 @@
 from typing import Any
 
 from instances.arithmetic import like
+from instances.domains import Domain
 from verify import Box, Size, at_most, claim
 from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
 from verify.catalogue.opac.chains.links import guarantee, optimality, statistical_error, transfer
@@ -11,7 +12,7 @@ from verify.catalogue.opac.chains.runs import Experiment, Run
 from verify.catalogue.opac.setting import curvature
 from verify.claims import Comparison, about
 
-PAIRS = {"H": Size(1, 2), "gamma": Box(0.1, 4)}
+PAIRS: dict[str, Domain] = {"H": Size(1, 2), "gamma": Box(0.1, 4)}
 EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"
 BOUND = (
     r"\frac{H(C_{sa}(\pi)+1)}{\beta} + \frac{H C_{sa}(\pi)}{4\alpha_C\beta}"

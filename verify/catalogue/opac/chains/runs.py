@@ -1,7 +1,7 @@
 """One run of a learner on sampled data, with every loss that the proofs mention.
 
-The learner runs in floats. Its iterates are then read as exact numbers, and the losses are computed
-afresh from their definitions, in the arithmetic of the inputs. Arrays have a first axis of iterates.
+The learner runs in floats. Its iterates are then read as exact numbers, and the losses are
+computed afresh from their definitions, in the inputs' arithmetic. An array's first axis is k.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ from verify.catalogue.opac.change_of_measure import finite_concentrability
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """R = {r*, rival}. F_h holds three Q-functions of these, each off by `misfit` times `errors`."""
+    """R = {r*, rival}. F_h holds three of their Q-functions, off by `misfit` times `errors`."""
 
     mdp: MDP
     mu: Policy
