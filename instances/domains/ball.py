@@ -38,6 +38,9 @@ class Ball(Box):
     def mutate(self, rng: Rng, batch: Array) -> Array:
         return _projected(super().mutate(rng, batch))
 
+    def confined(self, batch: Array) -> Array:
+        return _projected(batch)
+
     def strategy(self, shape: Shape) -> SearchStrategy[Array]:
         return super().strategy(shape).map(_projected)
 

@@ -84,6 +84,10 @@ class Table(ABC):
     def mutate(self, rng: Rng, batch: Array) -> Array:
         """A neighbour of each case."""
 
+    def confined(self, batch: Array) -> Array:
+        """Members close to floats that may have left the domain."""
+        return batch
+
     @abstractmethod
     def strategy(self, shape: Shape) -> SearchStrategy[Array]: ...
 

@@ -66,7 +66,7 @@ class Box(Table):
     def mutate(self, rng: Rng, batch: Array) -> Array:
         values = batch.reshape(len(batch), -1)
         noise = rng.standard_normal(values.shape)
-        match rng.integers(8):
+        match rng.integers(9 if values.shape[1] > 1 else 8):
             case 0 | 1 | 2:
                 step = (self._high - self._low) * log_uniform(rng, 4, (len(values), 1))
                 moved = values + step * noise
@@ -79,10 +79,16 @@ class Box(Table):
                 moved = anchor + (values - anchor) * np.exp(noise)
             case 6:
                 moved = rng.permuted(values, axis=1)  # makes ties
+            case 8:  # a bound in the sup norm is tight where every entry has one size
+                size = np.abs(values - self._origin).max(axis=1, keepdims=True)
+                moved = self._origin + size * np.sign(noise)
             case _:
                 moved = self.sample(rng, values.shape)
         chosen = np.where(some_cells(rng, *values.shape), moved, values)
         return np.clip(chosen, self._low, self._high).reshape(batch.shape)
+
+    def confined(self, batch: Array) -> Array:
+        return np.clip(batch, self._low, self._high)
 
     def strategy(self, shape: Shape) -> SearchStrategy[Array]:
         from hypothesis import strategies

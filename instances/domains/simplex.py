@@ -76,6 +76,9 @@ class Simplex(Table):
         rows[chosen] = _normalised(np.where(new < 1e-12, 0, new))
         return rows.reshape(batch.shape)
 
+    def confined(self, batch: Array) -> Array:
+        return _normalised(np.where(batch < 1e-12, 0, batch))
+
     def strategy(self, shape: Shape) -> SearchStrategy[Array]:
         from hypothesis import strategies
         from hypothesis.extra.numpy import arrays

@@ -137,8 +137,21 @@ class Space:
             return {name: new, other: np.where(moved, new, batch[other])}
         if move < 0.9:
             return {name: np.where(moved, batch[other], old)}
+        if move > 0.95 and not self.tables[name].cell_rank:
+            gap = old - batch[other]
+            size = aligned(np.abs(gap).reshape(len(gap), -1).mean(axis=1), gap)
+            return {name: self.tables[name].confined(batch[other] + size * np.sign(gap))}
         share = aligned(log_uniform(rng, 1, len(old)), old)
         return {name: share * old + (1 - share) * batch[other]}
+
+    def extrapolate(self, rng: Rng, earlier: Case, batch: Case) -> Case:
+        """Each case goes on the way that it came, which follows a ridge that no axis does."""
+        count = len(batch[next(iter(self.tables))])
+        length, further = 4 * log_uniform(rng, 1.5, count), dict(batch)
+        for name, table in self.tables.items():
+            step = batch[name] - earlier[name]
+            further[name] = table.confined(batch[name] + aligned(length, step) * step)
+        return further
 
     def strategy(self) -> SearchStrategy[Case]:
         """Float cases: Hypothesis's own arrays, and the structured starts that it rarely draws."""

@@ -1,11 +1,12 @@
 """Structured starts, then hill climbing on the relative excess.
 
 Climbs at several shapes compete by successive halving, so most of a budget goes to the shapes on
-which the claim comes closest to failing. Budgets count evaluations and never seconds.
+which the claim comes closest to failing. Budgets count evaluations and never seconds. The
+constants are tuned on benchmarks/search_margins.py.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +21,10 @@ _BUDGETS: dict[Effort, int] = {"quick": 4_000, "standard": 20_000, "deep": 200_0
 _CLIMBS = 8
 _STARTS = 4
 """Batches of starts for each climb."""
+_EXTRAPOLATING = 0.2
+"""The share of generations that continue the climb's last steps, rather than take random ones."""
+_PROGRESS = 0.9
+"""A winner is given up when two stages leave this share of its gap."""
 
 
 def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) -> int:
@@ -32,6 +37,8 @@ def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) ->
 class _Climb:
     elite: Case
     scores: Array
+    trail: list[Case] = field(default_factory=list)
+    """The leaders that were overtaken, latest last."""
 
 
 class Search:
@@ -58,10 +65,18 @@ class Search:
             # A bound that is met trivially is a plateau: every other round walks away from ties.
             self._shun_ties = not self._shun_ties
             climbs = [self._start() for _ in range(_CLIMBS) if not self._finished]
-            while climbs:
+            while len(climbs) > 1:
                 for climb in climbs:
                     self._ascend(climb, generations=48 // len(climbs))
                 climbs = sorted(climbs, key=lambda climb: -climb.scores[0])[: len(climbs) // 2]
+            self._finish(climbs[0])
+
+    def _finish(self, climb: _Climb) -> None:
+        """The winner goes on for as long as it closes the gap that is left."""
+        gaps = [np.inf, np.inf]
+        while not self._finished and ALARM < -climb.scores[0] < _PROGRESS * gaps[-2]:
+            gaps.append(-climb.scores[0])
+            self._ascend(climb, generations=32)
 
     def _score(self, batch: Case, count: int) -> Array:
         scores = self.examiner.examine(batch, count)
@@ -81,8 +96,14 @@ class Search:
             if self._finished:
                 return
             parents = self.space.select(climb.elite, np.arange(self.width) % len(climb.scores))
-            children = self.space.mutate(self.rng, parents)
+            if climb.trail and self.rng.random() < _EXTRAPOLATING:
+                back = min(self.rng.geometric(0.3), len(climb.trail))
+                children = self.space.extrapolate(self.rng, climb.trail[-back], parents)
+            else:
+                children = self.space.mutate(self.rng, parents)
             # Children come first, so that they win ties and the climb drifts across plateaus.
             scores = np.concatenate([self._score(children, self.width), climb.scores])
             best = self._best(self.space.join(children, climb.elite), scores)
+            if best.scores[0] > climb.scores[0] and self.space.tables:
+                climb.trail.append(self.space.select(climb.elite, [0]))
             climb.elite, climb.scores = best.elite, best.scores

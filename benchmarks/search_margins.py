@@ -1,0 +1,147 @@
+"""How many false claims each method refutes in equal CPU time, as their margin shrinks.
+
+Each sharp bound of search_bounds.py is lowered by 5%, 1% and 0.01%. Every method has the same
+claims and domains, and a find counts only once it is certified exactly.
+
+    python benchmarks/search_margins.py [--seconds 1] [--seeds 3]
+"""
+
+import argparse
+import contextlib
+import time
+from fractions import Fraction
+
+import hypothesis
+import numpy as np
+import search_bounds
+from hypothesis import HealthCheck, Phase
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from instances.domains import Ball, Simplex
+from verify.claims.base import DECLARED
+from verify.engine.examine import Examiner
+from verify.engine.search import Search
+
+
+class Over(BaseException):
+    """The time is up, or the claim is refuted."""
+
+
+class Timed(Examiner):
+    def __init__(self, claim, seconds):
+        super().__init__(claim)
+        self.deadline = time.process_time() + seconds
+
+    def examine(self, batch, count):
+        if self.findings.witness is not None or time.process_time() > self.deadline:
+            raise Over
+        return super().examine(batch, count)
+
+
+def member(table, entries):
+    """What a user would write to get into a domain: normalise the rows, or shorten them."""
+    if isinstance(table, Simplex):
+        entries = entries + (entries.sum(axis=-1, keepdims=True) == 0)
+        return entries / entries.sum(axis=-1, keepdims=True)
+    if isinstance(table, Ball):
+        return entries / np.maximum(1, np.linalg.norm(entries, axis=-1, keepdims=True))
+    return entries
+
+
+def ends(table):
+    return (0, 1) if isinstance(table, Simplex) else (float(table.low), float(table.high))
+
+
+def with_hypothesis(examiner, seed, examples, targeted):
+    space = examiner.space
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate, Phase.target],
+        suppress_health_check=list(HealthCheck),
+    )
+    @hypothesis.given(st.data())
+    def holds(data):
+        case = {name: data.draw(st.integers(s.low, s.high)) for name, s in space.sizes.items()}
+        for name, table in space.tables.items():
+            entries = st.floats(*ends(table), allow_subnormal=False)
+            case[name] = member(
+                table, data.draw(arrays(float, table.shape(case), elements=entries))
+            )
+        excess = examiner.examine_one(case)
+        if targeted:
+            hypothesis.target(max(excess, -2))
+
+    holds()
+
+
+def plain(examiner, seed):
+    with_hypothesis(examiner, seed, 10**6, targeted=False)
+
+
+def targeted(examiner, seed):
+    """Hypothesis starts to climb partway through its examples, so they come in short runs."""
+    for run in range(10**6):
+        with_hypothesis(examiner, 10**6 * seed + run, 200, targeted=True)
+
+
+def dirichlet(examiner, seed):
+    """Rows of concentration 0.1 or 1, and uniform entries."""
+    rng, space, count = np.random.default_rng(seed), examiner.space, 32
+    while True:
+        batch = {name: int(rng.integers(s.low, s.high + 1)) for name, s in space.sizes.items()}
+        for name, table in space.tables.items():
+            shape = (count, *table.shape(batch))
+            if isinstance(table, Simplex):
+                batch[name] = rng.dirichlet(np.full(shape[-1], rng.choice([0.1, 1])), shape[:-1])
+            else:
+                batch[name] = member(table, rng.uniform(*ends(table), shape))
+        examiner.examine(batch, count)
+
+
+def ours(examiner, seed):
+    Search(examiner, np.random.default_rng(seed)).run(10**9)
+
+
+METHODS = {
+    "Plain Hypothesis": plain,
+    "Hypothesis with `target()`": targeted,
+    "Dirichlet sampling": dirichlet,
+    "rlverify": ours,
+}
+
+
+def refutes(method, claim, seed, seconds):
+    examiner = Timed(claim, seconds)
+    with contextlib.suppress(Over):
+        method(examiner, seed)
+    return examiner.findings.witness is not None
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seconds", type=float, default=1)
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    bounds, margins = getattr(search_bounds, DECLARED), [Fraction(1, n) for n in (20, 100, 10**4)]
+    print(f"Refuted, of {len(bounds)} claims on {options.seeds} seeds, in {options.seconds} s each")
+    print("| Method |", " | ".join(f"{float(100 * margin):g}%" for margin in margins), "|")
+    print("|---|---|---|---|")
+    for name, method in METHODS.items():
+        counts = [
+            sum(
+                refutes(method, bound.within(f"margin = {margin}"), seed, options.seconds)
+                for bound in bounds
+                for seed in range(options.seeds)
+            )
+            for margin in margins
+        ]
+        print(f"| {name} |", " | ".join(map(str, counts)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
