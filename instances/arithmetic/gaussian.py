@@ -1,4 +1,4 @@
-"""The normal distribution function and Owen's T, on floats and as balls."""
+"""Functions of the normal law, on floats and as balls."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ from flint import acb, arb, ctx
 
 from instances.arithmetic.conversion import Array, entrywise, is_float, lift
 from instances.arithmetic.exact import Exact
+from instances.arithmetic.functions import exp, sqrt
 
 
 def normal_cdf(x: Array) -> Array:
@@ -46,3 +47,26 @@ def _owens_integral(h: Any, a: Any) -> Any:
         return (-h * h * spread / 2).exp() / spread
 
     return a * acb.integral(integrand, 0, 1).real / (2 * arb.pi())
+
+
+def normal_density(x: Array) -> Array:
+    return exp(-x * x / 2) / sqrt(2 * (math.pi if is_float(x) else Exact(arb.pi())))
+
+
+def normal_sign(x: Array) -> Array:
+    """The mean sign of N(x, 1)."""
+    return 2 * normal_cdf(x) - 1
+
+
+def mean_normal_norm(d: int) -> Exact:
+    """E|Z| for a standard normal Z in d dimensions."""
+    return Exact(arb(2).sqrt() * (arb(d + 1) / 2).gamma() / (arb(d) / 2).gamma())
+
+
+def chi_square_tail(d: int, x: Array) -> Array:
+    """P(|Z|^2 > x) for the same Z."""
+    if is_float(x):
+        from scipy.special import chdtrc
+
+        return chdtrc(d, x)
+    return entrywise(lambda y: Exact((y.ball / 2).gamma_upper(arb(d) / 2, regularized=1)), lift(x))

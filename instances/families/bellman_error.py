@@ -3,8 +3,8 @@ Function Approximation", with L levels and eps = 1 / L^2.
 
 It is read as layered: the first step has the states t_1 (the start) and s_1, and its other rows
 repeat s_1. The second step also has s_2 and t_1, which nothing reaches but which give B_2 its
-shape. Features and rewards are the paper's divided by alpha = 1 / sqrt 2, which keeps them
-rational; values must be multiplied by alpha again.
+shape. Features and rewards are the paper's divided by alpha = 1 / sqrt 2, which keeps
+them rational; values must be multiplied by alpha again.
 """
 
 from dataclasses import dataclass
@@ -21,6 +21,10 @@ from instances.policies import Policy
 R = 16
 T_1, S_1 = 0, 1
 _S_BAR, _S_2 = 0, 1
+
+
+def reward_vector(reward_bit: int) -> Array:
+    return table([1 - 2 * reward_bit, Exact(1) / R])
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,12 @@ class BellmanErrorFamily:
         return table(phi)
 
     def rewards(self, reward_bit: int) -> Array:
-        theta = table([1 - 2 * reward_bit, Exact(1) / R])
-        return np.stack([0 * self.features[0, ..., 0], self.features[1] @ theta])
+        return self._rewards[reward_bit]
+
+    @cached_property
+    def _rewards(self) -> Array:
+        nothing = 0 * self.features[0, ..., 0]
+        return [np.stack([nothing, self.features[1] @ reward_vector(bit)]) for bit in (0, 1)]
 
     def start_rows(self, start_bit: int, shifts: Array) -> Array:
         """The law of the next state after each action at t_1: (4, S).
@@ -101,12 +109,11 @@ class BellmanErrorFamily:
     def worst_regret(self, policy: Policy) -> Array:
         """The policy's greatest regret over all 2^(2L + 2) members: an upper bound on the game."""
         pi, levels, values = policy.probabilities, np.arange(1, self.levels + 1), []
-        for reward_bit, start_bit in np.ndindex(2, 2):
+        for reward_bit in (0, 1):
             later = (pi[1] * self.rewards(reward_bit)[1]).sum(axis=1)
             drops = [later[self.t(e, levels - 1)] < later[self.t(e, levels)] for e in (0, 1)]
-            values.append(
-                pi[0, T_1] @ self.start_rows(start_bit, np.array(drops, dtype=int).T) @ later
-            )
+            rows = (self.start_rows(bit, np.array(drops, dtype=int).T) for bit in (0, 1))
+            values += [pi[0, T_1] @ law @ later for law in rows]
         return self.comparator_value() - smallest(np.array(values))
 
     def least_regret(self, chances: Array) -> Array:
@@ -115,11 +122,19 @@ class BellmanErrorFamily:
         The reward and start bits are fair, and b_(l, e) is set with `chances[l - 1]` when e is the
         reward bit. The data are the same for every member, so they tell the learner nothing.
         """
-        joint = 0
-        for reward_bit, start_bit in np.ndindex(2, 2):
-            rows = self.start_rows(start_bit, np.outer(chances, np.eye(2, dtype=int)[reward_bit]))
-            joint = joint + rows[:, :, None] * self.rewards(reward_bit)[1] / 4
-        return self.comparator_value() - largest(largest(joint, -1).sum(axis=1))
+        shifts = np.stack([np.outer(chances, side) for side in np.eye(2, dtype=int)])
+        return self.least_regret_against(table([1, 1]) / 2, shifts)
+
+    def least_regret_against(self, weights: Array, shifts: Array) -> Array:
+        """The same with `weights` on the reward bit, and `shifts[reward bit]` as in `start_rows`.
+
+        The learner's second action may depend on its first, so this covers every mixture.
+        """
+        joint: Array = 0
+        for bit, weight in enumerate(weights):
+            rows = (self.start_rows(0, shifts[bit]) + self.start_rows(1, shifts[bit]))[:2]
+            joint = joint + (rows * (weight / 2))[:, :, None] * self.rewards(bit)[1]
+        return self.comparator_value() - largest(joint.max(axis=-1).sum(axis=1))
 
     def cautious_policy(self) -> Policy:
         """A coin at t_1 and at the t-states, and action 0 at the s-states."""

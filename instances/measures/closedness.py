@@ -6,6 +6,7 @@ from instances.arithmetic import Array, alike, largest, pseudo_inverse, table, t
 from instances.errors import InvalidInput
 from instances.features import FeatureMDP, norm
 from instances.measures.spanner import barycentric_spanner, orthonormal_span
+from instances.measures.uniform_fit import worst_fit
 from instances.policies import Policy
 
 
@@ -79,3 +80,26 @@ def _least_residual(features: Array, targets: Array) -> float:
     worst = cp.max(cp.norm(basis @ correction - missed / unit, axis=1))
     cp.Problem(cp.Minimize(worst)).solve(solver="CLARABEL")
     return unit * min(float(worst.value), 1)
+
+
+def reward_weights(model: FeatureMDP) -> Array:
+    """Eq 5's theta^r, (H, d): the member of each B_h that fits the rewards best in the sup norm."""
+    weights = []
+    for phi, rewards in zip(*alike(model.features, model.mdp.rewards), strict=True):
+        span = barycentric_spanner(phi.reshape(rewards.size, -1))
+        fit = worst_fit(span, rewards.reshape(1, -1), in_ball=True).fit
+        weights.append(interpolate(phi, fit.reshape(rewards.shape)))
+    return np.stack(weights)
+
+
+def value_weights(rewards: Array, maps: Array) -> Array:
+    """w_h = theta^r_h + L_h w_{h+1}, as in Corollary 3.3: (H, d)."""
+    weights = [rewards[-1]]
+    for h in reversed(range(len(maps))):
+        weights.append(rewards[h] + maps[h] @ weights[-1])
+    return np.stack(weights[::-1])
+
+
+def scores(model: FeatureMDP, weights: Array) -> Array:
+    """<phi_h(s, a), w_h> for the first steps, as many as there are weights."""
+    return np.einsum("hsad,hd->hsa", model.features[: len(weights)], weights)

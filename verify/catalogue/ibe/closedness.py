@@ -1,4 +1,4 @@
-"""Lemma 3.1 at zero inherent Bellman error."""
+"""Lemma 3.1 at zero inherent Bellman error, and the map L that its proof builds."""
 
 from typing import Any
 
@@ -10,8 +10,11 @@ from instances import (
     softmax_policy,
 )
 from instances.arithmetic import Array
-from instances.measures.closedness import linear_fit
-from verify import Box, claim, equal, settings
+from instances.arithmetic.gaussian import normal_density, normal_sign
+from instances.features import norm
+from instances.generators.ball import UnitBall
+from instances.measures.closedness import backup_maps, linear_fit
+from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
 
@@ -30,8 +33,9 @@ def closed(model: FeatureMDP, pi: Policy) -> Comparison:
     reading="The bound is read as 0 at zero error. Actions with the same feature share their "
     "probability, which Definition 2.1 read literally would count twice. The MDPs are Bellman "
     "complete but not linear, since on a linear MDP every policy would pass.",
+    uses=["ibe/eq-11", "ibe/eq-12"],
 )
-@settings(budget=0.4)
+@settings(budget=0.25)
 @claim(model=BellmanCompleteMDPs(), w=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
 def perturbed_linear(model: FeatureMDP, w: Array, sigma: Any) -> Comparison:
     """The expected next feature of a perturbed linear policy is linear in the current feature."""
@@ -42,3 +46,70 @@ def perturbed_linear(model: FeatureMDP, w: Array, sigma: Any) -> Comparison:
 def softmax(model: FeatureMDP, w: Array, sigma: Any) -> Comparison:
     """The same for the softmax policy at temperature sigma."""
     return closed(model, softmax_policy(model.features, w / sigma))
+
+
+def maps(model: FeatureMDP, w: Array, sigma: Any) -> Array:
+    return backup_maps(model, perturbed_linear_policy(model.features, w, sigma))
+
+
+@about(
+    "ibe/lemma-3.1/map",
+    r"\pi_{h+1,w,\sigma} = \pi_{h+1,w',\sigma'} \implies L_{h,w,\sigma} = L_{h,w',\sigma'}",
+    reading="L is that of Eq 10, and the two policies agree because (w', sigma') = c (w, sigma).",
+    uses=["ibe/eq-11"],
+)
+@settings(budget=0.02)
+@claim(
+    H=Size(2, 2),
+    J=Size(2, 2),
+    d=Size(2, 3),
+    model=BellmanCompleteMDPs(jitter=0.25),
+    w=Box(-2, 2, "d"),
+    sigma=Box(0.1, 2),
+    c=Box(0.1, 4),
+)
+def same_policy(model: FeatureMDP, w: Array, sigma: Any, c: Any) -> Comparison:
+    """The map depends on the policy alone."""
+    return equal(maps(model, w, sigma), maps(model, c * w, c * sigma))
+
+
+@same_policy.twin
+def same_direction(model: FeatureMDP, w: Array, sigma: Any, c: Any) -> Comparison:
+    """It depends on the direction of w alone, as it would without noise."""
+    return equal(maps(model, w, sigma), maps(model, c * w, sigma))
+
+
+def smoothed_maximum(features: Array, w: Array, sigma: Any) -> Any:
+    """S_sigma V(w) at a state with two actions, from the mean of a folded normal."""
+    c, g = (features[0] + features[1]) / 2, (features[0] - features[1]) / 2
+    spread = sigma * norm(g)
+    assume(spread > 0)
+    z = g @ w / spread
+    return c @ w + spread * (z * normal_sign(z) + 2 * normal_density(z))
+
+
+def tangent_below(features: Array, w: Array, v: Array, sigma: Any, noise: Any) -> Comparison:
+    pi = perturbed_linear_policy(features[None, None], w, noise).probabilities[0, 0]
+    rise = smoothed_maximum(features, v, sigma) - smoothed_maximum(features, w, sigma)
+    return at_most(pi @ features @ (v - w), rise)
+
+
+@about(
+    "ibe/eq-11",
+    r"\nabla_w\mathsf S_\sigma V(x', w) = \phi_{h+1}(x', \pi_{h+1,w,\sigma}(x'))",
+    reading="At one state with two actions; Eq 11 averages it over x'. S_sigma V is convex and "
+    "smooth, so its gradient is the only slope of a tangent that stays below it.",
+)
+@settings(budget=0.15)
+@claim(
+    d=Size(1, 4), features=UnitBall(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2)
+)
+def eq_11(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+    """The mean feature of a perturbed linear policy is the gradient of the smoothed maximum."""
+    return tangent_below(features, w, v, sigma, sigma)
+
+
+@eq_11.twin
+def variance_for_deviation(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+    """The policy's noise is sigma^2."""
+    return tangent_below(features, w, v, sigma, sigma**2)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import sqrt
-from instances.families.bellman_error import BellmanErrorFamily
+from instances import perturbed_linear_policy
+from instances.arithmetic import Exact, sqrt
+from instances.families.bellman_error import BellmanErrorFamily, R
 from instances.measures.coverage import coverage_parameter
 from verify import Size, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
@@ -29,6 +30,7 @@ def derived(name: str, L: int) -> Any:
     reading="The value of the game is ours. A policy attains it against every member, and no "
     "policy does better against one prior; both are evaluated in rationals.",
     formulas=typeset(bellman_error.formulas, "minimax_gap", "gap_printed", "comparator_value"),
+    ours=True,
 )
 @claim(half=Size(1, 32))
 def minimax_gap(half: int) -> Conclusion:
@@ -86,10 +88,11 @@ def coverage(L: int, start_bit: int) -> Any:
 @about(
     "ibe/theorem-5.1/coverage",
     r"\mathscr{C}_{\mathcal{D},\pi^\star} = \sqrt6 + \sqrt3",
-    reading="The proof gives the comparator's mean feature at the second step as alpha (0, L eps), "
-    "but it is the mean over the L levels, alpha (0, (L + 1) eps / 2). Sigma_2 is singular and is "
-    "read with a pseudo-inverse. Theorem 5.1 survives: it needs only a bounded coverage.",
+    reading="Sigma_2 is singular and is read with a pseudo-inverse.",
     expect="refuted",
+    consequence="The proof gives the comparator's mean feature at the second step as "
+    "alpha (0, L eps), but it is the mean over the L levels, alpha (0, (L + 1) eps / 2). "
+    "Theorem 5.1 survives: it needs only a bounded coverage.",
 )
 @claim(half=HALF_LEVELS, start_bit=BITS)
 def printed_coverage(half: int, start_bit: int) -> Comparison:
@@ -101,6 +104,7 @@ def printed_coverage(half: int, start_bit: int) -> Comparison:
     "ibe/theorem-5.1/coverage/repaired",
     r"\mathscr{C}_{\mathcal{D},\pi^\star} = \sqrt6 + \sqrt3\,\frac{L+1}{2L}",
     formulas=typeset(bellman_error.formulas, "coverage"),
+    ours=True,
 )
 @claim(half=HALF_LEVELS, start_bit=BITS)
 def repaired_coverage(half: int, start_bit: int) -> Comparison:
@@ -112,3 +116,44 @@ def repaired_coverage(half: int, start_bit: int) -> Comparison:
 def middle_level(half: int, start_bit: int) -> Comparison:
     """The mean level is L / 2."""
     return equal(coverage(2 * half, start_bit), sqrt(6) + sqrt(3) / 2)
+
+
+def comparator_facts(L: int, reward_bit: int, start_bit: int) -> tuple[Any, Any, Any]:
+    """Sigma_h / n, the mean first feature, and the value of the proof's linear policy."""
+    family, alpha = BellmanErrorFamily(L), 1 / sqrt(2)
+    member = family.member(reward_bit, start_bit, np.ones((L, 2), dtype=int))
+    phi, weights = member.features, [[1, 1 - 2 * start_bit], [0, 1]]
+    pi = perturbed_linear_policy(phi, weights, 0)
+    grams = np.einsum("hsad,hsae->hde", family.data_shares()[..., None] * phi, phi) / 2
+    return grams, alpha * member.expected_features(pi)[0, 0], alpha * member.mdp.value(pi)
+
+
+@about(
+    "ibe/theorem-5.1/printed-values",
+    r"\Sigma_1 = \frac{\alpha^2n}{3}I_2,\quad \Sigma_2 = \frac{n(\alpha L\varepsilon)^2}{3}"
+    r"e_2e_2^\top,\quad \mathbb E^{\pi^\star}\phi_1 = \alpha(1, 1-2b_{\mathsf{init}}),\quad"
+    r" V_1^{\pi^\star} = \frac{\alpha(L+1)\varepsilon}{2R}",
+    reading="The comparator is built as the proof defines it: the linear policy of its two weight "
+    "vectors, at sigma = 0.",
+    note="Sigma_2 and V are written with the state s_2, where the logged and the reached states "
+    "are meant.",
+    formulas=typeset(bellman_error.formulas, "comparator_value"),
+)
+@claim(half=Size(1, 3), reward_bit=BITS, start_bit=BITS)
+def printed_values(half: int, reward_bit: int, start_bit: int) -> Conclusion:
+    """The other values that the proof of Theorem 5.1 prints."""
+    L, alpha, eps = 2 * half, 1 / sqrt(2), Exact(1) / (2 * half) ** 2
+    grams, first, value = comparator_facts(L, reward_bit, start_bit)
+    return (
+        equal(grams[0], np.eye(2, dtype=int) * alpha**2 / 3),
+        equal(grams[1], np.diag([0, 1]) * (alpha * L * eps) ** 2 / 3),
+        equal(first, np.array([1, 1 - 2 * start_bit]) * alpha),
+        equal(value, alpha * (L + 1) * eps / (2 * R)),
+    )
+
+
+@printed_values.twin
+def value_of_the_top_level(half: int, reward_bit: int, start_bit: int) -> Comparison:
+    """The value is alpha L eps / R, as the printed mean feature would have it."""
+    value = comparator_facts(2 * half, reward_bit, start_bit)[2]
+    return equal(value, 1 / (sqrt(2) * 2 * half * R))

@@ -26,6 +26,7 @@ def complete_but_not_closed(model: FeatureMDP, pi: Policy, theta: Array) -> Conc
     reading="The lemma says that such an MDP exists; this checks the one in its proof, with the "
     "size of the failure. Both states count at the first step, as the supremum in "
     "Definition C.2 has it.",
+    uses=["ibe/lemma-c.1/printed-values/repaired"],
 )
 @settings(exact_only=True)
 @claim(theta=Box(-1, 1, 1))
@@ -51,9 +52,10 @@ def mean_features() -> Any:
     "ibe/lemma-c.1/printed-values",
     r"\phi_2(\mathfrak{s}_1, \pi_2) = \frac{e - e^{-1}}{e + 1 + e^{-1}},\quad"
     r" \phi_2(\mathfrak{s}_2, \pi_2) = \frac{2e}{2e + e^{-1}}",
-    reading="The second value leaves out the third action, whose feature is -1. Lemma C.1 "
-    "survives: the repaired values still differ.",
+    reading="The policy is the softmax at w = eta = 1, with all three actions.",
     expect="refuted",
+    consequence="The second value leaves the third action, whose feature is -1, out of its "
+    "numerator. Lemma C.1 survives: the repaired values still differ.",
 )
 @claim()
 def printed_values() -> Comparison:
@@ -66,6 +68,7 @@ def printed_values() -> Comparison:
     "ibe/lemma-c.1/printed-values/repaired",
     r"\phi_2(\mathfrak{s}_1, \pi_2) = \frac{e - e^{-1}}{e + 1 + e^{-1}},\quad"
     r" \phi_2(\mathfrak{s}_2, \pi_2) = \frac{2e - e^{-1}}{2e + e^{-1}}",
+    ours=True,
 )
 @claim()
 def repaired_values() -> Comparison:

@@ -1,0 +1,158 @@
+"""Lemma 3.1 at positive inherent Bellman error, on two pairs that look alike."""
+
+from typing import Any
+
+import sympy
+
+from instances.arithmetic import Array, Exact, like, log, sqrt, table
+from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
+from instances.features import norm
+from instances.generators.ball import UnitBall
+from verify import Box, along, assume, at_most, claim, settings, up_to_a_constant
+from verify.claims import Comparison, about
+
+RESIDUAL = (
+    r"\left\|L_{h,w,\sigma}^\top\phi_h(x,a)"
+    r" - \mathbb E_{x'}[\phi_{h+1}(x',\pi_{h+1,w,\sigma}(x'))]\right\|_2"
+)
+ZETA = (
+    r"C\,\varepsilon_{\mathsf{BE}}\,d^{3/2}"
+    r"\left(\sqrt{d\log(d/(\varepsilon_{\mathsf{BE}}\sigma))} + \frac1\sigma\right)"
+)
+LOOKALIKES = (
+    "Two pairs share a feature and lead to different states, each with two actions. The best L "
+    "and the true error then have closed forms. B_(h+1) is the unit ball, the hardest case."
+)
+SMALL = [10.0**-k for k in range(1, 7)]
+
+
+def zeta(eps: Any, sigma: Any, d: int, *, noise_term: bool = True) -> Any:
+    """zeta_sigma, with its constant at 1."""
+    assume(eps > 0)
+    assume(eps * sigma <= d)
+    tails = sqrt(d * log(d / (eps * sigma)))
+    return eps * d * sqrt(like(eps, d)) * (tails + int(noise_term) / sigma)
+
+
+def zeta_in_the_plane(eps: Any, sigma: Any, *, noise_term: bool = True) -> Any:
+    """The same in sympy, for the families' formulas."""
+    tails = sympy.sqrt(2 * sympy.log(2 / (eps * sigma)))
+    return eps * sympy.sqrt(8) * (tails + sympy.Integer(noise_term) / sigma)
+
+
+def tilt_seen(g: Any, margin: Any) -> Any:
+    """The distance between the mean features of `tilted(g)`, at w = (0, margin * sigma)."""
+    return sympy.erf(g * margin / sympy.sqrt(2 * (1 + g**2)))
+
+
+def tilt_needs(g: Any, length: Any, sigma: Any, **options: bool) -> Any:
+    eps = g / sympy.sqrt(1 + g**2)
+    return tilt_seen(g, length / sigma) / 2 / zeta_in_the_plane(eps, sigma, **options)
+
+
+def on_a_tie(g: Any, length: Any, sigma: Any) -> dict[str, Any]:
+    return {"pairs": tilted(g), "w": table([0, length]), "sigma": Exact(sigma), "d": 2}
+
+
+def long_weights(g: Any) -> dict[str, Any]:
+    """The next features are +-(1, g) / 2 or +-(1, -g) / 2, with w = (0, 1 / g) and sigma = 1."""
+    return on_a_tie(g, 1 / g, 1)
+
+
+def growing_weights(length: Any) -> dict[str, Any]:
+    """The same at g = 1/1000, with w = (0, length)."""
+    return on_a_tie(Exact(1) / 1000, length, 1)
+
+
+def much_noise(g: Any) -> dict[str, Any]:
+    """The next feature is (g, 0) or 0, and sigma = 2 / g, at which the logarithm vanishes."""
+    return {"pairs": shifted(g), "w": table([0, 1]), "sigma": 2 / g, "d": 2}
+
+
+def little_noise(sigma: Any) -> dict[str, Any]:
+    """The next features are +-(1, g) / 2 or +-(1, -g) / 2, with g = sigma and w = (0, 1)."""
+    return on_a_tie(sigma, 1, sigma)
+
+
+def small_error(g: Any) -> dict[str, Any]:
+    """The same features at sigma = 1/100."""
+    return on_a_tie(g, 1, Exact(1) / 100)
+
+
+def short_weights(length: Any) -> dict[str, Any]:
+    """The same features at g = 1/1000 and sigma = 1/100, with w = (0, length)."""
+    return on_a_tie(Exact(1) / 1000, length, Exact(1) / 100)
+
+
+@about(
+    "ibe/lemma-3.1",
+    rf"\forall w\in\mathbb R^d,\ \sigma>0:\quad {RESIDUAL} \le {ZETA}",
+    reading=LOOKALIKES,
+    expect="refuted",
+    consequence="The policy depends on w / sigma and the bound on sigma alone, so a long w breaks "
+    "it; the proof rescales w to length 1 and keeps the old sigma. The bound also collapses as "
+    "sigma nears d / eps. Ask for |w| <= 1 and sigma <= 1. Theorem 4.1 survives: its policies "
+    "have that form.",
+    uses=["ibe/eq-11", "ibe/eq-12", "ibe/lemma-3.4"],
+)
+@along(long_weights, g=SMALL, towards=0, needs=lambda g: tilt_needs(g, 1 / g, 1))
+@along(growing_weights, length=[10**k for k in range(6)])
+@along(much_noise, g=SMALL, towards=0, needs=lambda g: 1 / (sympy.sqrt(8) * g))
+@up_to_a_constant()
+def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+    """The expected next feature of any perturbed linear policy is nearly linear."""
+    return at_most(pairs.closedness_residual(w, sigma), zeta(pairs.bellman_error(), sigma, d))
+
+
+@about(
+    "ibe/lemma-3.1/repaired",
+    rf"\|w\|_2\le1,\ \sigma\le1:\quad {RESIDUAL} \le {ZETA}",
+    reading=LOOKALIKES,
+    ours=True,
+    uses=["ibe/eq-11", "ibe/eq-12", "ibe/lemma-3.4"],
+)
+@along(little_noise, sigma=SMALL, towards=0, needs=lambda sigma: tilt_needs(sigma, 1, sigma))
+@along(small_error, g=SMALL, towards=0)
+@along(short_weights, length=[1, 0.5, 0.25, 0.125], towards=0)
+@settings(batched=True, budget=0.06)
+@up_to_a_constant(pairs=LookalikePairs(), w=UnitBall("d"), sigma=Box(0.0001, 1))
+def repaired(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+    """The same for weights in the unit ball and noise at most 1."""
+    return at_most(pairs.closedness_residual(w, sigma), zeta(pairs.bellman_error(), sigma, d))
+
+
+@along(
+    little_noise,
+    sigma=SMALL,
+    towards=0,
+    needs=lambda sigma: tilt_needs(sigma, 1, sigma, noise_term=False),
+)
+@repaired.twin
+def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+    """The term 1 / sigma is dropped."""
+    bound = zeta(pairs.bellman_error(), sigma, d, noise_term=False)
+    return at_most(pairs.closedness_residual(w, sigma), bound)
+
+
+@about(
+    "ibe/lemma-3.1/explicit",
+    rf"{RESIDUAL} \le e_0\sqrt{{d + \|w\|_2^2/\sigma^2}}",
+    reading="e_0 is the residual of Eq 4 over the unit ball. By Stein's identity the mean feature "
+    "is E[Z Q(w + sigma Z)] / sigma; Q is within e_0 |w + sigma Z| of linear, and Cauchy-Schwarz "
+    f"gives the rest. No logarithm, constant or limit on w is needed. {LOOKALIKES}",
+    ours=True,
+    uses=["ibe/eq-4/repaired", "ibe/eq-11"],
+)
+@settings(batched=True, budget=0.12)
+@claim(pairs=LookalikePairs(), w=Box(-10, 10, "d"), sigma=Box(0.01, 10))
+def explicit(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+    """A bound on the same residual for every w and sigma, with no unknown constant."""
+    e_0 = pairs.bellman_error() / 2
+    return at_most(pairs.closedness_residual(w, sigma), e_0 * sqrt(d + (norm(w) / sigma) ** 2))
+
+
+@explicit.twin
+def without_the_weights(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+    """The term |w|^2 / sigma^2 is dropped."""
+    e_0 = pairs.bellman_error() / 2
+    return at_most(pairs.closedness_residual(w, sigma), e_0 * sqrt(like(w, d)))

@@ -1,0 +1,99 @@
+"""Lemma 4.4: Algorithm 3's estimate of a mean feature. Each tail is summed over every sample."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import Array, largest, like, log
+from instances.domains import Composite, Domain
+from instances.generators.ball import UnitBall
+from instances.tails import every_dataset
+from verify import Box, Simplex, Size, assume, at_most, claim, settings, with_probability
+from verify.claims import Comparison, about
+
+
+@dataclass(frozen=True)
+class State:
+    features: Array
+    """(A, d)."""
+    law: Array
+    """Of the action. With two actions, a perturbed linear policy has any law that is not sure."""
+
+
+def opposite(p: Any, d: int) -> State:
+    """The features e_1 and -e_1."""
+    return State(like(p, np.outer([1, -1], np.eye(d, dtype=int)[0])), np.array([p, 1 - p]))
+
+
+def within(state: State, N: int, delta: Any, *, sup_norm: bool, more: Any = 1) -> Comparison:
+    """At the accuracy for which the algorithm would draw N / `more` samples."""
+    d = state.features.shape[-1]
+    accuracy_squared = 2 * more * log(2 * d / delta) / N
+    assume(accuracy_squared < 1)
+    samples = every_dataset(N, state.law)
+    squares = samples.mean(state.features - state.law @ state.features) ** 2
+    error_squared = d * largest(squares, -1) if sup_norm else squares.sum(axis=-1)
+    return with_probability(1 - delta, at_most(error_squared, accuracy_squared), over=samples)
+
+
+ANY_STATE: dict[str, Domain] = {
+    "A": Size(2, 3),
+    "d": Size(1, 3),
+    "state": Composite(State, {"features": UnitBall("A", "d"), "law": Simplex("A")}),
+    "delta": Box(0.0001, 0.9),
+}
+SUP_NORM = (
+    r"\Pr\left(\sqrt d\,\|\hat\phi - \phi_h(x,\pi_h(x))\|_\infty \le \varepsilon_{\mathsf{apx}}"
+    r"\right) \ge 1-\delta,\quad N = 2"
+)
+DRAWS = r"\varepsilon_{\mathsf{apx}}^{-2}\log(2d/\delta)"
+
+
+@about(
+    "ibe/lemma-4.4",
+    r"\Pr\left(\|\hat\phi - \phi_h(x,\pi_h(x))\|_2 \le \varepsilon_{\mathsf{apx}}\right)"
+    r" \ge 1-\delta,\quad N = 2" + DRAWS,
+    reading="The accuracy is the one at which N is a whole number. The action may have any law.",
+    note="The target is printed as the feature of pi_(h,w), without the noise.",
+)
+@settings(budget=0.15)
+@claim(N=Size(2, 36), **ANY_STATE)
+def lemma_4_4(state: State, N: int, delta: Any) -> Comparison:
+    """The mean of N sampled features is close to its expectation."""
+    return within(state, N, delta, sup_norm=False)
+
+
+@lemma_4_4.twin
+def a_quarter_of_the_draws(state: State, N: int, delta: Any) -> Comparison:
+    """N is a quarter as large."""
+    return within(state, N, delta, sup_norm=False, more=like(delta, 1) / 4)
+
+
+@about(
+    "ibe/lemma-4.4/sup-norm",
+    SUP_NORM + DRAWS,
+    reading="The last inequality of the proof, at a state with the features e_1 and -e_1.",
+    expect="refuted",
+    consequence="Hoeffding's inequality at accuracy eps / sqrt d needs d times as many draws. "
+    "Lemma 4.4 itself stands, and Theorem 4.1 survives either way.",
+)
+@settings(budget=0.15)
+@claim(N=Size(16, 48), d=Size(1, 4), p=Box(0.01, 0.99), delta=Box(0.0001, 0.9))
+def sup_norm(p: Any, d: int, N: int, delta: Any) -> Comparison:
+    """The proof's passage through the sup norm."""
+    return within(opposite(p, d), N, delta, sup_norm=True)
+
+
+@about("ibe/lemma-4.4/sup-norm/repaired", SUP_NORM + "d" + DRAWS, ours=True)
+@settings(budget=0.15)
+@claim(N=Size(2, 36), **ANY_STATE)
+def sup_norm_repaired(state: State, d: int, N: int, delta: Any) -> Comparison:
+    """The same with d times as many draws."""
+    return within(state, N, delta, sup_norm=True, more=d)
+
+
+@sup_norm_repaired.twin
+def range_of_one(state: State, d: int, N: int, delta: Any) -> Comparison:
+    """Hoeffding's inequality is applied as if a coordinate lay in [0, 1], not [-1, 1]."""
+    return within(state, N, delta, sup_norm=True, more=like(delta, d) / 4)

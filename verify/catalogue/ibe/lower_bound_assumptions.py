@@ -1,0 +1,182 @@
+"""Lemma 5.2: the family of Section 5.1 meets the assumptions. Its tables leave out alpha."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import sympy
+
+from instances import FeatureMDP
+from instances.arithmetic import Array, Exact, largest, sqrt
+from instances.domains import Domain
+from instances.families.bellman_error import S_1, T_1, BellmanErrorFamily, R, reward_vector
+from instances.features import norm
+from instances.measures import boundedness, inherent_bellman_error
+from instances.measures.closedness import greedy_backup
+from verify import Box, Size, at_most, claim, equal, settings
+from verify.claims import Comparison, Conclusion, about
+from verify.constants.bellman_error import true_error
+from verify.constants.evaluation import evaluate
+
+MEMBERS: dict[str, Domain] = {"half": Size(1, 2), "start_bit": Size(0, 1), "pattern": Size(0, 15)}
+LAYERED = (
+    "The family is read as layered, with t_1 and s_1 at the first step and every state at the "
+    "second. The pattern's four bits repeat over the levels, so every member of L = 2 is tried."
+)
+LEMMA = (
+    r"\varepsilon(M^{\mathbf b}) \le 2\varepsilon_{\mathsf{BE}},\quad \|\phi_h\|_2\le1,\quad"
+    r" B = \sqrt2,\quad \|\theta_2^{\mathsf r}\|_2\le1,\quad \theta_2^{\mathsf r} = "
+)
+SCALE = Exact(R) / (R + 1)
+
+
+def shifts_of(half: int, pattern: int) -> Array:
+    return np.tile(pattern >> np.arange(4) & 1, half).reshape(-1, 2)
+
+
+def without_rewards(half: int, start_bit: int, pattern: int) -> FeatureMDP:
+    member = BellmanErrorFamily(2 * half).member(0, start_bit, shifts_of(half, pattern))
+    return FeatureMDP(member.mdp.with_rewards(0 * member.mdp.rewards), member.features)
+
+
+@functools.cache
+def error(half: int, start_bit: int, pattern: int) -> Any:
+    """The rewards are linear and come at the last step, so they add nothing if they are in B_2."""
+    return inherent_bellman_error(without_rewards(half, start_bit, pattern)).value
+
+
+def assumptions(half: int, start_bit: int, pattern: int, scale: Any) -> Conclusion:
+    model, alpha = without_rewards(half, start_bit, pattern), 1 / sqrt(2)
+    thetas = np.stack([reward_vector(bit) for bit in (0, 1)]) * scale
+    return (
+        at_most(error(half, start_bit, pattern), Exact(2) / (2 * half) ** 2),
+        at_most(alpha * largest(abs(model.features[1] @ thetas.T)), 1),
+        at_most(largest((model.features**2).sum(axis=-1)) / 2, 1),
+        equal(boundedness(model).value / alpha, sqrt(2)),
+        at_most(norm(thetas), 1),
+    )
+
+
+@about(
+    "ibe/lemma-5.2",
+    LEMMA + r"(1-2b_{\mathsf{rew}}, 1/R)",
+    reading=LAYERED,
+    note="Rewards take both signs, which Assumption 2.2 allows and Section 2's [0, 1] does not. "
+    "The state q_2 is listed and never defined.",
+    expect="refuted",
+    consequence="Item 3 of Assumption 2.2 bounds the length of theta^r, which is sqrt(257) / 16; "
+    "the proof bounds only the rewards. Scale it by 16/17. Theorem 5.1 survives: every gap shrinks "
+    "by that factor.",
+    uses=["ibe/eq-43"],
+)
+@claim(**MEMBERS)
+def lemma_5_2(half: int, start_bit: int, pattern: int) -> Conclusion:
+    """Every member has low inherent Bellman error and meets Assumption 2.2."""
+    return assumptions(half, start_bit, pattern, 1)
+
+
+@about(
+    "ibe/lemma-5.2/repaired",
+    LEMMA + r"\tfrac{16}{17}(1-2b_{\mathsf{rew}}, 1/R)",
+    reading=LAYERED,
+    ours=True,
+    uses=["ibe/eq-43/repaired"],
+)
+@claim(**MEMBERS)
+def repaired(half: int, start_bit: int, pattern: int) -> Conclusion:
+    """The same with slightly smaller rewards."""
+    return assumptions(half, start_bit, pattern, SCALE)
+
+
+@repaired.twin
+def half_the_nominal_error(half: int, start_bit: int, pattern: int) -> Comparison:
+    """The error is at most eps / 2."""
+    return at_most(error(half, start_bit, pattern), Exact(1) / (2 * (2 * half) ** 2))
+
+
+@about(
+    "ibe/lemma-5.2/sharp",
+    r"\varepsilon(M^{\mathbf b}) = \frac{k\,\varepsilon_{\mathsf{BE}}}{3L} \le \frac23"
+    r"\varepsilon_{\mathsf{BE}},\qquad k = \sum_{\ell,e}b_{\ell,e}",
+    reading=f"sympy's formula is set against the enumeration. {LAYERED}",
+    formulas=lambda: [("bellman_error", sympy.latex(true_error()))],
+    ours=True,
+)
+@claim(**MEMBERS)
+def sharp(half: int, start_bit: int, pattern: int) -> Comparison:
+    """The true inherent Bellman error of a member."""
+    derived = evaluate(true_error(), L=2 * half, k=shifts_of(half, pattern).sum())
+    return equal(error(half, start_bit, pattern), derived)
+
+
+@sharp.twin
+def split_between_two_pairs(half: int, start_bit: int, pattern: int) -> Comparison:
+    """It is k eps / (2 L), as if the best fit shared the change between two pairs and not three."""
+    k = shifts_of(half, pattern).sum()
+    return equal(error(half, start_bit, pattern), Exact(k) / (2 * (2 * half) ** 3))
+
+
+def backups(half: int, start_bit: int, pattern: int, corner: Array) -> tuple[Array, Array]:
+    """The first step's greedy backup, and the scores of (T_1 theta) / alpha, at t_1 and s_1.
+
+    The square [-1, 1]^2 is turned onto alpha B_2.
+    """
+    model, family = without_rewards(half, start_bit, pattern), BellmanErrorFamily(2 * half)
+    theta = np.array([corner[0] + corner[1], corner[0] - corner[1]]) / 2
+    at_s = model.features[1, family.s(np.arange(1, 2 * half + 1))] @ theta
+    mean = largest(at_s, -1).sum() / (2 * half)
+    pairs = [T_1, S_1], slice(2)
+    return greedy_backup(model, theta)[0][pairs], model.features[0][pairs][..., 0] * mean
+
+
+def unshifted(table: Array, start_bit: int) -> Array:
+    return np.append(table[1], table[0, start_bit])
+
+
+EQ_43 = (
+    r"\langle\phi_1(x,a),\mathcal T_1\theta\rangle = \mathbb E_{x'}\max_{a'}\langle\phi_2(x',a'),"
+    r"\theta\rangle,\qquad \mathcal T_1\theta = \left(\frac1{%s}\sum_\ell\max_a\langle\theta,"
+    r"\phi_2(\mathfrak s_2^{\ell\varepsilon},a)\rangle, 0\right)"
+)
+EXACTLY = settings(exact_only=True, budget=0.4)
+
+
+@about(
+    "ibe/eq-43",
+    EQ_43 % "L",
+    reading="At s_1, and at t_1 with the action b_init.",
+    expect="refuted",
+    consequence="The first coordinate of those features is alpha, and the proof takes it for 1. "
+    "Divide T_1 by alpha; it stays in B_1. Lemma 5.2 and Theorem 5.1 survive.",
+)
+@EXACTLY
+@claim(**MEMBERS, corner=Box(-1, 1, 2))
+def eq_43(half: int, start_bit: int, pattern: int, corner: Array) -> Comparison:
+    """The proof's map T_1 gives the backup exactly at the pairs that lead to no t-state."""
+    true, fitted = backups(half, start_bit, pattern, corner)
+    return equal(unshifted(fitted, start_bit) / sqrt(2), unshifted(true, start_bit))
+
+
+@about(
+    "ibe/eq-43/repaired",
+    EQ_43 % r"\alpha L",
+    reading="With it go the next two displays: the other pair is within eps, and the map lands in "
+    "B_1.",
+    ours=True,
+)
+@EXACTLY
+@claim(**MEMBERS, corner=Box(-1, 1, 2))
+def eq_43_repaired(half: int, start_bit: int, pattern: int, corner: Array) -> Conclusion:
+    """The same for that map divided by alpha."""
+    true, fitted = backups(half, start_bit, pattern, corner)
+    return (
+        equal(unshifted(fitted, start_bit), unshifted(true, start_bit)),
+        at_most(abs(fitted - true), Exact(1) / (2 * half) ** 2),
+        at_most(abs(fitted), 1),
+    )
+
+
+@eq_43_repaired.twin
+def at_every_pair(half: int, start_bit: int, pattern: int, corner: Array) -> Comparison:
+    """It is exact at the pair that leads to the t-states too."""
+    return equal(*backups(half, start_bit, pattern, corner))
