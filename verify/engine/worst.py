@@ -25,7 +25,7 @@ def _severity(witness: Witness) -> float:
             float(excess_of(to_float(v.lhs), to_float(v.rhs), v.comparison.relation, _DAMPING))
             for v in witness.certificate.violations
         )
-    return math.atanh(min(excess, 1 - 1e-15))
+    return math.atanh(min(max(excess, 0), 1 - 1e-15))
 
 
 def worst_witness(
