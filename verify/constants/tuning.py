@@ -13,6 +13,7 @@ from verify.constants.evaluation import Formula, require
 H, n, K, V, L, C, c = sympy.symbols("H n K V L C c", positive=True)
 beta, eta, eps, alpha, kappa, chi = sympy.symbols("beta eta epsilon alpha kappa chi", positive=True)
 Phi, log_A = sympy.Symbol("Phi", positive=True), sympy.Symbol("log_A", positive=True)
+eps_F = sympy.Symbol("epsilon_F", positive=True)
 
 _BOUNDS = {
     "eq-23": (H * (eta * log_A + V**2 * K / (8 * eta)), eta),
@@ -24,6 +25,8 @@ _REWARD_SPREAD = L * (V + 1) * sqrt(kappa * H * C)
 _BELLMAN_SPREAD = sqrt(H * C) + 2 * V * L * sqrt(chi * H**3) + L * (V + 1) * sqrt(2 * chi * H)
 _ORDERS = {
     "theorem-1": ("eq-65", {eps: H**3 / n}),
+    "approximation": ("eq-65", {eps: eps_F}),
+    "approximation-repaired": ("eq-65", {eps: H * eps_F}),
     "theorem-3": ("eq-71", {eps: (H**3 + c) / n}),
     "theorem-6": (
         "eq-104",
@@ -54,7 +57,7 @@ def minimum(name: str) -> Minimum:
 
 
 def statistical_term(theorem: str) -> Formula:
-    """The tuned bound with no approximation error, and the slacks at their orders in H and n."""
+    """The tuned bound, with one source of slack at its order and the others at zero."""
     name, orders = _ORDERS[theorem]
     return minimum(name).value.subs(orders)
 

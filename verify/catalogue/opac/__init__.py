@@ -6,12 +6,17 @@ UNCHECKED = {
     "Theorems 1, 3 and 6, as Õ bounds": "Their constants and logarithms are hidden. Checked "
     "instead: the explicit bounds that the proofs reach, on real runs; the exponents; the rates.",
     "The size of Π in Theorems 1, 3 and 6": "The union bounds need a finite Π that holds every "
-    "iterate, and the paper does not say how large that makes it. Eq 58 is checked with all the "
-    "iterates that K steps can reach, |F|^K at most.",
+    "iterate, and the paper does not say how large that makes it. Counting the iterates that K "
+    "steps can reach gives log|Π| ≤ min(K log|F|, |F| log(K + 1)), which with K ≥ n is no small "
+    "logarithm unless F is small. Eq 58 is checked with |Π| = |F|^K.",
     "Infinite classes, after Lemma 12": "The argument by covering numbers is not written out.",
-    "Remark 1, on tightness in C": "Theorem 2's family has C = 2 only, so it says nothing on C.",
+    "Remark 1, on tightness in C and H": "Theorem 2's family has C = 2 only, so it says nothing on "
+    "C. Its class has log|R| ≥ H/8, so the logarithm hidden in Theorem 1 is a root of H there.",
     "Remark 2": "It quotes a lower bound for process rewards from another paper.",
-    "Remarks 3 and 4": "They interpret the definitions; that chi = 1 for sums is checked.",
+    "Remark 3": "It interprets the definitions.",
+    "Remark 4, that any algorithm needs both coefficients": "It is said without a theorem. Our "
+    "opac/theorem-6/without-chi suggests that chi is not needed under parts 1 to 3 of "
+    "Assumption 4. That chi = 1 for sums is checked.",
     "The concentration bounds of Appendix G.4, step 3c": "They have no constants. Their "
     "cumulative forms are Lemmas 9 to 12, and the chain is checked with the slacks that occur.",
     "Appendix H, on what large coefficients imply": "That no finite-sample guarantee is possible "

@@ -117,6 +117,8 @@ def without_state_terms(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     r"\left(\mathbb{E}_\pi[\bar g] - \mathbb{E}_\mu[\bar g]\right)^2"
     r" \le H\,C_{sa}(\pi)\,\mathrm{Var}_\mu(\bar g)",
     reading="As Lemma 7: a Markov behaviour policy, and a finite C.",
+    note="The proof applies Lemma 7's ratio where the variance may be zero. A finite C makes the "
+    "left side zero there too.",
     uses=["opac/lemma-7"],
 )
 @SOLVED_IN_BATCHES

@@ -51,7 +51,9 @@ def second_moments(mdp: MDP, pi: Policy, mu: Policy, g: Array) -> tuple[Array, A
 @about(
     "opac/lemma-7/second-moment",
     r"\mathbb{E}_\pi[G^2] \le H\,C_{sa}(\pi)\,\mathbb{E}_\mu[G^2]",
-    reading="We have no proof of this.",
+    reading="A proof: G is a sum of H martingale differences under mu, each a function of one "
+    "transition. Apply Cauchy-Schwarz over the steps, change the measure of each square, and use "
+    "their orthogonality under mu.",
     ours=True,
 )
 @settings(batched=True, budget=0.15)

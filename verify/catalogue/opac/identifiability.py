@@ -1,6 +1,9 @@
 """Lemma 16, and the steps of Lemma 17 that involve no data."""
 
+import functools
 from typing import Any
+
+import sympy
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, bernoulli_divergence, log, logistic
@@ -10,6 +13,7 @@ from verify import Box, Size, at_most, claim, equal, settings
 from verify.catalogue.opac.regret_decomposition import variance_of_error
 from verify.catalogue.opac.setting import IN_BATCHES, SMALL, UNIT, curvature
 from verify.claims import Comparison, Conclusion, about
+from verify.constants.evaluation import Formula, evaluate
 
 GAMMAS = Box(0.05, 3)
 PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT, "gamma": GAMMAS}
@@ -55,7 +59,7 @@ def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
 @about(
     "opac/lemma-16/pointwise",
     r"\phi(d_r) - \phi(d_\star) \ge \alpha_C\,(d_r - d_\star)^2 \quad\text{on } [-H, H]",
-    uses=["opac/eq-66"],
+    uses=["opac/eq-66", "opac/lemma-16/derivatives"],
 )
 @IN_BATCHES
 @claim(H=Size(1, 5), gamma=GAMMAS, s=Box(-1, 1), t=Box(-1, 1))
@@ -70,6 +74,39 @@ def curvature_at_zero(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
     """The curvature is taken at equal returns, where it is greatest."""
     excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
     return at_most(gamma**2 / 8 * (H * t - H * s) ** 2, excess)
+
+
+@functools.cache
+def log_risk_derivative(order: int) -> Formula:
+    gamma, p, w = sympy.symbols("gamma p w", real=True)
+    link = sympy.exp(gamma * w) / (1 + sympy.exp(gamma * w))
+    return sympy.diff(-p * sympy.log(link) - (1 - p) * sympy.log(1 - link), w, order)
+
+
+def derivatives_and_link(gamma: Any, p: Any, w: Any) -> tuple[Any, Any, Any]:
+    first, second = (evaluate(log_risk_derivative(k), gamma=gamma, p=p, w=w) for k in (1, 2))
+    return first, second, logistic(gamma * w)
+
+
+@about(
+    "opac/lemma-16/derivatives",
+    r"\phi'(w) = \gamma(s_\gamma(w) - p_\star),\quad"
+    r" \phi''(w) = \gamma^2 s_\gamma(w)(1 - s_\gamma(w))",
+    reading="sympy differentiates the definition.",
+)
+@settings(exact_only=True, budget=0.25)
+@claim(gamma=GAMMAS, p=Box(0, 1), w=Box(-5, 5))
+def derivatives(gamma: Any, p: Any, w: Any) -> Conclusion:
+    """The slope and curvature of the log risk."""
+    first, second, s = derivatives_and_link(gamma, p, w)
+    return equal(first, gamma * (s - p)), equal(second, gamma**2 * s * (1 - s))
+
+
+@derivatives.twin
+def chain_rule_once(gamma: Any, p: Any, w: Any) -> Comparison:
+    """The curvature has one factor gamma."""
+    _, second, s = derivatives_and_link(gamma, p, w)
+    return equal(second, gamma * s * (1 - s))
 
 
 @about(

@@ -94,6 +94,7 @@ def one_sided_rewards(
 @about(
     "opac/eq-55",
     r"(\mathrm I) \le \frac{H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2 \mathcal L_\mu^{BE}",
+    uses=["opac/eq-55/per-step"],
 )
 @IN_BATCHES
 @claim(**LEARNED, beta=BETAS)
@@ -224,6 +225,7 @@ def eq_67(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, gamma: Any, H: 
     excess = excess_preference_loss(mdp, mu, r, gamma)
     return (
         at_most(term**2, H * C * variance_of_error(mdp, mu, r)),
+        at_most(term**2, H * C * excess / (2 * curvature(gamma, H))),
         at_most(term, H * C / (4 * curvature(gamma, H) * beta) + beta / 2 * excess),
     )
 

@@ -37,7 +37,7 @@ def against(H: int, k: int, divisor: int) -> Comparison:
         "opac/theorem-2/risk",
         *(
             f"opac/appendix-e/{step}"
-            for step in ("family", "divergence", "packing", "fano", "reduction")
+            for step in ("family", "divergence", "gap", "packing", "fano", "reduction")
         ),
     ],
 )
@@ -148,6 +148,30 @@ def divergence(H: int, k: int, gap: Any) -> Conclusion:
 def leading_term(H: int, k: int, gap: Any) -> Comparison:
     """2 is enough in place of 8."""
     return at_most(k_bits_apart(H, k, gap)[0], 2 * gap**2 * k / H**2)
+
+
+def at_the_chosen_gap(H: int, k: int, j: int) -> Any:
+    """n times the divergence of one sample, at n = 64 H^2 4^j."""
+    n = 64 * H**2 * 4**j
+    return n * k_bits_apart(H, k, H / (16 * sqrt(n)))[0]
+
+
+@about(
+    "opac/appendix-e/gap",
+    r"\Delta = \frac{H}{16\sqrt n} \implies n\,\mathrm{KL}(P_i\|P_j) \le \frac{H}{32}",
+    reading="At n = 64 H^2 4^j, from the laws themselves.",
+    uses=["opac/appendix-e/divergence"],
+)
+@claim(H=Size(1, 4), k=Size(1, 4), j=Size(0, 2))
+def chosen_gap(H: int, k: int, j: int) -> Comparison:
+    """The proof's gap leaves the members hard to tell apart."""
+    return at_most(at_the_chosen_gap(H, k, j), lift(H) / 32)
+
+
+@chosen_gap.twin
+def a_quarter_of_that(H: int, k: int, j: int) -> Comparison:
+    """H / 128 is enough, as the leading term of the divergence suggests."""
+    return at_most(at_the_chosen_gap(H, k, j), lift(H) / 128)
 
 
 def packing_size(H: int, distance: int) -> Any:

@@ -6,7 +6,10 @@ Delta^2 / 2, so the minimax risk is at least Delta^2 e / 2. Moving a share e of 
 test's answer towards the other reward has the risk Delta^2 e (1 - e).
 """
 
+import functools
 from typing import Any
+
+import sympy
 
 from instances import ALL_SUCCESS, Policy, trajectory_law
 from instances.arithmetic import Array, normal_cdf, sqrt
@@ -15,8 +18,9 @@ from instances.families.chain import chain
 from instances.games import Bracket
 from instances.losses import reward_loss, squared_norm
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, assume, at_most, claim, minimax_at_least, settings
+from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
 from verify.claims import Comparison, about
+from verify.constants.evaluation import Formula, evaluate
 
 RISK = r"\inf_{\hat r}\max_{r^\star\in\{r,r'\}} \mathbb{E}\|\hat r - r^\star\|^2 \ge "
 PAIRS: dict[str, Domain] = {
@@ -50,9 +54,11 @@ def against(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: Any) -
 @about(
     "opac/theorem-32",
     RISK + r"\frac{\Delta^2}{16} \quad\text{for } n \le V_{\max}^2\kappa_{r,r'}/\Delta^2",
-    reading="The estimator may return any function. The bracket comes from the exact error of the "
-    "best test, summed over every draw of the inputs.",
-    uses=["opac/appendix-i/pinsker", "opac/eq-76"],
+    reading="For all-success. The estimator may return any function. The bracket comes from the "
+    "exact error of the best test, summed over every draw of the inputs.",
+    note="Its Gaussian labels are unbounded, so they lie outside Theorem 31's model, where "
+    "|Y| <= V_max.",
+    uses=["opac/appendix-i/pinsker", "opac/appendix-i/le-cam", "opac/eq-76"],
 )
 @BRIEFLY
 @claim(**PAIRS)
@@ -93,6 +99,7 @@ def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison
     r" \le \sqrt{\frac{n\,\delta_R^2}{4V_{\max}^2}}",
     note="The display multiplies the divergence of n samples by n once more; its next term has it "
     "right.",
+    uses=["opac/appendix-i/divergence"],
 )
 @BRIEFLY
 @claim(**PAIRS)
@@ -107,3 +114,58 @@ def half_the_divergence(r: Array, other: Array, rows: Array, V: Any, n: int) -> 
     """8 stands in place of 4."""
     e, _, signal = best_test(r, other, rows, V, n)
     return at_most(1 - 2 * e, sqrt(signal / 8))
+
+
+def against_le_cam(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: int) -> Comparison:
+    overlap = 2 * best_test(r, other, rows, V, n)[0]
+    return against(r, other, rows, V, n, divisor / overlap)
+
+
+@about(
+    "opac/appendix-i/le-cam",
+    RISK + r"\frac{\Delta^2}{8}\left(1 - \mathrm{TV}(P_r^{\otimes n}, P_{r'}^{\otimes n})\right)",
+)
+@BRIEFLY
+@claim(**PAIRS)
+def le_cam(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """The two-point bound."""
+    return against_le_cam(r, other, rows, V, n, 8)
+
+
+@le_cam.twin
+def a_half(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+    """1/2 stands in place of 1/8."""
+    return against_le_cam(r, other, rows, V, n, 2)
+
+
+@functools.cache
+def gaussian_divergence() -> Formula:
+    y, gap, V = (
+        sympy.Symbol("y", real=True),
+        sympy.Symbol("gap", real=True),
+        sympy.Symbol("V", positive=True),
+    )
+    p, q = (
+        sympy.exp(-((y - m) ** 2) / (2 * V**2)) / (V * sympy.sqrt(2 * sympy.pi)) for m in (0, gap)
+    )
+    log_ratio = sympy.expand(sympy.expand_log(sympy.log(p) - sympy.log(q)))
+    return sympy.simplify(sympy.integrate(p * log_ratio, (y, -sympy.oo, sympy.oo)))
+
+
+@about(
+    "opac/appendix-i/divergence",
+    r"\mathrm{KL}(\mathcal N(m, V_{\max}^2)\,\|\,\mathcal N(m', V_{\max}^2))"
+    r" = \frac{(m - m')^2}{2V_{\max}^2}",
+    reading="For one input; sympy integrates the definition.",
+)
+@settings(algebraic=True, exact_only=True, budget=0.25)
+@claim(gap=Box(-3, 3), V=Box(1, 3))
+def divergence(gap: Any, V: Any) -> Comparison:
+    """The divergence between the labels' laws."""
+    return equal(evaluate(gaussian_divergence(), gap=gap, V=V), gap**2 / (2 * V**2))
+
+
+@divergence.twin
+def without_the_half(gap: Any, V: Any) -> Comparison:
+    """The 2 is dropped."""
+    return equal(evaluate(gaussian_divergence(), gap=gap, V=V), gap**2 / V**2)

@@ -94,6 +94,7 @@ def two_for_four(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
     r"\beta^\star = \Phi/\sqrt{\bar\varepsilon},\quad"
     r" \frac{\Phi^2}{2\beta} + \frac{\beta\bar\varepsilon}{2} = \Phi\sqrt{\bar\varepsilon}",
     formulas=steps("eq-104"),
+    uses=["opac/eq-104/young"],
 )
 @BY_ALGEBRA
 @claim(Phi=LARGE, eps=POSITIVE)
@@ -137,6 +138,30 @@ def process_exponent() -> Comparison:
 
 
 @about(
+    "opac/theorem-1/exponents/approximation",
+    r"\varepsilon = \varepsilon_F:\ \sqrt{H C_{sa}(\pi)\,\varepsilon_F},\qquad"
+    r" \varepsilon = H\varepsilon_F:\ H\sqrt{C_{sa}(\pi)\,\varepsilon_F}",
+    reading="The first is Eq 6's, from Lemma 12 as printed. The second is what its repair gives.",
+    formulas=steps("approximation-repaired"),
+    uses=["opac/eq-65/tuning"],
+)
+@claim()
+def approximation_exponents() -> Conclusion:
+    """Repairing Lemma 12 costs a root of H on the term in eps_F."""
+    roots = {"C": "1/2", "epsilon_F": "1/2"}
+    return (
+        exponents("approximation", roots | {"H": "1/2"}),
+        exponents("approximation-repaired", roots | {"H": "1"}),
+    )
+
+
+@approximation_exponents.twin
+def the_repair_is_free() -> Comparison:
+    """The repaired lemma gives the printed term too."""
+    return exponents("approximation-repaired", {"H": "1/2"})
+
+
+@about(
     "opac/theorem-3/exponents",
     r"\min_\beta \text{(Eq 71)} \asymp \sqrt{1 + 1/\alpha_C}\left[H^2\sqrt{C_{sa}(\pi)/n}"
     r" + \sqrt{c_C H C_{sa}(\pi)/n}\right]",
@@ -156,14 +181,16 @@ def linear_in_curvature() -> Comparison:
     return exponents("theorem-3", {"1/alpha": "1"})
 
 
+NORMALISED = " As in the proof, H, V_max, L, kappa, chi and C are at least 1."
 GENERALIZED = COMMON | {"V": "2", "L": "1", "kappa": "1/2"}
 
 
 @about(
     "opac/eq-105",
     r"\Phi V_{\max}\sqrt{H/n} \asymp V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}(\pi^\star)/n}"
-    r" + V_{\max}^2 L\sqrt{\chi H^4/n}",
-    reading=ORDERS + " Phi is that of Eq 93 and 102; with chi at 0, the first term is left.",
+    r" + V_{\max}^2 L\sqrt{\chi H^4/n} + V_{\max}\sqrt{H^2 C_{sa}(\pi^\star)/n}",
+    reading=ORDERS + NORMALISED + " Phi is that of Eq 93 and 102. With chi at 0 the first term "
+    "leads, and with L at 0 the third is left.",
     formulas=steps("theorem-6"),
     uses=["opac/eq-104"],
 )
@@ -173,6 +200,7 @@ def generalized_exponents() -> Conclusion:
     return (
         exponents("theorem-6", GENERALIZED | {"H": "2", "chi": "1/2"}),
         exponents("theorem-6", {"H": "1"}, without="chi"),
+        exponents("theorem-6", COMMON | {"V": "1", "H": "1"}, without="L"),
     )
 
 
@@ -185,7 +213,7 @@ def slack_without_horizon() -> Comparison:
 @about(
     "opac/theorem-6/without-chi/exponents",
     r"\text{statistical error} \asymp V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}(\pi^\star)/n}",
-    reading=ORDERS,
+    reading=ORDERS + NORMALISED,
     formulas=steps("without-chi"),
     uses=["opac/eq-104", "opac/theorem-6/without-chi"],
     ours=True,

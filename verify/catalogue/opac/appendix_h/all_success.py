@@ -30,6 +30,7 @@ CRITICS = Box(0, 1, "H", "S", "A")
     "opac/appendix-h/all-success",
     r"\kappa_\mu(\sigma) \ge H\,2^{H-1}",
     reading="On the class of Theorem 5 the printed lower bound is the value.",
+    note="The text calls the construction a binary tree; in Appendix E.2 it is a chain.",
     formulas=typeset(all_success.formulas, "kappa"),
 )
 @claim(H=Size(1, 5))

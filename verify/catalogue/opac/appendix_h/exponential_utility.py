@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from instances import MDP, MDPs, Policies, Policy, exponential_utility, trajectory_law
-from instances.arithmetic import exp
+from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, trajectory_law
+from instances.aggregations import AffineAggregation
+from instances.arithmetic import Array, exp, like
+from instances.families.chain import chain
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.catalogue.opac.appendix_h import kappa_on_chain
 from verify.claims import Comparison, about
@@ -34,8 +36,6 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
 @about(
     "opac/appendix-h/exponential-utility/contraction",
     r"e^{\lambda u} \le 1 \iff \lambda u \le 0",
-    note="The paper names risk-averse utilities with nonnegative costs as a contractive case. It "
-    "is nonnegative rewards that give lambda u <= 0 when lambda < 0.",
 )
 @claim(risk=RISKS, u=Box(-1, 1))
 def contraction(risk: Any, u: Any) -> Comparison:
@@ -45,10 +45,42 @@ def contraction(risk: Any, u: Any) -> Comparison:
 
 
 @contraction.twin
-def risk_aversion_suffices(risk: Any, u: Any) -> Comparison:
+def a_negative_lambda_suffices(risk: Any, u: Any) -> Comparison:
     """A negative lambda is enough, whatever the sign of the reward."""
     assume(risk <= 0)
     return at_most(exponential_utility(risk).slope(0, u), 1)
+
+
+def gamble_and_sure_thing(sigma: AffineAggregation, rewards: Array) -> tuple[Any, Any]:
+    """The values of a fair coin between two rewards, and of their mean."""
+    coin = Policy(0 * rewards[None, None] + like(rewards, 1) / 2)
+    mean = 0 * rewards + rewards.sum() / 2
+    return chain([rewards]).value(coin, sigma), chain([mean]).value(coin, sigma)
+
+
+@about(
+    "opac/appendix-h/exponential-utility/risk-averse",
+    r"a(u) = e^{\lambda u},\ b(u) = 1 - e^{\lambda u},\ g = 0,\ \lambda \le 0:\quad"
+    r" J(\text{gamble}) \le J(\text{its mean})",
+    reading="With rewards in [0, 1] this is contractive, and its outcome is 1 - exp(lambda sum r).",
+    note="The paper lists risk-averse utilities among the contractive cases of b = 0 and g = 1. "
+    "Maximising that J prefers a gamble to its mean for every lambda, as the twin shows; risk "
+    "aversion needs this shifted form. No theorem rests on it.",
+    ours=True,
+)
+@settings(budget=0.25)
+@claim(risk=Box(-2, 0), rewards=Box(0, 1, 2))
+def risk_averse(risk: Any, rewards: Array) -> Comparison:
+    """One less the exponential is the risk-averse objective that fits Assumption 4's form."""
+    slope = exponential_utility(risk).slope
+    shifted = affine(slope, lambda h, u: 1 - slope(h, u), 0)
+    return at_most(*gamble_and_sure_thing(shifted, rewards))
+
+
+@risk_averse.twin
+def unshifted(risk: Any, rewards: Array) -> Comparison:
+    """The exponential itself is risk-averse when lambda is negative."""
+    return at_most(*gamble_and_sure_thing(exponential_utility(risk), rewards))
 
 
 def pair_ratio(H: int, k: int, risk: Any) -> Any:
@@ -69,7 +101,7 @@ def pair_ratio(H: int, k: int, risk: Any) -> Any:
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 4), risk=RISKS)
 def exponential_kappa(H: int, risk: Any) -> Comparison:
-    """Risk aversion makes kappa exponential."""
+    """A negative lambda makes kappa exponential."""
     assume(risk != 0)
     return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, H, risk))
 

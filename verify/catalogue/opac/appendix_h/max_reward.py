@@ -21,6 +21,8 @@ def kappa_with_last_reward(mdp: MDP, mu: Policy, rewards: Array, last: Any) -> A
     "opac/appendix-h/max-reward",
     r"r_H = 1,\ r_h < 1 \text{ for } h < H \implies \kappa_\mu(\sigma) = \infty",
     reading="Two rewards of the class differ somewhere that mu visits, as the paper requires.",
+    note="In this example every policy has the value 1. It shows that the rewards cannot be "
+    "recovered, not that a good policy is hard to find.",
 )
 @settings(exact_only=True, budget=2)
 @claim(**SMALL | {"H": Size(2, 3)}, **REWARD_CLASS, mdp=MDPs(), mu=Policies())

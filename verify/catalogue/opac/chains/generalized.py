@@ -9,8 +9,15 @@ from typing import Any
 from instances.arithmetic import Array, largest, sqrt
 from instances.families.blended import fake_reward
 from instances.losses import squared_norm
-from verify import Box, Size, at_most, claim, equal
-from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
+from verify import Box, at_most, claim, equal
+from verify.catalogue.opac.chains import (
+    LONG_BANDIT_RUNS,
+    LONG_RUNS,
+    ON_RUNS,
+    READING,
+    RUNS,
+    SHORT_BANDIT_RUNS,
+)
 from verify.catalogue.opac.chains.links import guarantee, optimality, remainder, statistical_error
 from verify.catalogue.opac.chains.runs import Experiment, Run
 from verify.catalogue.opac.generalized.bounds import kappa
@@ -19,6 +26,9 @@ from verify.catalogue.opac.setting import finite_ratio
 from verify.claims import Comparison, about
 
 BLENDS = {"w": Box(0, 1)}
+BLENDED = (
+    "The aggregations lie between the sum and all-success, with L = 1 and V_max = H. " + READING
+)
 SLACKS = r"\frac\beta2\bar\varepsilon + 2\sqrt{\varepsilon_{Perf}}"
 PAID = r"-\frac\beta2(\mathcal L_\mu^{BE} + \mathcal L_\mu^{RM}) + " + SLACKS
 FINAL = (
@@ -83,7 +93,7 @@ def without_weights(e: Experiment, K: int, w: Any) -> Comparison:
     r" + \beta[\mathcal L_{\mathcal D}^{RM}(r) - \mathcal L_{\mathcal D}^{RM}(r^\star)]"
     r" \le \mathcal L_{\mathcal D}^{W^{r^\star}}(\hat\pi,r^\star,f_{\hat\pi})"
     r" + \beta\varepsilon_{apx}",
-    reading=READING,
+    reading=BLENDED,
     uses=["opac/lemma-12"],
 )
 @ON_RUNS
@@ -107,7 +117,7 @@ def algorithm_gap(run: Run) -> Comparison:
     "opac/eq-98",
     r"\mathcal L_\mu^{W^r}(\hat\pi,r,f) - \mathcal L_\mu^{W^{r^\star}}(\hat\pi,r^\star,f_{\hat\pi})"
     r" \le " + PAID,
-    reading=READING,
+    reading=BLENDED,
     uses=["opac/eq-97", "opac/lemma-9", "opac/lemma-10", "opac/lemma-11"],
 )
 @ON_RUNS
@@ -127,7 +137,7 @@ def for_an_optimist(e: Experiment, K: int, w: Any) -> Comparison:
     "opac/eq-102",
     r"(\mathrm{III}^\sharp) \le " + PAID + r" + 2H^2\sqrt{\varepsilon_F}"
     r" + \phi_{BE}^{III}\sqrt{\mathcal L_\mu^{BE}} + \phi_{RM}^{III}\sqrt{\mathcal L_\mu^{RM}}",
-    reading=READING,
+    reading=BLENDED,
     uses=[f"opac/eq-{number}" for number in (95, 98, 99, 100, 101)]
     + ["opac/assumption-4/all-success"],
 )
@@ -155,7 +165,7 @@ def spreads(run: Run, w: Any) -> tuple[Any, Any]:
     "opac/eq-103",
     r"(\mathrm I^\sharp) + (\mathrm{III}^\sharp) \le " + PAID + r" + 2H^2\sqrt{\varepsilon_F}"
     r" + \Phi_{BE}\sqrt{\mathcal L_\mu^{BE}} + \Phi_{RM}\sqrt{\mathcal L_\mu^{RM}}",
-    reading=READING,
+    reading=BLENDED,
     uses=["opac/eq-93", "opac/eq-102"],
 )
 @ON_RUNS
@@ -180,8 +190,9 @@ def printed_error(run: Run, w: Any) -> Any:
 @about(
     "opac/theorem-6",
     FINAL + r" + 2H^2\sqrt{\varepsilon_F}",
-    reading="The explicit bound of Appendix G.4, for every beta; tuning it gives Eq 17. chi ranges "
-    "over the fake rewards too. " + READING,
+    reading="The explicit bound of Appendix G.4, before beta is tuned. Its terms in n and K then "
+    "give those of Eq 17. chi ranges over the fake rewards too. These runs are too small to need "
+    "kappa, which Eq 92 and the rates test. " + BLENDED,
     uses=["opac/eq-91", "opac/eq-94", "opac/eq-103", "opac/eq-105"],
 )
 @ON_RUNS
@@ -192,11 +203,18 @@ def theorem_6(e: Experiment, K: int, w: Any) -> Comparison:
     return guarantee(run, printed_error(run, w))
 
 
-@theorem_6.twin(H=Size(1, 1), K=Size(1, 6))
+@theorem_6.twin(**SHORT_BANDIT_RUNS)
 def without_the_actor(e: Experiment, K: int, w: Any) -> Comparison:
     """The term in K is dropped; on a bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, printed_error(run, w), with_regret=False)
+
+
+@theorem_6.twin(**LONG_BANDIT_RUNS)
+def without_phi(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+    """The term in Phi is dropped, so that a small beta would do no harm; on a bandit."""
+    run = Run(e, K, w=w)
+    return guarantee(run, statistical_error(run, 0, H**2))
 
 
 def error_without_chi(run: Run) -> Any:
@@ -210,7 +228,7 @@ def error_without_chi(run: Run) -> Any:
     FINAL + r" + 2H\sqrt{\varepsilon_F},\quad \Phi^2 = \left(\sqrt{HC} + \sqrt H\right)^2"
     r" + \left(L(V_{\max}+1)\sqrt{\kappa HC} + 1\right)^2",
     reading="It needs neither chi nor part 4 of Assumption 4, and has H in place of H^2. "
-    + READING,
+    + BLENDED,
     uses=[
         *(f"opac/eq-{number}" for number in (91, 93, 94, 98, "99/sharp")),
         "opac/theorem-6/without-chi/identity",
@@ -226,8 +244,15 @@ def without_chi(e: Experiment, K: int, w: Any) -> Comparison:
     return guarantee(run, error_without_chi(run))
 
 
-@without_chi.twin(H=Size(1, 1), K=Size(1, 6))
+@without_chi.twin(**SHORT_BANDIT_RUNS)
 def without_the_actor_either(e: Experiment, K: int, w: Any) -> Comparison:
     """The term in K is dropped; on a bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, error_without_chi(run), with_regret=False)
+
+
+@without_chi.twin(**LONG_BANDIT_RUNS)
+def without_kappa_or_coverage(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+    """The rest of Phi can go as well; on a bandit."""
+    run = Run(e, K, w=w)
+    return guarantee(run, statistical_error(run, 0, H))

@@ -3,8 +3,16 @@
 from instances.arithmetic import Array, Exact, like, log, sqrt
 from instances.losses import incompleteness
 from instances.policies import Policy
-from verify import Size, at_most, claim, equal
-from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
+from verify import at_most, claim, equal
+from verify.catalogue.opac.chains import (
+    BY_DEFINITION,
+    LONG_BANDIT_RUNS,
+    LONG_RUNS,
+    ON_RUNS,
+    READING,
+    RUNS,
+    SHORT_BANDIT_RUNS,
+)
 from verify.catalogue.opac.chains.links import (
     guarantee,
     optimality,
@@ -107,7 +115,7 @@ def as_if_complete(e: Experiment, K: int) -> Conclusion:
     r"\tfrac\beta2(\mathcal L_\mu^{BE} + \mathcal L_\mu^{RM}) \le \beta\mathcal L_{\mathcal D}^{BE}"
     r" + \beta[\mathcal L_{\mathcal D}^{RM}(r_k) - \mathcal L_{\mathcal D}^{RM}(r^\star)]"
     r" + \tfrac\beta2(\varepsilon_{BE} + \varepsilon_{RM} + 4\varepsilon_{F,F})",
-    reading=READING,
+    reading=READING + BY_DEFINITION,
     uses=["opac/eq-58"],
 )
 @ON_RUNS
@@ -226,7 +234,8 @@ def coverage_alone(e: Experiment, K: int, H: int) -> Comparison:
     "opac/theorem-1",
     r"J(\pi) - J(\bar\pi) \le H^2\sqrt{\frac{\log|\mathcal A|}{2K}}"
     r" + \frac{2H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2\varepsilon + " + XI,
-    reading="The explicit bound of Appendix C.5, for every beta; tuning it gives Eq 6. " + READING,
+    reading="The explicit bound of Appendix C.5, before beta is tuned. Its terms in n and K then "
+    "give those of Eq 6; see Lemma 12 for eps_F. " + READING,
     uses=["opac/eq-53", "opac/eq-54", "opac/eq-65", "opac/theorem-1/exponents"],
 )
 @ON_RUNS
@@ -237,8 +246,15 @@ def theorem_1(e: Experiment, K: int, H: int) -> Comparison:
     return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H))
 
 
-@theorem_1.twin(H=Size(1, 1), K=Size(1, 6))
+@theorem_1.twin(**SHORT_BANDIT_RUNS)
 def without_the_actor(e: Experiment, K: int, H: int) -> Comparison:
     """The term in K is dropped; on a bandit."""
     run = Run(e, K)
     return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H), with_regret=False)
+
+
+@theorem_1.twin(**LONG_BANDIT_RUNS)
+def without_coverage(e: Experiment, K: int, H: int) -> Comparison:
+    """The term in C is dropped, so that a small beta would do no harm; on a bandit."""
+    run = Run(e, K)
+    return guarantee(run, statistical_error(run, 0, H))

@@ -2,23 +2,37 @@
 
 from typing import Any
 
-from instances.arithmetic import like
+from instances.arithmetic import Exact, like, log
 from instances.domains import Domain
-from verify import Box, Size, at_most, claim
-from verify.catalogue.opac.chains import LONG_RUNS, ON_RUNS, READING, RUNS
+from verify import Size, at_most, claim
+from verify.catalogue.opac.chains import (
+    BY_DEFINITION,
+    LONG_BANDIT_RUNS,
+    LONG_RUNS,
+    ON_RUNS,
+    READING,
+    RUNS,
+    SHORT_BANDIT_RUNS,
+)
 from verify.catalogue.opac.chains.links import guarantee, optimality, statistical_error, transfer
 from verify.catalogue.opac.chains.outcomes import XI, terms_of
 from verify.catalogue.opac.chains.runs import Experiment, Run
+from verify.catalogue.opac.concentration.preference_loss import c_constant
 from verify.catalogue.opac.setting import curvature
-from verify.claims import Comparison, about
+from verify.claims import Comparison, Conclusion, about
 
-PAIRS: dict[str, Domain] = {"H": Size(1, 2), "gamma": Box(0.1, 4)}
+PAIRS: dict[str, Domain] = {"H": Size(1, 2), "g": Size(-3, 2)}
 EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"
 BOUND = (
     r"\frac{H(C_{sa}(\pi)+1)}{\beta} + \frac{H C_{sa}(\pi)}{4\alpha_C\beta}"
     r" + \frac\beta2(\varepsilon_{BE} + \varepsilon_{Pref} + 4\varepsilon_{F,F}"
     r" + 2\varepsilon_{apx}) + " + XI
 )
+
+
+def run_at(e: Experiment, K: int, g: int, pessimism: int = 1) -> Run:
+    """With gamma = 2^g."""
+    return Run(e, K, gamma=like(e.beta, Exact(2) ** g), pessimism=pessimism)
 
 
 def coverage(run: Run) -> Any:
@@ -31,20 +45,23 @@ def coverage(run: Run) -> Any:
     r" - \mathcal L_\mu^{Pref}(r^\star)\right) \le \beta\mathcal L_{\mathcal D}^{BE}"
     rf" + \beta[{EXCESS}]"
     r" + \tfrac\beta2(\varepsilon_{BE} + \varepsilon_{Pref} + 4\varepsilon_{F,F})",
-    reading=READING,
+    reading=READING
+    + BY_DEFINITION
+    + " The preference slack is held to Lemma 17's at delta = 1e-12.",
     uses=["opac/lemma-11", "opac/lemma-17"],
 )
 @ON_RUNS
 @claim(**RUNS | PAIRS)
-def eq_69(e: Experiment, K: int, gamma: Any) -> Comparison:
+def eq_69(e: Experiment, K: int, H: int, g: int) -> Conclusion:
     """The Bellman and preference losses pass to the data."""
-    return transfer(Run(e, K, gamma=gamma))
+    run, c = run_at(e, K, g), like(e.beta, c_constant(g, H))
+    return transfer(run), at_most(run.slacks.reward, c * log(like(e.beta, 2 * 10**12)) / run.n)
 
 
 @eq_69.twin
-def not_doubled(e: Experiment, K: int, gamma: Any) -> Comparison:
+def not_doubled(e: Experiment, K: int, g: int) -> Comparison:
     """The empirical losses keep the coefficient beta / 2."""
-    return transfer(Run(e, K, gamma=gamma), like(gamma, 1) / 2)
+    return transfer(run_at(e, K, g), like(e.beta, 1) / 2)
 
 
 @about(
@@ -56,15 +73,15 @@ def not_doubled(e: Experiment, K: int, gamma: Any) -> Comparison:
 )
 @ON_RUNS
 @claim(**RUNS | PAIRS)
-def eq_70(e: Experiment, K: int, gamma: Any) -> Comparison:
+def eq_70(e: Experiment, K: int, g: int) -> Comparison:
     """The pessimistic step of Eq 10 does no worse than the true reward with its best critic."""
-    return optimality(Run(e, K, gamma=gamma))
+    return optimality(run_at(e, K, g))
 
 
 @eq_70.twin
-def optimistic_step(e: Experiment, K: int, gamma: Any) -> Comparison:
+def optimistic_step(e: Experiment, K: int, g: int) -> Comparison:
     """The same for a learner whose policy loss has the opposite sign."""
-    return optimality(Run(e, K, gamma=gamma, pessimism=-1))
+    return optimality(run_at(e, K, g, pessimism=-1))
 
 
 @about(
@@ -75,37 +92,46 @@ def optimistic_step(e: Experiment, K: int, gamma: Any) -> Comparison:
 )
 @ON_RUNS
 @claim(**RUNS | PAIRS)
-def eq_71(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+def eq_71(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """All but the actor's term, under preferences."""
-    run = Run(e, K, gamma=gamma)
+    run = run_at(e, K, g)
     return at_most(terms_of(run).statistical, statistical_error(run, coverage(run), H))
 
 
 @eq_71.twin
-def coverage_alone(e: Experiment, K: int, gamma: Any) -> Comparison:
+def coverage_alone(e: Experiment, K: int, g: int) -> Comparison:
     """Only the first two terms are kept, so that a large beta would do no harm."""
-    run = Run(e, K, gamma=gamma)
+    run = run_at(e, K, g)
     return at_most(terms_of(run).statistical, coverage(run) / run.beta + run.rounding)
 
 
 @about(
     "opac/theorem-3",
     r"J(\pi) - J(\bar\pi) \le H^2\sqrt{\frac{\log|\mathcal A|}{2K}} + " + BOUND,
-    reading="The explicit bound of Appendix D.2, for every beta; tuning it gives Eq 11. " + READING,
+    reading="The explicit bound of Appendix D.2, before beta is tuned. Its terms in n and K then "
+    "give those of Eq 11. " + READING,
     note="The proof ends with sqrt(1 + 1/alpha_C) on the two approximation terms as well. Eq 11 "
-    "closes that bracket before them; we know of no counterexample to it.",
+    "closes that bracket before them; we know of no counterexample to it. The proof's beta "
+    "minimises the first three terms of Eq 71, where the text says two.",
     uses=["opac/eq-53", "opac/eq-54", "opac/eq-71", "opac/theorem-3/exponents"],
 )
 @ON_RUNS
 @claim(**LONG_RUNS | PAIRS)
-def theorem_3(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+def theorem_3(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """From preferences alone, OPAC competes with every policy that the data cover."""
-    run = Run(e, K, gamma=gamma)
+    run = run_at(e, K, g)
     return guarantee(run, statistical_error(run, coverage(run), H))
 
 
-@theorem_3.twin(H=Size(1, 1), K=Size(1, 6))
-def without_the_actor(e: Experiment, K: int, H: int, gamma: Any) -> Comparison:
+@theorem_3.twin(**SHORT_BANDIT_RUNS)
+def without_the_actor(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """The term in K is dropped; on a bandit."""
-    run = Run(e, K, gamma=gamma)
+    run = run_at(e, K, g)
     return guarantee(run, statistical_error(run, coverage(run), H), with_regret=False)
+
+
+@theorem_3.twin(**LONG_BANDIT_RUNS)
+def without_coverage(e: Experiment, K: int, H: int, g: int) -> Comparison:
+    """The terms in C are dropped, so that a small beta would do no harm; on a bandit."""
+    run = run_at(e, K, g)
+    return guarantee(run, statistical_error(run, 0, H))

@@ -50,10 +50,14 @@ class Experiment:
     rival: Array
     errors: Array
     misfit: Any
-    beta: Any
+    log2_beta: Any
     log2_n: Any
     draw: Any
     """Picks one of 16 random streams."""
+
+    @property
+    def beta(self) -> Any:
+        return like(self.log2_beta, Exact(2) ** math.floor(self.log2_beta))
 
 
 class Run:

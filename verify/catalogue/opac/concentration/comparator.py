@@ -102,7 +102,12 @@ def lemma_12(
     return at_most(loss, noise + eps)
 
 
-@about("opac/lemma-12/repaired", LOSS + NOISE + r" + H\varepsilon_F\right)", ours=True)
+@about(
+    "opac/lemma-12/repaired",
+    LOSS + NOISE + r" + H\varepsilon_F\right)",
+    reading="On three families only, which stress H, n and delta in turn.",
+    ours=True,
+)
 @along(drifting_critics, H=HORIZONS, needs=on_drifting_critics(1))
 @along(more_tosses, n=[16, 64, 256, 1024, 4096])
 @along(more_confidence, delta=[0.1, 0.01, 1e-4, 1e-6, 1e-8], towards=0)

@@ -68,7 +68,8 @@ def summed(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, constant: An
 @about(
     "opac/theorem-31",
     STATEMENT,
-    reading="With C = 128/3, which the proof yields. On one trajectory, with R = {r*, r} and "
+    reading="With C = 128/3, which the proof yields. For all-success on one trajectory, with "
+    "R = {r*, r} and "
     "V_max = 1; a tie goes to the worse minimizer.",
     uses=["opac/appendix-i/excess-loss", "opac/eq-30"],
 )

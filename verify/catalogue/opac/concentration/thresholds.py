@@ -23,6 +23,7 @@ def rearranged(x: Any, b: Any, B: Any, a: Any, c: Any) -> Comparison:
     r"x \le T + \sqrt{2bxa} + \tfrac43 Ba \implies x \le 2T + \left(2b + \tfrac83 B\right) a",
     reading="Eq 30 has b = 4 and B = 1. The proofs of Lemmas 11 and 17 and of Theorem 31 take the "
     "same step with other constants.",
+    uses=["opac/eq-30/bernstein"],
 )
 @IN_BATCHES
 @claim(x=Box(0, 10), b=Box(0, 16), B=Box(0, 16), a=Box(0, 1))
@@ -67,7 +68,7 @@ def four_times_as_far(H: Any, size: Any, delta: Any) -> Comparison:
     "lemma-10", r"n \le \tfrac{128}{3}\log(|\mathcal R|/\delta)", "H^2, the greatest reward loss"
 )
 def lemma_10(H: Any, size: Any, delta: Any) -> Comparison:
-    """Lemma 10 says nothing below 43 log(|R| / delta) samples."""
+    """Below 43 log(|R| / delta) samples, the slack of Lemma 10 exceeds every reward loss."""
     return equal(reward_slack(H, size, delta, 128 * log(size / delta) / 3), H**2)
 
 
@@ -83,7 +84,7 @@ def growing_with_the_horizon(H: Any, size: Any, delta: Any) -> Comparison:
     "H (H + 1)^2, which no Bellman loss exceeds",
 )
 def lemma_11(H: Any, size: Any, delta: Any) -> Comparison:
-    """Lemma 11 says nothing below 21 to 85 times its logarithm."""
+    """Below 21 to 85 times its logarithm, the slack of Lemma 11 exceeds every Bellman loss."""
     n = 256 * H**2 * (log(size) + log(2 / delta)) / (3 * (H + 1) ** 2)
     return equal(bellman_slack(H, log(size), delta, n), H * (H + 1) ** 2)
 
@@ -107,7 +108,7 @@ def greatest_divergence(B: Any) -> Any:
     "the divergence between the two most extreme preferences; here H is B_C and C is c_C",
 )
 def lemma_17(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
-    """Lemma 17 says nothing for longest when preferences are nearly coin flips."""
+    """Lemma 17's slack exceeds every excess loss for longest when labels are near coin flips."""
     n = C * log(size / delta) * (exp(H) + 1) / (H * (exp(H) - 1))
     return equal(C * log(size / delta) / n, greatest_divergence(H))
 

@@ -30,7 +30,8 @@ def regular(sigma: AffineAggregation, u: Any, other: Any, L: Any) -> list[Compar
     "[0, 1]. Part 2 confines the fake reward to [0, 1], and the nearest one there is tried.",
     expect="refuted",
     consequence="No fake reward exists where the critic exceeds its own continuation. The same "
-    "holds for exponential utility. Extending the aggregation beyond rewards of 1 repairs it. "
+    "holds for any aggregation with b = 0, such as exponential utility. Extending the "
+    "aggregation beyond rewards of 1 repairs it. "
     "Theorem 6 survives, and can be proved without part 4 (opac/theorem-6/without-chi).",
 )
 @BRIEFLY

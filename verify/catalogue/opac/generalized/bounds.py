@@ -5,12 +5,15 @@ kappa is taken at the one pair (r, r*), which is the least that any class holdin
 
 from typing import Any
 
-from instances import MDP, AffineAggregations, Policy, expect, trajectory_law
+import numpy as np
+
+from instances import ALL_SUCCESS, MDP, AffineAggregations, Policy, expect, trajectory_law
 from instances.aggregations import AffineAggregation
-from instances.arithmetic import Array, largest, sqrt
+from instances.arithmetic import Array, largest, maximum, sqrt
 from instances.domains import Domain
+from instances.families.chain import follow, indicator_chain
 from instances.losses import bellman_loss, policy_loss, reward_loss, squared_norm
-from verify import at_most, claim
+from verify import Box, Size, at_most, claim, less_than, settings
 from verify.catalogue.opac.change_of_measure import finite_concentrability
 from verify.catalogue.opac.generalized.identities import gaps, terms
 from verify.catalogue.opac.no_regret import EVERY_STATE, regret_bound, total_regret, tuned_eta
@@ -27,6 +30,10 @@ from verify.catalogue.opac.setting import (
 from verify.claims import Comparison, about
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": CONTRACTIVE}
+LEAST = (
+    "L, V_max and kappa are the least that the instance allows, and V_max covers the terminal "
+    "constant g as well as the critic."
+)
 
 
 def kappa(mdp: MDP, mu: Policy, r: Array, sigma: AffineAggregation) -> Array:
@@ -36,6 +43,39 @@ def kappa(mdp: MDP, mu: Policy, r: Array, sigma: AffineAggregation) -> Array:
 def sensitivity(mdp: MDP, f: Array, sigma: AffineAggregation) -> Array:
     """L (V_max + 1)."""
     return lipschitz(sigma, sup(f), mdp.horizon) * (value_range(sigma, f) + 1)
+
+
+def pointwise_gap(
+    mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation, V: Array
+) -> Comparison:
+    factor = lipschitz(sigma, V, mdp.horizon) * (V + 1)
+    gap = mdp.backup(learned, f, sigma) - mdp.with_rewards(r).backup(learned, f, sigma)
+    return at_most(abs(gap), scaled(factor, abs(mdp.rewards - r)))
+
+
+@about(
+    "opac/eq-92/pointwise",
+    r"|\Delta_h^r(s,a)| \le L\,(V_{\max}+1)\,|r_h^\star - r_h|(s,a)",
+    reading=LEAST,
+    note="The paper bounds the critics and the return by V_max, but not g. At the last step the "
+    "bound needs |g| <= V_max, as all its examples have; see the twin.",
+)
+@IN_BATCHES
+@claim(**SETTING)
+def pointwise(
+    mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+) -> Comparison:
+    """The Bellman operator is Lipschitz in the reward."""
+    return pointwise_gap(mdp, learned, r, f, sigma, value_range(sigma, f))
+
+
+@pointwise.twin(H=Size(1, 1), S=Size(1, 1))
+def terminal_not_bounded(
+    mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+) -> Comparison:
+    """V_max bounds the critic and the returns, but not g; on a bandit."""
+    returns = (sup(x.backup(learned, f, sigma)) for x in (mdp, mdp.with_rewards(r)))
+    return pointwise_gap(mdp, learned, r, f, sigma, maximum(sup(f), maximum(*returns)))
 
 
 def operator_gap(
@@ -58,6 +98,8 @@ def operator_gap(
     "opac/eq-92",
     r"\sum_h \mathbb{E}_{d_h^{\pi^\star}}[|\Delta_h^r|] \le L\,(V_{\max}+1)"
     r"\sqrt{\kappa H C_{sa}(\pi^\star)\,\mathcal L_\mu^{RM}(r)}",
+    reading=LEAST,
+    uses=["opac/eq-92/pointwise"],
 )
 @IN_BATCHES
 @claim(**SETTING)
@@ -87,6 +129,8 @@ def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
     "opac/remark-5",
     r"\sum_h \mathbb{E}_{d_h^{\pi^\star}}[|\Delta_h^r|] \le L\,(V_{\max}+1)"
     r"\sqrt{H \kappa_{\pi^\star} C_\tau(\pi^\star)\,\mathcal L_\mu^{RM}(r)}",
+    reading=LEAST,
+    uses=["opac/eq-92/pointwise"],
 )
 @IN_BATCHES
 @claim(**SETTING)
@@ -105,6 +149,34 @@ def without_coverage(
     """The root of C_tau stands in for C_tau."""
     coverage = kappa(mdp, pi, r, sigma) * sqrt(trajectory_concentrability(mdp, pi, mu))
     return operator_gap(mdp, mu, pi, learned, r, f, sigma, coverage)
+
+
+def both_products(H: int, p: Any) -> Comparison:
+    mdp, pi = indicator_chain([0] * H), follow([0] * H)
+    mu, opposite = Policy(np.tile([p, 1 - p], (H, 1, 1))), indicator_chain([1] * H).rewards
+    own = kappa(mdp, pi, opposite, ALL_SUCCESS) * trajectory_concentrability(mdp, pi, mu)
+    return less_than(
+        own, kappa(mdp, mu, opposite, ALL_SUCCESS) * finite_concentrability(mdp, pi, mu)
+    )
+
+
+@about(
+    "opac/remark-5/tighter",
+    r"\kappa_{\pi^\star} C_\tau(\pi^\star) < \kappa_\mu C_{sa}(\pi^\star)",
+    reading="The remark says that this can happen; the example is ours. On Theorem 5's chain, R "
+    "holds theta and its opposite, and mu takes the right action with a chance p above 1/2.",
+)
+@settings(exact_only=True, budget=0.25)
+@claim(H=Size(2, 4), p=Box(0.51, 0.99))
+def tighter(H: int, p: Any) -> Comparison:
+    """The trajectory form is the tighter one when mu favours the comparator."""
+    return both_products(H, p)
+
+
+@tighter.twin(p=Box(0.01, 0.99))
+def for_any_behaviour(H: int, p: Any) -> Comparison:
+    """It is tighter whatever mu favours."""
+    return both_products(H, p)
 
 
 @about(
@@ -152,6 +224,7 @@ def bellman_term(
     "opac/eq-93",
     r"|(\mathrm I^\sharp)| \le \sqrt{H C_{sa}(\pi^\star)\,\mathcal L_\mu^{BE}}"
     r" + L\,(V_{\max}+1)\sqrt{\kappa H C_{sa}(\pi^\star)\,\mathcal L_\mu^{RM}}",
+    reading=LEAST,
     uses=["opac/eq-92"],
 )
 @IN_BATCHES
@@ -213,6 +286,33 @@ def realizability_gap(
     return at_most(abs(own - true), factor * sup(f - mdp.backup(pi, f, sigma)))
 
 
+def against_later_residuals(
+    mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation, *, unrolled: bool
+) -> Comparison:
+    residuals = abs(f - mdp.backup(pi, f, sigma))
+    bound = mdp.with_rewards(residuals).q_values(pi) if unrolled else residuals
+    return at_most(abs(f - mdp.q_values(pi, sigma)), bound)
+
+
+@about(
+    "opac/eq-99/unrolled",
+    r"|f_h - Q_h^{\hat\pi}|(s,a) \le \mathbb{E}^{\hat\pi}\left[\sum_{h' \ge h}|\delta_{h'}|"
+    r" \,\middle|\, s_h = s, a_h = a\right]",
+    uses=["opac/lemma-25"],
+)
+@IN_BATCHES
+@claim(**SETTING)
+def unrolled(mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation) -> Comparison:
+    """A critic's error is at most the residuals still to come."""
+    return against_later_residuals(mdp, pi, f, sigma, unrolled=True)
+
+
+@unrolled.twin
+def own_step_alone(mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation) -> Comparison:
+    """Since the slopes contract, the residual at step h is enough."""
+    return against_later_residuals(mdp, pi, f, sigma, unrolled=False)
+
+
 REALIZABILITY = (
     r"|\mathcal L_\mu^{W^{r^\star}}(\hat\pi,r^\star,f_{\hat\pi})"
     r" - \mathcal L_\mu^{W^{r^\star}}(\hat\pi,r^\star,Q^{\hat\pi})| \le "
@@ -223,7 +323,7 @@ REALIZABILITY = (
     "opac/eq-99",
     REALIZABILITY + r"2H^2\sqrt{\varepsilon_F}",
     reading="As in Lemma 14, any critic is the realizer of the class that holds it alone.",
-    uses=["opac/lemma-25"],
+    uses=["opac/eq-99/unrolled"],
 )
 @IN_BATCHES
 @claim(**SETTING)

@@ -10,7 +10,7 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
-from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, trajectory_law
+from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, expect, trajectory_law
 from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, largest, maximum, sqrt
 from instances.domains import Domain
@@ -109,7 +109,10 @@ LEMMA_30 = (
     r"\mathbb{E}_\mu[G^2] \le 2\mathcal L_\mu^{RM}(r)"
     r" + 2L^2(V_{\max}+1)^2\chi H\,\mathcal L_\mu^{BE}(\hat\pi,r,f)"
 )
-ALL_REWARDS = "chi ranges over all rewards, as Definition 2 allows."
+ALL_REWARDS = (
+    "chi ranges over all rewards, as Definition 2 allows, and is taken at the one pair of r and "
+    "the fake reward, which lies in [0, 1]."
+)
 THE_CLASS = (
     "chi ranges over the class R, as Appendix H has it. The outcome is all-success, R = {r*, r}, "
     "and the two differ somewhere that mu visits."
@@ -117,7 +120,12 @@ THE_CLASS = (
 ENLARGED = "chi ranges over R together with the fake rewards."
 
 
-@about("opac/eq-89", EQ_89, reading=ALL_REWARDS, uses=["opac/proposition-21"])
+@about(
+    "opac/eq-89",
+    EQ_89,
+    reading=ALL_REWARDS + " What is tested is that chi's denominator is the Bellman loss.",
+    uses=["opac/proposition-21"],
+)
 @IN_BATCHES
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_89(
@@ -232,12 +240,42 @@ def twice_the_class(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: 
     return case.lemma_30(2 * case.chi(mdp.rewards), H)
 
 
+def weight_gaps(case: Faked, factor: int) -> Comparison:
+    law = trajectory_law(case.mdp, case.mu)
+    one, two = (
+        law.along(case.mdp.with_rewards(x).slopes(case.sigma))[..., :-1].cumprod(axis=-1)
+        for x in (case.fake, case.r)
+    )
+    distance = expect(case.mdp.occupancy(case.mu), abs(case.fake - case.r))
+    return at_most(law.mean(abs(one - two).sum(axis=-1)), case.L * factor * distance)
+
+
+@about(
+    "opac/eq-100/weights",
+    r"\sum_h \mathbb{E}_\mu|\tilde W_h - W_h^r| \le L H\sum_j \mathbb{E}_\mu|\tilde r_j - r_j|",
+    uses=["opac/lemma-29"],
+)
+@IN_BATCHES
+@claim(**SETTING | {"H": Size(2, 3)}, sigma=CONTRACTIVE)
+def weights(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """An error in one reward moves every later weight."""
+    return weight_gaps(Faked(mdp, mu, pi, r, fake, sigma), H)
+
+
+@weights.twin
+def counted_once(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
+    """The factor H is dropped; for all-success."""
+    return weight_gaps(Faked(mdp, mu, pi, r, fake), 1)
+
+
 @about(
     "opac/eq-100",
     r"|\mathcal L_\mu^{W^{\tilde r}} - \mathcal L_\mu^{W^r}|"
     r" \le 2V_{\max} L\sqrt{\chi}\,H^{3/2}\sqrt{\mathcal L_\mu^{BE}}",
     reading=ALL_REWARDS,
-    uses=["opac/lemma-29", "opac/eq-89"],
+    uses=["opac/eq-100/weights", "opac/eq-89"],
 )
 @IN_BATCHES
 @claim(**SETTING, sigma=CONTRACTIVE)
