@@ -77,7 +77,8 @@ class Simplex(Table):
         return rows.reshape(batch.shape)
 
     def confined(self, batch: Array) -> Array:
-        return _normalised(np.where(batch < 1e-12, 0, batch))
+        weights = np.where(batch < 1e-12, 0, batch)
+        return _normalised(weights + ~weights.any(axis=-1, keepdims=True))
 
     def strategy(self, shape: Shape) -> SearchStrategy[Array]:
         from hypothesis import strategies

@@ -212,6 +212,26 @@ class Space:
                     smaller[name] = table.without(smaller[name], axis, min(index, last))
         return smaller
 
+    def resized(self, rng: Rng, case: Case, size: str, length: int) -> Case:
+        """A case of floats with random states, actions or steps removed or repeated."""
+        while case[size] != length:
+            index, step = rng.integers(max(case[size], 1)), 1 if case[size] < length else -1
+            case = case | {size: case[size] + step}
+            for name, table in self.tables.items():
+                values, shape = case[name], table.shape(case)
+                if not values.size:
+                    case[name] = table.sample(rng, (1, *shape))[0]
+                    continue
+                for axis in np.flatnonzero(np.not_equal(values.shape, shape)):
+                    at = min(index, values.shape[axis] - 1)
+                    # A new outcome has no mass, and a new coordinate no length.
+                    within_cell = axis >= values.ndim - table.cell_rank
+                    new = 0 if within_cell else values.take(at, axis)
+                    grown = np.insert(values, at + 1, new, axis)
+                    values = grown if step > 0 else np.delete(values, at, axis)
+                case[name] = table.confined(values) if values.size else values
+        return case
+
     def arguments(self, case: Case, names: Iterable[str]) -> dict[str, Any]:
         """The objects that a claim receives."""
 

@@ -1,6 +1,6 @@
 """Choosing the instance on which a statistic, such as a ratio or a quantile, is greatest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,12 @@ def best_cases(
     budget: int,
     width: int = 4,
     fixed: Mapping[str, Any] | None = None,
+    starts: Sequence[Case] = (),
 ) -> list[Case]:
     """The ends of climbs at several shapes, best first. `score` takes a batch and its length.
 
-    A score of minus infinity rules a case out. `fixed` pins sizes and scalar inputs.
+    A score of minus infinity rules a case out. `fixed` pins sizes and scalar inputs. The best
+    of the cases in `starts` begins one more climb.
     """
     pinned = dict(fixed or {})
 
@@ -44,6 +46,9 @@ def best_cases(
         count = max(width, round(share)) if space.tables else 1
         sizes |= {name: x for name, x in pinned.items() if name in space.sizes}
         climbs.append(ascend(scored(space.sample(rng, sizes, count), count), share))
+    if starts:
+        known = (scored(space.map(lambda x: x[None], case), 1) for case in starts)
+        climbs.append(ascend(max(known, key=lambda pair: pair[0]), share))
     climbs.sort(key=lambda pair: -pair[0])
     climbs[0] = ascend(climbs[0], budget / 3)
     return [case for value, case in climbs if value > -np.inf]

@@ -1,9 +1,9 @@
 """Judging a bound whose constant is left open: how large must it be, and does it stay bounded?"""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,17 @@ from verify.engine.floats import score_batch
 from verify.engine.search import budget_of
 
 _POINTS = 4
+_RESIZINGS = 8
 _STEEPEST_FAMILY = 0.1
 _STEEPEST_SIZE = 0.4
 """Small sizes are far from their limit: (S - 1) / S still has a slope of 0.36 from 3 to 5."""
 _LARGEST = 1_000
 """A search that drives the ratio past this has most likely found a pole."""
+
+
+class _Record(NamedTuple):
+    ratio: float
+    case: Case
 
 
 class _Adversary:
@@ -47,22 +53,46 @@ class _Adversary:
             self.witness = self.witness or Witness(fractions, hopeless)
         return certificate
 
-    def needed(self, budget: int, fixed: Mapping[str, Any] | None = None) -> float | None:
+    def needed(
+        self, budget: int, fixed: Mapping[str, Any] | None = None, starts: Sequence[Case] = ()
+    ) -> _Record | None:
         """The greatest certified ratio."""
         width = 64 if self.claim.settings.batched else 4
         space, score = self.claim.space, self._score
-        cases = best_cases(space, score, self.rng, budget=budget, width=width, fixed=fixed)
-        ratios = (self._certify(case).tightness for case in cases[:3])
-        return max((ratio for ratio in ratios if ratio is not None), default=None)
+        cases = best_cases(
+            space, score, self.rng, budget=budget, width=width, fixed=fixed, starts=starts
+        )
+        ratios = ((self._certify(case).tightness, case) for case in cases[:3])
+        return _greatest(_Record(ratio, case) for ratio, case in ratios if ratio is not None)
 
-    def growths(self, budget: int) -> Iterator[Growth]:
+    def growths(self, budget: int, champion: _Record | None) -> Iterator[Growth]:
+        """Up through the points and down again, each search starting from its neighbour's best.
+
+        Otherwise a search that was unlucky at one point would pass for growth, or hide it.
+        """
         for name, variable, values in _parameters(self.claim.space):
-            found = {x: self.needed(budget, {name: value}) for x, value in values.items()}
-            kept = {x: y for x, y in found.items() if y is not None}
+            found: dict[float, _Record | None] = dict.fromkeys(values)
+            neighbour = None
+            for x in (*values, *reversed(values)):
+                known = [record.case for record in (champion, neighbour, found[x]) if record]
+                starts = [moved for case in known for moved in self._moved(case, name, values[x])]
+                record = self.needed(budget // 2, {name: values[x]}, starts)
+                neighbour = found[x] = _greatest((record, found[x]))
+            kept = {x: record.ratio for x, record in found.items() if record}
             points, needed = list(kept), list(kept.values())
             if len(points) > 1:
                 slope = exponent(points, needed)
                 yield Growth(variable=variable, points=points, needed=needed, exponent=slope)
+
+    def _moved(self, case: Case, name: str, value: Any) -> list[Case]:
+        space = self.claim.space
+        if name not in space.sizes or case[name] == value:
+            return [case]
+        return [space.resized(self.rng, case, name, value) for _ in range(_RESIZINGS)]
+
+
+def _greatest(records: Iterable[_Record | None]) -> _Record | None:
+    return max(filter(None, records), key=lambda record: record.ratio, default=None)
 
 
 def beyond_any_constant(certificate: Certificate) -> Certificate | None:
@@ -109,9 +139,9 @@ def judge_open_constant(
     if claim.space.domains and not any(growth.limit == "oo" for growth in found.growths):
         budget = budget_of(claim, effort)
         searched = adversary.needed(budget // 2)
-        found.growths += adversary.growths(budget // 8)
+        found.growths += adversary.growths(budget // 8, searched)
     measured = [y for growth in found.growths for y in growth.needed]
-    found.least = max(measured if searched is None else [searched, *measured], default=None)
+    found.least = max(measured if searched is None else [searched.ratio, *measured], default=None)
     result.cases, result.domain = adversary.cases, claim.space.describe()
     if adversary.witness is not None:
         result.verdict, result.counterexample = Verdict.REFUTED, adversary.witness.record(claim)

@@ -112,10 +112,12 @@ class _Shrinker:
         width, space = 32 if self.claim.settings.batched else 4, self.claim.space
         best, stages = self.witness.certificate.excess, [space.map(to_float, self.case)]
         for _ in range(150):
+            if best >= 0.1:
+                break
             parents = space.map(lambda x: np.repeat(x[None], width, axis=0), stages[-1])
             children = space.mutate(self.rng, parents)
             scores = np.nan_to_num(score_batch(self.claim, children, width).excess, nan=-1)
-            if best < 0.1 and scores.max() > 1.01 * best:
+            if scores.max() > 1.01 * best:
                 best = scores.max()
                 stages.append(space.select(children, scores.argmax()))
         self._accept_first(rationalise(self.claim, case) for case in stages[:0:-1][:8])
