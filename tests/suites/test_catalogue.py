@@ -4,7 +4,7 @@ import pytest
 
 from verify.claims import SearchedClaim
 from verify.engine.discovery import catalogue
-from verify.engine.properties import Violated, check_property
+from verify.engine.properties import attack, check_property
 
 SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if type(c) is SearchedClaim]
 
@@ -24,5 +24,4 @@ def test_holds(claim):
 
 @claims_that("refuted")
 def test_is_violated(claim):
-    with pytest.raises(Violated, match="is false at"):
-        check_property(claim, max_examples=50_000)
+    assert attack(claim, then_search=True).witness is not None
