@@ -17,6 +17,8 @@ from verify.engine.user_files import load_claims
 from verify.shadowing import hidden_package
 
 _CATALOGUE = "verify.catalogue"
+_WRITTEN_ID = re.compile(r'\babout\(\s*(?:"([^"]*)"\s*[,)])?')
+"""The id in each call of `about`; empty where it is computed."""
 
 
 def _papers() -> list[str]:
@@ -24,16 +26,34 @@ def _papers() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(folders) if module.ispkg]
 
 
+def _modules_of(paper: str, statement: str | None) -> Iterator[str]:
+    """With a statement, such as opac/lemma-24, only those that may declare a claim of it."""
+    (folder,) = map(Path, importlib.import_module(f"{_CATALOGUE}.{paper}").__path__)
+    for file in sorted(folder.rglob("*.py")):
+        ids = _WRITTEN_ID.findall(file.read_text(encoding="utf-8"))
+        if not statement or any(not x or f"{x}/".startswith(f"{statement}/") for x in ids):
+            name = ".".join(file.relative_to(folder.parent).with_suffix("").parts)
+            yield f"{_CATALOGUE}.{name.removesuffix('.__init__')}"
+
+
 @functools.cache
-def _claims_of(paper: str) -> list[Claim]:
+def _claims_of(paper: str, statement: str | None = None) -> list[Claim]:
+    """A whole paper takes seconds to import, which naming a statement spares."""
     if message := hidden_package("algorithms"):
         raise InvalidInput(message)
-    package = importlib.import_module(f"{_CATALOGUE}.{paper}")
-    names = [m.name for m in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
-    claims = [c for name in names for c in getattr(importlib.import_module(name), DECLARED, [])]
+    modules = map(importlib.import_module, _modules_of(paper, statement))
     return sorted(
-        claims, key=lambda c: [p.zfill(9) if p.isdigit() else p for p in re.split(r"(\d+)", c.id)]
+        (claim for module in modules for claim in getattr(module, DECLARED, [])),
+        key=lambda c: [p.zfill(9) if p.isdigit() else p for p in re.split(r"(\d+)", c.id)],
     )
+
+
+def _ever_more_claims(prefix: str) -> Iterator[list[Claim]]:
+    """Where to look for an id, from the quickest place."""
+    paper, *below = prefix.split("/")
+    if paper in _papers() and below:
+        yield _claims_of(paper, f"{paper}/{below[0]}")
+    yield _claims_of(paper) if paper in _papers() else catalogue()
 
 
 def catalogue() -> list[Claim]:
@@ -50,15 +70,13 @@ def _matching(selector: str) -> list[Claim]:
     if selector.lower().endswith(".py"):
         return load_claims(Path(selector))
     prefix = selector.lower().rstrip("/")
-    paper = prefix.split("/")[0]
-    claims = _claims_of(paper) if paper in _papers() else catalogue()
-    matches = [c for c in claims if f"{c.id}/".startswith(f"{prefix}/")]
-    matches = matches or [t for c in claims for t in c.twins if f"{t.id}/".startswith(f"{prefix}/")]
-    if not matches:
-        close = difflib.get_close_matches(prefix, [claim.id for claim in claims], n=1)
-        hint = f"did you mean {close[0]}?" if close else "`rlverify list` shows the ids."
-        raise InvalidInput(f"No claim matches {selector!r}; {hint}")
-    return matches
+    for claims in _ever_more_claims(prefix):
+        for candidates in (claims, [twin for claim in claims for twin in claim.twins]):
+            if matches := [c for c in candidates if f"{c.id}/".startswith(f"{prefix}/")]:
+                return matches
+    close = difflib.get_close_matches(prefix, [claim.id for claim in claims], n=1)
+    hint = f"did you mean {close[0]}?" if close else "`rlverify list` shows the ids."
+    raise InvalidInput(f"No claim matches {selector!r}; {hint}")
 
 
 def select(selectors: Sequence[str]) -> list[Claim]:
@@ -80,21 +98,10 @@ def left_for_standard_effort(claims: Iterable[Claim], selectors: Sequence[str]) 
     return [claim for claim in rates if not claim.design.quick and claim.id not in named]
 
 
-def find(claim_id: str, source: str | None = None, module: str | None = None) -> Claim:
-    """The claim or twin with exactly this id, in the catalogue or in the file `source`.
-
-    Naming its `module` in the catalogue spares importing the rest of its paper.
-    """
-    for claim in _candidates(claim_id.split("/")[0], source, module):
-        for candidate in (claim, *claim.twins):
+def find(claim_id: str, source: str | None = None) -> Claim:
+    """The claim or twin with exactly this id, in the catalogue or in the file `source`."""
+    for claims in [load_claims(Path(source))] if source else _ever_more_claims(claim_id):
+        for candidate in (each for claim in claims for each in (claim, *claim.twins)):
             if candidate.id == claim_id:
                 return candidate
     raise InvalidInput(f"There is no claim {claim_id} in {source or 'the catalogue'}.")
-
-
-def _candidates(paper: str, source: str | None, module: str | None) -> Iterator[Claim]:
-    if source:
-        yield from load_claims(Path(source))
-    elif paper in _papers():
-        yield from getattr(importlib.import_module(module), DECLARED, []) if module else ()
-        yield from _claims_of(paper)

@@ -45,7 +45,6 @@ class Schedule:
         return Task(
             id=claim.id,
             source=None if claim.in_catalogue else str(claim.file),
-            module=claim.function.__module__,
             effort=self.effort,
             seed=self.seed,
             part=part,

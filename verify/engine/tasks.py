@@ -17,8 +17,6 @@ class Task(BaseModel):
     id: str
     source: str | None
     """The file of a user's claim."""
-    module: str
-    """Where it was declared."""
     effort: Effort
     seed: int
     part: int

@@ -38,7 +38,7 @@ def _answer(task: Task, answers: IO[str]) -> Result:
     if task.folder is not None:
         os.chdir(task.folder)
     try:
-        claim = find(task.id, task.source, task.module)
+        claim = find(task.id, task.source)
     except InvalidInput as error:
         return task.lost(f"Its worker could not load it: {error}")
     # This timer needs no Python thread, so it also stops a loop inside compiled code.
