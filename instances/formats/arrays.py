@@ -14,14 +14,14 @@ from flint import fmpq
 from instances.arithmetic import Array, as_written
 from instances.errors import InvalidInput, place
 from instances.formats import cells
-from instances.formats.limits import (
+from instances.formats.transitions import Transitions, assemble, start_law
+from instances.limits import (
     MAX_MAGNITUDE,
     MAX_TRANSITIONS,
     MAX_UNPACKED_BYTES,
     check_limit,
     read_bytes,
 )
-from instances.formats.transitions import Transitions, assemble, start_law
 from instances.sparse.model import SparseMDP
 
 LAYOUTS = {"sas": "sas", "quantecon": "sas", "ass": "ass", "mdptoolbox": "ass"}

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from instances.errors import InvalidInput
-from instances.formats.limits import MAX_JSON_BYTES, MAX_NESTING, read_bytes
 from instances.formats.sheets import Sheet, sheet_of
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
 from instances.formats.transitions import mdp_of_sheet, start_law
+from instances.limits import MAX_JSON_BYTES, MAX_LISTED_FAULTS, MAX_NESTING, read_json_bytes
 from instances.sparse.model import ENDED, SparseMDP, Steps
 
 TABLES = ("features", "rewards", "critics")
@@ -78,7 +78,7 @@ def _too_deep(file: Path) -> InvalidInput:
 
 
 def read_document(file: Path) -> Document:
-    data = read_bytes(file, MAX_JSON_BYTES)
+    data = read_json_bytes(file, MAX_JSON_BYTES)
     try:
         content = json.loads(
             data,
@@ -101,6 +101,8 @@ def read_document(file: Path) -> Document:
     try:
         return Document.model_validate(content)
     except ValidationError as error:
+        if (count := error.error_count()) > MAX_LISTED_FAULTS:
+            raise InvalidInput(f"{file} is not in our format ({count:,} faults).") from None
         first = error.errors(include_input=False)[0]
         cause = first["msg"].replace("valid string", "name or a number")
         cause = "Input should be an object" if first["type"] == "model_type" else cause

@@ -8,7 +8,7 @@ import numpy as np
 from instances.arithmetic import Array
 from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
 from instances.errors import InvalidInput
-from instances.formats.limits import check_limit
+from instances.limits import check_limit
 from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
 from instances.transitions import TransitionData
 

@@ -9,10 +9,10 @@ from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.formats import cells
 from instances.formats.episodes import Episodes
-from instances.formats.limits import MAX_STATES, check_limit
 from instances.formats.mismatches import can_terminate, first_mismatch
 from instances.formats.sheets import Sheet, read_sheet
 from instances.formats.tables import indices_in
+from instances.limits import MAX_STATES, check_limit
 from instances.sparse.model import ENDED, SparseMDP
 from instances.sparse.planning import MAX_STEP_PAIRS
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from instances.errors import InvalidInput
 from instances.formats.episodes import Episodes
-from instances.formats.limits import MAX_TRANSITIONS, check_limit
 from instances.formats.sheets import read_sheet
 from instances.formats.transitions import Transitions, assemble
+from instances.limits import MAX_TRANSITIONS, check_limit
 from instances.sparse.model import ENDED, SparseMDP, zeros
 
 

@@ -20,7 +20,16 @@ import numpy as np
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.formats import cells
-from instances.formats.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MIB, check_limit, read_bytes
+from instances.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_DISTINCT_CELLS,
+    MAX_LINE_BYTES,
+    MAX_ROWS,
+    MIB,
+    check_limit,
+    read_bytes,
+)
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
@@ -136,12 +145,22 @@ def _heading(cell: str) -> str:
     return _SYNONYMS.get(word, word)
 
 
+def _line_ends(content: bytes, end: int | None = None) -> int:
+    return max(content.count(mark, 0, end) for mark in b"\n\r")
+
+
+def _check_lines(file: Path, content: bytes, most_rows: int) -> None:
+    check_limit(file, _line_ends(content) - 1, "rows", most_rows)
+    start = 0
+    while (end := start + MAX_LINE_BYTES) < len(content):
+        if not (start := 1 + max(content.rfind(mark, start, end + 1) for mark in b"\n\r")):
+            where = f"{file}, row {_line_ends(content, end) + 1}"
+            raise InvalidInput(f"{where} is longer than the limit of {MAX_LINE_BYTES // MIB} MiB.")
+
+
 def _find_header(file: Path, stream: io.TextIOBase) -> tuple[int, str, list[str]]:
     """Its line, separator and cells: the first line that names a state and an action."""
-    for number in range(1, _LINES_ABOVE_HEADER + 1):
-        line = stream.readline(MIB)
-        if len(line) == MIB:
-            raise InvalidInput(f"{file}, line {number} is longer than the limit of 1 MiB.")
+    for number, line in enumerate(itertools.islice(stream, _LINES_ABOVE_HEADER), 1):
         for separator in _SEPARATORS:
             row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if len({"state", "action", "next_state"} & set(map(_heading, row[:MAX_COLUMNS]))) > 1:
@@ -189,7 +208,7 @@ def read_sheet(
 ) -> Sheet:
     """With `optional` None, every column is kept."""
     content = read_bytes(file)
-    check_limit(file, max(content.count(b"\n"), content.count(b"\r")) - 1, "rows", limit)
+    _check_lines(file, content, limit)
     stream = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
     lines, above, reader = array("i"), 0, None
     try:
@@ -202,6 +221,8 @@ def read_sheet(
         while chunk := list(itertools.islice(rows, 500)):
             for name, position in positions.items():
                 columns[name].extend([row[position] for row in chunk])
+            distinct = sum(len(column.texts) for column in columns.values())
+            check_limit(file, distinct, "or more distinct cells", MAX_DISTINCT_CELLS)
     except UnicodeError as error:
         raise InvalidInput(f"{file} is not UTF-8 text; save it as CSV UTF-8.") from error
     except csv.Error as error:

@@ -9,9 +9,9 @@ from instances.errors import InvalidInput
 from instances.formats import cells, documents, transitions
 from instances.formats.arrays import read_arrays
 from instances.formats.environments import read_environment
-from instances.formats.limits import MAX_HORIZON, MAX_TRANSITIONS
 from instances.formats.sheets import read_sheet
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
+from instances.limits import MAX_HORIZON, MAX_TRANSITIONS
 from instances.sparse.model import SparseMDP, Steps
 from instances.sparse.occupancy import uniform
 

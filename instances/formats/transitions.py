@@ -9,9 +9,9 @@ from flint import fmpq
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.formats import cells
-from instances.formats.limits import MAX_STATES, MAX_TRANSITIONS, check_limit
 from instances.formats.rounding import snap
 from instances.formats.sheets import Sheet
+from instances.limits import MAX_STATES, MAX_TRANSITIONS, check_limit
 from instances.sparse.model import ENDED, Layer, SparseMDP, zeros
 
 REQUIRED = ("state", "action", "next_state", "probability", "reward")

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from instances import InvalidInput
-from instances.formats import limits, optimal_value, read_mdp
+from instances import InvalidInput, limits
+from instances.formats import optimal_value, read_mdp
 from instances.formats.sources import read_policy, read_table
 
 HEADER = "state,action,next_state,probability,reward\n"

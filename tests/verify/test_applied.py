@@ -209,7 +209,7 @@ def test_run_on_fixes_the_mdp_and_searches_over_the_rest(cli, claims_file):
     assert true["tightness"] == pytest.approx(1)
     assert "fixed H, S, A, mdp.transitions, mdp.rewards" in lemma["evidence"]
     assert "fixed A, S, P" in identity["evidence"]
-    assert "take no MDP: 1" in errors
+    assert "left out because they take no MDP" in errors
     witness = false["counterexample"]
     assert witness["inputs"]["mdp.transitions"][0][0][0] == ["2/3", "1/3", "0"]
     assert cli("replay", Path("reports/latest") / witness["file"])[0] == 0

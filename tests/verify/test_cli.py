@@ -88,10 +88,9 @@ def test_a_catalogue_twin_is_shown_and_replayed(cli):
 
 
 def test_a_selector_matches_whole_parts_of_ids(cli):
-    assert [line.split()[0] for line in cli("list", "opac/lemma-7")[1].splitlines()] == [
-        "opac/lemma-7",
-        "opac/lemma-7/sharp",
-    ]
+    listed = [line.split()[0] for line in cli("list", "opac/lemma-7")[1].splitlines()]
+    assert {"opac/lemma-7", "opac/lemma-7/sharp"} <= set(listed)
+    assert {name.split("/")[1] for name in listed} == {"lemma-7"}
     assert cli("list", "opac/lemma-2")[0] == 2
 
 

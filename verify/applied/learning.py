@@ -13,7 +13,7 @@ from instances.arithmetic import Array, to_float
 from instances.datasets import OutcomeData, ProcessData
 from instances.errors import InvalidInput
 from instances.formats.episodes import Episodes
-from instances.formats.limits import check_limit
+from instances.limits import check_limit
 from instances.policies import Policy
 from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
 from verify.applied.measuring import Quantities, unvisited

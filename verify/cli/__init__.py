@@ -44,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(130)
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        _refuse("This input needs more memory than is available.")
     except ValueError as error:
         from instances.errors import InvalidInput
 

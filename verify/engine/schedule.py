@@ -85,8 +85,6 @@ class Schedule:
 
     def _mark_as_fixed(self, result: Result, names: list[str]) -> None:
         result.evidence += f" {self.on} fixed {', '.join(names)}."
-        if result.counterexample is not None:
-            result.counterexample = result.counterexample.model_copy(update={"fixed": names})
         if result.verdict is not Verdict.REFUTED:  # an erratum need not show on every MDP
             result.expected = "stands"
 

@@ -9,10 +9,10 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from instances.errors import InvalidInput
+from instances.limits import MAX_LISTED_FAULTS, MAX_RESULTS_BYTES, read_json_bytes
 from verify.claims.results import Result, Run, StoredCounterexample
 
 RESULTS = "results.json"
-MAX_BYTES = 64 * 2**20
 Stored = TypeVar("Stored", bound=BaseModel)
 
 
@@ -26,14 +26,13 @@ def file_stem(claim_id: str) -> str:
 
 def _read(file: Path, model: type[Stored], what: str) -> Stored:
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise InvalidInput(f"{file} is larger than the limit of {MAX_BYTES // 2**20} MiB.")
-        return model.model_validate_json(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from error
+        text = read_json_bytes(file, MAX_RESULTS_BYTES).decode("utf-8-sig")
+        return model.model_validate_json(text)
     except UnicodeError as error:
         raise InvalidInput(f"{file} is not UTF-8 text; save it as UTF-8.") from error
     except ValidationError as error:
+        if (count := error.error_count()) > MAX_LISTED_FAULTS:
+            raise InvalidInput(f"{file} is not {what} ({count:,} faults).") from None
         first = min(error.errors(), key=lambda problem: problem["loc"] != ("format",))
         if first["loc"] == ("format",) and isinstance(first["input"], int):
             raise InvalidInput(

@@ -7,10 +7,16 @@ from instances.errors import InvalidInput
 MIB = 2**20
 MAX_FILE_BYTES = 256 * MIB
 MAX_JSON_BYTES = 32 * MIB
+MAX_RESULTS_BYTES = 64 * MIB
+MAX_LINE_BYTES = MIB
 MAX_UNPACKED_BYTES = 512 * MIB
 MAX_NESTING = 16
+MAX_JSON_VALUES = 3_000_000
+MAX_LISTED_FAULTS = 10_000
+"""Past this, describing a file's faults would take more memory than reading it."""
 MAX_ROWS = 5_000_000
 MAX_CELLS = 50_000_000
+MAX_DISTINCT_CELLS = 6_000_000
 MAX_COLUMNS = 2_000
 MAX_TRANSITIONS = 2_000_000
 MAX_STATES = 200_000
@@ -31,4 +37,11 @@ def read_bytes(file: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InvalidInput(f"Cannot read {file}: {error.strerror}.") from error
     if large or len(content) > limit:
         raise InvalidInput(f"{file} is larger than the limit of {limit // MIB} MiB.")
+    return content
+
+
+def read_json_bytes(file: Path, limit: int) -> bytes:
+    """A parsed value takes a hundred times its two bytes, so values are counted beforehand."""
+    content = read_bytes(file, limit)
+    check_limit(file, sum(map(content.count, b",[{")), "commas and brackets", MAX_JSON_VALUES)
     return content
