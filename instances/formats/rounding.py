@@ -11,6 +11,8 @@ from flint import fmpq
 
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
+from instances.limits import MAX_DENOMINATOR_DIGITS
+from instances.sparse.model import denominator_bits
 
 _FLOAT_DECIMALS = 15
 _SINGLE, _DOUBLE = fmpq(1, 2**23), fmpq(1, 2**49)
@@ -51,13 +53,26 @@ def _snapped(row: Sequence[Any], total: Any) -> Sequence[Any] | None:
     return None
 
 
+def summable_bits(numbers: Array, firsts: Array, describe: Callable[[int], str]) -> Array:
+    """The length of each fraction. Refuses a run whose sum would take quadratic time."""
+    bits = np.fromiter((x.height_bits() for x in numbers), int, len(numbers))
+    most, ends = int(MAX_DENOMINATOR_DIGITS * math.log2(10)), np.append(firsts[1:], len(numbers))
+    for run in np.flatnonzero(np.add.reduceat(bits, firsts) > most):
+        if denominator_bits(numbers[firsts[run] : ends[run]], most) == math.inf:
+            raise InvalidInput(
+                f"{describe(firsts[run])} have a common denominator beyond the limit of "
+                f"{MAX_DENOMINATOR_DIGITS:,} digits."
+            )
+    return bits
+
+
 def snap(chances: Array, firsts: Array, describe: Callable[[int], str]) -> list[str]:
     """Make each run of `chances`, from one of `firsts` to the next, sum to 1, in place.
 
     `describe` names a run by its first entry. Returns a notice if any run was changed.
     """
+    long = summable_bits(chances, firsts, describe) > 40
     totals, ends = np.add.reduceat(chances, firsts), np.append(firsts[1:], len(chances))
-    long = np.fromiter((x.height_bits() > 40 for x in chances), bool, len(chances))
     changed = []
     for run in np.flatnonzero((totals != 1) | np.logical_or.reduceat(long, firsts)):
         entries = slice(firsts[run], ends[run])

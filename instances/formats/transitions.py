@@ -9,7 +9,7 @@ from flint import fmpq
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.formats import cells
-from instances.formats.rounding import snap
+from instances.formats.rounding import snap, summable_bits
 from instances.formats.sheets import Sheet
 from instances.limits import MAX_STATES, MAX_TRANSITIONS, check_limit
 from instances.sparse.model import ENDED, Layer, SparseMDP, zeros
@@ -77,19 +77,14 @@ def assemble(
     keys = np.stack([steps, listed.states, listed.actions])[:, order]
     firsts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
 
-    def describe(entry: int) -> str:
+    def describe(entry: int, what: str = "probabilities") -> str:
         pair = f"state {states[keys[1, entry]]!r}, action {actions[keys[2, entry]]!r}"
-        return f"{source}, {listed.place(order[entry])}: the probabilities of {pair}"
+        return f"{source}, {listed.place(order[entry])}: the {what} of {pair}"
 
-    chances = listed.chances[order]
+    chances, rewards = listed.chances[order], listed.rewards[order]
+    summable_bits(rewards, firsts, lambda entry: describe(entry, "rewards"))
     notices = snap(chances, firsts, describe)
-    columns = (
-        keys[1],
-        keys[2],
-        listed.targets[order] % len(states),
-        chances,
-        listed.rewards[order],
-    )
+    columns = keys[1], keys[2], listed.targets[order] % len(states), chances, rewards
     kept = np.flatnonzero(chances != 0)
     shape = len(states), len(actions)
     layers = []

@@ -41,12 +41,12 @@ def zeros(shape: int | tuple[int, ...], like: Array = None) -> Array:
     return np.zeros(shape) if is_float(like) else np.full(shape, fmpq(0), dtype=object)
 
 
-def denominator_bits(fractions: Array) -> float:
-    """The length of their least common denominator; infinite past `MAX_BITS`."""
+def denominator_bits(fractions: Array, most: int = MAX_BITS) -> float:
+    """The length of their least common denominator; infinite past `most`."""
     common = 1
     for x in fractions:
         common = math.lcm(common, int(x.q))
-        if common.bit_length() > MAX_BITS:
+        if common.bit_length() > most:
             return math.inf
     return math.log2(common)
 

@@ -213,3 +213,15 @@ def test_run_on_fixes_the_mdp_and_searches_over_the_rest(cli, claims_file):
     witness = false["counterexample"]
     assert witness["inputs"]["mdp.transitions"][0][0][0] == ["2/3", "1/3", "0"]
     assert cli("replay", Path("reports/latest") / witness["file"])[0] == 0
+
+
+def test_a_witness_on_an_mdp_beyond_the_declared_sizes_says_so_and_replays(cli, claims_file):
+    file = claims_file("""
+        @claim(S=Size(1, 2), A=Size(1, 2), P=Simplex("S", "A", "S"), v=Box(0, 1, "S"))
+        def halves(P, v):
+            return at_most(P[0, 0] @ v, v.max() / 2)
+    """)
+    cli("run", file, "--on", CLINIC, "--horizon", 1, "--effort", "quick", "--jobs", 1)
+    (claim,) = json.loads(Path("reports/latest/results.json").read_text())["claims"]
+    assert "S is 3, beyond the declared Size(1, 2)" in claim["evidence"]
+    assert cli("replay", Path("reports/latest") / claim["counterexample"]["file"])[0] == 0

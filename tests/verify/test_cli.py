@@ -99,10 +99,10 @@ def test_show_in_every_format(cli, stored):
     assert cli("show", stored)[1] == cli("show", "lemmas/false_one")[1]
     latex = cli("show", stored, "--format", "latex")[1]
     assert r"\$5 \& 100\% \textbackslash{}input\{a\}" in latex
+    Path("copy.json").write_text(cli("show", "lemmas/false_one", "--format", "json")[1])
+    assert cli("replay", "copy.json")[::2] == (0, "")
     Path("witness.py").write_text(cli("show", stored, "--format", "python")[1])
     assert runpy.run_path("witness.py")["inputs"]["p"].tolist() == [Fraction(1), 0]
-    Path("copy.json").write_text(cli("show", "lemmas/false_one", "--format", "json")[1])
-    assert cli("replay", "copy.json")[0] == 0
 
 
 @pytest.mark.parametrize(

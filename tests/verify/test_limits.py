@@ -5,6 +5,7 @@ Each file is written in small pieces, or as a hole, and is deleted after its tes
 
 import itertools
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -92,7 +93,8 @@ CASES = {
     "states.csv": (MDP, repeated(HEADER, "#,a,#,1,.#\n", 1_999_000), "states; the limit"),
     "digits.csv": (MDP, repeated(HEADER + "s,a,s,1,", "9", 100_000), "limit of 4,000 digits"),
     "exponent.csv": (MDP, repeated(HEADER + "s,a,s,1,1e", "9", 9), "not a number"),
-    "denominators.csv": (MDP, repeated(HEADER, "s,a,s,1/1000#1,0\n", 300_000), "not 1"),
+    "denominators.csv": (MDP, repeated(HEADER, "s,a,s,1/1000#1,0\n", 300_000), "probabilities .* 30,000 digits"),
+    "rewards.csv": (MDP, repeated(HEADER, "s,a,s,1/300000,1/1000#1\n", 300_000), "rewards .* 30,000 digits"),
     "cut.csv": (MDP, repeated(HEADER, "s,#,s,1,.#\n", 1_900_000, "s,a"), "it has 2 cells"),
     "cut-log.csv": (LOG, repeated(EPISODES, "#,s,a,0\n", 4_900_000, "x,s"), "it has 2 cells"),
     "long-log.csv": (LOG, repeated(EPISODES, "1,s,a,0\n" * 1000, 5001), "rows; the limit"),
@@ -140,4 +142,4 @@ def test_a_refusal_is_one_sentence(tmp_path, monkeypatch, name):
     finally:
         file.unlink()
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr[-500:]
-    assert cause in done.stderr
+    assert re.search(cause, done.stderr)

@@ -50,6 +50,8 @@ class Counterexample(Record):
     hypotheses: list[Hypothesis] = []
     regime: str | None = None
     """Where the witness was sought, if not in the whole domain."""
+    fixed: list[str] = []
+    """The inputs that a user's MDP fixed. Its sizes may exceed their declared ranges."""
     program: str | None = None
     """Python that defines `sides(inputs)` without rlverify."""
     worst: Counterexample | None = None

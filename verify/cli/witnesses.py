@@ -111,7 +111,7 @@ def replay(file: Path, claims: Path | None) -> int:
     stored = read_counterexample(file)
     claim = find(stored.id, str(claims) if claims else _source_of(stored, file.parent))
     try:
-        violated, outcome = judge_again(claim, stored.inputs)
+        violated, outcome = judge_again(claim, stored.inputs, stored.fixed)
     except InvalidInput as error:
         raise InvalidInput(f"{file}: {error}") from error
     click.echo(f"{stored.id}: {outcome}")

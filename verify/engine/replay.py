@@ -1,17 +1,25 @@
 """Judging stored inputs again. The stored sides are not trusted, or even read."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from instances.errors import InvalidInput
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.engine.certify import Certificate, Status, Witness, certify, exact_space
+from verify.engine.fixed_mdp import fixing
 
 
-def replay(claim: Claim, inputs: Mapping[str, Any]) -> tuple[bool, str]:
+def replay(
+    claim: Claim, inputs: Mapping[str, Any], fixed: Collection[str] = ()
+) -> tuple[bool, str]:
     """Whether the inputs violate the claim, and a sentence that says so."""
     if not isinstance(claim, SearchedClaim):
         raise InvalidInput(f"{claim.id} is judged by statistics, and has no exact counterexample.")
+    with fixing(claim, {name: inputs[name] for name in fixed if name in inputs}):
+        return _judged(claim, inputs)
+
+
+def _judged(claim: SearchedClaim, inputs: Mapping[str, Any]) -> tuple[bool, str]:
     case = exact_space(claim).read(inputs)
     certificate = certify(claim, case)
     if isinstance(claim, OpenConstantClaim) and certificate.violations:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from verify.claims import Claim, RateClaim
+from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.results import Effort, Result, Run, Verdict
 from verify.engine.discovery import papers_of
 from verify.engine.fingerprints import Sources, digest, our_code
@@ -81,10 +81,18 @@ class Schedule:
         if (whole := merged(self._parts[task.id], self._counts[task.id])) is not None:
             self._results[task.id] = described(whole, self._members[task.id])
             if task.fixed:
-                self._mark_as_fixed(whole, list(task.fixed))
+                self._mark_as_fixed(whole, task.fixed)
 
-    def _mark_as_fixed(self, result: Result, names: list[str]) -> None:
-        result.evidence += f" {self.on} fixed {', '.join(names)}."
+    def _mark_as_fixed(self, result: Result, fixed: Mapping[str, Any]) -> None:
+        result.evidence += f" {self.on} fixed {', '.join(fixed)}."
+        claim = self._members[result.id]
+        assert isinstance(claim, SearchedClaim)
+        for name, size in claim.space.sizes.items():
+            if name in fixed and fixed[name] > size.high:
+                result.evidence += f" {name} is {fixed[name]}, beyond the declared {size}."
+        if (witness := result.counterexample) is not None:
+            for each in filter(None, (witness, witness.worst)):
+                each.fixed = list(fixed)
         if result.verdict is not Verdict.REFUTED:  # an erratum need not show on every MDP
             result.expected = "stands"
 
