@@ -62,11 +62,30 @@ def lemma(body, setup=""):
         "np.quantile(M, [0.1, 1]) + np.percentile(M, 30, axis=1) + np.ptp(M) + np.tri(2)",
         "(v @ v).item() + np.abs(x).max() + x.ndim + x.clip(0, 0.1) + isinstance(x, float)",
         "sum(map(math.sqrt, [2, 3])) + np.apply_along_axis(np.linalg.norm, 0, M)",
+        "np.abs(np.linalg.eigvals(M)) + np.linalg.eigvals(M).real + np.imag(linalg.eigvals(M))",
+        "np.linalg.eigvals(abs(M)) + np.linalg.eig(abs(M))[1] + np.linalg.eig(np.triu(M))[1].real",
+        "np.linalg.eigh(M)[1] + np.linalg.eigh(np.exp(M), 'U')[1] + np.linalg.eigh(np.eye(2))[1]",
+        "(lambda w, U: U * w**2 @ U.T)(*np.linalg.eigh(np.ones((3, 3)) + x * np.eye(3)))",
+        "linalg.sqrtm(M @ M.T) + linalg.expm(M) + linalg.cholesky(M @ M.T) + linalg.lstsq(M, v)[0]",
+        "linalg.solve(M + np.eye(2), v, assume_a='pos') + linalg.solve_triangular(M, v, lower=True)",
+        "linalg.block_diag(M, v, x) + np.linalg.lstsq(np.outer(v, v), v)[2]",
+        "stats.norm.cdf(v, x, 2) + stats.norm.sf(M) + stats.norm.pdf(v, scale=x)",
+        "stats.binom.pmf([-1, 0, 1.5, 4], 4, x) + stats.binom.cdf([-1, 2.5, 4, 9], 4, v[0])",
+        "stats.binom.sf([-3, 0, 2.5, 9], 4, x) + stats.binom.pmf([0, 1, 2, 3], 3, 1)",
+        "np.cov(M) + np.cov(M, rowvar=False, bias=True) + np.cov(v) + np.cov(v, M[0], ddof=0)",
+        "np.interp([-1, x, 0.75, 2], v, M[0]) + np.trapezoid(M[0], v) + np.logspace(0, 1, 4)",
+        "np.logaddexp.reduce(M) + np.divide.outer([1, 2], [3, 4]) + np.heaviside(M - 1, x)",
+        "np.nanmax(np.log(M), axis=1) + np.nanmin(np.sqrt(M)) + np.fmax(np.sqrt(M), x)",
+        "np.prod([]) * x + np.sum([]) + np.sum(M, where=M > 0) + np.float64(v) + np.arcsin(v)",
+        "np.exp(-np.inf) + special.expit(np.inf) + np.tanh(-np.inf) + special.softmax([x, -np.inf])",
+        "np.isclose(v, [0.25, 0.7]) + x * np.allclose(np.sqrt(v) ** 2, v) + math.isclose(x, 0.31)",
         "np.bincount([0, 0], v, 2) + np.vectorize(math.exp)(v) + np.power(2, [1, 2]) + np.diff(M)",
     ],
 )
 def test_an_expression_has_its_numpy_value(load, expression):
-    claim = load(lemma(f"return equal({expression}, 0)", "from scipy import linalg, special"))
+    claim = load(
+        lemma(f"return equal({expression}, 0)", "from scipy import linalg, special, stats")
+    )
     case = claim.space.read(CASE)
     with precision():
         (exact,) = exact_version(claim).compare(claim.space.map(lift, case))
@@ -139,9 +158,13 @@ def test_what_floats_get_wrong_holds_exactly(load, body, setup):
             "at random",
         ),
         ("return at_most(random.choice([5, 6]), 1)", "import random", "at random"),
-        ("return equal(np.isclose(x, 0.3), 0)", "", "isclose"),
-        ("return at_most(np.linalg.eigvals(M).real.sum(), 1)", "", "write np.linalg.eigvalsh"),
-        ("w, U = np.linalg.eigh(M); return at_most(U @ w, -9)", "", "eigenvectors are not unique"),
+        ("return equal(np.isclose(x, 0.300001), 0)", "", "close but unequal"),
+        ("return at_most(np.linalg.eigvals(M).max(), -9)", "", "only abs, real and imag"),
+        ("return at_most(np.linalg.eigvals(np.exp(M)), -9)", "", "write eigvalsh"),
+        ("return at_most(np.linalg.eig(np.tri(2))[1], -9)", "", "repeated or complex eigenvalue"),
+        ("return at_most(np.linalg.svd(M)[0] @ v, -9)", "", "singular vectors are not unique"),
+        ("return at_most(np.gradient(v), -9)", "", "gradient computes in floats; write it"),
+        ("return at_most(x, np.finfo(float).eps)", "", "write the constant as a decimal"),
         ("return at_most(np.linalg.pinv(M, 0.5), -9)", "", "leave out the tolerance"),
         ("return at_most(np.nan_to_num(v / 0), 1)", "", "give it posinf"),
         (

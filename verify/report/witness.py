@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from verify.claims.programs import PROGRAM_HEADER
+from verify.claims.programs import IN_FLOATS, PROGRAM_HEADER
 from verify.claims.results import Counterexample, Hypothesis, StoredCounterexample
 from verify.report.drawing import mdp_lines
 
@@ -214,8 +214,9 @@ def as_python(found: StoredCounterexample) -> str:
     program = found.program
     imports = re.match(r"(import \w+\n)*", program)
     assert imports is not None
+    means = "in floats" if IN_FLOATS in program else "in fractions, with nothing but NumPy"
     return (
-        f'"""Confirms a counterexample in fractions, with nothing but NumPy."""\n\n{imports[0]}'
+        f'"""Confirms a counterexample {means}."""\n\n{imports[0]}'
         f"{opening}\n{program[imports.end() :].strip()}\n\n\n"
         "lhs, rhs = sides(inputs)\n"
         f"if lhs {found.relation} rhs:\n"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, exp, larger, lift, smaller
+from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.errors import Undecided
 from verify.engine.exact_copy.poles import each, quotient, special_values
 
@@ -29,6 +29,10 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
         return out
 
     return stand_in
+
+
+def exp(x: Any) -> Any:
+    return (x if x > 0 else Exact(0)) if isinstance(x, float) else x.exp()
 
 
 def log(x: Any) -> Any:
@@ -106,8 +110,26 @@ def _sign(x: Any) -> Any:
     return Exact(int(x > 0) - int(x < 0))
 
 
-def _with_tolerance(*_: Any, **__: Any) -> Any:
-    raise Undecided("isclose and allclose have no exact meaning; compare with == instead")
+def _without_nan(reduce: Function, neutral: Any) -> Function:
+    def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
+        missing = np.isnan(special_values(x))
+        if neutral and missing.all(axis=axis).any():
+            raise ArithmeticError("every entry is NaN")
+        return reduce(np.where(missing, neutral, lift(x)), axis=axis, keepdims=keepdims)
+
+    return stand_in
+
+
+def _skipping_nan(extreme: Function) -> Function:
+    def one(x: Any, y: Any) -> Any:
+        numbers = [z for z in (x, y) if not np.isnan(special_values(z))] or [x]
+        return extreme(numbers[0], numbers[-1])
+
+    return one
+
+
+def _saturating(function: Function, left: int, right: int) -> Function:
+    return lambda x: Exact(right if x > 0 else left) if isinstance(x, float) else function(x)
 
 
 _sin, _cos = by_arb("sin", 0), by_arb("cos", 1)
@@ -128,13 +150,15 @@ ELEMENTARY: Counterparts = [
     ((np.logaddexp,), ufunc(lambda x, y: log(exp(x) + exp(y)), 2)),
     ((np.cosh, math.cosh), ufunc(by_arb("cosh", 1))),
     ((np.sinh, math.sinh), ufunc(by_arb("sinh", 0))),
-    ((np.tanh, math.tanh), ufunc(by_arb("tanh", 0))),
+    ((np.tanh, math.tanh), ufunc(_saturating(by_arb("tanh", 0), -1, 1))),
     ((np.arctanh, math.atanh), ufunc(lambda x: (log(1 + x) - log(1 - x)) / 2)),
     ((np.sin, math.sin), ufunc(_sin)),
     ((np.cos, math.cos), ufunc(_cos)),
     ((np.tan, math.tan), ufunc(lambda x: _sin(x) / _cos(x))),
+    ((np.arcsin, math.asin), ufunc(by_arb("asin", 0))),
+    ((np.arccos, math.acos), ufunc(lambda x: Exact(0) if x == 1 else Exact(x.ball.acos()))),
     ((np.arctan, math.atan), ufunc(by_arb("atan", 0))),
-    ((math.erf,), ufunc(by_arb("erf", 0))),
+    ((math.erf,), ufunc(_saturating(by_arb("erf", 0), -1, 1))),
     ((math.erfc,), ufunc(by_arb("erfc", 1))),
     ((math.gamma,), ufunc(gamma)),
     ((math.lgamma,), ufunc(lambda x: log(abs(gamma(x))))),
@@ -154,6 +178,10 @@ ELEMENTARY: Counterparts = [
     ((np.isfinite, math.isfinite), lambda x: np.isfinite(special_values(x))),
     ((np.isnan, math.isnan), lambda x: np.isnan(special_values(x))),
     ((np.nan_to_num,), _nan_to_num),
-    ((np.nansum,), lambda x, *a, **k: np.sum(np.where(np.isnan(special_values(x)), 0, x), *a, **k)),
-    ((np.isclose, np.allclose, math.isclose), _with_tolerance),
+    ((np.nansum,), _without_nan(np.sum, 0)),
+    ((np.nanmax,), _without_nan(np.max, -math.inf)),
+    ((np.nanmin,), _without_nan(np.min, math.inf)),
+    ((np.fmax,), _pairwise(np.fmax, _skipping_nan(larger))),
+    ((np.fmin,), _pairwise(np.fmin, _skipping_nan(smaller))),
+    ((np.heaviside,), ufunc(lambda x, at_zero: Exact(int(x > 0)) if x else at_zero, 2)),
 ]

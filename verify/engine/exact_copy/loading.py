@@ -18,8 +18,8 @@ Tree = TypeVar("Tree", bound=ast.AST)
 
 _TINY_LITERAL = Fraction(1, 10**6)
 _ARRAY_ATTRIBUTES = {
-    "T", "all", "any", "astype", "clip", "copy", "dot", "flatten", "item", "max", "mean", "min",
-    "ndim", "prod", "ravel", "real", "reshape", "round", "shape", "size", "squeeze", "sum",
+    "T", "all", "any", "astype", "clip", "copy", "dot", "flatten", "imag", "item", "max", "mean",
+    "min", "ndim", "prod", "ravel", "real", "reshape", "round", "shape", "size", "squeeze", "sum",
     "tolist",
 }  # fmt: skip
 

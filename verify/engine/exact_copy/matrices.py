@@ -63,16 +63,6 @@ class _Withheld:
     __getattr__ = __getitem__ = __array__ = __iter__ = __len__ = __eq__ = _refuse
 
 
-class _Spectrum(NamedTuple):
-    eigenvalues: Array
-    eigenvectors: _Withheld
-
-
-def spectrum(a: Any, UPLO: str = "L") -> _Spectrum:
-    reason = "eigenvectors are not unique; state the claim with eigvalsh, solve or pinv"
-    return _Spectrum(eigenvalues(a, UPLO), _Withheld(reason))
-
-
 def _squared_singular_values(a: Array) -> Array:
     return arithmetic.symmetric_eigenvalues(a @ a.T if len(a) < len(a.T) else a.T @ a)[::-1]
 
@@ -85,11 +75,12 @@ def _svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     return (vectors, singular_values(a), vectors) if compute_uv else singular_values(a)
 
 
-def _least_squares(a: Any, b: Any, rcond: None = None) -> tuple[Any, ...]:
+def least_squares(a: Any, b: Any, rcond: None = None) -> tuple[Any, ...]:
     if rcond is not None:
         raise Undecided("a cut-off for the rank has no exact meaning; write rcond=None")
     rest = _Withheld("only the solution of lstsq is exact; compute the rest from it")
-    return _pseudo_inverse(a) @ exact_array(b), rest, arithmetic.rank(exact_array(a)), rest
+    inverse = _pseudo_inverse(a)
+    return inverse @ exact_array(b), rest, int(np.trace(inverse @ exact_array(a))), rest
 
 
 class _LogDeterminant(NamedTuple):
@@ -112,6 +103,9 @@ def _cholesky(a: Array) -> Array:
         columns.append(np.where(np.arange(len(a)) >= k, column / sqrt(pivot), lift(0)))
         rest = rest - np.outer(column, column) / pivot
     return np.transpose(columns)
+
+
+cholesky = _stacked(_cholesky)
 
 
 def _matrix_power(a: Any, n: int) -> Array:
@@ -160,12 +154,11 @@ MATRICES: Counterparts = [
     ((np.linalg.det,), determinant),
     ((np.linalg.slogdet,), _log_determinant),
     ((np.linalg.pinv,), pseudo_inverse),
-    ((np.linalg.lstsq,), _least_squares),
+    ((np.linalg.lstsq,), least_squares),
     ((np.linalg.matrix_rank,), _stacked(lambda a: arithmetic.rank(np.atleast_2d(a)))),
     ((np.linalg.matrix_power,), _matrix_power),
-    ((np.linalg.cholesky,), _stacked(_cholesky)),
+    ((np.linalg.cholesky,), cholesky),
     ((np.linalg.eigvalsh,), eigenvalues),
-    ((np.linalg.eigh,), spectrum),
     ((np.linalg.svdvals,), singular_values),
     ((np.linalg.svd,), _svd),
     ((np.linalg.norm,), norm),

@@ -6,6 +6,7 @@ import itertools
 import math
 import operator
 import sys
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -97,6 +98,8 @@ def operate(name: str, left: Any, right: Any) -> Any:
 
 def array_attribute(owner: Any, name: str) -> Any:
     """NumPy's scalars have the attributes of arrays, so the numbers in their place need them."""
+    if name in ("real", "imag") and isinstance(owner, np.ndarray | Exact):
+        return call(getattr(np, name), owner)
     if isinstance(owner, Exact | float | int) and not hasattr(owner, name):
         owner = np.asarray(owner, dtype=None if isinstance(owner, int) else object)
     return getattr(owner, name)
@@ -156,6 +159,19 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     except (TypeError, AttributeError) as error:
         reason = f"{name} has no exact counterpart for these arguments; {advice_on(name)}"
         raise Undecided(reason) from error
+    except Undecided as error:
+        if stand_in is not None or type(error) is not Undecided or not _raised_in_numpy(error):
+            raise
+        raise Undecided(f"{name} computes in floats; {advice_on(name)}") from error
+
+
+def _raised_in_numpy(error: Exception) -> bool:
+    """By NumPy's own code, rather than by a function of the user's that it called."""
+    homes = [
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)
+    ]
+    inside = [home for home in homes[1:] if not home.startswith("instances.arithmetic")]
+    return all(home.startswith("numpy") for home in inside)
 
 
 def _is_own(function: Any) -> bool:

@@ -14,17 +14,19 @@ import numpy as np
 from instances import arithmetic
 from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.errors import Undecided
+from verify.engine.exact_copy.closeness import CLOSENESS
 from verify.engine.exact_copy.elementary import ELEMENTARY, Counterparts, Function
 from verify.engine.exact_copy.matrices import MATRICES, exact_array, with_axes_kept
 from verify.engine.exact_copy.poles import each
-from verify.engine.exact_copy.special import SCIPY
+from verify.engine.exact_copy.special import DISTRIBUTIONS, SCIPY
+from verify.engine.exact_copy.spectra import SPECTRA
 
 
 def is_float_type(x: Any) -> bool:
     if isinstance(x, np.dtype):
         return bool(x.kind == "f")
     if isinstance(x, str):
-        return x in ("float", "float32", "float64", "double")
+        return x in ("float", "float32", "float64", "double", "f4", "f8")
     return isinstance(x, type) and issubclass(x, float | np.floating)
 
 
@@ -66,6 +68,10 @@ def _accumulating(function: Function) -> Function:
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
         rest, options = exact_types(args, kwargs)
+        if isinstance(x, list | tuple) and not x:  # NumPy would take it for floats
+            x = np.zeros(0, dtype=object)
+        if "where" in options and function in (np.sum, np.prod):
+            options.setdefault("initial", int(function is np.prod))
         result = function(x, *rest, **options)
         if np.asarray(result).dtype.kind not in "iu":
             return result
@@ -123,6 +129,48 @@ def _to_float(x: Any = 0) -> Any:
     return lift(np.asarray(x).item())
 
 
+def _to_numpy_float(x: Any = 0) -> Any:
+    return exact_array(x) if np.ndim(x) else _to_float(x)
+
+
+def _covariance(
+    m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
+) -> Array:
+    given = (exact_array(x) for x in (m, y) if x is not None)
+    rows = np.vstack([x if rowvar else x.T for x in given])
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    freedom = rows.shape[1] - (int(not bias) if ddof is None else ddof)
+    return np.squeeze(centred @ centred.T / freedom)
+
+
+def _interpolate(x: Any, xp: Any, fp: Any) -> Array:
+    knots, values = exact_array(xp), exact_array(fp)
+
+    def at(point: Any) -> Any:
+        k = int((knots <= point).sum())
+        if k in (0, len(knots)):
+            return values[max(k - 1, 0)]
+        share = (point - knots[k - 1]) / (knots[k] - knots[k - 1])
+        return values[k - 1] + share * (values[k] - values[k - 1])
+
+    return each(at, x)
+
+
+def _trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Array:
+    if np.ndim(x) > 1:
+        raise Undecided("trapezoid is exact on one row of points")
+    y = np.moveaxis(exact_array(y), axis, -1)
+    return ((dx if x is None else np.diff(x)) * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1)
+
+
+def _logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10) -> Array:
+    return lift(base) ** _linspace(start, stop, num, endpoint)
+
+
+def _machine_limits(*_: Any) -> Any:
+    raise Undecided("finfo describes floats; write the constant as a decimal, such as 1e-16")
+
+
 def _full_like(a: Any, fill_value: Any, dtype: Any = None) -> Array:
     return _full(np.shape(a), fill_value, np.asarray(a).dtype if dtype is None else dtype)
 
@@ -168,7 +216,13 @@ _INTEGER_ARITHMETIC = (
 )  # fmt: skip
 
 _BY_FUNCTION: Counterparts = [
-    ((float, np.float64), _to_float),
+    ((float,), _to_float),
+    ((np.float64, np.float32), _to_numpy_float),
+    ((np.finfo,), _machine_limits),
+    ((np.cov,), _covariance),
+    ((np.interp,), _interpolate),
+    ((np.trapezoid,), _trapezoid),
+    ((np.logspace,), _logspace),
     ((max,), _builtin_extreme(max, larger)),
     ((min,), _builtin_extreme(min, smaller)),
     ((np.zeros, np.empty), _filled(np.zeros, 1)),
@@ -197,6 +251,8 @@ _BY_FUNCTION: Counterparts = [
     *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
     *ELEMENTARY,
     *MATRICES,
+    *SPECTRA,
+    *CLOSENESS,
 ]
 
 # By the identity of the function, so that any way of importing it is caught.
@@ -205,12 +261,20 @@ _AS_METHODS = "astype max min mean var std sum prod cumsum cumprod dot round cli
 METHODS: dict[str, Function] = {
     name: _STAND_INS[id(getattr(np, name))] for name in _AS_METHODS.split()
 }
+_FOLDED = (np.logaddexp, np.divide, np.hypot)
+"""The functions of two arrays whose `reduce`, `accumulate` and `outer` would need floats."""
 
 
 def stand_in_for(function: Any) -> Function | None:
     if id(function) in _STAND_INS:
         return _STAND_INS[id(function)]
-    name = getattr(function, "__name__", "")
+    name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
+    if any(owner is ufunc for ufunc in _FOLDED) and name in ("reduce", "accumulate", "outer"):
+        method = getattr(np.frompyfunc(_STAND_INS[id(owner)], 2, 1), name)
+        return _lifted(method)
+    for law, methods in DISTRIBUTIONS.items():
+        if owner is getattr(sys.modules.get("scipy.stats"), law, False):
+            return methods.get(name)
     for module, stand_ins in SCIPY.items():
         if name in stand_ins and getattr(sys.modules.get(module), name, None) is function:
             stand_in: Function = stand_ins[name]
@@ -219,13 +283,11 @@ def stand_in_for(function: Any) -> Function | None:
 
 
 _ADVICE = {
-    "eig eigvals": "for a symmetric matrix, write np.linalg.eigvalsh",
     "pinv matrix_rank": "leave out the tolerance",
-    "finfo": "write the constant as a decimal",
     "linprog minimize minimize_scalar brentq fsolve": "make the optimiser an input of the claim",
-    "cdf sf": "for the normal distribution, write scipy.special.ndtr",
-    "pmf": "write the probability with math.comb",
-    "sqrtm expm": "state the claim with solve, cholesky or eigvalsh",
+    "cdf sf pdf pmf": "of SciPy's laws, norm and binom are exact, as in norm.cdf(x, loc, scale)",
+    "ppf isf": "make the quantile an input of the claim, and compute its level with cdf",
+    "null_space": "write the projection on it, I - pinv(A) @ A",
     "quad": "write the integral in closed form",
 }
 
@@ -233,4 +295,4 @@ _ADVICE = {
 def advice_on(name: str) -> str:
     """What to write in place of a function that has no exact counterpart."""
     known = (advice for names, advice in _ADVICE.items() if name in names.split())
-    return next(known, "write it with NumPy's arithmetic, in a module imported at the file's top")
+    return next(known, "write it out with NumPy's arithmetic, in this file or one beside it")
