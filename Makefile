@@ -20,6 +20,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 benchmarks: $(READY)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmarks]"
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
 
 reference: $(READY)
