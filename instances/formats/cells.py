@@ -16,9 +16,16 @@ _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) */ *(0*[1-9]\d*)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+", re.ASCII)
+_MISSING = frozenset(("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"))
+"""As R, pandas, NumPy and spreadsheets write an empty cell."""
+_FAILED_FORMULA = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "f", "no", "n", "0", "0.0", ""), False
+    ("false", "f", "no", "n", "0", "0.0"), False
 )
+
+
+def is_blank(text: str) -> bool:
+    return text.strip() in _MISSING
 
 
 def _plain(text: str) -> str:
@@ -55,11 +62,23 @@ def probability(text: str) -> Any:
     return number
 
 
+def fraction_or_truth(text: str) -> Any:
+    """True is 1, as in one-hot features and outcomes of success."""
+    word = text.strip().lower()
+    return fmpq(int(word == "true")) if word in ("true", "false") else fraction(text)
+
+
+def is_prose(text: str) -> bool:
+    """Whether it is no number, and no failed attempt at one."""
+    word = text.strip().lower()
+    return word not in ("true", "false", "inf", "-inf") and not re.search(r"[\d#]", word)
+
+
 def float_or_blank(text: str) -> float:
     """NaN for an empty cell."""
     if _DECIMAL.fullmatch(text) and len(text) < 40 and abs(number := float(text)) < MAX_MAGNITUDE:
         return number
-    return float(fraction(text)) if text.strip() else float("nan")
+    return float("nan") if is_blank(text) else float(fraction_or_truth(text))
 
 
 def whole(text: str) -> int:
@@ -70,17 +89,23 @@ def whole(text: str) -> int:
 
 
 def flag(text: str) -> bool:
+    if is_blank(text):
+        return False
     if (word := _plain(text).lower()) not in _FLAGS:
         raise InvalidInput(f"is {text.strip()!r:.40}, not true or false")
     return _FLAGS[word]
 
 
 def name_or_blank(text: str) -> str:
+    if is_blank(text):
+        return ""
     if text.isascii() and text.isalnum():
         return text
     tidy = " ".join(unicodedata.normalize("NFC", text).split())
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in tidy):
         raise InvalidInput(f"is {tidy!r:.40}, which has a control character in it")
+    if _FAILED_FORMULA.fullmatch(tidy):
+        raise InvalidInput(f"is {tidy}, a formula that failed")
     if tidy == ENDED:
         raise InvalidInput(f"is {ENDED!r}, a name that is kept for episodes that have ended")
     number = _WHOLE_WITH_POINT.fullmatch(tidy)
@@ -89,7 +114,7 @@ def name_or_blank(text: str) -> str:
 
 def name(text: str) -> str:
     if not (tidy := name_or_blank(text)):
-        raise InvalidInput("is empty")
+        raise InvalidInput(f"is {text.strip()}, a missing value" if text.strip() else "is empty")
     return tidy
 
 

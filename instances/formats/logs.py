@@ -12,7 +12,7 @@ from instances.formats.episodes import Episodes
 from instances.formats.mismatches import can_terminate, first_mismatch
 from instances.formats.sheets import Sheet, read_sheet
 from instances.formats.tables import indices_in
-from instances.limits import MAX_STATES, check_limit
+from instances.limits import check_limit
 from instances.sparse.model import ENDED, SparseMDP
 from instances.sparse.planning import MAX_STEP_PAIRS
 
@@ -70,7 +70,6 @@ def read_log(
     sheet = read_sheet(Path(file), ("state", "action"), _STRUCTURE + _LABELS)
     state_names, states = sheet.names("state", mdp.states if mdp else ())
     action_names, actions = sheet.names("action", blanks=True)
-    check_limit(file, len(state_names), "states", MAX_STATES + 1)
     if mdp is not None:
         horizon, action_names = mdp.shape[0], list(mdp.actions)
         actions = indices_in(mdp, sheet, "action", blanks=True)
@@ -215,12 +214,7 @@ def _rewards(layout: _Layout, acting: Array) -> Array:
 def _outcomes(layout: _Layout) -> Array:
     if "outcome" not in layout.sheet:
         return None
-
-    def number(text: str) -> float:
-        word = text.strip().lower()
-        return cells.flag(word) if word in ("true", "false") else cells.float_or_blank(text)
-
-    return layout.label("outcome", layout.sheet.read("outcome", number, float))
+    return layout.label("outcome", layout.sheet.read("outcome", cells.float_or_blank, float))
 
 
 def _comparisons(layout: _Layout) -> Array:
@@ -229,11 +223,9 @@ def _comparisons(layout: _Layout) -> Array:
         return None
     if "pair" not in sheet:
         raise InvalidInput(f"{sheet.source} has no column pair, to say which episodes compete.")
-    given = sheet.read("preferred", lambda x: cells.flag(x) if x.strip() else np.nan, float)
-    won, pairs = (
-        layout.label("preferred", given),
-        sheet.names("pair")[1][layout.rows[layout.firsts]],
-    )
+    given = sheet.read("preferred", lambda x: np.nan if cells.is_blank(x) else cells.flag(x), float)
+    won = layout.label("preferred", given)
+    pairs = sheet.names("pair")[1][layout.rows[layout.firsts]]
     uneven = (np.bincount(pairs) != 2) | (np.bincount(pairs, won) != 1)
     cause = "a pair needs two episodes, of which one is preferred"
     layout.refuse_any(uneven[pairs], cause, layout.firsts)

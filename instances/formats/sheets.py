@@ -26,6 +26,7 @@ from instances.limits import (
     MAX_DISTINCT_CELLS,
     MAX_LINE_BYTES,
     MAX_ROWS,
+    MAX_STATES,
     MIB,
     check_limit,
     read_bytes,
@@ -33,6 +34,8 @@ from instances.limits import (
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
+_UNNAMED = re.compile(r"unnamed:_[\d.]+")
+"""What pandas calls an index that it wrote and read back."""
 _SYNONYMS = {
     "nextstate": "next_state",
     "prob": "probability",
@@ -142,7 +145,7 @@ def sheet_of(source: str, records: Sequence[Mapping[str, str]], places: Sequence
 
 def _heading(cell: str) -> str:
     word = re.sub(r"[\s_-]+", "_", cells.likeness(cell).strip())
-    return _SYNONYMS.get(word, word)
+    return "" if _UNNAMED.fullmatch(word) else _SYNONYMS.get(word, word)
 
 
 def _line_ends(content: bytes, end: int | None = None) -> int:
@@ -203,6 +206,13 @@ def _data_rows(reader: Any, header: list[str], lines: "array[int]") -> Iterator[
         yield row
 
 
+def _check_variety(file: Path, columns: Mapping[str, Column]) -> None:
+    """While reading, since distinct texts are what takes time and memory."""
+    check_limit(file, len(columns["state"].texts), "or more states", MAX_STATES)
+    distinct = sum(len(column.texts) for column in columns.values())
+    check_limit(file, distinct, "or more distinct cells", MAX_DISTINCT_CELLS)
+
+
 def read_sheet(
     file: Path, required: Collection[str], optional: Collection[str] | None, limit: int = MAX_ROWS
 ) -> Sheet:
@@ -221,8 +231,7 @@ def read_sheet(
         while chunk := list(itertools.islice(rows, 500)):
             for name, position in positions.items():
                 columns[name].extend([row[position] for row in chunk])
-            distinct = sum(len(column.texts) for column in columns.values())
-            check_limit(file, distinct, "or more distinct cells", MAX_DISTINCT_CELLS)
+            _check_variety(file, columns)
     except UnicodeError as error:
         raise InvalidInput(f"{file} is not UTF-8 text; save it as CSV UTF-8.") from error
     except csv.Error as error:

@@ -79,8 +79,18 @@ def policy_of_sheet(mdp: SparseMDP, sheet: Sheet) -> tuple[Steps, list[str]]:
 
 
 def vectors_of_sheet(mdp: SparseMDP, sheet: Sheet) -> Steps:
-    """(P, d): the columns other than the keys. After an episode has ended they are zero."""
-    columns = [sheet.read(name, cells.fraction) for name in sheet.columns if name not in KEYS]
+    """(P, d): the columns other than the keys. After an episode has ended they are zero.
+
+    Notices go to the MDP's.
+    """
+    columns = []
+    for name in (name for name in sheet.columns if name not in KEYS):
+        if sheet.typed and all(map(cells.is_prose, sheet.columns[name].texts)):
+            mdp.notices.append(
+                f"{sheet.source}: ignored the column {name!r}, as it has no numbers."
+            )
+        else:
+            columns.append(sheet.read(name, cells.fraction_or_truth))
     if not columns:
         raise InvalidInput(f"{sheet.source} has no columns of numbers.")
     numbers, steps = np.column_stack(columns), []

@@ -65,6 +65,8 @@ def test_a_sheet_as_it_is_saved(spelling):
         (CLEAN.replace("b,0.25", "c,0.25"), "row 3: next_state 'c' has no rows of its own"),
         (CLEAN.replace("b,go,b", "b,Go,b"), "row 5: action is 'Go' here and 'go' elsewhere"),
         (CLEAN.replace("b,go,b", "b\x1b[0m,go,b"), "control character"),
+        (CLEAN.replace("b,go,b", "b,NA,b"), "row 5: action is NA, a missing value"),
+        (CLEAN.replace("b,go,b", "b,#REF!,b"), "row 5: action is #REF!, a formula that failed"),
         (CLEAN + "Total,,,2,2.5", "row 6: action is empty"),
         (CLEAN.replace("reward", "cost"), "no column reward"),
         (CLEAN.replace("\n", ",1\n").replace("reward,1", "reward,terminate"), "call it terminated"),
@@ -136,6 +138,16 @@ def test_a_missing_action_is_not_a_free_one():
     assert value(saved(HEADER + "a,x,b,1,-1\nb,y,b,1,-2\nb,z,b,1,-3\n")) == -3
 
 
+def test_features_as_pandas_saves_them():
+    mdp = read_mdp(saved(CLEAN), horizon=1)
+    table = ",Unnamed: 0,state,action,home,x,remarks\n0,0,café,go,True,0.5,ok\n1,1,b,go,False,2,\n"
+    (features,) = read_table("features", Path(saved(table, "features.csv")), mdp)
+    assert features.astype(float).tolist() == [[1, 0.5], [0, 2]]
+    assert "ignored the column 'remarks'" in mdp.notices[0]
+    with pytest.raises(InvalidInput, match="row 3: x is 'two', not a number"):
+        read_table("features", Path(saved(table.replace(",2,", ",two,"), "features.csv")), mdp)
+
+
 P = np.array([[[1, 0], [0, 1]], [[1, 0], [1, 0]]], dtype=float)
 R = np.array([[0, 1], [5, 0]], dtype=float)
 
@@ -150,6 +162,14 @@ def test_the_layout_decides_between_two_valid_readings():
     assert value(arrays(P=P, R=R), horizon=2, layout="a,s,s") == 2
     with pytest.raises(InvalidInput, match="Name the layout"):
         value(arrays(P=P, R=R))
+
+
+@pytest.mark.parametrize("dtype", [bool, "u1", "<i8", "f2", ">f4", ">f8", np.longdouble])
+@pytest.mark.parametrize("order", "CF")
+def test_arrays_of_any_real_type(dtype, order):
+    rewards = R.astype(int if dtype is bool else dtype, order=order)
+    np.savez_compressed("mdp.npz", P=P.astype(dtype, order=order), R=rewards)
+    assert value("mdp.npz", horizon=2, layout="SAS") == 6
 
 
 def test_the_shapes_of_rewards_and_unavailable_actions():

@@ -30,6 +30,7 @@ SPELLINGS = {
     "steps alone": "step,state,action,reward,truncated 0,a,go,1,0 1,b,go,2,1 0,a,quit,0,0",
     "flags alone": "state,action,next_state,reward,terminated,truncated a,go,b,1,0,0 b,go,b,2,0,1 a,quit,z,0,1,0",
     "closing rows": "episode,state,action,reward,terminated 1,a,go,1, 1,b,go,2, 1,b,,, 2,a,quit,0, 2,z,,,yes",
+    "from R": "episode,state,action,reward,terminated 1,a,go,1,NA 1,b,go,2,NA 1,b,NA,NA,NA 2,a,quit,0,TRUE 2,z,NA,NA,NA",
     "rewards on arrival": "episode,state,action,reward,terminated 1,a,go,, 1,b,go,1, 1,b,,2, 2,a,quit,, 2,z,,0,1",
 }  # fmt: skip
 

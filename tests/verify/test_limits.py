@@ -90,7 +90,7 @@ CASES = {
     "cells.csv": (MDP, repeated(HEADER, "0.5," * 1000, 1000), "row 2 is longer than the limit"),
     "quote.csv": (MDP, repeated(HEADER + '"', "s,a,s,1,1\n", 100_000), "field limit"),
     "rows.csv": (MDP, repeated(HEADER, "s,a,s,1,1\n" * 1000, 2001), "rows; the limit"),
-    "states.csv": (MDP, repeated(HEADER, "#,a,#,1,.#\n", 1_999_000), "states; the limit"),
+    "states.csv": (MDP, repeated(HEADER, "#,a,#,1,.#\n", 300_000), "states; the limit"),
     "digits.csv": (MDP, repeated(HEADER + "s,a,s,1,", "9", 100_000), "limit of 4,000 digits"),
     "exponent.csv": (MDP, repeated(HEADER + "s,a,s,1,1e", "9", 9), "not a number"),
     "denominators.csv": (MDP, repeated(HEADER, "s,a,s,1/1000#1,0\n", 300_000), "probabilities .* 30,000 digits"),

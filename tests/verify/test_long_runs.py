@@ -141,6 +141,26 @@ def test_reuse_tries_an_earlier_witness_for_claims_and_never_for_twins(cli, clai
     assert claim["twins"][0]["counterexample"]["found_by"] == "search"
 
 
+def test_reuse_keeps_a_witness_that_the_search_misses_and_judges_it_afresh(cli, claims_file):
+    needle = """
+        @claim(x=Box(0, 1))
+        def {}(x):
+            return at_most(x, {} * (abs(x - 0.7310585) > 1e-9))
+    """
+    names = ("kept", "repaired", "narrowed")
+    example = "\n        @example(x='0.7310585')"
+    file = claims_file("".join(example + needle.format(name, 1) for name in names))
+    assert cli("run", file, *QUICK)[0] == 1
+    claims_file(
+        needle.format("kept", 1)
+        + needle.format("repaired", "1 + 0")
+        + needle.format("narrowed", 1).replace("Box(0, 1)", "Box(0, 0.5)")
+    )
+    cli("run", file, *QUICK, "--reuse")
+    assert [x["verdict"] for x in results()["claims"]] == ["refuted", "supported", "supported"]
+    assert cli("run", file, *QUICK)[0] == 0
+
+
 def test_two_runs_cannot_share_a_folder(cli, claims_file):
     with locked(Path("out")):
         status, _, errors = cli("run", claims_file(bound("holds", 1)), "--out", "out")
