@@ -8,7 +8,7 @@ from instances.losses import bellman_loss, excess_preference_loss, policy_loss, 
 from instances.measures.change_of_measure import second_moment_of_sum
 from verify import Box, Size, at_most, claim, equal, settings
 from verify.catalogue.opac.change_of_measure import finite_concentrability
-from verify.catalogue.opac.setting import IN_BATCHES, LEARNED, UNIT, curvature, sup
+from verify.catalogue.opac.setting import IN_BATCHES, LEARNED, THOROUGHLY, UNIT, curvature, sup
 from verify.claims import Comparison, Conclusion, about
 
 BETAS = Box(0.1, 100)
@@ -125,7 +125,7 @@ def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
     r"(\mathrm{IV}) \le \frac{H C_{sa}(\pi)+1}{\beta} + \frac\beta2 \mathcal L_\mu^{RM}",
     uses=["opac/lemma-7"],
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
 def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, H: int) -> Comparison:
     """The reward term, by the change of trajectory measure."""
@@ -158,7 +158,7 @@ def beyond_the_losses(
     reading="Term (III) stands on both sides, and is left out.",
     uses=["opac/eq-55", "opac/eq-56"],
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
 def eq_57(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
@@ -185,7 +185,7 @@ def without_the_reward_loss(
     uses=["opac/lemma-18/sharp"],
     ours=True,
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
 def eq_57_sharp(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int

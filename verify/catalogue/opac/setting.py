@@ -24,6 +24,8 @@ LEARNED: dict[str, Domain] = {
 """A comparator pi, and any policy, reward and critic that a learner might hold."""
 CONTRACTIVE = AffineAggregations(slopes=(0, 1))
 IN_BATCHES = settings(batched=True, budget=0.25)
+THOROUGHLY = settings(batched=True, budget=1.25)
+"""Several rounds of climbs, for a claim whose near misses one round may not find."""
 
 
 def lipschitz(sigma: AffineAggregation, r: Array, H: int) -> Array:

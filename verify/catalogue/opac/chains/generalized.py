@@ -11,12 +11,12 @@ from instances.families.blended import fake_reward
 from instances.losses import squared_norm
 from verify import Box, at_most, claim, equal
 from verify.catalogue.opac.chains import (
-    LONG_BANDIT_RUNS,
+    FEW_STEPS,
     LONG_RUNS,
     ON_RUNS,
     READING,
     RUNS,
-    SHORT_BANDIT_RUNS,
+    SMALL_BETA,
 )
 from verify.catalogue.opac.chains.links import guarantee, optimality, remainder, statistical_error
 from verify.catalogue.opac.chains.runs import Experiment, Run
@@ -203,16 +203,16 @@ def theorem_6(e: Experiment, K: int, w: Any) -> Comparison:
     return guarantee(run, printed_error(run, w))
 
 
-@theorem_6.twin(**SHORT_BANDIT_RUNS)
+@theorem_6.twin(**FEW_STEPS)
 def without_the_actor(e: Experiment, K: int, w: Any) -> Comparison:
-    """The term in K is dropped; on a bandit."""
+    """The term in K is dropped; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, printed_error(run, w), with_regret=False)
 
 
-@theorem_6.twin(**LONG_BANDIT_RUNS)
+@theorem_6.twin(**SMALL_BETA)
 def without_phi(e: Experiment, K: int, H: int, w: Any) -> Comparison:
-    """The term in Phi is dropped, so that a small beta would do no harm; on a bandit."""
+    """The term in Phi is dropped, so that a small beta would do no harm; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, statistical_error(run, 0, H**2))
 
@@ -244,15 +244,15 @@ def without_chi(e: Experiment, K: int, w: Any) -> Comparison:
     return guarantee(run, error_without_chi(run))
 
 
-@without_chi.twin(**SHORT_BANDIT_RUNS)
+@without_chi.twin(**FEW_STEPS)
 def without_the_actor_either(e: Experiment, K: int, w: Any) -> Comparison:
-    """The term in K is dropped; on a bandit."""
+    """The term in K is dropped; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, error_without_chi(run), with_regret=False)
 
 
-@without_chi.twin(**LONG_BANDIT_RUNS)
+@without_chi.twin(**SMALL_BETA)
 def without_kappa_or_coverage(e: Experiment, K: int, H: int, w: Any) -> Comparison:
-    """The rest of Phi can go as well; on a bandit."""
+    """The rest of Phi can go as well; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, statistical_error(run, 0, H))

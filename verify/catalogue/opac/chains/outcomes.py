@@ -6,12 +6,12 @@ from instances.policies import Policy
 from verify import at_most, claim, equal
 from verify.catalogue.opac.chains import (
     BY_DEFINITION,
-    LONG_BANDIT_RUNS,
+    FEW_STEPS,
     LONG_RUNS,
     ON_RUNS,
     READING,
     RUNS,
-    SHORT_BANDIT_RUNS,
+    SMALL_BETA,
 )
 from verify.catalogue.opac.chains.links import (
     guarantee,
@@ -246,15 +246,15 @@ def theorem_1(e: Experiment, K: int, H: int) -> Comparison:
     return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H))
 
 
-@theorem_1.twin(**SHORT_BANDIT_RUNS)
+@theorem_1.twin(**FEW_STEPS)
 def without_the_actor(e: Experiment, K: int, H: int) -> Comparison:
-    """The term in K is dropped; on a bandit."""
+    """The term in K is dropped; on an easy bandit."""
     run = Run(e, K)
     return guarantee(run, statistical_error(run, 2 * H * (run.C + 1), H), with_regret=False)
 
 
-@theorem_1.twin(**LONG_BANDIT_RUNS)
+@theorem_1.twin(**SMALL_BETA)
 def without_coverage(e: Experiment, K: int, H: int) -> Comparison:
-    """The term in C is dropped, so that a small beta would do no harm; on a bandit."""
+    """The term in C is dropped, so that a small beta would do no harm; on an easy bandit."""
     run = Run(e, K)
     return guarantee(run, statistical_error(run, 0, H))

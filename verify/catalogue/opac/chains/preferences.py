@@ -7,12 +7,12 @@ from instances.domains import Domain
 from verify import Size, at_most, claim
 from verify.catalogue.opac.chains import (
     BY_DEFINITION,
-    LONG_BANDIT_RUNS,
+    FEW_STEPS,
     LONG_RUNS,
     ON_RUNS,
     READING,
     RUNS,
-    SHORT_BANDIT_RUNS,
+    SMALL_BETA,
 )
 from verify.catalogue.opac.chains.links import guarantee, optimality, statistical_error, transfer
 from verify.catalogue.opac.chains.outcomes import XI, terms_of
@@ -123,15 +123,15 @@ def theorem_3(e: Experiment, K: int, H: int, g: int) -> Comparison:
     return guarantee(run, statistical_error(run, coverage(run), H))
 
 
-@theorem_3.twin(**SHORT_BANDIT_RUNS)
+@theorem_3.twin(**FEW_STEPS)
 def without_the_actor(e: Experiment, K: int, H: int, g: int) -> Comparison:
-    """The term in K is dropped; on a bandit."""
+    """The term in K is dropped; on an easy bandit."""
     run = run_at(e, K, g)
     return guarantee(run, statistical_error(run, coverage(run), H), with_regret=False)
 
 
-@theorem_3.twin(**LONG_BANDIT_RUNS)
+@theorem_3.twin(**SMALL_BETA)
 def without_coverage(e: Experiment, K: int, H: int, g: int) -> Comparison:
-    """The terms in C are dropped, so that a small beta would do no harm; on a bandit."""
+    """The terms in C are dropped, so that a small beta would do no harm; on an easy bandit."""
     run = run_at(e, K, g)
     return guarantee(run, statistical_error(run, 0, H))

@@ -21,6 +21,7 @@ Event = tuple[Datasets, Comparison]
 SUMMED: dict[str, Domain] = {"k": Size(0, 12), "delta": Box(1e-4, 0.99)}
 SAMPLED: dict[str, Domain] = {"k": Size(0, 24), "delta": Box(0.01, 0.9)}
 OVER_EVERY_DATASET = settings(budget=0.3)
+AT_LENGTH = settings(budget=0.75)
 
 
 def drawn(rng: Generator, draws: int) -> Source:

@@ -11,14 +11,14 @@ from instances.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
 from verify.catalogue.opac.concentration import (
-    OVER_EVERY_DATASET,
+    AT_LENGTH,
     SAMPLED,
     SUMMED,
     Event,
     Source,
     drawn,
 )
-from verify.catalogue.opac.setting import SMALL, UNIT
+from verify.catalogue.opac.setting import SMALL
 from verify.claims import Comparison, RandomEvent, about
 
 STATEMENT = (
@@ -50,14 +50,14 @@ def deviations(
     return datasets, at_most(np.moveaxis(errors, -1, 0), sqrt(slack))
 
 
-def on_a_fork(p: Any, pi: Policy, f: Array, k: int, delta: Any, shrink: int) -> Comparison:
+def on_a_fork(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any, shrink: int) -> Comparison:
     """The first action, which is 0 with chance p, picks one of two states for good."""
-    H = len(f)
+    f, policies = np.tile(f, (H, 1, 1)), np.tile(rows, (1, H, 1, 1))
     moves = np.tile(np.eye(2, dtype=int)[:, None], (H - 1, 1, 2, 1))
     moves[:1] = np.eye(2, dtype=int)
     mu = like(f, np.tile([0, 1], (H, 2, 1)))
     mu[0] = [p, 1 - p]
-    mdp, policies = MDP(moves, 0 * f), pi.probabilities[None]
+    mdp = MDP(moves, 0 * f)
     datasets, event = deviations(
         every_dataset, mdp, Policy(mu), policies, f[None], 2**k, delta, shrink
     )
@@ -68,27 +68,26 @@ def on_a_fork(p: Any, pi: Policy, f: Array, k: int, delta: Any, shrink: int) -> 
     "opac/lemma-9",
     STATEMENT,
     reading="On two trajectories that never meet again, where a summand can span nearly all of "
-    "[-H V_max, H V_max]. Both sides scale with V_max, which is 1.",
+    "[-H V_max, H V_max]. The policy and the critic are the same at each step, as in the worst "
+    "case. Both sides scale with V_max, which is 1.",
 )
-@OVER_EVERY_DATASET
+@AT_LENGTH
 @claim(
     **SUMMED | {"k": Size(0, 8)},
     H=Size(1, 4),
-    S=Size(2, 2),
-    A=Size(2, 2),
     p=Box(0, 1),
-    pi=Policies(),
-    f=UNIT,
+    rows=Simplex(2, 2),
+    f=Box(0, 1, 2, 2),
 )
-def lemma_9(p: Any, pi: Policy, f: Array, k: int, delta: Any) -> Comparison:
+def lemma_9(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any) -> Comparison:
     """The policy loss concentrates."""
-    return on_a_fork(p, pi, f, k, delta, 1)
+    return on_a_fork(p, rows, f, H, k, delta, 1)
 
 
-@lemma_9.twin
-def half_the_range(p: Any, pi: Policy, f: Array, k: int, delta: Any) -> Comparison:
-    """Each summand is taken to span V_max, as the critic does, and not twice that."""
-    return on_a_fork(p, pi, f, k, delta, 4)
+@lemma_9.twin(H=Size(4, 4), k=Size(8, 8), delta=Box(1e-4, 0.01))
+def half_the_range(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any) -> Comparison:
+    """Each summand is taken to span V_max, and not twice that; at H = 4 and n = 256."""
+    return on_a_fork(p, rows, f, H, k, delta, 4)
 
 
 @about("opac/lemma-9/sampled", STATEMENT)

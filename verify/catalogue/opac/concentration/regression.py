@@ -13,6 +13,7 @@ from instances.losses import squared_norm
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, equal, sampled, with_probability
 from verify.catalogue.opac.concentration import (
+    AT_LENGTH,
     OVER_EVERY_DATASET,
     SAMPLED,
     SUMMED,
@@ -93,7 +94,7 @@ def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Co
     "as delta falls.",
     ours=True,
 )
-@OVER_EVERY_DATASET
+@AT_LENGTH
 @claim(**ONE_PATH)
 def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Comparison:
     """Theorem 31 holds with C = 11."""

@@ -13,6 +13,7 @@ from instances.losses import reward_loss
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, with_probability
 from verify.catalogue.opac.concentration import (
+    AT_LENGTH,
     OVER_EVERY_DATASET,
     SAMPLED,
     SUMMED,
@@ -92,7 +93,7 @@ def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Any) -> Compariso
     "shows that no constant below 8 serves as delta falls.",
     ours=True,
 )
-@OVER_EVERY_DATASET
+@AT_LENGTH
 @claim(**ONE_PATH)
 def lemma_10_sharp(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""

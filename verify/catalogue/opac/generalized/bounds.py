@@ -21,6 +21,7 @@ from verify.catalogue.opac.setting import (
     CONTRACTIVE,
     IN_BATCHES,
     LEARNED,
+    THOROUGHLY,
     finite_ratio,
     lipschitz,
     scaled,
@@ -132,7 +133,7 @@ def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
     reading=LEAST,
     uses=["opac/eq-92/pointwise"],
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING)
 def remark_5(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -264,7 +265,7 @@ def weighted_regret(
     r"\frac1K\sum_k (\mathrm{II}^\sharp)_k \le H V_{\max}\sqrt{\frac{\log|\mathcal A|}{2K}}",
     uses=["opac/eq-22", "opac/eq-23/tuning"],
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**EVERY_STATE, sigma=CONTRACTIVE)
 def eq_94(mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Any) -> Comparison:
     """The actor has no regret under the weights either."""
@@ -325,7 +326,7 @@ REALIZABILITY = (
     reading="As in Lemma 14, any critic is the realizer of the class that holds it alone.",
     uses=["opac/eq-99/unrolled"],
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING)
 def eq_99(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
@@ -349,7 +350,7 @@ def without_the_two(
     uses=["opac/theorem-6/without-chi/identity"],
     ours=True,
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING)
 def eq_99_sharp(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int

@@ -21,6 +21,7 @@ from verify.catalogue.opac.setting import (
     CONTRACTIVE,
     IN_BATCHES,
     SMALL,
+    THOROUGHLY,
     UNIT,
     finite_ratio,
     lipschitz,
@@ -179,7 +180,7 @@ def a_constant_instead(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) 
 
 
 @about("opac/lemma-30", LEMMA_30, reading=ALL_REWARDS, uses=["opac/lemma-28", "opac/eq-89"])
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING, sigma=CONTRACTIVE)
 def lemma_30(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
@@ -206,7 +207,7 @@ def without_horizon(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> 
     "reward, which mu still collects. The lemma holds once chi also ranges over the fake rewards. "
     "Theorem 6 survives: its proof can avoid this lemma (opac/theorem-6/without-chi).",
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING)
 def lemma_30_over_class(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: int
@@ -223,7 +224,7 @@ def lemma_30_over_class(
     uses=["opac/lemma-28", "opac/eq-89/chi-over-class/repaired"],
     ours=True,
 )
-@IN_BATCHES
+@THOROUGHLY
 @claim(**SETTING)
 def lemma_30_repaired(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: int
