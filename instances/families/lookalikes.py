@@ -13,9 +13,8 @@ import numpy as np
 
 from instances.arithmetic import Array, aligned, largest, like, table
 from instances.arithmetic.gaussian import normal_sign
-from instances.domains import Composite, Simplex, Size
+from instances.domains import Ball, Composite, Simplex, Size
 from instances.features import FeatureMDP, norm, root
-from instances.generators.ball import UnitBall
 from instances.mdp import MDP
 
 
@@ -86,7 +85,7 @@ class Lookalikes:
 
 
 def LookalikePairs() -> Composite:
-    parts: Any = {"laws": Simplex(2, "S"), "features": UnitBall("S", 2, "d")}
+    parts: Any = {"laws": Simplex(2, "S"), "features": Ball("S", 2, "d")}
     return Composite(Lookalikes, parts, {"S": Size(3, 3), "d": Size(1, 5)})
 
 

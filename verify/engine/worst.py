@@ -53,12 +53,15 @@ def worst_witness(
 
 def _sampled(claim: SearchedClaim, rng: np.random.Generator, count: int) -> list[Case]:
     space = claim.space
+    if not space.tables:  # each exact case can be costly, and sizes mostly matter at their ends
+        drawn = [space.largest(), *(space.sample_sizes(rng) for _ in range(count // 10))]
+        return list({tuple(sizes.items()): sizes for sizes in drawn}.values())
     return [space.select(space.sample(rng, space.sample_sizes(rng), 1), 0) for _ in range(count)]
 
 
 def _climbed(claim: SearchedClaim, case: Case, rng: np.random.Generator, width: int) -> Case:
     space, best = claim.space, -np.inf
-    for _ in range(200):
+    for _ in range(min(200, budget_of(claim, "quick") // (2 * width))):
         parents = space.map(lambda x: np.repeat(x[None], width, axis=0), case)
         children = space.join(space.select(parents, [0]), space.mutate(rng, parents))
         scores = np.nan_to_num(score_batch(claim, children, width + 1, _DAMPING).excess, nan=-2)

@@ -12,9 +12,8 @@ from instances import (
 from instances.arithmetic import Array
 from instances.arithmetic.gaussian import normal_density, normal_sign
 from instances.features import norm
-from instances.generators.ball import UnitBall
 from instances.measures.closedness import backup_maps, linear_fit
-from verify import Box, Size, assume, at_most, claim, equal, settings
+from verify import Ball, Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
 
@@ -101,9 +100,7 @@ def tangent_below(features: Array, w: Array, v: Array, sigma: Any, noise: Any) -
     "smooth, so its gradient is the only slope of a tangent that stays below it.",
 )
 @settings(budget=0.15)
-@claim(
-    d=Size(1, 4), features=UnitBall(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2)
-)
+@claim(d=Size(1, 4), features=Ball(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2))
 def eq_11(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
     """The mean feature of a perturbed linear policy is the gradient of the smoothed maximum."""
     return tangent_below(features, w, v, sigma, sigma)

@@ -7,8 +7,7 @@ import sympy
 from instances.arithmetic import Array, Exact, like, log, sqrt, table
 from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
 from instances.features import norm
-from instances.generators.ball import UnitBall
-from verify import Box, along, assume, at_most, claim, settings, up_to_a_constant
+from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, about
 
 RESIDUAL = (
@@ -74,6 +73,11 @@ def little_noise(sigma: Any) -> dict[str, Any]:
     return on_a_tie(sigma, 1, sigma)
 
 
+def little_noise_and_less_error(sigma: Any) -> dict[str, Any]:
+    """The same with g = sigma^2. The twin's slope stays near 1, so it is sigma's and not eps's."""
+    return on_a_tie(sigma**2, 1, sigma)
+
+
 def small_error(g: Any) -> dict[str, Any]:
     """The same features at sigma = 1/100."""
     return on_a_tie(g, 1, Exact(1) / 100)
@@ -112,10 +116,11 @@ def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     uses=["ibe/eq-11", "ibe/eq-12", "ibe/lemma-3.4"],
 )
 @along(little_noise, sigma=SMALL, towards=0, needs=lambda sigma: tilt_needs(sigma, 1, sigma))
+@along(little_noise_and_less_error, sigma=SMALL, towards=0)
 @along(small_error, g=SMALL, towards=0)
 @along(short_weights, length=[1, 0.5, 0.25, 0.125], towards=0)
 @settings(batched=True, budget=0.06)
-@up_to_a_constant(pairs=LookalikePairs(), w=UnitBall("d"), sigma=Box(0.0001, 1))
+@up_to_a_constant(pairs=LookalikePairs(), w=Ball("d"), sigma=Box(0.0001, 1))
 def repaired(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     """The same for weights in the unit ball and noise at most 1."""
     return at_most(pairs.closedness_residual(w, sigma), zeta(pairs.bellman_error(), sigma, d))
@@ -126,6 +131,12 @@ def repaired(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     sigma=SMALL,
     towards=0,
     needs=lambda sigma: tilt_needs(sigma, 1, sigma, noise_term=False),
+)
+@along(
+    little_noise_and_less_error,
+    sigma=SMALL,
+    towards=0,
+    needs=lambda sigma: tilt_needs(sigma**2, 1, sigma, noise_term=False),
 )
 @repaired.twin
 def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:

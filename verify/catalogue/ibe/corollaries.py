@@ -16,10 +16,9 @@ from instances.arithmetic import Array, Exact, largest, table
 from instances.domains import Composite, Domain
 from instances.families.lookalikes import shifted, tilted
 from instances.features import norm
-from instances.generators.ball import UnitBall
 from instances.measures import backup_maps, boundedness, closedness_residual, inherent_bellman_error
 from instances.measures.closedness import reward_weights, scores, value_weights
-from verify import Box, Size, along, assume, at_most, claim, equal, settings, up_to_a_constant
+from verify import Ball, Box, Size, along, assume, at_most, claim, equal, settings, up_to_a_constant
 from verify.catalogue.ibe.closedness_with_error import SMALL, tilt_seen, zeta, zeta_in_the_plane
 from verify.claims import Comparison, Conclusion, about
 
@@ -44,7 +43,7 @@ NEARLY_COMPLETE: dict[str, Domain] = {
         {"nearly": BellmanCompleteMDPs(mixing=0.25, jitter=0.25), "bumps": Box(0, 0.05, "H", 4)},
         PLANAR,
     ),
-    "v": UnitBall("d"),
+    "v": Ball("d"),
     "sigma": Box(0.001, 1),
 }
 
@@ -196,7 +195,7 @@ def shrunk_weights(model: FeatureMDP, v: Array, sigma: Any, scale: Any) -> tuple
     uses=["ibe/corollary-3.3"],
 )
 @settings(budget=0.02)
-@claim(**PLANAR, model=BellmanCompleteMDPs(), v=UnitBall("d"), sigma=Box(0.001, 4), c=Box(0.01, 1))
+@claim(**PLANAR, model=BellmanCompleteMDPs(), v=Ball("d"), sigma=Box(0.001, 4), c=Box(0.01, 1))
 def short_enough(model: FeatureMDP, v: Array, sigma: Any, c: Any, H: int) -> Comparison:
     """The last part of Corollary 3.3."""
     lengths, B = shrunk_weights(model, v, sigma, c)

@@ -9,8 +9,7 @@ from instances.arithmetic import Array, Exact, like
 from instances.arithmetic.gaussian import normal_sign
 from instances.domains import Domain
 from instances.features import norm
-from instances.generators.ball import UnitBall
-from verify import Box, Size, along, at_most, claim, settings, up_to_a_constant
+from verify import Ball, Box, Size, along, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, Conclusion, about
 
 ON_A_LINE = (
@@ -82,9 +81,9 @@ def without_the_radius(eps: Any, sigma: Any, beta: Any) -> Comparison:
 TWO_WEIGHTS: dict[str, Domain] = {
     "A": Size(2, 4),
     "d": Size(1, 2),
-    "features": UnitBall("A", "d"),
-    "w": UnitBall("d"),
-    "v": UnitBall("d"),
+    "features": Ball("A", "d"),
+    "w": Ball("d"),
+    "v": Ball("d"),
     "sigma": Box(0.05, 2),
 }
 L1 = r"\sum_a|\pi_{h,w,\sigma}(a|x) - \pi_{h,w',\sigma}(a|x)| \le "
@@ -104,7 +103,7 @@ def distances(features: Array, w: Array, v: Array, sigma: Any) -> tuple[Any, Any
     reading="Total variation is half the l1 distance, as in the display before and in Lemma 4.10.",
     expect="refuted",
     consequence="The l1 distance is twice the total variation. The proof has that factor to spare, "
-    "so Lemma 4.7 and Theorem 4.1 survive.",
+    "so Lemma 4.7 and Theorem 4.1 are unaffected.",
 )
 @settings(budget=0.1)
 @claim(**TWO_WEIGHTS)

@@ -9,10 +9,9 @@ from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_li
 from instances.arithmetic import Array, largest, like, maximum, solve
 from instances.domains import Composite
 from instances.features import norm, root
-from instances.generators.ball import UnitBall
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
-from verify import Box, Simplex, Size, assume, at_most, claim, settings
+from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings
 from verify.catalogue.ibe.induced_mdp import induced
 from verify.claims import Comparison, Conclusion, about
 
@@ -59,7 +58,7 @@ NEARLY_COMPLETE = Composite(
         "model": BellmanCompleteMDPs(mixing=0.02, jitter=0.02),
         "kept": Box(0, 1),
         "visits": Box(0, 1, "H", 5, 4),
-        "v": UnitBall("H", "d"),
+        "v": Ball("H", "d"),
         "sigma": Box(0.01, 1),
         "other": Simplex("H", 5, 4),
     },
@@ -78,6 +77,7 @@ class Critique:
     """The same for the other policy."""
     width: Any
     """alpha times the sum of the norms of its mean features."""
+    alpha: Any
     zeta: Any
     H: int
     B: Any
@@ -123,7 +123,8 @@ def critique(problem: Problem, room: Any) -> Critique:
     imagined = induced(mdp, scores(model, w), pi)
     visited = (mdp.occupancy(problem.other)[..., None] * phi).sum(axis=(1, 2))
     optimism, shift = (imagined.value(p) - mdp.value(p) for p in (pi, problem.other))
-    return Critique(optimism, shift, length(visited, inverses).sum() * alpha, zeta, H, B)
+    width = length(visited, inverses).sum() * alpha
+    return Critique(optimism, shift, width, alpha, zeta, H, B)
 
 
 ITEM_2 = (

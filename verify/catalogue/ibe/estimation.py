@@ -7,9 +7,8 @@ import numpy as np
 
 from instances.arithmetic import Array, largest, like, log
 from instances.domains import Composite, Domain
-from instances.generators.ball import UnitBall
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, assume, at_most, claim, settings, with_probability
+from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings, with_probability
 from verify.claims import Comparison, about
 
 
@@ -40,7 +39,7 @@ def within(state: State, N: int, delta: Any, *, sup_norm: bool, more: Any = 1) -
 ANY_STATE: dict[str, Domain] = {
     "A": Size(2, 3),
     "d": Size(1, 3),
-    "state": Composite(State, {"features": UnitBall("A", "d"), "law": Simplex("A")}),
+    "state": Composite(State, {"features": Ball("A", "d"), "law": Simplex("A")}),
     "delta": Box(0.0001, 0.9),
 }
 SUP_NORM = (

@@ -17,10 +17,9 @@ from instances.arithmetic import (
     sqrt,
     table,
 )
-from instances.domains import Composite
-from instances.generators.ball import UnitBall
+from instances.domains import Composite, Domain
 from instances.tails import every_dataset
-from verify import Box, Size, along, at_most, claim, settings, up_to_a_constant
+from verify import Ball, Box, Size, along, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, about
 
 ALPHA = r"\alpha \ge 4\beta\zeta_\sigma\sqrt n + C\beta d\log^{1/2}(dn\beta/(\sigma\delta))"
@@ -89,7 +88,7 @@ GROWING = [10**k for k in range(6)]
     consequence="The last display of the proof drops the ridge's bias, the 3 beta B of Eq 26. Add "
     "it to alpha, and ask for beta >= 1, as the proof does. Theorem 4.1 keeps its rates in n and "
     "eps, but its proof gives a further term B^2 H / sqrt n beside B H d / sqrt n.",
-    uses=["ibe/corollary-3.2", "ibe/lemma-4.7", "ibe/lemma-b.1", "ibe/lemma-b.2"],
+    uses=["ibe/corollary-3.2", "ibe/eq-31", "ibe/lemma-4.7", "ibe/lemma-b.2"],
 )
 @along(
     small_features, B=GROWING, needs=lambda B: small_features_need(B, sympy.sqrt(sympy.log(32 * B)))
@@ -120,9 +119,8 @@ PROBLEMS = Composite(
     ours=True,
     uses=[
         "ibe/corollary-3.2/repaired",
-        "ibe/lemma-4.6/determinant",
+        "ibe/eq-31/repaired",
         "ibe/lemma-4.7/repaired",
-        "ibe/lemma-b.1",
         "ibe/lemma-b.2",
     ],
 )
@@ -151,7 +149,7 @@ def volume(phi: Array, d: int) -> Any:
 
 @about("ibe/lemma-4.6/determinant", r"\det\Sigma_h \le \left(\frac{d+n}{d}\right)^d")
 @settings(batched=True, budget=0.15)
-@claim(n=Size(1, 8), d=Size(1, 4), phi=UnitBall("n", "d"))
+@claim(n=Size(1, 8), d=Size(1, 4), phi=Ball("n", "d"))
 def determinant_bound(phi: Array, n: int, d: int) -> Comparison:
     """The bound on the determinant that leads to Eq 31."""
     return at_most(volume(phi, d), like(phi, d + n) ** d / d**d)
@@ -161,3 +159,58 @@ def determinant_bound(phi: Array, n: int, d: int) -> Comparison:
 def without_the_power(phi: Array, n: int, d: int) -> Comparison:
     """It is at most 1 + n, as in one dimension."""
     return at_most(volume(phi, d), 1 + n)
+
+
+def self_normalised_radius(phi: Array, N: int, delta: Any, d: int, factor: Any) -> Comparison:
+    """`factor` is the coefficient on the left over that on the right, without d^(1/2)."""
+    by_volume = log(volume(phi, d)) / 2 + log(N / delta)
+    return at_most(factor**2 * by_volume, d * log(N * (d + phi.shape[-2]) / (d * delta)))
+
+
+UNION_BOUND: dict[str, Domain] = {
+    "n": Size(1, 8),
+    "d": Size(1, 4),
+    "N": Size(1, 100),
+    "phi": Ball("n", "d"),
+}
+EQ_31 = (
+    r"\log^{1/2}\frac{\det(\Sigma_h)^{1/2}}{\delta/N}"
+    r" \le 8\beta d^{1/2}\log^{1/2}\left(N\cdot\frac{d+n}{d\delta}\right)"
+)
+SQUARED = "Both sides are divided by 8 beta and squared."
+
+
+@about(
+    "ibe/eq-31",
+    r"32\beta^2" + EQ_31,
+    reading=f"The display that leads to Eq 31, for beta = 2 B H, which is at least 2. {SQUARED}",
+    expect="refuted",
+    consequence="Lemma B.1 bounds a square, so its factor 32 beta^2 belongs under the root. Eq 31 "
+    "then follows, and Theorem 4.1 is unaffected.",
+    uses=["ibe/lemma-b.1", "ibe/lemma-4.6/determinant"],
+)
+@settings(batched=True, budget=0.05)
+@claim(**UNION_BOUND, delta=Box(0.001, 0.999), beta=Box(2, 100))
+def eq_31(phi: Array, N: int, delta: Any, d: int, beta: Any) -> Comparison:
+    """The radius that Lemma B.1 gives at one point of the cover, as printed."""
+    return self_normalised_radius(phi, N, delta, d, 4 * beta)
+
+
+@about(
+    "ibe/eq-31/repaired",
+    r"\sqrt{32}\,\beta" + EQ_31,
+    reading=SQUARED,
+    ours=True,
+    uses=["ibe/lemma-b.1", "ibe/lemma-4.6/determinant"],
+)
+@settings(batched=True, budget=0.05)
+@claim(**UNION_BOUND, delta=Box(0.001, 0.999))
+def eq_31_repaired(phi: Array, N: int, delta: Any, d: int) -> Comparison:
+    """The same with the factor under the root."""
+    return self_normalised_radius(phi, N, delta, d, sqrt(like(delta, 32)) / 8)
+
+
+@eq_31_repaired.twin
+def five_for_eight(phi: Array, N: int, delta: Any, d: int) -> Comparison:
+    """The right side has 5 beta."""
+    return self_normalised_radius(phi, N, delta, d, sqrt(like(delta, 32)) / 5)

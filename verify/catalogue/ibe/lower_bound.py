@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances import Policy
+from instances import FeatureMDP, Policy
 from instances.arithmetic import Array, Exact, like, minimum, sqrt
+from instances.domains import Domain
 from instances.families.bellman_error import R
 from instances.families.bellman_error_game import minimax_gap_by_program
 from instances.families.two_point import two_point
 from instances.games import Bracket, minimax_risk
+from instances.measures import boundedness, coverage_parameter, inherent_bellman_error
 from instances.tails import every_dataset
 from verify import (
     Box,
@@ -18,6 +20,7 @@ from verify import (
     along,
     at_most,
     claim,
+    equal,
     minimax_at_least,
     settings,
     up_to_a_constant,
@@ -120,6 +123,42 @@ def data_are_useless(half: int) -> Comparison:
     return minimax_at_least(with_hidden_transition(2 * half), Exact("0.1") / (2 * half))
 
 
+def coverage_of_the_best(model: FeatureMDP, action: int) -> Any:
+    """A quarter of the data at each first action, and at each second state."""
+    visits = np.array([[[1, 1], [0, 0]], [[1, 0], [1, 0]]])
+    return coverage_parameter(model, Policy.deterministic(np.full((2, 2), action), 2), visits)
+
+
+COINS: dict[str, Domain] = {"half": Size(1, 3), "best": Size(0, 1), "paid": Size(0, 1)}
+
+
+def coin(half: int, best: int, paid: int) -> FeatureMDP:
+    return two_point(Exact(1 if best == paid else -1) / (20 * half), paid)
+
+
+@about(
+    "ibe/theorem-5.1/sampling-term/assumptions",
+    r"\varepsilon_{\mathsf{BE}} = 0,\quad B = \sqrt2,\quad \mathscr C_{\mathcal D,\pi^\star}\le4",
+    reading="Either reward and either sign of the edge, so the printed pair and the repaired one. "
+    "The proof gives no values for B and the coverage.",
+)
+@claim(**COINS)
+def coin_is_admissible(half: int, best: int, paid: int) -> Conclusion:
+    """The instance for 1 / sqrt n is Bellman complete, bounded and covered."""
+    model = coin(half, best, paid)
+    return (
+        equal(inherent_bellman_error(model).value, 0),
+        equal(boundedness(model).value, sqrt(2)),
+        at_most(coverage_of_the_best(model, best), 4),
+    )
+
+
+@coin_is_admissible.twin
+def coverage_of_a_fair_coin(half: int, best: int, paid: int) -> Comparison:
+    """The coverage is at most 2 + sqrt 2, as it is with no edge."""
+    return at_most(coverage_of_the_best(coin(half, best, paid), best), 2 + sqrt(2))
+
+
 def least_gap(eps: Any, quarter: int) -> Any:
     """Of the instance that the proof picks, repaired: the family if eps > 1 / n, else the coin."""
     n = like(eps, 4 * quarter)
@@ -156,6 +195,7 @@ HALVES = [4**k for k in range(5)]
         "ibe/theorem-5.1/coverage/repaired",
         "ibe/theorem-5.1/kl",
         "ibe/theorem-5.1/printed-values",
+        "ibe/theorem-5.1/sampling-term/assumptions",
         "ibe/theorem-5.1/sampling-term/repaired",
     ],
 )

@@ -147,7 +147,7 @@ EXACTLY = settings(exact_only=True, budget=0.4)
     reading="At s_1, and at t_1 with the action b_init.",
     expect="refuted",
     consequence="The first coordinate of those features is alpha, and the proof takes it for 1. "
-    "Divide T_1 by alpha; it stays in B_1. Lemma 5.2 and Theorem 5.1 survive.",
+    "Divide T_1 by alpha; it stays in B_1. The bound on the error and Theorem 5.1 survive.",
 )
 @EXACTLY
 @claim(**MEMBERS, corner=Box(-1, 1, 2))

@@ -78,6 +78,62 @@ def without_the_hypothesis(learner: Learner) -> Comparison:
     return loses(learner, against_the_drift(learner), 256)
 
 
+def cost_of_shifting(learner: Learner, side: int, denominator: int, allowance: int) -> Comparison:
+    L, one = learner.levels, like(learner.first, 1)
+    assume(~drifts(learner))
+    assume(2 * rises(learner.rho) >= 1)
+    assume(4 * rises(learner.rho_by_side[..., side, :]) >= 1)
+    change = learner.value(side, shifts_at_rises(learner, side)) - learner.value(side)
+    return at_most(L * change / learner.z + one / denominator, one * allowance / (2 * R * L))
+
+
+LAST_LINE = (
+    r"\frac1{Z_0}\mathbb E_{\pi\sim\mathcal D_0}\left[V_1^{M^{\mathbf b},\pi} - V_1^{M^{\mathbf b'}"
+    r",\pi}\right] \le -\frac{\alpha\sqrt\varepsilon}{4}"
+)
+ANY_SIDE = (
+    "Case 1 fails, the rises of rho sum to 1/2, and e* is any side on which they sum to 1/4: the "
+    f"proof's hypotheses, with their lost factor L put back. {MERGED}"
+)
+
+
+@about(
+    "ibe/eq-52/last-line",
+    LAST_LINE,
+    reading=ANY_SIDE,
+    expect="refuted",
+    consequence="The side e* is known to rise by 1/4, and the last line takes 1/2. With 1/4 the "
+    "allowance of Eq 51 is too coarse to finish Case 3. The true excess is at most "
+    "alpha eps / (2 R), and the 1/40 still holds. Lemma 5.3 and Theorem 5.1 survive.",
+    uses=["ibe/eq-52/repaired"],
+)
+@IN_BATCHES
+@claim(learner=Learners(), side=Size(0, 1))
+def last_line(learner: Learner, side: int) -> Comparison:
+    """In Case 3, shifting the levels costs a learner a quarter of alpha sqrt eps."""
+    return cost_of_shifting(learner, side, 4, 0)
+
+
+@about(
+    "ibe/eq-52/last-line/repaired",
+    LAST_LINE + r" + \frac{\alpha\varepsilon}{2R}",
+    reading=ANY_SIDE,
+    ours=True,
+    uses=["ibe/eq-49"],
+)
+@IN_BATCHES
+@claim(learner=Learners(), side=Size(0, 1))
+def last_line_repaired(learner: Learner, side: int) -> Comparison:
+    """The same, less what the second coordinate of the reward can give back."""
+    return cost_of_shifting(learner, side, 4, 1)
+
+
+@last_line_repaired.twin
+def a_third(learner: Learner, side: int) -> Comparison:
+    """The cost is a third of alpha sqrt eps."""
+    return cost_of_shifting(learner, side, 3, 1)
+
+
 def case_3_with(learner: Learner, least_rise: Any, denominator: int) -> Comparison:
     assume(~drifts(learner))
     assume(rises(learner.rho) >= least_rise)
@@ -97,7 +153,7 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
     expect="refuted",
     consequence="The split before it gives rises that sum to 1/2, and the heading drops their "
     "1 / L. With that hypothesis the bound 1/40 holds. Lemma 5.3 and Theorem 5.1 survive.",
-    uses=["ibe/eq-49", "ibe/eq-52"],
+    uses=["ibe/eq-49", "ibe/eq-52", "ibe/eq-52/last-line"],
 )
 @IN_BATCHES
 @claim(learner=Learners())
@@ -111,7 +167,7 @@ def case_3(learner: Learner) -> Comparison:
     NOT_CASE_1 + RISES + r"\frac12" + LOSES % 40,
     reading=MEMBER,
     ours=True,
-    uses=["ibe/eq-49", "ibe/eq-52/repaired"],
+    uses=["ibe/eq-49", "ibe/eq-52/last-line/repaired"],
 )
 @IN_BATCHES
 @claim(learner=Learners())

@@ -13,7 +13,7 @@ from verify.claims import Comparison, Conclusion, about
 from verify.constants import bellman_error
 from verify.constants.evaluation import evaluate, typeset
 
-HALF_LEVELS = Size(1, 8)
+HALF_LEVELS = Size(1, 5)
 """L / 2, since the paper takes L to be even."""
 BITS = Size(0, 1)
 

@@ -8,8 +8,7 @@ from instances.arithmetic import Array, aligned, largest, like, sqrt
 from instances.arithmetic.gaussian import mean_normal_norm, normal_sign
 from instances.domains import Domain
 from instances.features import norm
-from instances.generators.ball import UnitBall
-from verify import Box, Size, at_most, claim, settings
+from verify import Ball, Box, Size, at_most, claim, settings
 from verify.claims import Comparison, Conclusion, about
 
 IN_A_BOX = (
@@ -19,8 +18,8 @@ IN_A_BOX = (
 GAME: dict[str, Domain] = {
     "T": Size(1, 16),
     "d": Size(1, 3),
-    "corner": UnitBall("d"),
-    "rewards": UnitBall("T", "d"),
+    "corner": Ball("d"),
+    "rewards": Ball("T", "d"),
 }
 NOISE: dict[str, Domain] = {"mean": Box(-10, 10, "d"), "eta": Box(0.05, 5), "omega": Box(0.1, 4)}
 REGRET = r"\max_{\phi^\star\in\Phi}\sum_{t=1}^T\langle\phi^\star - \phi^{(t)}, w^{(t)}\rangle \le "

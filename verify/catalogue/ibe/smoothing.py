@@ -167,7 +167,7 @@ INTEGRAL = r"\int_{\Delta^2}^\infty e^{-y/(20\sigma^2)}\,dy = "
     "ibe/eq-15",
     INTEGRAL + r"\frac{1}{20\sigma^2}\,e^{-\Delta^2/(20\sigma^2)}",
     reading="The second line of Eq 15, with sympy's integral on the left.",
-    note="The variable of integration is printed as sigma.",
+    note="The variable of integration is printed as sigma, and the last line has a stray epsilon.",
     expect="refuted",
     consequence="The factor is upside down. It is at most 5, which the exponential in the next "
     f"line absorbs. {SURVIVES}",

@@ -1,0 +1,166 @@
+import itertools
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import norm as gaussian
+
+from algorithms import critic, expected_ftpl
+from instances import FeatureMDP, TransitionData, perturbed_linear_policy
+from instances.domains import Size, Space
+from instances.measures import closedness_residual, inherent_bellman_error
+from instances.measures.closedness import linear_fit
+from verify.catalogue import ibe
+from verify.catalogue.ibe import (
+    corollaries,
+    final_error,
+    good_event,
+    regret,
+    self_normalised,
+    smoothing,
+)
+from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
+from verify.claims.comparisons import Inadmissible
+from verify.engine.discovery import select
+from verify.engine.runner import check_alone
+
+CLAIMS = {claim.id.removeprefix("ibe/"): claim for claim in select(["ibe"])}
+NUMBERED = [
+    *(f"theorem-{k}" for k in (4.1, 4.8, 5.1)),
+    *(f"lemma-{k}" for k in (3.1, 3.4, 4.3, 4.4, 4.5, 4.6, 4.7, 4.9, "4.10", 5.2, 5.3)),
+    *(f"lemma-{k}" for k in ("b.1", "b.2", "b.3", "c.1")),
+    *(f"corollary-{k}" for k in (3.2, 3.3)),
+    "definition-4.2",
+    *(f"eq-{k}" for k in (2, 4, 5, 35, 36, 37, 39, 40)),
+]
+FINDINGS = Path(__file__).parents[3] / "docs/findings-ibe.md"
+
+
+def draws(domains, rng, count):
+    space = Space(domains)
+    for _ in range(count):
+        case = space.select(space.sample(rng, space.sample_sizes(rng), 1), 0)
+        yield space.arguments(case, list(domains))
+
+
+def used_by(name):
+    direct = {used.removeprefix("ibe/") for used in CLAIMS[name].about.uses}
+    return direct.union(*map(used_by, direct))
+
+
+@pytest.mark.parametrize("name", NUMBERED)
+def test_each_statement_is_there_as_printed(name):
+    assert not CLAIMS[name].about.ours
+
+
+def test_the_main_theorems_name_what_they_use():
+    assert ibe.MAIN == ["ibe/theorem-4.1", "ibe/theorem-5.1"]
+    upper = used_by("theorem-4.1/repaired")
+    assert upper >= {"lemma-3.1/repaired", "lemma-4.5/repaired", "lemma-4.9", "lemma-b.1"}
+    assert used_by("theorem-5.1") >= {"lemma-5.2/repaired", "lemma-5.3", "eq-49"}
+
+
+def test_no_standing_claim_rests_on_an_erratum():
+    for name, claim in CLAIMS.items():
+        if claim.expect == "stands":
+            assert [used for used in used_by(name) if CLAIMS[used].expect == "refuted"] == []
+
+
+def test_the_findings_list_every_erratum_and_no_other():
+    errata = FINDINGS.read_text().split("\n## ")[1:3]
+    listed = re.findall(r"^\| `([^`]+)`", "\n".join(errata), re.MULTILINE)
+    assert sorted(listed) == sorted(n for n, claim in CLAIMS.items() if claim.expect == "refuted")
+
+
+def test_the_noise_term_of_lemma_3_1_is_needed_at_any_error():
+    (twin,) = CLAIMS["lemma-3.1/repaired"].twins
+    growths = check_alone(twin, "quick", 0).constant.growths
+    assert [growth.limit for growth in growths] == ["oo", "oo"]
+    assert [growth.exponent for growth in growths] == pytest.approx([1, 1], abs=0.1)
+
+
+def test_the_explicit_bound_on_whole_mdps(rng):
+    """There e_0 is at most eps / 2, since B_h contains the unit ball and rewards are dropped."""
+    ratios = []
+    for x in draws({**corollaries.NEARLY_COMPLETE, "d": Size(2, 3)}, rng, 30):
+        mdp, features = x["model"].mdp, x["model"].features
+        model = FeatureMDP(mdp.with_rewards(0 * mdp.rewards), features)
+        e_0 = inherent_bellman_error(model, in_ball=False).value / 2
+        residual = closedness_residual(model, perturbed_linear_policy(features, x["v"], x["sigma"]))
+        bound = e_0 * math.sqrt(x["d"] + x["v"] @ x["v"] / x["sigma"] ** 2)
+        ratios += [residual / bound] if e_0 > 1e-6 else []
+    assert 0.1 < max(ratios) <= 1
+
+
+@pytest.mark.parametrize(("H", "gap"), [(11, 0.0104383), (40, 0.0330)])
+def test_the_gap_that_exceeds_the_final_error(H, gap):
+    bracket = final_error.mean_gap(H, 0.01, 0.01)
+    assert (bracket.low, bracket.high) == pytest.approx((gap, gap), rel=2e-3)
+
+
+def test_the_closed_form_critic_against_the_learners(rng):
+    compared = 0
+    for x in draws({"problem": NEARLY_COMPLETE}, rng, 20):
+        problem, model = x["problem"], x["problem"].model
+        try:
+            found = critique(problem, 1.5)
+        except Inadmissible:
+            continue
+        data = TransitionData(model.features, problem.counts, model.mdp.rewards)
+        solved = critic(data, problem.pi, alpha=found.alpha, beta=2 * found.B * found.H)
+        assert found.optimism == pytest.approx(solved.value - model.mdp.value(problem.pi), abs=1e-7)
+        compared += 1
+    assert compared >= 10
+
+
+def test_the_least_alpha_against_every_sequence_of_samples():
+    later, law, n = np.array([[0.5, -0.25], [0.1, 0.3]]), np.array([0.3, 0.7]), 5
+    phi, theta, beta, sigma, delta = 0.5, 0.4, 3.0, 0.8, 0.3
+    gram, outcomes = 1 + n * phi**2, []
+    for states in map(list, itertools.product((0, 1), repeat=n)):
+        worst = 0
+        for v, w, error in itertools.product((-1, 0, 1), (-beta, 0, beta), (-1, 1)):
+            pi = perturbed_linear_policy(later[None, ..., None], [v], sigma).probabilities[0]
+            means = (pi * later).sum(axis=1)
+            fitted = phi * (phi * theta + (means[states] + error / math.sqrt(n)) * w).sum() / gram
+            worst = max(worst, math.sqrt(gram) * abs(theta + law @ means * w / phi - fitted))
+        outcomes.append((worst, law[states].prod()))
+    radii, chances = np.array(sorted(outcomes)).T
+    x = {"B": 1 / phi, "p": law[0], "theta": theta, "later": later}
+    found = good_event.least_alpha(x | {"beta": beta, "sigma": sigma, "delta": delta}, n)
+    assert found == pytest.approx(radii[np.argmax(chances.cumsum() >= 1 - delta / 2)])
+
+
+def test_the_smoothed_gradient_against_quadrature():
+    f = {"sigma": 0.4, "eps": 0.3, "B": 1.0, "D": 2.0, "point": 0.6, "knot": 0.5}
+    f |= {"left": -0.7, "right": 0.9, "far": 0.5}
+    x, step = np.linspace(-6, 6, 600_001, retstep=True)
+    inside = 0.3 * np.where(x < 0.8, -0.7, 0.9) * (2 * abs(x) >= 0.3)
+    kernel = gaussian.pdf(x, 0.6, 0.4) * (x - 0.6) / 0.4**2
+    expected = abs(np.where(abs(x) <= 1.25, inside, x) @ kernel) * step
+    assert smoothing.gradient(f, 0.25) == pytest.approx(expected, rel=1e-3)
+
+
+def test_the_regret_over_a_box_against_algorithm_4(rng):
+    corner, rewards = np.array([0.6, -0.3]), rng.normal(size=(9, 2))
+    actions = np.array(list(itertools.product((-1, 1), repeat=2))) * corner
+    played = expected_ftpl(actions, rewards, eta=0.7, omega=1.5)
+    expected = (actions @ rewards.sum(axis=0)).max() - (played * rewards).sum()
+    assert regret.regret(corner, rewards, np.zeros(2), 0.7, 1.5) == pytest.approx(expected)
+
+
+def test_the_self_normalised_sum_on_each_path(rng):
+    tree, ridge, n = rng.normal(size=(31, 2)), np.array([0.5, 2]), 4
+    found = zip(*self_normalised.on_every_path(tree, ridge, n), strict=True)
+    for bits, sides in zip(itertools.product((0, 1), repeat=n), found, strict=True):
+        phi = tree[list(itertools.accumulate(bits[:-1], lambda at, b: 2 * at + 1 + b, initial=0))]
+        total, gram = (1 - 2 * np.array(bits)) @ phi, np.diag(ridge) + phi.T @ phi
+        square = total @ np.linalg.solve(gram, total)
+        assert sides == pytest.approx((square, np.linalg.det(gram) / ridge.prod()))
+
+
+def test_the_corollaries_meet_rewards_that_are_not_linear(rng):
+    models = [x["model"] for x in draws(corollaries.NEARLY_COMPLETE, rng, 10)]
+    assert max(abs(linear_fit(m, m.mdp.rewards) - m.mdp.rewards).max() for m in models) > 0.01
