@@ -24,6 +24,7 @@ from verify.catalogue.ibe import (
 from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
 from verify.claims.comparisons import Inadmissible
 from verify.engine.discovery import select
+from verify.engine.replay import replay
 from verify.engine.runner import check_alone
 
 CLAIMS = {claim.id.removeprefix("ibe/"): claim for claim in select(["ibe"])}
@@ -35,6 +36,14 @@ NUMBERED = [
     "definition-4.2",
     *(f"eq-{k}" for k in (2, 4, 5, 35, 36, 37, 39, 40)),
 ]
+BOTH_SIDES_RISE_LATE = {
+    "half": 2,
+    "learner.weights": [1, 0],
+    "learner.first": ["1/2"] * 2,
+    "learner.root": ["1/2"] * 2,
+    "learner.at_t": [[[[0, 0], [0, "1/4"]], [[1, 1], [1, "3/4"]]]] * 2,
+    "learner.at_s": [[[[1, 0, 0, 0]] * 2] * 2] * 2,
+}
 FINDINGS = Path(__file__).parents[3] / "docs/findings-ibe.md"
 
 
@@ -72,6 +81,27 @@ def test_the_findings_list_every_erratum_and_no_other():
     errata = FINDINGS.read_text().split("\n## ")[1:3]
     listed = re.findall(r"^\| `([^`]+)`", "\n".join(errata), re.MULTILINE)
     assert sorted(listed) == sorted(n for n, claim in CLAIMS.items() if claim.expect == "refuted")
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs"),
+    [
+        ("theorem-4.1", {"H": 11, "p": "1/100", "final": "1/100"}),
+        ("theorem-4.1/drawn-iterate", {"p": 1, "final": "1/3", "delta": "1/100"}),
+        (
+            "theorem-4.8",
+            {"T": 4, "d": 1, "corner": [1], "rewards": [[1]] * 4}
+            | {"mean": [-10], "eta": 5, "omega": 3},
+        ),
+        ("eq-4", {"model.reward": "1/5", "model.survival": "2/3"}),
+        ("eq-39", {"H": 6, "p": "1/20", "final": "1/10"}),
+        ("lemma-4.4/sup-norm", {"N": 22, "d": 2, "p": "1/2", "delta": "1/20"}),
+        ("lemma-5.3/cases", {"half": 1, "above": [["4/3", "4/3"]]}),
+        *(("eq-52/last-line", BOTH_SIDES_RISE_LATE | {"side": side}) for side in (0, 1)),
+    ],
+)
+def test_the_witnesses_that_the_findings_quote(name, inputs):
+    assert replay(CLAIMS[name], inputs)[0]
 
 
 def test_the_noise_term_of_lemma_3_1_is_needed_at_any_error():

@@ -10,6 +10,9 @@ UNCHECKED = {
     "bounds on cost, which no finite run can confirm or refute.",
     "Lemmas 4.6 and 4.7 for d > 1": "The supremum over a class of policies, and the least size of "
     "a cover, can be computed only for d = 1. The steps that bring in d are checked.",
+    "Lemma 3.4, Theorem 4.8 and Lemma B.1 in full generality": "They are checked on step "
+    "functions of one coordinate, on boxes with Gaussian noise, and on fair signs, where the left "
+    "sides can be computed exactly.",
     "Infinite state and action spaces": "Every MDP here is finite.",
     "Remark 1.1, Remark 4.1 and Appendix A": "They describe other papers.",
 }

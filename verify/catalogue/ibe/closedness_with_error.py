@@ -59,8 +59,8 @@ def long_weights(g: Any) -> dict[str, Any]:
 
 
 def growing_weights(length: Any) -> dict[str, Any]:
-    """The same at g = 1/1000, with w = (0, length)."""
-    return on_a_tie(Exact(1) / 1000, length, 1)
+    """The same at g = 1e-6, with w = (0, length)."""
+    return on_a_tie(Exact(1) / 10**6, length, 1)
 
 
 def much_noise(g: Any) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def little_noise(sigma: Any) -> dict[str, Any]:
 
 
 def little_noise_and_less_error(sigma: Any) -> dict[str, Any]:
-    """The same with g = sigma^2. The twin's slope stays near 1, so it is sigma's and not eps's."""
+    """The same with g = sigma^2. The twin's slope is again near 1: sigma sets it, not eps."""
     return on_a_tie(sigma**2, 1, sigma)
 
 
@@ -111,7 +111,7 @@ def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
 @about(
     "ibe/lemma-3.1/repaired",
     rf"\|w\|_2\le1,\ \sigma\le1:\quad {RESIDUAL} \le {ZETA}",
-    reading=LOOKALIKES,
+    reading=f"{LOOKALIKES} The logarithm needs eps sigma <= d.",
     ours=True,
     uses=["ibe/eq-11", "ibe/eq-12", "ibe/lemma-3.4"],
 )

@@ -84,7 +84,7 @@ def cost_of_shifting(learner: Learner, side: int, denominator: int, allowance: i
     assume(2 * rises(learner.rho) >= 1)
     assume(4 * rises(learner.rho_by_side[..., side, :]) >= 1)
     change = learner.value(side, shifts_at_rises(learner, side)) - learner.value(side)
-    return at_most(L * change / learner.z + one / denominator, one * allowance / (2 * R * L))
+    return at_most(one / denominator - one * allowance / (2 * R * L), -L * change / learner.z)
 
 
 LAST_LINE = (
