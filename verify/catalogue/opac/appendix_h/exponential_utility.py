@@ -95,19 +95,20 @@ def pair_ratio(H: int, k: int, risk: Any) -> Any:
     r"\kappa_\mu(\sigma) = \frac{H}{2\left(\left(\frac{1+e^{2\lambda}}{2}\right)^H"
     r" - e^{\lambda H}\right)}",
     reading="The paper leaves this calculation to the reader; the formula is ours, on the uniform "
-    "chain. It is exponential in H for lambda < 0: 64/9, 768/61, 8192/369 at lambda = -ln 2.",
+    "chain. It is exponential in H for lambda < 0: 64/9, 768/61, 8192/369 at lambda = -ln 2. "
+    "Below |lambda| = 1e-9 the outcomes can be too close for balls to order.",
     ours=True,
 )
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 4), risk=RISKS)
 def exponential_kappa(H: int, risk: Any) -> Comparison:
     """A negative lambda makes kappa exponential."""
-    assume(risk != 0)
+    assume(abs(risk) * 10**9 >= 1)
     return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, H, risk))
 
 
 @exponential_kappa.twin
 def neighbours_are_worst(H: int, risk: Any) -> Comparison:
     """The supremum is taken to be at rewards one bit apart."""
-    assume(risk != 0)
+    assume(abs(risk) * 10**9 >= 1)
     return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, 1, risk))
