@@ -45,6 +45,16 @@ def test_verdicts(error, design, verdict, evidence):
     assert "NaN" not in result.model_dump_json()
 
 
+@pytest.mark.parametrize("scale", [0.1, 0.3, 0.7, 1.1])
+def test_rounding_refutes_no_rate(scale):
+    def exact(n, *_):
+        return scale * n**-0.5
+
+    assert judged(exact, level=exact).verdict == "supported"
+    assert judged(exact, slope=-0.3).verdict != "refuted"
+    assert judged(exact, slope=-0.7).verdict != "refuted"
+
+
 def test_the_worst_instance_counts():
     result = judged(lambda n, floor, rng: n**-0.5 + floor, instances=[0, 0.1])
     assert result.verdict == "refuted"

@@ -12,6 +12,8 @@ from verify.claims.results import Effort, Rate, Result, Series, Verdict
 
 _RESAMPLES = 2_000
 _REFUTING_ERRORS = 6
+_ROUNDING = 1e-9
+"""A trial without noise has no standard error to absorb the rounding of its mean."""
 _CONTROL_DOUBLINGS = 5
 """A control that is too close to call gets more data. A few looks cannot fake six errors."""
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
@@ -66,7 +68,7 @@ def _slope(design: Design, errors: Array) -> Array:
 def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, str]:
     if repeats < FEWEST_REPEATS:
         return Verdict.INCONCLUSIVE, f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
-    levels = np.array([design.level(x) for x in design.points])
+    levels = np.array([design.level(x) for x in design.points]) * (1 + _ROUNDING)
     overshoot = found.worst - levels - _REFUTING_ERRORS * found.resampled.std(axis=0)
     level = f"the error is at most {(found.worst / levels).max():.3g} times the declared level"
     misses = []
@@ -80,7 +82,7 @@ def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, s
     band = f"[{least:.2g}, {most:.2g}]" if math.isfinite(least) else f"(-∞, {most:.2g}]"
     slope = f"slope {found.slope:.3f}, 95% interval [{low:.3f}, {high:.3f}]"
     if found.has_slope:
-        margin = _REFUTING_ERRORS * found.slopes.std()
+        margin = _REFUTING_ERRORS * found.slopes.std() + _ROUNDING
         if not least - margin <= found.slope <= most + margin:
             misses.insert(0, f"{slope}, against the band {band}")
     if misses:
