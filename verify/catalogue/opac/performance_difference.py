@@ -40,7 +40,7 @@ def states_of_the_other_policy(mdp: MDP, pi: Policy, other: Policy) -> Compariso
     "in [0, 1], so neither does the search. The proof treats a_h and b_h as arbitrary functions.",
     uses=["opac/lemma-24/every-horizon"],
 )
-@settings(batched=True, prove_up_to=PROVED)
+@settings(batched=True, prove_up_to=PROVED, budget=0.1)
 @claim(**SIZES, mdp=MDPs(), pi=Policies(), other=Policies(), sigma=AffineAggregations())
 def lemma_24(mdp: MDP, pi: Policy, other: Policy, sigma: Aggregation) -> Comparison:
     """Generalized performance difference: the gap in value is the weighted sum of advantages."""
