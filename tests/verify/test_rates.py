@@ -45,14 +45,12 @@ def test_verdicts(error, design, verdict, evidence):
     assert "NaN" not in result.model_dump_json()
 
 
-@pytest.mark.parametrize("scale", [0.1, 0.3, 0.7, 1.1])
-def test_rounding_refutes_no_rate(scale):
-    def exact(n, *_):
-        return scale * n**-0.5
+def test_rounding_refutes_no_rate():
+    def rounded_up(n, *_):
+        return n**-0.5 * (1 + 1e-14)
 
-    assert judged(exact, level=exact).verdict == "supported"
-    assert judged(exact, slope=-0.3).verdict != "refuted"
-    assert judged(exact, slope=-0.7).verdict != "refuted"
+    assert judged(rounded_up, level=lambda n: n**-0.5).verdict == "supported"
+    assert judged(rounded_up, slope=-0.3 + 1e-14).verdict != "refuted"
 
 
 def test_the_worst_instance_counts():

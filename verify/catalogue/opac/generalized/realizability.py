@@ -1,0 +1,101 @@
+"""Step 3e of Appendix G.4: the best critic in the class, against the true Q-function."""
+
+from instances import MDP, Policy
+from instances.aggregations import AffineAggregation
+from instances.arithmetic import Array
+from instances.losses import policy_loss
+from verify import at_most, claim
+from verify.catalogue.opac.generalized.bounds import SETTING
+from verify.catalogue.opac.setting import (
+    IN_BATCHES,
+    THOROUGHLY,
+    sup,
+)
+from verify.claims import Comparison, about
+
+
+def realizability_gap(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, factor: int
+) -> Comparison:
+    own, true = (policy_loss(mdp, mu, pi, x, sigma) for x in (f, mdp.q_values(pi, sigma)))
+    return at_most(abs(own - true), factor * sup(f - mdp.backup(pi, f, sigma)))
+
+
+def against_later_residuals(
+    mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation, *, unrolled: bool
+) -> Comparison:
+    residuals = abs(f - mdp.backup(pi, f, sigma))
+    bound = mdp.with_rewards(residuals).q_values(pi) if unrolled else residuals
+    return at_most(abs(f - mdp.q_values(pi, sigma)), bound)
+
+
+@about(
+    "opac/eq-99/unrolled",
+    r"|f_h - Q_h^{\hat\pi}|(s,a) \le \mathbb{E}^{\hat\pi}\left[\sum_{h' \ge h}|\delta_{h'}|"
+    r" \,\middle|\, s_h = s, a_h = a\right]",
+    uses=["opac/lemma-25"],
+)
+@IN_BATCHES
+@claim(**SETTING)
+def unrolled(mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation) -> Comparison:
+    """A critic's error is at most the residuals still to come."""
+    return against_later_residuals(mdp, pi, f, sigma, unrolled=True)
+
+
+@unrolled.twin
+def own_step_alone(mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation) -> Comparison:
+    """Since the slopes contract, the residual at step h is enough."""
+    return against_later_residuals(mdp, pi, f, sigma, unrolled=False)
+
+
+REALIZABILITY = (
+    r"|\mathcal L_\mu^{W^{r^\star}}(\hat\pi,r^\star,f_{\hat\pi})"
+    r" - \mathcal L_\mu^{W^{r^\star}}(\hat\pi,r^\star,Q^{\hat\pi})| \le "
+)
+
+
+@about(
+    "opac/eq-99",
+    REALIZABILITY + r"2H^2\sqrt{\varepsilon_F}",
+    reading="As in Lemma 14, any critic is the realizer of the class that holds it alone.",
+    uses=["opac/eq-99/unrolled"],
+)
+@THOROUGHLY
+@claim(**SETTING)
+def eq_99(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """The realizability gap."""
+    return realizability_gap(mdp, mu, pi, f, sigma, 2 * H**2)
+
+
+@eq_99.twin
+def without_the_two(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """The factor 2 is dropped."""
+    return realizability_gap(mdp, mu, pi, f, sigma, H**2)
+
+
+@about(
+    "opac/eq-99/sharp",
+    REALIZABILITY + r"2H\sqrt{\varepsilon_F}",
+    reading="The gap is the weighted sum of residuals under the policy, less that under mu.",
+    uses=["opac/theorem-6/without-chi/identity"],
+    ours=True,
+)
+@THOROUGHLY
+@claim(**SETTING)
+def eq_99_sharp(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """The realizability gap is linear in H, as in Lemma 14."""
+    return realizability_gap(mdp, mu, pi, f, sigma, 2 * H)
+
+
+@eq_99_sharp.twin
+def one_per_later_step(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """H + 1 is enough, which is right at H = 1."""
+    return realizability_gap(mdp, mu, pi, f, sigma, H + 1)

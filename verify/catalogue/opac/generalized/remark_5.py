@@ -1,0 +1,105 @@
+"""Remark 5: Eq 92 through the coverage of whole trajectories, and for the cumulative return."""
+
+from typing import Any
+
+import numpy as np
+
+from instances import ALL_SUCCESS, MDP, Policy, expect, trajectory_law
+from instances.aggregations import AffineAggregation
+from instances.arithmetic import Array, largest, sqrt
+from instances.families.chain import follow, indicator_chain
+from instances.losses import reward_loss
+from verify import Box, Size, at_most, claim, less_than, settings
+from verify.catalogue.opac.change_of_measure import finite_concentrability
+from verify.catalogue.opac.generalized.bounds import LEAST, SETTING, kappa, operator_gap
+from verify.catalogue.opac.setting import (
+    IN_BATCHES,
+    LEARNED,
+    THOROUGHLY,
+    finite_ratio,
+)
+from verify.claims import Comparison, about
+
+
+def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
+    law = trajectory_law(mdp, pi)
+    own, logged = (law.along(x.probabilities).prod(axis=-1) for x in (pi, mu))
+    return largest(finite_ratio(own * (law.probabilities > 0), logged), -1)
+
+
+@about(
+    "opac/remark-5",
+    r"\sum_h \mathbb{E}_{d_h^{\pi^\star}}[|\Delta_h^r|] \le L\,(V_{\max}+1)"
+    r"\sqrt{H \kappa_{\pi^\star} C_\tau(\pi^\star)\,\mathcal L_\mu^{RM}(r)}",
+    reading=LEAST,
+    uses=["opac/eq-92/pointwise"],
+)
+@THOROUGHLY
+@claim(**SETTING)
+def remark_5(
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+) -> Comparison:
+    """The same gap, through the comparator's own kappa and the coverage of whole trajectories."""
+    coverage = kappa(mdp, pi, r, sigma) * trajectory_concentrability(mdp, pi, mu)
+    return operator_gap(mdp, mu, pi, learned, r, f, sigma, coverage)
+
+
+@remark_5.twin
+def without_coverage(
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+) -> Comparison:
+    """The root of C_tau stands in for C_tau."""
+    coverage = kappa(mdp, pi, r, sigma) * sqrt(trajectory_concentrability(mdp, pi, mu))
+    return operator_gap(mdp, mu, pi, learned, r, f, sigma, coverage)
+
+
+def both_products(H: int, p: Any) -> Comparison:
+    mdp, pi = indicator_chain([0] * H), follow([0] * H)
+    mu, opposite = Policy(np.tile([p, 1 - p], (H, 1, 1))), indicator_chain([1] * H).rewards
+    own = kappa(mdp, pi, opposite, ALL_SUCCESS) * trajectory_concentrability(mdp, pi, mu)
+    return less_than(
+        own, kappa(mdp, mu, opposite, ALL_SUCCESS) * finite_concentrability(mdp, pi, mu)
+    )
+
+
+@about(
+    "opac/remark-5/tighter",
+    r"\kappa_{\pi^\star} C_\tau(\pi^\star) < \kappa_\mu C_{sa}(\pi^\star)",
+    reading="The remark says that this can happen; the example is ours. On Theorem 5's chain, R "
+    "holds theta and its opposite, and mu takes the right action with a chance p above 1/2.",
+)
+@settings(exact_only=True, budget=0.25)
+@claim(H=Size(2, 4), p=Box(0.51, 0.99))
+def tighter(H: int, p: Any) -> Comparison:
+    """The trajectory form is the tighter one when mu favours the comparator."""
+    return both_products(H, p)
+
+
+@tighter.twin(p=Box(0.01, 0.99))
+def for_any_behaviour(H: int, p: Any) -> Comparison:
+    """It is tighter whatever mu favours."""
+    return both_products(H, p)
+
+
+@about(
+    "opac/remark-5/cumulative",
+    r"\left|\sum_h \mathbb{E}_{d_h^{\pi^\star}}[\Delta_h^r]\right|"
+    r" \le \sqrt{H C_{sa}(\pi^\star)\,\mathcal L_\mu^{RM}(r)}",
+    reading="This is also what Appendix H means by a bound as if kappa were 1.",
+    note="For the cumulative return Lemma 7 bounds the signed sum, which is all that the proof "
+    "needs there. It does not bound Eq 92's sum of absolute values; the twin shows it.",
+    uses=["opac/lemma-7"],
+)
+@IN_BATCHES
+@claim(**LEARNED)
+def cumulative(mdp: MDP, mu: Policy, pi: Policy, r: Array, H: int) -> Comparison:
+    """For the cumulative return, the change of trajectory measure does the work of kappa."""
+    C, gap = finite_concentrability(mdp, pi, mu), expect(mdp.occupancy(pi), mdp.rewards - r)
+    return at_most(gap**2, H * C * reward_loss(mdp, mu, r))
+
+
+@cumulative.twin
+def absolute_values(mdp: MDP, mu: Policy, pi: Policy, r: Array, H: int) -> Comparison:
+    """It bounds the sum of absolute values too."""
+    C, gap = finite_concentrability(mdp, pi, mu), expect(mdp.occupancy(pi), abs(mdp.rewards - r))
+    return at_most(gap**2, H * C * reward_loss(mdp, mu, r))
