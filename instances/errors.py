@@ -5,6 +5,10 @@ class InvalidInput(ValueError):
     """The caller's input is wrong; the message is one sentence that names the cause and place."""
 
 
+class TooManyTies(InvalidInput):
+    """There are too many greedy policies to list. A claim skips such a case."""
+
+
 class Undecided(Exception):
     """Exact arithmetic cannot settle this case. It is never evidence for or against a claim."""
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class MDP:
 
     def paired_with(self, policy: Policy) -> tuple[MDP, Array]:
         """This MDP and the policy's table in one arithmetic, once their shapes agree."""
-        if not isinstance(policy, Policy):
+        if not isinstance(policy := _as_policy(policy), Policy):
             raise InvalidInput(f"A Markov Policy is needed here, not a {type(policy).__name__}.")
         pi = policy.probabilities
         if pi.shape[-3:] != self.shape:
@@ -100,7 +101,7 @@ class MDP:
 
     def continuation(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """E[f_{h+1}(s', pi) | s, a], and g at the last step: (H, S, A)."""
-        values = policy.mean(f)
+        values = _as_policy(policy).mean(f)
         steps = [self.expected_next(h, values[..., h + 1, :]) for h in range(self.horizon - 1)]
         return _stack([*steps, sigma.final(self.rewards[..., -1, :, :])])
 
@@ -127,16 +128,18 @@ class MDP:
 
     def values(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """V: (H, S)."""
-        return policy.mean(self.q_values(policy, sigma))
+        return _as_policy(policy).mean(self.q_values(policy, sigma))
 
     def advantage(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """Q - V: (H, S, A)."""
         q = self.q_values(policy, sigma)
-        return q - policy.mean(q)[..., None]
+        return q - _as_policy(policy).mean(q)[..., None]
 
     def value(self, policy: Policy | Mixture, sigma: Aggregation = CUMULATIVE) -> Array:
         """J(pi), the expected outcome, by backward induction."""
-        return policy.average(lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma))))
+        return _as_policy(policy).average(
+            lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma)))
+        )
 
     def optimal_value(self, sigma: Aggregation = CUMULATIVE) -> Array:
         """The greatest J(pi)."""
@@ -158,11 +161,11 @@ class MDP:
 
     def occupancy(self, policy: Policy | Mixture) -> Array:
         """d_h(s, a) = P(s_h = s, a_h = a): (H, S, A)."""
-        return policy.average(lambda pi: self._forward(pi, None))
+        return _as_policy(policy).average(lambda pi: self._forward(pi, None))
 
     def weighted_occupancy(self, policy: Policy | Mixture, sigma: Aggregation) -> Array:
         """E[W_h 1{s_h = s, a_h = a}], where W_h is the product of the slopes before step h."""
-        return policy.average(lambda pi: self._forward(pi, sigma))
+        return _as_policy(policy).average(lambda pi: self._forward(pi, sigma))
 
     def _forward(self, policy: Policy, sigma: Aggregation | None) -> Array:
         mdp, pi = self.paired_with(policy)
@@ -173,6 +176,11 @@ class MDP:
             states = np.einsum("...sa,...sat->...t", mass, mdp.transitions[..., h, :, :, :])
             steps.append(states[..., None] * pi[..., h + 1, :, :])
         return _stack(steps)
+
+
+def _as_policy(policy: Any) -> Any:
+    """A bare table (H, S, A) will do for a policy."""
+    return Policy(policy) if isinstance(policy, np.ndarray | list) else policy
 
 
 def _stack(steps: list[Array]) -> Array:

@@ -1,13 +1,16 @@
 """Norms of value functions, and the policies that are greedy for them."""
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from instances.arithmetic import Array, is_float, largest, like, smallest, table
+from instances.errors import TooManyTies
 
 _ROUNDING = 1e-12
+_MOST_POLICIES = 256
 
 
 def sup_norm(f: Array) -> Array:
@@ -33,5 +36,7 @@ def greedy_policies(q: Array) -> Iterator[Array]:
     # Floats take a near tie for a tie, and exact arithmetic then finds out whether it is one.
     slack = _ROUNDING * abs(rows).max() if is_float(q) else 0
     best = [np.flatnonzero(row >= row.max() - slack) for row in rows]
+    if (count := math.prod(map(len, best))) > _MOST_POLICIES:
+        raise TooManyTies(f"The ties can be broken in {count:,} ways, over {_MOST_POLICIES}.")
     for choices in itertools.product(*best):
         yield like(q, np.eye(q.shape[-1], dtype=int)[list(choices)].reshape(q.shape))

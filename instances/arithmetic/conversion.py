@@ -48,8 +48,9 @@ def lift(array: Array) -> Array:
     """Integers and fractions as exact numbers. A float raises `Undecided`."""
 
     def one(x: Any) -> Any:
-        infinite = isinstance(x, float) and math.isinf(x)
-        return x if infinite or isinstance(x, Exact | Polynomial | Undefined) else Exact(x)
+        if isinstance(x, float) and not math.isfinite(x):
+            return Undefined("a value is NaN", "", x) if math.isnan(x) else x
+        return x if isinstance(x, Exact | Polynomial | Undefined) else Exact(x)
 
     return entrywise(one, array)
 

@@ -67,6 +67,18 @@ def test_a_bound_off_by_a_hundredth_of_a_percent_gets_a_small_exact_witness(load
         ("return at_most(1 / x if x == 0 else x, 1)", "inconclusive", "division by zero"),
         ("return at_most(np.sqrt(x - 0.5), 1)", "error", "root of a negative number"),
         ("return at_most(np.linalg.inv(np.eye(2) * x) * x, 1)", "error", "Singular matrix"),
+        ("return at_most(np.nan, x)", "error", "a value is NaN"),
+        ("return at_most(x + math.nan, 1)", "error", "a value is NaN"),
+        ("return at_most(np.nanmax(np.where([1, 0], x, np.nan)), 0.9)", "refuted", "witness"),
+        ("return at_most(x / (x + x), 1)", "error", "division by zero"),
+        ("at_most(x, 1)", "error", "returned nothing"),
+        ("return less_than(x, 1)", "refuted", "witness"),
+        ("return less_than(x / (1 + x), 0.51)", "supported", "No violation"),
+        ("return greater_than(abs(x - 1 / 3), 0)", "refuted", "witness"),
+        ("return [at_most(y, 1) for y in [x] if y > 0.5]", "supported", "No violation"),
+        ("return []", "inconclusive", "Only 0 of"),
+        ("return {'low': at_least(x, 0), 'high': at_most(x, 0.9)}", "refuted", "witness"),
+        ("yield at_most(x, 1); yield at_most(x, 0.9)", "refuted", "witness"),
         ("return x <= 1", "error", "returns at_most"),
         ("return at_most(x, 1) and at_most(0, x)", "error", "no truth value"),
         ("return at_most(np.ones(2), np.ones(3))", "error", "broadcast"),
@@ -122,6 +134,37 @@ def test_hypotheses_hold_on_the_shrunk_witness(judge):
 def test_writing_to_an_input_does_not_change_the_witness(judge):
     result = judge("x += 1; return at_most(x.sum(), 3.5)", "x=Box(0, 1, 2)")
     assert (result.counterexample.inputs, result.counterexample.lhs) == ({"x": ["1", "1"]}, "4")
+
+
+def test_a_bound_against_zero_is_climbed_too(judge):
+    body = "return at_least(((x - 0.37) ** 2).sum() - 0.0001, 0)"
+    assert judge(body, "x=Box(0, 1, 4)").verdict == "refuted"
+
+
+def test_a_claim_that_keeps_state_is_not_refuted(load):
+    claim = load("""
+        calls = []
+        @settings(budget=0.05)
+        @claim(x=Box(0, 1))
+        def lemma(x):
+            calls.append(x)
+            return at_most(x * len(calls), 3)
+    """)
+    result = check(claim, "quick")
+    assert result.verdict == "inconclusive"
+    assert "change between calls" in result.evidence
+
+
+def test_a_case_with_too_many_tie_breaks_is_skipped(load):
+    claim = load("""
+        from instances import MDPs, QFunctions, greedy_policies
+        @settings(budget=0.02)
+        @claim(H=Size(5, 5), S=Size(3, 3), A=Size(3, 3), mdp=MDPs(), q=QFunctions(by_step=True))
+        def lemma(mdp, q):
+            return [at_most(mdp.value(pi), mdp.optimal_value()) for pi in greedy_policies(q)]
+    """)
+    result = check(claim, "quick")
+    assert (result.verdict, result.skipped > 0) == ("supported", True)
 
 
 def test_a_surviving_twin_makes_its_claim_inconclusive(load):

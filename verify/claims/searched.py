@@ -9,8 +9,8 @@ from typing import Any, Self, TypeVar
 
 from instances.domains import Case, Domain, Space
 from instances.domains.regime import within
-from instances.errors import InvalidInput
-from verify.claims.comparisons import Comparison, comparisons_in
+from instances.errors import InvalidInput, TooManyTies
+from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
 from verify.claims.over_domains import DomainClaim, Function
 
 
@@ -41,7 +41,10 @@ class SearchedClaim(DomainClaim):
 
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
-        return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
+        try:
+            return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
+        except TooManyTies:
+            raise Inadmissible from None
 
     def _variant(self, function: Function, space: Space) -> Self:
         return type(self)(function, space, self.settings, parent=self)

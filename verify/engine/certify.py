@@ -96,7 +96,7 @@ class Witness:
         with precision(self.certificate.bits):
             with watching(version.function) as watcher:
                 comparison = version.compare(version.space.map(lift, self.case))[worst.part]
-            values = {name: write_numbers(x) for name, x in watcher.values(comparison).items()}
+            values = {name: _written(x) for name, x in watcher.values(comparison).items()}
             hypotheses = watcher.hypotheses()
             program = program_for(claim, self.case, worst.part, worst.entry, [worst.lhs, worst.rhs])
         return Counterexample(
@@ -111,6 +111,15 @@ class Witness:
             regime=claim.regime,
             program=program,
         )
+
+
+def _written(value: Any) -> Any:
+    """Whatever a claim shows, even a tuple of arrays of different shapes."""
+    if isinstance(value, list | tuple):
+        return [_written(part) for part in value]
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {part}" for key, part in value.items())
+    return write_numbers(value)
 
 
 def exact_space(claim: SearchedClaim) -> Space:

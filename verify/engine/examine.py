@@ -78,6 +78,8 @@ class Examiner:
                 self._follow_alarm(self.space.select(batch, index))
         if quiet.any():
             merit = np.where(quiet, np.maximum(scores.ratio, excess - 2), -np.inf)
+            if not self.claim.in_catalogue:  # a left side of zero has one ratio, however near
+                merit = np.where(merit == 0, excess, merit)
             self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
             self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
         return np.where(quiet, excess, SKIPPED)
@@ -133,6 +135,8 @@ class Examiner:
         certificate, findings = certify(self.claim, case), self.findings
         if certificate.violations and not self._floats_agree(case):
             return Certificate(Status.ARTEFACT, "it fails exactly but clearly holds in floats")
+        if certificate.violations and not self._repeats(case, certificate):
+            return Certificate(Status.ARTEFACT, "its sides change between calls on one input")
         findings.certified += certificate.decided
         findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
         findings.informative |= certificate.informative
@@ -149,6 +153,16 @@ class Examiner:
         if not is_plain_numpy(self.claim) or self.claim.settings.exact_only:
             return True
         return not SKIPPED < score_case(self.claim, self.space.map(to_float, case))[0] < -1e-6
+
+    def _repeats(self, case: Case, first: Certificate) -> bool:
+        """A function that keeps state, or reads the clock, is no statement about its inputs."""
+        if self.claim.in_catalogue:
+            return True
+        sides = [
+            [(str(v.lhs), str(v.rhs)) for v in certificate.violations]
+            for certificate in (first, certify(self.claim, case))
+        ]
+        return sides[0] == sides[1]
 
     def certify_contenders(self) -> None:
         """Run the closest calls exactly: for the tightness, and to show that it can be done."""

@@ -46,6 +46,17 @@ def _sides(comparison: Comparison) -> tuple[Array, Array]:
     return lhs, rhs
 
 
+def _is_about_a_sign(claim: SearchedClaim, comparison: Comparison) -> bool:
+    """As in `at_least(gap, 0)`. The catalogue keeps its two sides apart, and needs no such care."""
+    sides = comparison.lhs, comparison.rhs
+    return any(type(x) in (int, float) and x == 0 for x in sides) and not claim.in_catalogue
+
+
+def _with_a_slope(excess: Array, lhs: Array, rhs: Array) -> Array:
+    """Against zero, all that holds has an excess of -1, which would leave nothing to climb."""
+    return np.where(excess == -1, 1 / (1 + rhs - lhs) - 1, excess)
+
+
 def _ratios(lhs: Array, rhs: Array) -> Array:
     return np.where(rhs > 1e-9, lhs / rhs, -np.inf)
 
@@ -59,8 +70,10 @@ def _score_together(claim: SearchedClaim, batch: Case, count: int, damping: floa
         if lhs.size:
             rows = count if lhs.ndim else 1
             lhs, rhs = lhs.reshape(rows, -1), rhs.reshape(rows, -1)
-            worst = excess_of(lhs, rhs, comparison.relation, damping).max(axis=1)
-            excess = np.maximum(excess, worst)
+            entries = excess_of(lhs, rhs, comparison.relation, damping)
+            if _is_about_a_sign(claim, comparison):
+                entries = _with_a_slope(entries, lhs, rhs)
+            excess = np.maximum(excess, entries.max(axis=1))
             if comparison.relation != "==":
                 ratio = np.fmax(ratio, _ratios(lhs, rhs).max(axis=1))
     return Scores(np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf))
@@ -69,21 +82,23 @@ def _score_together(claim: SearchedClaim, batch: Case, count: int, damping: floa
 def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Scores:
     """The claim runs on each case, and all their entries are then scored at once."""
     excess, ratio = np.full(len(cases), SKIPPED), np.full(len(cases), -np.inf)
-    entries: dict[str, list[tuple[int, Array, Array]]] = {}
+    entries: dict[tuple[str, bool], list[tuple[int, Array, Array]]] = {}
     for index, case in enumerate(cases):
         try:
             for comparison in claim.compare(case):
                 lhs, rhs = _sides(comparison)
-                entries.setdefault(comparison.relation, []).append((index, lhs, rhs))
+                kind = comparison.relation, _is_about_a_sign(claim, comparison)
+                entries.setdefault(kind, []).append((index, lhs, rhs))
         except Inadmissible:
             pass
         except (Exception, SystemExit):  # looked at again, with care, by the caller
             excess[index] = math.nan
-    for relation, rows in entries.items():
+    for (relation, about_a_sign), rows in entries.items():
         indices, left, right = zip(*rows, strict=True)
         owners = np.repeat(indices, [side.size for side in left])
         lhs, rhs = np.concatenate(left, axis=None), np.concatenate(right, axis=None)
-        np.maximum.at(excess, owners, excess_of(lhs, rhs, relation, damping))
+        scores = excess_of(lhs, rhs, relation, damping)
+        np.maximum.at(excess, owners, _with_a_slope(scores, lhs, rhs) if about_a_sign else scores)
         if relation != "==":
             np.fmax.at(ratio, owners, _ratios(lhs, rhs))
     return Scores(excess, ratio)

@@ -54,6 +54,8 @@ def print_summary(run: Run) -> None:
     surprises = [result for result in run.claims if not result.as_expected]
     for result in surprises:
         console.print(f"Not as expected: {result.id} is {result.verdict}. {result.evidence}")
+    if witnessed := [result.id for result in surprises if result.counterexample]:
+        console.print(f"To see a counterexample: rlverify show {witnessed[0]}")
     if run.claims and not surprises and not run.pending:
         console.print("Every verdict is as expected.")
 

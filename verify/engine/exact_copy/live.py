@@ -113,7 +113,7 @@ class LiveCopy:
         )
 
     def _decimal(self, value: float, name: str) -> Any:
-        if abs(value) in (math.inf, math.pi, math.e):
+        if abs(value) in (math.inf, math.pi, math.e) or math.isnan(value):
             return value
         if float(f"{value:.{_SHORT}g}") != value:
             raise Undecided(f"{name} holds the rounded float {value!r}; compute it in the claim")

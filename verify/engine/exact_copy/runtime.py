@@ -207,4 +207,4 @@ def _checked(result: Any, name: str) -> Any:
 
 
 def _is_constant(x: Any) -> bool:
-    return x in (math.inf, -math.inf, math.pi, math.e)
+    return x in (math.inf, -math.inf, math.pi, math.e) or (isinstance(x, float) and math.isnan(x))
