@@ -16,7 +16,7 @@ DISCOUNT = """
 @settings(budget=0.1, {})
 @claim(S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.99), beta=Box(0, 0.99))
 def longer_horizon(P, r, gamma, beta):
-    '''Costs <b>5% & $1_a^b \\\\input{{x}} #~ γ 中.'''
+    '''Costs <b>5% & $1_a^b \\\\input{{x}} #~ λ 中.'''
     assume(gamma <= beta and r.max() > 0)
     V, W = (np.linalg.solve(np.eye(len(P)) - g * P, r) for g in (gamma, beta))
     return at_most(np.max(W - V), (beta - gamma) / (1 - gamma) ** 2)

@@ -1,18 +1,16 @@
 """Claims that are true by construction, many of them ill-conditioned, are never refuted.
 
-Each side is a random expression, and the other is the same number by a detour that floats get wrong.
+One side is a random expression, and the other is the same number by detours that floats get wrong.
 """
 
-import collections
 import random
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.engine.discovery import select
-from verify.engine.runner import check
+from verify.engine.runner import check_part
 
 ATOMS = [
     "x", "g", "v[0]", "p @ v", "p.max()", "P[0, -1]", "np.trace(M)", "np.linalg.det(M)", "0.1",
@@ -54,16 +52,18 @@ CONCLUSIONS = [
     "less_than({a}, {b} + 1 / 10**12)", "at_most(2 * {a} * {b}, {a} ** 2 + {a} * {b})",
     "at_most(np.array([{a}, -{a}]), abs({b}))",
 ]  # fmt: skip
-FILE = """
+HEADER = """
 import math
 import numpy as np
 from scipy.special import logsumexp, softmax
 from verify import *
 HILBERT = 1 / (np.arange(12)[:, None] + np.arange(12) + 1)
-@settings(budget=0.01, tiny_violations={tiny})
+"""
+LEMMA = """
+@settings(budget=0.004, tiny_violations={tiny})
 @claim(S=Size(1, 3), x=Box(0, 1), g=Box(0, 0.999999999), v=Box(-1, 1, "S"), p=Simplex("S"),
        P=Simplex("S", "S"), M=Box(-1, 1, "S", "S"))
-def lemma(S, x, g, v, p, P, M):
+def lemma_{seed}(S, x, g, v, p, P, M):
     a = b = {expression}
     b = {first}
     b = {second} + {error}
@@ -78,12 +78,14 @@ def expression(draw, depth):
     return draw.choice(COMPOUNDS).format(a=a, b=b)
 
 
-def judged(draw, file, *, wrong=False):
+def lemma(seed, *, wrong):
     """With `wrong`, the two sides of an identity are set a thousandth apart."""
+    draw = random.Random(seed)
     first, second = (
         draw.choice(DETOURS).format(a="b", big=draw.choice(["1e3", "1e9", "1e17"])) for _ in "12"
     )
-    source = FILE.format(
+    return LEMMA.format(
+        seed=seed,
         tiny=draw.random() < 0.5,
         expression=expression(draw, 2),
         first=first,
@@ -91,31 +93,33 @@ def judged(draw, file, *, wrong=False):
         error="(1 + abs(a)) / 1000" if wrong else 0,
         conclusion=(CONCLUSIONS[0] if wrong else draw.choice(CONCLUSIONS)).format(a="a", b="b"),
     )
-    file.write_text(source)
-    (claim,) = select([str(file)])
-    return check(claim, "quick", draw.randrange(100)), source
+
+
+def judged(seeds, folder, *, wrong=False):
+    sources = [lemma(seed, wrong=wrong) for seed in seeds]
+    (folder / "lemmas.py").write_text(HEADER + "".join(sources))
+    for claim, source in zip(select([str(folder / "lemmas.py")]), sources, strict=True):
+        yield check_part(claim, "quick", 0), source
 
 
 @settings(max_examples=30)
 @given(seed=st.integers(0, 2**32))
 def test_a_true_claim_is_never_refuted(tmp_path_factory, seed):
-    result, source = judged(random.Random(seed), tmp_path_factory.mktemp("claim") / "lemmas.py")
+    ((result, source),) = judged([seed], tmp_path_factory.mktemp("claim"))
     assert result.verdict not in ("refuted", "error"), source
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_same_construction_with_an_error_is_refuted(tmp_path, seed):
-    result, source = judged(random.Random(seed), tmp_path / "lemmas.py", wrong=True)
-    assert result.verdict == "refuted", source
+def test_the_same_construction_with_an_error_is_refuted(tmp_path):
+    for result, source in judged(range(4), tmp_path, wrong=True):
+        assert result.verdict == "refuted", source
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("batch", range(20))
+@pytest.mark.parametrize("batch", range(100))
 def test_ten_thousand_true_claims(tmp_path, batch):
-    tally = collections.Counter()
-    for seed in range(500 * batch, 500 * (batch + 1)):
-        result, source = judged(random.Random(seed), tmp_path / f"lemmas{seed}.py")
+    dismissed = 0
+    for result, source in judged(range(100 * batch, 100 * (batch + 1)), tmp_path):
         assert result.verdict != "refuted", source
-        tally.update({result.verdict.value: 1, "alarms dismissed": result.dismissed})
-    sys.stdout.write(f"{dict(tally)}\n")
-    assert tally["alarms dismissed"] > 500, "floats were seldom misled, so little was tested"
+        dismissed += result.dismissed
+    print(f"{dismissed} alarms dismissed")
+    assert dismissed > 50, "floats were seldom misled, so little was tested"

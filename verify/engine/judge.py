@@ -101,7 +101,8 @@ def _flaw(findings: Findings, exhaustive: bool) -> tuple[Verdict, str] | None:
         return Verdict.INCONCLUSIVE, f"A case could not be settled: {findings.doubt}."
     if findings.cases < (1 if exhaustive else _FEWEST_CASES):
         tried = findings.cases + findings.skipped
-        return Verdict.INCONCLUSIVE, f"Only {findings.cases} of {tried:,} cases met its hypotheses."
+        did = "could be judged" if findings.dismissed else "met its hypotheses"
+        return Verdict.INCONCLUSIVE, f"Only {findings.cases} of {tried:,} cases {did}."
     if not findings.certified:
         reason = findings.obstacle or "the cases tried miss a hypothesis exactly"
         return Verdict.INCONCLUSIVE, f"It does not run in exact arithmetic: {reason}."
