@@ -1,4 +1,4 @@
-"""How much a file may hold. Past a limit it is refused before the work begins."""
+"""How much a user's input may hold. Past a limit it is refused before the work begins."""
 
 from pathlib import Path
 
@@ -20,7 +20,14 @@ MAX_DISTINCT_CELLS = 6_000_000
 MAX_COLUMNS = 2_000
 MAX_TRANSITIONS = 2_000_000
 MAX_STATES = 200_000
+MAX_LISTED_STEPS = 10_000
 MAX_HORIZON = 1_000_000
+MAX_BACKUPS = 10**10
+"""The horizon times the transitions of a step."""
+MAX_STEP_PAIRS = 20_000_000
+"""The horizon times the pairs of a step, wherever a table over them is kept."""
+MAX_DENSE_ENTRIES = 20_000_000
+MAX_EXACT_ENTRIES = 1_000_000
 MAX_DENOMINATOR_DIGITS = 30_000
 MAX_MAGNITUDE = 10**100
 

@@ -1,5 +1,6 @@
 """A log with its names, as episodes of one length, and the learners' views of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,8 +9,8 @@ import numpy as np
 from instances.arithmetic import Array
 from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
 from instances.errors import InvalidInput
-from instances.limits import check_limit
-from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
+from instances.limits import MAX_DENSE_ENTRIES, check_limit
+from instances.sparse.model import SparseMDP, Steps
 from instances.transitions import TransitionData
 
 
@@ -47,9 +48,7 @@ class Episodes:
 
     def visits(self) -> Array:
         """(H, S, A)."""
-        check_limit(
-            self.source, int(np.prod(self.shape)), "pairs over all steps", MAX_DENSE_ENTRIES
-        )
+        check_limit(self.source, math.prod(self.shape), "pairs over all steps", MAX_DENSE_ENTRIES)
         return Log(self.states, self.actions, self.shape).visits()
 
     def visits_in(self, mdp: SparseMDP) -> Steps:

@@ -12,9 +12,8 @@ from instances.formats.episodes import Episodes
 from instances.formats.mismatches import can_terminate, first_mismatch
 from instances.formats.sheets import Sheet, read_sheet
 from instances.formats.tables import indices_in
-from instances.limits import check_limit
+from instances.limits import MAX_STEP_PAIRS, check_limit
 from instances.sparse.model import ENDED, SparseMDP
-from instances.sparse.planning import MAX_STEP_PAIRS
 
 _STRUCTURE = ("episode", "step", "next_state", "terminated", "truncated")
 _LABELS = ("reward", "outcome", "pair", "preferred")

@@ -11,12 +11,11 @@ from instances.errors import InvalidInput
 from instances.formats import cells
 from instances.formats.rounding import snap, summable_bits
 from instances.formats.sheets import Sheet
-from instances.limits import MAX_STATES, MAX_TRANSITIONS, check_limit
+from instances.limits import MAX_LISTED_STEPS, MAX_STATES, MAX_TRANSITIONS, check_limit
 from instances.sparse.model import ENDED, Layer, SparseMDP, zeros
 
 REQUIRED = ("state", "action", "next_state", "probability", "reward")
 OPTIONAL = ("terminated", "step")
-MAX_LISTED_STEPS = 10_000
 
 
 @dataclass(frozen=True, eq=False)

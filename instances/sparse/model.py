@@ -18,12 +18,11 @@ from scipy import sparse
 
 from instances.arithmetic import Array, Exact, entrywise, is_float
 from instances.errors import InvalidInput
+from instances.limits import MAX_DENSE_ENTRIES, MAX_EXACT_ENTRIES
 from instances.mdp import MDP
 from instances.policies import Policy
 
 ENDED = "(ended)"
-MAX_DENSE_ENTRIES = 20_000_000
-MAX_EXACT_ENTRIES = 1_000_000
 MAX_BITS = 13_000
 """About 4,000 digits: a longer fraction is not worth its cost."""
 

@@ -19,13 +19,10 @@ from flint import arb, fmpq
 
 from instances.arithmetic import Array, Exact, entrywise, is_float, precision
 from instances.errors import InvalidInput
+from instances.limits import MAX_BACKUPS, MAX_STEP_PAIRS, check_limit
 from instances.sparse.model import MAX_BITS, Layer, SparseMDP, Steps, denominator_bits, zeros
 from instances.sparse.systems import TooCostly, solve_exactly, solve_in_floats
 
-MAX_BACKUPS = 10**10
-"""The horizon times the transitions of a step."""
-MAX_STEP_PAIRS = 20_000_000
-"""The horizon times the pairs of a step, wherever a table over them is kept."""
 _EXACT_WORK = 3_000_000
 """Operations on short fractions."""
 _LEAST_FLOAT_DISCOUNTING = 1e-13
@@ -72,11 +69,7 @@ def greedy(layer: Layer, q: Array) -> Array:
 
 def check_table_size(mdp: SparseMDP) -> None:
     entries = (mdp.horizon or 1) * max(len(layer.states) for layer in mdp.layers)
-    if entries > MAX_STEP_PAIRS:
-        raise InvalidInput(
-            f"A policy or log of {mdp.source} spans {entries:,} pairs over the horizon; "
-            f"the limit is {MAX_STEP_PAIRS:,}."
-        )
+    check_limit(mdp.source, entries, "pairs over the horizon", MAX_STEP_PAIRS)
 
 
 def is_affordable(mdp: SparseMDP, policy_bits: float = 0) -> bool:
@@ -105,10 +98,7 @@ def _backward(mdp: SparseMDP, exactly: bool) -> Iterator[tuple[Layer, Array, Arr
     """Each layer with its optimal Q and V, from the last."""
     assert mdp.horizon is not None
     backups = mdp.horizon * max(len(layer.targets) for layer in mdp.layers)
-    if backups > MAX_BACKUPS:
-        raise InvalidInput(
-            f"The horizon times the transitions is {backups:,}; the limit is {MAX_BACKUPS:,}."
-        )
+    check_limit(mdp.source, backups, "transitions over the horizon", MAX_BACKUPS)
     values = zeros(len(mdp.states)) if exactly else np.zeros(len(mdp.states))
     for h in reversed(range(mdp.horizon)):
         layer = mdp.layer(h)
@@ -121,7 +111,8 @@ def _discounted(mdp: SparseMDP, exactly: bool) -> tuple[Array, Any]:
     """Fractions, and how far from them the optimal values can be."""
     (layer,), discount = mdp.layers, mdp.discount
     fits_floats = float(1 - discount) >= _LEAST_FLOAT_DISCOUNTING
-    guess = _iterate_in_floats(layer, layer.float_rewards, min(float(discount), 1 - 1e-13))
+    nearest = min(float(discount), 1 - _LEAST_FLOAT_DISCOUNTING)
+    guess = _iterate_in_floats(layer, layer.float_rewards, nearest)
     if exactly or not fits_floats:
         with contextlib.suppress(TooCostly):
             choices = _choices(layer, layer.backup(guess, discount))

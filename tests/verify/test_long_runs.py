@@ -130,6 +130,12 @@ def test_resume_remembers_its_command_and_redoes_only_what_changed(cli, claims_f
     assert (after["claims"][0], after["claims"][1]["verdict"]) == (before[0], "refuted")
 
 
+def test_a_mistyped_folder_does_not_start_the_whole_catalogue(cli):
+    status, _, errors = cli("run", "--resume", "--out", "nowhere")
+    assert (status, os.listdir()) == (2, [])
+    assert "nowhere has no run to resume" in errors
+
+
 def test_reuse_tries_an_earlier_witness_for_claims_and_never_for_twins(cli, claims_file):
     file = claims_file(
         bound("wrong", 0.9) + "@wrong.twin\ndef worse(p, x):\n    return at_most(p @ x, 0.8)"
@@ -244,12 +250,13 @@ def test_a_run_killed_ten_times_resumes_to_the_same_results(cli, many):
 @pytest.fixture
 def cluster(tmp_path_factory):
     """On loopback, started in another folder than the claims'."""
-    distributed = pytest.importorskip("distributed")
+    dask, distributed = map(pytest.importorskip, ("dask", "distributed"))
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("cluster"))
         started = distributed.LocalCluster(n_workers=2, **options)
-    with started:
+    # Otherwise a worker that is killed twice in a short while is not restarted.
+    with started, dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}):
         yield started
 
 
@@ -257,12 +264,15 @@ def cluster(tmp_path_factory):
 def test_a_cluster_whose_workers_are_killed_gives_the_same_results(cli, many, cluster):
     file, whole, seconds = many
 
-    def kill_a_worker():
-        wait_until(lambda: len(cluster.scheduler.workers) == 2 and cluster.workers[0].pid)
-        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+    def kill_a_worker(*others):
+        """Returns once Dask has replaced it."""
+        before = set(cluster.scheduler.workers)
+        for pid in (cluster.workers[0].pid, *(process.pid for process in others)):
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: set(cluster.scheduler.workers) - before)
 
     address = ("--scheduler", cluster.scheduler_address)
-    kill_ten_times(lambda process: (kill_a_worker(), process.kill()), seconds, file, *address)
+    kill_ten_times(kill_a_worker, seconds, file, *address)
     process = start("--resume", "--out", "out", *address)
     before = finished("out")
     wait_until(lambda: finished("out") > before)

@@ -1,6 +1,7 @@
 """Running a learner on a user's log."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,17 +14,19 @@ from instances.arithmetic import Array, to_float
 from instances.datasets import OutcomeData, ProcessData
 from instances.errors import InvalidInput
 from instances.formats.episodes import Episodes
-from instances.limits import check_limit
+from instances.limits import MAX_DENSE_ENTRIES, check_limit
 from instances.policies import Policy
-from instances.sparse.model import MAX_DENSE_ENTRIES, SparseMDP, Steps
+from instances.sparse.model import SparseMDP, Steps
 from verify.applied.measuring import Quantities, unvisited
 from verify.applied.numbers import difference, measured
 from verify.applied.objective import Objective
 
 MAX_WRITTEN_ENTRIES = 500_000
 """Iterations times H S A, since a mixture is written whole."""
+MAX_PLUG_IN_PAIRS = 5_000
 _USUAL_ITERATIONS = 1_000
 _MOST_LISTED = 10_000
+_FOR_ANY_AGGREGATION = ("generalized-opac", "behaviour-cloning")
 _OPAC = ("iterations", "beta", "eta", "concentrability", "pessimism")
 _ACTOR = ("iterations", "alpha", "beta", "eta", "bound", "bellman_error", "delta")
 _TAKES = {
@@ -64,10 +67,7 @@ def learn(algorithm: str, lesson: Lesson) -> list[Steps]:
     log, mdp, parameters = lesson.log, lesson.mdp, dict[str, Any](lesson.parameters)
     if "iterations" in _TAKES[algorithm]:
         parameters["iterations"] = _iterations(log, parameters.get("iterations"))
-    if lesson.sigma is not CUMULATIVE and algorithm not in (
-        "generalized-opac",
-        "behaviour-cloning",
-    ):
+    if lesson.sigma is not CUMULATIVE and algorithm not in _FOR_ANY_AGGREGATION:
         log.notices.append(f"{algorithm} does not know the aggregation, which only scores it.")
     learned = _run(algorithm, lesson, parameters)
     if isinstance(learned, Policy):
@@ -84,7 +84,7 @@ def learn(algorithm: str, lesson: Lesson) -> list[Steps]:
 
 
 def _iterations(log: Episodes, given: float | None) -> int:
-    most = max(1, MAX_WRITTEN_ENTRIES // int(np.prod(log.shape)))
+    most = max(1, MAX_WRITTEN_ENTRIES // math.prod(log.shape))
     if given is None:
         return min(len(log), _USUAL_ITERATIONS, most)
     if given % 1 or not 1 <= given <= most:
@@ -109,12 +109,11 @@ def _run(algorithm: str, lesson: Lesson, parameters: dict[str, Any]) -> Any:
             return algorithms.preference_opac(log.preference_data(), lesson.gamma, **parameters)
         case "generalized-opac":
             if lesson.rewards:
-                parameters["classes"] = np.moveaxis(
-                    to_float(mdp.dense_table(lesson.rewards)), -1, 0
-                )
+                members = to_float(mdp.dense_table(lesson.rewards))
+                parameters["classes"] = np.moveaxis(members, -1, 0)
             return algorithms.generalized_opac(log.outcome_data(), lesson.sigma, **parameters)
         case "plug-in":
-            check_limit(log.source, int(np.prod(log.shape)), "pairs over all steps", 5_000)
+            check_limit(log.source, math.prod(log.shape), "pairs over all steps", MAX_PLUG_IN_PAIRS)
             return algorithms.plug_in_planning(_labelled(lesson))
         case "behaviour-cloning":
             return algorithms.behaviour_cloning(log)

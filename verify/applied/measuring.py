@@ -82,10 +82,8 @@ class Setting:
         """(N, H, S, A); by default, the Q of each policy under each reward."""
         if self.critics is not None:
             return np.moveaxis(self.mdp.dense_table(self.critics), -1, 0)
-        models, sigma = (
-            map(self.objective.dense.with_rewards, self.reward_class),
-            self.objective.sigma,
-        )
+        models = map(self.objective.dense.with_rewards, self.reward_class)
+        sigma = self.objective.sigma
         return np.array([model.q_values(pi, sigma) for model in models for pi in self.policy_class])
 
     @cached_property

@@ -42,9 +42,9 @@ def at_most(quantity: Quantity) -> float:
 def difference(x: Any, y: Any) -> Any:
     """A float if either is."""
     x, y = (z if isinstance(z, float | Exact) else Exact(z) for z in (x, y))
-    return (
-        float(to_float(x) - to_float(y)) if isinstance(x, float) or isinstance(y, float) else x - y
-    )
+    if isinstance(x, float) or isinstance(y, float):
+        return float(to_float(x) - to_float(y))
+    return x - y
 
 
 def _joined(*notes: str) -> str:

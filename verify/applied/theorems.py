@@ -46,9 +46,26 @@ class Theorem:
         return all(assumption.holds is not False for assumption in self.assumptions)
 
 
+@dataclass(frozen=True)
+class Assessment:
+    """What one theorem says of the user's setting."""
+
+    assumptions: list[Assumption]
+    applies: bool
+    needs: str | None = None
+    """The flag that the bound still lacks."""
+    samples: int | None = None
+    bound: float | None = None
+    widest_gap: float | None = None
+    """What the worst policy loses."""
+    trivial: bool | None = None
+    samples_needed: float | None = None
+    """For the bound to be below the widest gap."""
+
+
 def assess(
     setting: Setting, found: Quantities, samples: int | None, gamma: Fraction | None
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, Assessment]:
     """By the ids of the theorems in the catalogue."""
     theorems = {
         "opac/theorem-1": _outcomes(setting, found),
@@ -63,22 +80,25 @@ def assess(
     return {name: _judged(theorem, samples, widest) for name, theorem in theorems.items()}
 
 
-def _judged(theorem: Theorem, samples: int | None, widest: float) -> dict[str, Any]:
-    fields = {"assumptions": theorem.assumptions, "applies": theorem.applies}
-    empty = dict.fromkeys(("samples", "bound", "widest_gap", "trivial", "samples_needed"))
-    if not theorem.applies or theorem.missing:
-        return fields | empty | {"needs": theorem.missing if theorem.applies else None}
+def _judged(theorem: Theorem, samples: int | None, widest: float) -> Assessment:
+    if not theorem.applies:
+        return Assessment(theorem.assumptions, applies=False)
+    if theorem.missing:
+        return Assessment(theorem.assumptions, applies=True, needs=theorem.missing)
     a, b = theorem.terms()
     bound = a / math.sqrt(samples) + b if samples else None
-    needed = (a / (widest - b)) * (a / (widest - b)) if widest > b else math.inf
-    return fields | {
-        "samples": samples,
-        "bound": bound,
-        "widest_gap": widest,
-        "trivial": None if bound is None else bound >= widest,
-        "samples_needed": math.floor(needed) + 1 if needed < math.inf else math.inf,
-        "needs": None if samples else "--samples",
-    }
+    root = a / (widest - b) if widest > b else math.inf
+    needed = root * root  # a power would raise where this overflows to infinity
+    return Assessment(
+        theorem.assumptions,
+        applies=True,
+        needs=None if samples else "--samples",
+        samples=samples,
+        bound=bound,
+        widest_gap=widest,
+        trivial=None if bound is None else bound >= widest,
+        samples_needed=math.floor(needed) + 1 if needed < math.inf else math.inf,
+    )
 
 
 def _finite(statement: str, name: str, found: Quantities) -> Assumption:
@@ -187,11 +207,8 @@ def _generalized(setting: Setting, found: Quantities) -> Theorem:
 def _approximation_errors(setting: Setting) -> tuple[float, float]:
     """Of Assumptions 2 and 3; the first at the worst pair that any policy reaches."""
     assert setting.covered is not None
-    mdp, sigma, critics = (
-        setting.objective.dense.floats(),
-        setting.objective.sigma,
-        to_float(setting.critic_class),
-    )
+    mdp, sigma = setting.objective.dense.floats(), setting.objective.sigma
+    critics = to_float(setting.critic_class)
     possible = setting.mdp.spread([1.0 * step for step in reachable(setting.mdp)])
     weights = to_float(setting.mdp.spread(setting.covered))
 

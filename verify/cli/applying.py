@@ -63,10 +63,8 @@ def measure(source: str, as_json: bool, **options: Any) -> None:
     from verify.applied.theorems import assess
     from verify.cli.printing import print_measurements
 
-    sigma, gamma = (
-        aggregation_named(options["aggregation"]),
-        _preference_gamma(options["preference_gamma"]),
-    )
+    sigma = aggregation_named(options["aggregation"])
+    gamma = _preference_gamma(options["preference_gamma"])
     mdp = read_mdp(source, **{name: options[name] for name in READING})
     objective, episodic = Objective(mdp, sigma), mdp.horizon is not None and mdp.discount == 1
 
@@ -146,9 +144,7 @@ def learn(
     from verify.report.store import write_text
 
     parameters, sigma = _parameters(options["settings"]), aggregation_named(options["aggregation"])
-    flags = [
-        name for name in ("features", "rewards", "signal", "preference_gamma") if options[name]
-    ]
+    flags = filter(options.get, ("features", "rewards", "signal", "preference_gamma"))
     learning.check_options(algorithm, [*parameters, *(f"--{x.replace('_', '-')}" for x in flags)])
     _check_replaceable(out)
     if source is None:

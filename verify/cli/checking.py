@@ -76,6 +76,8 @@ def run(context: click.Context, /, out: Path, resume: bool, **options: Any) -> i
     if options["jobs"] and options["scheduler"]:
         raise click.UsageError("Choose one of --jobs and --scheduler.")
     earlier = earlier_request(out) if resume else None
+    if resume and earlier is None and not options["selectors"]:
+        raise click.UsageError(f"{out} has no run to resume; name its folder with --out.")
     for name, value in earlier.options.items() if earlier else ():
         if context.get_parameter_source(name) is ParameterSource.DEFAULT or options[name] == ():
             options[name] = value

@@ -3,12 +3,14 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
 from verify.applied.numbers import measured
+from verify.applied.theorems import Assessment
 from verify.constants.evaluation import Quantity
 from verify.report.terminal import print_table
 
@@ -27,28 +29,28 @@ def _print_json(quantities: Mapping[str, Quantity], **others: Any) -> None:
     click.echo(json.dumps(content, indent=1, allow_nan=False))
 
 
-def _theorem_as_json(theorem: Mapping[str, Any]) -> dict[str, Any]:
-    numbers = {x: measured(theorem[x]).as_json() for x in _NUMBERS if theorem[x] is not None}
-    return {**theorem, **numbers, "assumptions": [vars(x) for x in theorem["assumptions"]]}
+def _theorem_as_json(theorem: Assessment) -> dict[str, Any]:
+    fields = asdict(theorem)
+    return fields | {x: measured(fields[x]).as_json() for x in _NUMBERS if fields[x] is not None}
 
 
-def _conclusion(theorem: Mapping[str, Any]) -> str:
-    if not theorem["applies"]:
+def _conclusion(theorem: Assessment) -> str:
+    if not theorem.applies:
         return "does not apply."
-    needed, widest = theorem["samples_needed"], theorem["widest_gap"]
+    needed, widest = theorem.samples_needed, theorem.widest_gap
     if needed is None:
-        return f"its bound needs {theorem['needs']}."
+        return f"its bound needs {theorem.needs}."
     useful = "trivial at every n" if needed == math.inf else f"trivial below n = {needed:.4g}"
-    if theorem["bound"] is None:
+    if theorem.bound is None:
         return f"its bound is {useful}."
-    bound = f"at n = {theorem['samples']:,} its bound is {theorem['bound']:.4g}"
-    if theorem["trivial"]:
+    bound = f"at n = {theorem.samples:,} its bound is {theorem.bound:.4g}"
+    if theorem.trivial:
         return f"{bound}, but no policy loses more than {widest:.4g}, so it is {useful}."
     return f"{bound}, where the worst policy loses {widest:.4g}."
 
 
 def print_measurements(
-    quantities: Mapping[str, Quantity], theorems: Mapping[str, Mapping[str, Any]], *, as_json: bool
+    quantities: Mapping[str, Quantity], theorems: Mapping[str, Assessment], *, as_json: bool
 ) -> None:
     if as_json:
         listed = {name: _theorem_as_json(theorem) for name, theorem in theorems.items()}
@@ -56,9 +58,9 @@ def print_measurements(
     _print_quantities(quantities)
     for name, theorem in theorems.items():
         click.echo(f"\n{name}: {_conclusion(theorem)}")
-        rows = ([f"  {_MARKS[x.holds]}", x.statement, x.detail] for x in theorem["assumptions"])
+        rows = ([f"  {_MARKS[x.holds]}", x.statement, x.detail] for x in theorem.assumptions)
         print_table(["", "", ""], rows)
-    if any(theorem["widest_gap"] is not None for theorem in theorems.values()):
+    if any(theorem.widest_gap is not None for theorem in theorems.values()):
         click.echo("\nHidden constants and logarithms are set to 1, so a bound is no guarantee.")
     return None
 

@@ -69,9 +69,9 @@ def standalone(result: Result, folder: Path) -> StoredCounterexample:
 
 
 def write_text(file: Path, text: str) -> None:
-    """Whole or not at all."""
+    """Whole or not at all. What a kill leaves behind goes with the next write of the same file."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{file.name}.{os.getpid()}")
+    partial = file.with_name(f".{file.name}.partial")
     partial.write_text(text, encoding="utf-8")
     partial.replace(file)
 
