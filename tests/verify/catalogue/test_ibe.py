@@ -22,6 +22,7 @@ from verify.catalogue.ibe import (
     smoothing,
 )
 from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
+from verify.catalogue.ibe.lower_bound_cases import BOTH_SIDES_RISE_LATE
 from verify.claims.comparisons import Inadmissible
 from verify.engine.discovery import select
 from verify.engine.replay import replay
@@ -36,14 +37,6 @@ NUMBERED = [
     "definition-4.2",
     *(f"eq-{k}" for k in (2, 4, 5, 35, 36, 37, 39, 40)),
 ]
-BOTH_SIDES_RISE_LATE = {
-    "half": 2,
-    "learner.weights": [1, 0],
-    "learner.first": ["1/2"] * 2,
-    "learner.root": ["1/2"] * 2,
-    "learner.at_t": [[[[0, 0], [0, "1/4"]], [[1, 1], [1, "3/4"]]]] * 2,
-    "learner.at_s": [[[[1, 0, 0, 0]] * 2] * 2] * 2,
-}
 FINDINGS = Path(__file__).parents[3] / "docs/findings-ibe.md"
 
 

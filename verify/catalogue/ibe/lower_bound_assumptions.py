@@ -14,6 +14,7 @@ from instances.features import norm
 from instances.measures import boundedness, inherent_bellman_error
 from instances.measures.closedness import greedy_backup
 from verify import Box, Size, at_most, claim, equal, settings
+from verify.catalogue.ibe.lower_bound_family import EACH_ONCE
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.bellman_error import true_error
 from verify.constants.evaluation import evaluate
@@ -69,6 +70,7 @@ def assumptions(half: int, start_bit: int, pattern: int, scale: Any) -> Conclusi
     "by that factor.",
     uses=["ibe/eq-43"],
 )
+@EACH_ONCE
 @claim(**MEMBERS)
 def lemma_5_2(half: int, start_bit: int, pattern: int) -> Conclusion:
     """Every member has low inherent Bellman error and meets Assumption 2.2."""
@@ -82,6 +84,7 @@ def lemma_5_2(half: int, start_bit: int, pattern: int) -> Conclusion:
     ours=True,
     uses=["ibe/eq-43/repaired"],
 )
+@EACH_ONCE
 @claim(**MEMBERS)
 def repaired(half: int, start_bit: int, pattern: int) -> Conclusion:
     """The same with slightly smaller rewards."""
@@ -102,6 +105,7 @@ def half_the_nominal_error(half: int, start_bit: int, pattern: int) -> Compariso
     formulas=lambda: [("bellman_error", sympy.latex(true_error()))],
     ours=True,
 )
+@EACH_ONCE
 @claim(**MEMBERS)
 def sharp(half: int, start_bit: int, pattern: int) -> Comparison:
     """The true inherent Bellman error of a member."""

@@ -7,7 +7,7 @@ import numpy as np
 from instances.arithmetic import Array, like, minimum
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
-from verify import Box, Size, assume, at_most, claim, settings
+from verify import Box, Size, assume, at_most, claim, example, settings
 from verify.catalogue.ibe.lower_bound_values import MERGED, rises, shifts_at_rises
 from verify.claims import Comparison, about
 
@@ -18,9 +18,9 @@ RISES = r"\sum_{\ell=1}^L[\rho(\ell)-\rho(\ell-1)]_+ \ge "
 UPPER = r"\sum_{\ell=%s}^L(\rho(\ell)-1) \le \frac L4"
 
 
-def loses(learner: Learner, value: Array, denominator: int) -> Comparison:
+def loses(learner: Learner, value: Array, denominator: int, less: Any = 0) -> Comparison:
     L, one = learner.levels, like(learner.first, 1)
-    return at_most(one / denominator, L * (one * (L + 1) / (2 * R * L**2) - value))
+    return at_most(one / denominator - less, L * (one * (L + 1) / (2 * R * L**2) - value))
 
 
 def against_the_drift(learner: Learner) -> Array:
@@ -80,8 +80,6 @@ def without_the_hypothesis(learner: Learner) -> Comparison:
 
 def cost_of_shifting(learner: Learner, side: int, denominator: int, allowance: int) -> Comparison:
     L, one = learner.levels, like(learner.first, 1)
-    assume(~drifts(learner))
-    assume(2 * rises(learner.rho) >= 1)
     assume(4 * rises(learner.rho_by_side[..., side, :]) >= 1)
     change = learner.value(side, shifts_at_rises(learner, side)) - learner.value(side)
     return at_most(one / denominator - one * allowance / (2 * R * L), -L * change / learner.z)
@@ -91,33 +89,41 @@ LAST_LINE = (
     r"\frac1{Z_0}\mathbb E_{\pi\sim\mathcal D_0}\left[V_1^{M^{\mathbf b},\pi} - V_1^{M^{\mathbf b'}"
     r",\pi}\right] \le -\frac{\alpha\sqrt\varepsilon}{4}"
 )
-ANY_SIDE = (
-    "Case 1 fails, the rises of rho sum to 1/2, and e* is any side on which they sum to 1/4: the "
-    f"proof's hypotheses, with their lost factor L put back. {MERGED}"
-)
+BOTH_SIDES_RISE_LATE: dict[str, Any] = {
+    "half": 2,
+    "learner.weights": [1, 0],
+    "learner.first": ["1/2"] * 2,
+    "learner.root": ["1/2"] * 2,
+    "learner.at_t": [[[[0, 0], [0, "1/4"]], [[1, 1], [1, "3/4"]]]] * 2,
+    "learner.at_s": [[[[1, 0, 0, 0]] * 2] * 2] * 2,
+}
 
 
 @about(
     "ibe/eq-52/last-line",
     LAST_LINE,
-    reading=ANY_SIDE,
+    reading="Case 1 fails, the rises of rho sum to 1/2, and e* is any side on which they sum to 1/4: the "
+    f"proof's hypotheses, with their lost factor L put back. {MERGED}",
     expect="refuted",
     consequence="The side e* is known to rise by 1/4, and the last line takes 1/2. With 1/4 the "
     "allowance of Eq 51 is too coarse to finish Case 3. The true excess is at most "
     "alpha eps / (2 R), and the 1/40 still holds. Lemma 5.3 and Theorem 5.1 survive.",
     uses=["ibe/eq-52/repaired"],
 )
+@example(**BOTH_SIDES_RISE_LATE, side=0)
 @IN_BATCHES
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line(learner: Learner, side: int) -> Comparison:
     """In Case 3, shifting the levels costs a learner a quarter of alpha sqrt eps."""
+    assume(~drifts(learner))
+    assume(2 * rises(learner.rho) >= 1)
     return cost_of_shifting(learner, side, 4, 0)
 
 
 @about(
     "ibe/eq-52/last-line/repaired",
     LAST_LINE + r" + \frac{\alpha\varepsilon}{2R}",
-    reading=ANY_SIDE,
+    reading=f"It asks only that the side e* rise by 1/4. {MERGED}",
     ours=True,
     uses=["ibe/eq-49"],
 )
@@ -134,12 +140,12 @@ def a_third(learner: Learner, side: int) -> Comparison:
     return cost_of_shifting(learner, side, 3, 1)
 
 
-def case_3_with(learner: Learner, least_rise: Any, denominator: int) -> Comparison:
-    assume(~drifts(learner))
+def misled(learner: Learner, least_rise: Any) -> Array:
+    """The value on the member of Case 3."""
     assume(rises(learner.rho) >= least_rise)
     by_side = rises(learner.rho_by_side)
     side = np.asarray(by_side[..., 1] > by_side[..., 0])
-    return loses(learner, learner.value(side, shifts_at_rises(learner, side)), denominator)
+    return learner.value(side, shifts_at_rises(learner, side))
 
 
 NOT_CASE_1 = DRIFT + r" \le \frac{\sqrt\varepsilon}{10},\ "
@@ -159,13 +165,14 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
 @claim(learner=Learners())
 def case_3(learner: Learner) -> Comparison:
     """A learner whose choice changes with the level is misled by shifted levels."""
-    return case_3_with(learner, like(learner.first, 1) / (2 * learner.levels), 40)
+    assume(~drifts(learner))
+    return loses(learner, misled(learner, like(learner.first, 1) / (2 * learner.levels)), 40)
 
 
 @about(
     "ibe/lemma-5.3/case-3/repaired",
-    NOT_CASE_1 + RISES + r"\frac12" + LOSES % 40,
-    reading=MEMBER,
+    RISES + r"\frac12" + LOSES % 8 + r" - \alpha" + DRIFT,
+    reading=f"Outside Case 1 the right side is at least the printed alpha sqrt eps / 40. {MEMBER}",
     ours=True,
     uses=["ibe/eq-49", "ibe/eq-52/last-line/repaired"],
 )
@@ -173,13 +180,14 @@ def case_3(learner: Learner) -> Comparison:
 @claim(learner=Learners())
 def case_3_repaired(learner: Learner) -> Comparison:
     """The same when the rises sum to 1/2."""
-    return case_3_with(learner, like(learner.first, 1) / 2, 40)
+    value = misled(learner, like(learner.first, 1) / 2)
+    return loses(learner, value, 8, learner.levels * abs(learner.drift))
 
 
 @case_3_repaired.twin
 def an_eighth(learner: Learner) -> Comparison:
     """The loss is 1/8, as if the drift could not work in the learner's favour."""
-    return case_3_with(learner, like(learner.first, 1) / 2, 8)
+    return loses(learner, misled(learner, like(learner.first, 1) / 2), 8)
 
 
 def exhaustive(above: Array, first: int, least_rise: Any) -> Comparison:
