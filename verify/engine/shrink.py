@@ -111,7 +111,7 @@ class _Shrinker:
             return
         width, space = 32 if self.claim.settings.batched else 4, self.claim.space
         best, stages = self.witness.certificate.excess, [space.map(to_float, self.case)]
-        for _ in range(150):
+        for _ in range(min(150, budget_of(self.claim, "quick") // (2 * width))):
             if best >= 0.1:
                 break
             parents = space.map(lambda x: np.repeat(x[None], width, axis=0), stages[-1])

@@ -22,7 +22,7 @@ from verify.catalogue.ibe import (
     smoothing,
 )
 from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
-from verify.catalogue.ibe.lower_bound_cases import BOTH_SIDES_RISE_LATE
+from verify.catalogue.ibe.lower_bound_cases import even_handed
 from verify.claims.comparisons import Inadmissible
 from verify.engine.discovery import select
 from verify.engine.replay import replay
@@ -90,7 +90,8 @@ def test_the_findings_list_every_erratum_and_no_other():
         ("eq-39", {"H": 6, "p": "1/20", "final": "1/10"}),
         ("lemma-4.4/sup-norm", {"N": 22, "d": 2, "p": "1/2", "delta": "1/20"}),
         ("lemma-5.3/cases", {"half": 1, "above": [["4/3", "4/3"]]}),
-        *(("eq-52/last-line", BOTH_SIDES_RISE_LATE | {"side": side}) for side in (0, 1)),
+        ("lemma-5.3/case-3", even_handed("5/8", "5/8", lean="1/10")),
+        *(("eq-52/last-line", even_handed(0, 0, 0, "1/4") | {"side": side}) for side in (0, 1)),
     ],
 )
 def test_the_witnesses_that_the_findings_quote(name, inputs):

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, like, minimum
+from instances.arithmetic import Array, Exact, like, minimum, table
+from instances.domains.text import write_numbers
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
 from verify import Box, Size, assume, at_most, claim, example, settings
@@ -89,28 +90,34 @@ LAST_LINE = (
     r"\frac1{Z_0}\mathbb E_{\pi\sim\mathcal D_0}\left[V_1^{M^{\mathbf b},\pi} - V_1^{M^{\mathbf b'}"
     r",\pi}\right] \le -\frac{\alpha\sqrt\varepsilon}{4}"
 )
-BOTH_SIDES_RISE_LATE: dict[str, Any] = {
-    "half": 2,
-    "learner.weights": [1, 0],
-    "learner.first": ["1/2"] * 2,
-    "learner.root": ["1/2"] * 2,
-    "learner.at_t": [[[[0, 0], [0, "1/4"]], [[1, 1], [1, "3/4"]]]] * 2,
-    "learner.at_s": [[[[1, 0, 0, 0]] * 2] * 2] * 2,
-}
+
+
+def even_handed(*chances: Any, lean: Any = 0) -> dict[str, Any]:
+    """A learner who tosses a coin at t_1, takes each side's own action with these chances from
+    level 1 on, and takes action 1 at the s-states with chance `lean`."""
+    own, half, at_s = table(chances).reshape(-1, 2), len(chances) // 2, Exact(lean)
+    tables = {
+        "weights": [1, 0],
+        "first": ["1/2"] * 2,
+        "root": ["1/2"] * 2,
+        "at_t": [[own, 1 - own]] * 2,
+        "at_s": [[[[1 - at_s, at_s, 0, 0]] * 2] * half] * 2,
+    }
+    return {"half": half} | {f"learner.{k}": write_numbers(table(x)) for k, x in tables.items()}
 
 
 @about(
     "ibe/eq-52/last-line",
     LAST_LINE,
-    reading="Case 1 fails, the rises of rho sum to 1/2, and e* is any side on which they sum to 1/4: the "
-    f"proof's hypotheses, with their lost factor L put back. {MERGED}",
+    reading="Case 1 fails, the rises of rho sum to 1/2, and e* is any side on which they sum to "
+    f"1/4: the proof's hypotheses, with their lost factor L put back. {MERGED}",
     expect="refuted",
     consequence="The side e* is known to rise by 1/4, and the last line takes 1/2. With 1/4 the "
     "allowance of Eq 51 is too coarse to finish Case 3. The true excess is at most "
     "alpha eps / (2 R), and the 1/40 still holds. Lemma 5.3 and Theorem 5.1 survive.",
     uses=["ibe/eq-52/repaired"],
 )
-@example(**BOTH_SIDES_RISE_LATE, side=0)
+@example(**even_handed(0, 0, 0, "1/4"), side=0)
 @IN_BATCHES
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line(learner: Learner, side: int) -> Comparison:
@@ -161,6 +168,7 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
     "1 / L. With that hypothesis the bound 1/40 holds. Lemma 5.3 and Theorem 5.1 survive.",
     uses=["ibe/eq-49", "ibe/eq-52", "ibe/eq-52/last-line"],
 )
+@example(**even_handed("5/8", "5/8", lean="1/10"))
 @IN_BATCHES
 @claim(learner=Learners())
 def case_3(learner: Learner) -> Comparison:
@@ -176,6 +184,7 @@ def case_3(learner: Learner) -> Comparison:
     ours=True,
     uses=["ibe/eq-49", "ibe/eq-52/last-line/repaired"],
 )
+@example(**even_handed(*["3/4"] * 8))
 @IN_BATCHES
 @claim(learner=Learners())
 def case_3_repaired(learner: Learner) -> Comparison:
