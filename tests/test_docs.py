@@ -19,12 +19,13 @@ def test_examples(page, cli):
     shutil.copytree(ROOT / "docs", "docs")
     for language, code in BLOCK.findall(page.read_text()):
         if language == "sh":
-            for program, *arguments in (
-                shlex.split(line, comments=True) for line in code.splitlines()
-            ):
-                assert program == "make" or (program, cli(*arguments)[0]) == ("rlverify", 0), (
-                    arguments
-                )
+            for line in code.splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                if program != "make":
+                    status, output, _ = cli(*arguments)
+                    assert (program, status) == ("rlverify", int(line.endswith("# exits 1"))), line
+        elif language == "output":  # lines of what the last command printed
+            assert set(code.splitlines()) <= set(output.splitlines()), output
         elif named := re.match(r"# (\w+\.py)\n", code):
             Path(named[1]).write_text(code)
         else:

@@ -29,6 +29,16 @@ def test_samples_and_mutations_stay_in_the_domain(rng):
         assert_in_domain(SPACE.select(batch, 1))
 
 
+def test_resized_and_extrapolated_cases_stay_in_the_domain(rng):
+    for _ in range(15):
+        batch = SPACE.sample(rng, SPACE.sample_sizes(rng), 2)
+        further = SPACE.extrapolate(rng, batch, SPACE.mutate(rng, batch))
+        case = SPACE.select(further, 0)
+        for name, length in SPACE.sample_sizes(rng).items():
+            case = SPACE.resized(rng, case, name, length)
+            assert SPACE.read(SPACE.write(assert_in_domain(case)))[name] == length
+
+
 @given(SPACE.strategy())
 def test_strategies_stay_in_the_domain(case):
     assert_in_domain(case)

@@ -99,6 +99,7 @@ def test_an_expression_has_its_numpy_value(load, expression):
     [
         ("return equal(1 / (1 - 0.99), 100)", ""),
         ("return equal(math.ceil(1 / (1 - 0.9)), 10)", ""),
+        ("return equal(pow(10, -1) + operator.truediv(2, 10), 0.3)", "import operator"),
         (
             "return equal(0.1 + 0.2, 0.3), equal(1_0.0e-1, 1), equal(len('é') + 0.12345678901234567890123, 1.12345678901234567890123)",
             "",
@@ -163,6 +164,20 @@ def test_what_floats_get_wrong_holds_exactly(load, body, setup):
         ("return at_most(np.linalg.eigvals(np.exp(M)), -9)", "", "write eigvalsh"),
         ("return at_most(np.linalg.eig(np.tri(2))[1], -9)", "", "repeated or complex eigenvalue"),
         ("return at_most(np.linalg.svd(M)[0] @ v, -9)", "", "singular vectors are not unique"),
+        ("return equal(eval('math.ceil(1 / (1 - 0.9))'), 10)", "", "code in a string"),
+        ("return equal(x / (x + 10**-6), 1)", "", "tiny constants"),
+        ("return equal(x / (x + 1 / 2**20), 1)", "", "tiny constants"),
+        ("return equal((np.exp(x + H) - np.exp(x)) / H, np.exp(x))", "H = 1e-5", "tiny constants"),
+        (
+            "return equal(series(x), 1 / (1 - x))",
+            "def series(g, t=1):\n    s = 0\n    while t > 1e-3:\n        s, t = s + t, t * g\n    return s",
+            "tiny constants",
+        ),
+        (
+            "return equal(series(x), 1 / (1 - x))",
+            "def series(g, t=1, tol=1e-4):\n    return t + series(g, t * g) if t > tol else 0",
+            "tiny constants",
+        ),
         ("return at_most(np.gradient(v), -9)", "", "gradient computes in floats; write it"),
         ("return at_most(x, np.finfo(float).eps)", "", "write the constant as a decimal"),
         ("return at_most(np.linalg.pinv(M, 0.5), -9)", "", "leave out the tolerance"),
@@ -191,6 +206,11 @@ def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
     certificate = certify(claim, claim.space.read(CASE))
     assert certificate.status in (Status.UNDECIDED, Status.ARTEFACT)
     assert reason in certificate.reason
+
+
+def test_a_margin_of_a_ten_thousandth_is_no_tolerance(load):
+    claim = load(lemma("return at_most(x, (1 - 1e-4) * x)"))
+    assert certify(claim, claim.space.read(CASE)).status is Status.VIOLATED
 
 
 def test_the_reason_names_the_line(load):

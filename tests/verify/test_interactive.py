@@ -58,6 +58,16 @@ def test_a_rounded_variable_refutes_nothing(cell):
     assert "GAMMA holds the rounded float" in result.evidence
 
 
+def test_an_end_computed_in_floats_is_not_overstepped(cell):
+    lemma = cell("""
+        @settings(budget=0.05)
+        @claim(x=Box(1 - 0.9, 0.1 * 3))
+        def lemma(x):
+            return at_most(1e18 * (0.1 - x), 1), at_most(1e18 * (x - 0.3), 1)
+    """)["lemma"]
+    assert check(lemma).verdict == "supported"
+
+
 def test_results_display_as_text_and_as_html(cell):
     cell(HORIZON)
     (result,) = results = cell(HORIZON + "    GAMMA = 0.5\n    found = check_all()")["found"]

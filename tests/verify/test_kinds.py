@@ -151,6 +151,22 @@ def test_the_least_constant_and_its_growth(judged):
     assert (simple_form(0.7499), simple_form(0.74), simple_form(2.001)) == ("3/4", None, None)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_an_unlucky_search_at_one_size_does_not_pass_for_growth(load, seed):
+    claim = load("""
+        @settings(budget=0.5)
+        @up_to_a_constant(S=Size(2, 4), P=Simplex("S", "S"), Q=Simplex("S", "S"),
+                          r=Box(0, 1, "S"), gamma=Box(0.9, 0.999))
+        def simulation(P, Q, r, gamma, S):
+            V, W = (np.linalg.solve(np.eye(S) - gamma * M, r) for M in (P, Q))
+            return at_most(abs(V - W).max(), abs(P - Q).sum(axis=1).max() / (1 - gamma) ** 2)
+    """)
+    result = check_alone(claim, "quick", seed)
+    assert result.verdict == "supported"
+    assert 0.49 < result.constant.least <= 0.5
+    assert all(abs(growth.exponent) < 0.1 for growth in result.constant.growths)
+
+
 def test_no_constant_covers_a_right_side_of_zero(load):
     claim = load("@up_to_a_constant(x=Box(0, 1))\ndef f(x): return at_most(1, x)")
     result = check_alone(claim, "quick", 0)

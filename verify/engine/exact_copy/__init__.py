@@ -11,10 +11,13 @@ import functools
 import io
 import sys
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TypeVar
 
 from instances.arithmetic import precision
+from instances.domains import Box, Space
+from instances.domains.regime import within
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.claims.base import DECLARED
 from verify.engine.exact_copy.live import LiveCopy
@@ -24,6 +27,8 @@ from verify.engine.user_files import MODULE_PREFIX, execute, importing_from
 __all__ = ["exact_version", "forget_copies", "has_tiny_literals", "is_plain_numpy"]
 
 AnyClaim = TypeVar("AnyClaim", bound=Claim)
+
+_ROUNDING = Fraction(1, 10**14)
 
 
 def is_plain_numpy(claim: Claim) -> bool:
@@ -67,9 +72,22 @@ def _copy_of(claim: Claim, tighter: bool) -> tuple[Claim, Literals]:
     live = LiveCopy(claim.function, literals)
     version.function = live.of(claim.function, claim.id)
     version.function.__module__ = claim.function.__module__
+    if isinstance(version, SearchedClaim):
+        version.space = _inside_rounded_ends(version.space)
     if isinstance(version, OpenConstantClaim):
         version.families = [replace(f, build=live.of(f.build, claim.id)) for f in version.families]
     return version, literals
+
+
+def _inside_rounded_ends(space: Space) -> Space:
+    """An end computed in floats, as `1 - 0.9` is, may lie just outside the range that was meant."""
+    for name, table in list(space.tables.items()):
+        if type(table) is Box and table.high - table.low > 10 * _ROUNDING:
+            for relation, end, inwards in ((">=", table.low, 1), ("<=", table.high, -1)):
+                if float(f"{float(end):.10g}") != float(end) and end.denominator > 10**6:
+                    slack = inwards * _ROUNDING * max(1, abs(end))
+                    space = within(space, f"{name} {relation} {end + slack}")
+    return space
 
 
 @functools.cache

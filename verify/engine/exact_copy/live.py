@@ -21,7 +21,7 @@ from instances.arithmetic import Exact, entrywise, precision, to_float
 from instances.errors import Undecided
 from verify.claims import Claim
 from verify.engine.exact_copy import runtime
-from verify.engine.exact_copy.loading import Literals
+from verify.engine.exact_copy.loading import Literals, is_a_tolerance
 from verify.engine.exact_copy.marks import RUNTIME
 from verify.engine.exact_copy.sources import Source
 from verify.engine.user_files import is_users
@@ -117,7 +117,7 @@ class LiveCopy:
             return value
         if float(f"{value:.{_SHORT}g}") != value:
             raise Undecided(f"{name} holds the rounded float {value!r}; compute it in the claim")
-        return Exact(self._literals.read(Fraction(repr(value))))
+        return Exact(self._literals.read(Fraction(repr(value)), tolerance=is_a_tolerance(name)))
 
     def _globals(self, variables: dict[str, Any]) -> _Globals:
         if id(variables) not in self._copies:

@@ -3,7 +3,9 @@
 import ast
 import importlib.abc
 import importlib.util
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -16,7 +18,8 @@ from verify.engine.user_files import is_users
 
 Tree = TypeVar("Tree", bound=ast.AST)
 
-_TINY_LITERAL = Fraction(1, 10**6)
+_TINY_LITERAL = Fraction(1, 10**5)
+_TINY_TOLERANCE = Fraction(1, 10**3)
 _ARRAY_ATTRIBUTES = {
     "T", "all", "any", "astype", "clip", "copy", "dot", "flatten", "imag", "item", "max", "mean",
     "min", "ndim", "prod", "ravel", "real", "reshape", "round", "shape", "size", "squeeze", "sum",
@@ -30,8 +33,8 @@ class Literals:
     def __init__(self, *, tighter: bool) -> None:
         self.tighter, self.saw_tiny = tighter, False
 
-    def read(self, value: Fraction) -> Fraction:
-        if not 0 < abs(value) <= _TINY_LITERAL:
+    def read(self, value: Fraction, *, tolerance: bool = False) -> Fraction:
+        if not 0 < abs(value) <= (_TINY_TOLERANCE if tolerance else _TINY_LITERAL):
             return value
         self.saw_tiny = True
         return value / 1000 if self.tighter else value
@@ -46,17 +49,55 @@ def _operation(node: ast.BinOp | ast.AugAssign) -> ast.Constant:
     return ast.Constant(type(node.op).__name__)
 
 
+def is_a_tolerance(name: str) -> bool:
+    return re.search(r"(^|_)([ar]?tol|tolerance)(_|$)", name.lower()) is not None
+
+
+def _tolerances(tree: ast.AST) -> Iterator[ast.expr | None]:
+    """What ends a loop, and the values of names such as `tol`."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.While(test=test) | ast.If(test=test, body=[*_, ast.Break()]):
+                yield test
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if is_a_tolerance(name):
+                yield value
+            case ast.keyword(arg=str(name), value=value) if is_a_tolerance(name):
+                yield value
+            case ast.arguments():
+                named = [*zip(node.args[::-1], node.defaults[::-1], strict=False)]
+                pairs = [*named, *zip(node.kwonlyargs, node.kw_defaults, strict=True)]
+                yield from (value for name, value in pairs if is_a_tolerance(name.arg))
+
+
+def _spelt_out(node: ast.expr) -> Fraction | None:
+    """The value of a literal in several parts, such as `10**-8` or `1 / 2**30`."""
+    match node:
+        case ast.Constant(value=int() | float() as value) if value != math.inf and value % 1 == 0:
+            return Fraction(value)
+        case ast.UnaryOp(op=ast.USub(), operand=operand) if size := _spelt_out(operand):
+            return -size
+        case ast.BinOp(op=op) if (x := _spelt_out(node.left)) and (y := _spelt_out(node.right)):
+            if isinstance(op, ast.Pow) and y.denominator == 1 and abs(y) < 1000 and abs(x) <= 10:
+                return x**y.numerator
+            return x / y if isinstance(op, ast.Div) else None
+    return None
+
+
 class _Rewrite(ast.NodeTransformer):
-    def __init__(self, source: str, literals: Literals) -> None:
+    def __init__(self, tree: ast.AST, source: str, literals: Literals) -> None:
         self.lines, self.literals = source.encode().split(b"\n"), literals
+        self.tolerances = {node for part in _tolerances(tree) if part for node in ast.walk(part)}
+
+    def _literal(self, node: ast.expr, value: Fraction) -> ast.expr:
+        text = ast.Constant(str(self.literals.read(value, tolerance=node in self.tolerances)))
+        return ast.copy_location(_runtime("literal", text), node)
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, float):
             return node
         written = self.lines[node.lineno - 1][node.col_offset : node.end_col_offset].decode()
         value = Fraction(written if _reads_as(written, node.value) else repr(node.value))
-        text = ast.Constant(str(self.literals.read(value)))
-        return ast.copy_location(_runtime("literal", text), node)
+        return self._literal(node, value)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
@@ -71,6 +112,8 @@ class _Rewrite(ast.NodeTransformer):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        if (value := _spelt_out(node)) and abs(value) <= _TINY_TOLERANCE:
+            return self._literal(node, value)
         self.generic_visit(node)
         return ast.copy_location(_runtime("operate", _operation(node), node.left, node.right), node)
 
@@ -121,7 +164,7 @@ class _Rewrite(ast.NodeTransformer):
 
 def rewritten(tree: Tree, source: str, literals: Literals) -> Tree:
     """The tree, which was parsed from the source, changed in place."""
-    result: Tree = ast.fix_missing_locations(_Rewrite(source, literals).visit(tree))
+    result: Tree = ast.fix_missing_locations(_Rewrite(tree, source, literals).visit(tree))
     return result
 
 

@@ -36,6 +36,7 @@ _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]
         "BitOr": "or", "BitXor": "xor", "BitAnd": "and",
     }.items()
 }  # fmt: skip
+_AS_FUNCTIONS = {id(pow): "Pow", id(operator.pow): "Pow", id(operator.truediv): "Div"}
 _TRUSTED = {
     "builtins", "numpy", "math", "itertools", "functools", "operator", "_operator", "_functools",
     "collections", "dataclasses", "fractions", "copy", "typing", "enum", "heapq", "_heapq",
@@ -139,6 +140,10 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     owner = getattr(function, "__self__", None)
     if _is_own(function):
         return function(*args, **kwargs)
+    if function is eval or function is exec:
+        raise Undecided("code in a string runs in floats; write it as a function")
+    if len(args) == 2 and (operation := _AS_FUNCTIONS.get(id(function))):
+        return operate(operation, *args)
     name, home = getattr(function, "__name__", type(function).__name__), _home(function, owner)
     if "random" in home.replace("_", "").split("."):
         raise Undecided(f"{name} draws at random; make the draw an input of the claim")
