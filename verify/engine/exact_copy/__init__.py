@@ -85,7 +85,7 @@ def _inside_rounded_ends(space: Space) -> Space:
         if type(table) is Box and table.high - table.low > 10 * _ROUNDING:
             for relation, end, inwards in ((">=", table.low, 1), ("<=", table.high, -1)):
                 if float(f"{float(end):.10g}") != float(end) and end.denominator > 10**6:
-                    slack = inwards * _ROUNDING * max(1, abs(end))
+                    slack = inwards * _ROUNDING * (1 + abs(end))
                     space = within(space, f"{name} {relation} {end + slack}")
     return space
 
