@@ -36,7 +36,7 @@ def timed_run(file, jobs):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "deep.py")
-        file.write_text(CLAIM.format(budget=float(sys.argv[1]) if sys.argv[1:] else 8))
+        file.write_text(CLAIM.format(budget=float(sys.argv[1]) if sys.argv[1:] else 4))
         (one, result), (two, again) = (timed_run(file, jobs) for jobs in (1, 2))
     assert result == again
     print(f"{result['cases']:,} cases, with the same result on both")

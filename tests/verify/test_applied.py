@@ -4,7 +4,12 @@ import json
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from instances.formats import read_mdp
+from verify.engine.fixed_mdp import inputs_on
+from verify.engine.runner import check_part
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 EXAM, CLINIC, LOG = (EXAMPLES / name for name in ("exam.json", "clinic.csv", "clinic-log.csv"))
@@ -225,3 +230,15 @@ def test_a_witness_on_an_mdp_beyond_the_declared_sizes_says_so_and_replays(cli, 
     (claim,) = json.loads(Path("reports/latest/results.json").read_text())["claims"]
     assert "S is 3, beyond the declared Size(1, 2)" in claim["evidence"]
     assert cli("replay", Path("reports/latest") / claim["counterexample"]["file"])[0] == 0
+
+
+def test_a_large_mdp_leaves_a_small_budget_enough_cases(load):
+    claim = load("""
+        @settings(budget=0.04)
+        @claim(S=Size(1, 2), A=Size(1, 2), P=Simplex("S", "A", "S"), v=Box(0, 1, "S"))
+        def averages(P, v):
+            return at_most(P[0, 0] @ v, v.max())
+    """)
+    np.savez(file := claim.file.with_name("large.npz"), P=np.eye(64)[:, None], R=np.zeros(64))
+    fixed = inputs_on(claim, read_mdp(file, horizon=1, layout="SAS"))
+    assert check_part(claim, "quick", 0, fixed=fixed).verdict == "supported"

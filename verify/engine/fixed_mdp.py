@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 MAX_FIXED_ENTRIES = 50_000
 _USUAL_ENTRIES = 400
 """A larger MDP makes each case dearer, and gets fewer of them."""
+_LEAST_BUDGET = 0.03
+"""Even at quick effort, this leaves enough cases for a verdict."""
 _KERNELS, _REWARDS = ("transitions", "P"), ("rewards", "r", "R")
 
 
@@ -114,7 +116,8 @@ def fixing(claim: Claim, fixed: Mapping[str, Any]) -> Iterator[None]:
         for version in versions:
             version.space, version.examples = _narrowed(version.space, fixed), []
         entries = claim.space.entries(claim.space.largest())
-        budget = claim.settings.budget * min(1, max(_USUAL_ENTRIES / entries, 0.02))
+        usual = claim.settings.budget
+        budget = min(usual, max(usual * _USUAL_ENTRIES / entries, _LEAST_BUDGET))
         claim.settings = replace(claim.settings, budget=budget, prove_up_to=None, algebraic=False)
         yield
     finally:
