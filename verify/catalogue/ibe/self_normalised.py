@@ -107,7 +107,7 @@ def projected(phi: Array, b: Array, ridge: Any) -> Array:
     reading="Both sides scale with eps^2, which is set to 1. At lambda = 0 a singular matrix is "
     "read with a pseudo-inverse.",
 )
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(n=Size(1, 8), d=Size(1, 3), phi=Box(-2, 2, "n", "d"), b=Box(-1, 1, "n"), ridge=Box(0, 2))
 def lemma_b_2(phi: Array, b: Array, ridge: Any, n: int) -> Comparison:
     """The projection bound."""
