@@ -8,6 +8,7 @@ claims and domains, and a find counts only once it is certified exactly.
 
 import argparse
 import contextlib
+import signal
 import time
 from fractions import Fraction
 
@@ -115,10 +116,20 @@ METHODS = {
 }
 
 
+def interrupt(*_):
+    raise Over
+
+
 def refutes(method, claim, seed, seconds):
     examiner = Timed(claim, seconds)
+    # Hypothesis's optimiser can work for long without calling the claim.
+    signal.signal(signal.SIGPROF, interrupt)
     with contextlib.suppress(Over):
-        method(examiner, seed)
+        signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
+        try:
+            method(examiner, seed)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
     return examiner.findings.witness is not None
 
 

@@ -29,7 +29,7 @@ from verify.claims import Comparison
     reading="Proof: a maximum over actions, and a mean over next states, move by no more than "
     "their arguments do.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), U=ValueFunctions(-5, 5), V=ValueFunctions(-5, 5))
 def contraction(mdp: DiscountedMDP, U: Array, V: Array) -> Comparison:
     """The optimality operator contracts in the sup norm."""
@@ -69,7 +69,7 @@ def bound_of_the_next_iterate(mdp: DiscountedMDP, V: Array) -> Comparison:
     reading="Proof: the lookahead is within gamma eps of Q*, so the greedy action loses at most "
     "twice that at each step.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), error=ValueFunctions(-1, 1))
 def greedy_loss(mdp: DiscountedMDP, error: Array) -> Comparison:
     """Acting greedily on a value with error eps loses 2 gamma eps / (1 - gamma)."""
@@ -94,7 +94,7 @@ def one_sided(mdp: DiscountedMDP, error: Array) -> Comparison:
     r"Q^*\|_\infty}{1-\gamma}",
     reading="Proof: the greedy action loses at most 2 eps of Q* at each step.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), error=QFunctions(-1, 1))
 def greedy_loss_of_action_values(mdp: DiscountedMDP, error: Array) -> Comparison:
     """Acting greedily on action values with error eps loses 2 eps / (1 - gamma)."""

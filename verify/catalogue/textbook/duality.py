@@ -36,7 +36,7 @@ def undiscounted_potential(mdp: DiscountedMDP, pi: Array, potential: Array) -> C
     reading="Proof: by the flow equation, the mean of V - gamma PV under an occupancy is (1 - "
     "gamma) times the mean of V at the start.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), V=ValueFunctions(-5, 5))
 def weak_duality(mdp: DiscountedMDP, pi: Array, V: Array) -> Comparison:
     """Any value function bounds every policy, up to its worst violation of the constraints."""

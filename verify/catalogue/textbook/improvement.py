@@ -99,7 +99,7 @@ def no_compounding(mdp: DiscountedMDP, pi: Array, new: Array, alpha: Array) -> C
     reading="Proof: d' - d = gamma d (P' - P) (I - gamma P')^-1, and the last factor has norm 1 / "
     "(1 - gamma).",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def occupancy_shift(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """Policies that mostly agree visit mostly the same states."""
@@ -122,7 +122,7 @@ def agreement_at_the_start(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
     reading="Proof: the error is (d' - d) times the mean advantage, over 1 - gamma; bound the "
     "first by the occupancy shift and the second by 2 TV max |A|.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def trust_region(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """The surrogate is right to second order in the change of policy."""

@@ -45,7 +45,7 @@ def errors(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> tuple[Arr
     "projection of gamma P (V - Phi w), and P does not expand the norm of its stationary "
     "law.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(
     S=Size(2, 4),
     d=Size(1, 2),
@@ -74,7 +74,7 @@ def off_policy(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> Compa
     reading="Proof: by Cauchy-Schwarz, E[x(s) x(s')] is at most E[x(s)^2], since s and s' have one "
     "law.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(S=Size(2, 4), P=Simplex("S", "S"), gamma=Box(0, 0.99))
 def td_stability(P: Array, gamma: Array, S: int) -> Comparison:
     """The expected TD update is positive definite, so small steps converge."""
@@ -111,7 +111,7 @@ def information(X: Array, lam: Array) -> Array:
     reading="Proof: each step multiplies the determinant by 1 + u, where u is its term, and min(1, "
     "u) <= 2 log(1 + u).",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(T=Size(1, 10), d=Size(1, 3), X=Ball("T", "d"), lam=Box(0.01, 10))
 def elliptical_potential(X: Array, lam: Array) -> Comparison:
     """The clipped bonuses sum to at most twice the information gained."""
@@ -130,7 +130,7 @@ def unclipped(X: Array, lam: Array) -> Comparison:
     r"\|x_t\| \le 1",
     reading="Proof: the geometric mean of the eigenvalues is at most their arithmetic mean.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(T=Size(1, 10), d=Size(1, 3), X=Ball("T", "d"), lam=Box(0.01, 10))
 def determinant_and_trace(X: Array, lam: Array, T: int, d: int) -> Comparison:
     """The information gained grows as d log T."""

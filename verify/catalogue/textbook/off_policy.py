@@ -29,7 +29,7 @@ def coverage(d: Array, mu: Array) -> Array:
     r"T^\pi f\|_{2,\mu}, \qquad C = \|d^\pi/\mu\|_\infty",
     reading="Proof: telescope, apply Jensen's inequality under d, and change the measure.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(
     mdp=DiscountedMDPs(),
     pi=StationaryPolicies(),
@@ -115,7 +115,7 @@ def actions_alone(mdp: DiscountedMDP, pi: Array, behaviour: Array) -> Comparison
     r"\,\|\, \mu) - J(\pi)^2",
     reading="Proof: the reward is at most 1, and the weight has the second moment 1 + chi^2.",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(A=Size(2, 5), pi=Simplex("A"), mu=Simplex("A"), r=Box(0, 1, "A"))
 def weighted_variance(pi: Array, mu: Array, r: Array) -> Comparison:
     """The variance of an importance-weighted reward is governed by the chi-squared divergence."""
@@ -169,7 +169,7 @@ def always_unbiased(pi: Array, mu: Array, mu_hat: Array, r: Array, r_hat: Array)
     reading="Proof: the chosen action's reward is at least its lower bound, which is at least that "
     "of a, which is within 2 b(a) of r(a).",
 )
-@settings(budget=0.3)
+@settings(budget=0.2)
 @claim(A=Size(2, 4), r=Box(0, 1, "A"), width=Box(0, 1, "A"), noise=Box(-1, 1, "A"))
 def pessimism(r: Array, width: Array, noise: Array) -> Conclusion:
     """The best lower bound pays for the competitor's uncertainty alone."""

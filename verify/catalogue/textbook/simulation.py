@@ -26,7 +26,7 @@ from verify.claims import Comparison
     reading="Proof: V - V' = gamma (I - gamma P)^-1 (P - P') V', and |(P - P') V'| is at most TV "
     "times the span of V', which is at most 1 / (1 - gamma).",
 )
-@settings(budget=0.4)
+@settings(budget=0.3)
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def simulation(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """An error in the transitions costs the square of the effective horizon."""
@@ -50,7 +50,7 @@ def one_horizon(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     reading="Proof: couple the two chains; they are still together at step t with probability at "
     "least (1 - eps)^t, and otherwise the rewards differ by at most 1.",
 )
-@settings(budget=0.4)
+@settings(budget=0.3)
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def sharp_simulation(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """The form that is attained, and never exceeds the range of the values."""

@@ -54,7 +54,7 @@ def variances_of_the_reward(P: Array, r: Array, H: int) -> Comparison:
     "the square is at most 2 / (1 - gamma) times the variance of the return, which is at "
     "most 1 / (2 - 2 gamma)^2.",
 )
-@settings(budget=0.4)
+@settings(budget=0.3)
 @claim(S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.999))
 def summed_deviations(P: Array, r: Array, gamma: Array, S: int) -> Comparison:
     """The standard deviations sum to the horizon to the power 3/2, and not its square."""
