@@ -25,15 +25,19 @@ def barycentric_spanner(vectors: Array) -> Spanner:
     rows = _independent_rows(vectors)
     if not rows:
         return Spanner(rows, vectors[:, :0], vectors.T[:, :0])
+    tried = set()
     while True:
+        tried.add(frozenset(rows))
         inverse = pseudo_inverse(vectors[rows])
         coefficients = vectors @ inverse
         coefficients[rows] = like(vectors, np.eye(len(rows), dtype=int))
         row, replaced = np.unravel_index(np.argmax(abs(coefficients)), coefficients.shape)
         noise = 1e-14 * abs(inverse).max() * abs(vectors).max() if is_float(vectors) else 0
-        if abs(coefficients[row, replaced]) <= 1 + noise:
+        swapped = [*rows[:replaced], int(row), *rows[replaced + 1 :]]
+        # Only rounding leads back to an earlier choice, between two of nearly equal volume.
+        if abs(coefficients[row, replaced]) <= 1 + noise or frozenset(swapped) in tried:
             return Spanner(rows, coefficients, inverse)
-        rows[replaced] = int(row)
+        rows = swapped
 
 
 def _independent_rows(vectors: Array) -> list[int]:

@@ -56,6 +56,9 @@ def _in_floats(spanner: Spanner, targets: Array, in_ball: bool) -> WorstFit:
         costs = np.concatenate([-missed, missed, room])
         program.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
         program.run()
+        if program.getModelStatus().name != "kOptimal":  # a degenerate basis can stall a warm start
+            program.clearSolver()
+            program.run()
         if program.getModelStatus().name != "kOptimal":
             raise ArithmeticError(f"the LP solver ended with {program.getModelStatus().name}")
         if (residual := -program.getObjectiveValue() * unit) > worst.residual:

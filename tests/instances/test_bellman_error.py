@@ -83,6 +83,13 @@ def test_the_exact_error_is_never_below_a_sampled_one(count, samples, rng):
     assert above > count / 3
 
 
+def test_duplicate_and_degenerate_features_stall_no_solver(rng):
+    """Among these are a warm start that HiGHS cannot finish, and a spanner whose swaps cycle."""
+    for model in draws(space_of(d=(2, 4), jitter=0.2), rng, 220):
+        error = inherent_bellman_error(model)
+        assert error_at(model, error.step, error.theta) == pytest.approx(error.value, abs=1e-6)
+
+
 @pytest.mark.parametrize("in_ball", [True, False])
 @pytest.mark.parametrize("d", [1, 2, 3, 4])
 def test_theta_and_the_pair_attain_the_error(d, in_ball, rng):
