@@ -128,6 +128,9 @@ def refutes(method, claim, seed, seconds):
         signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
         try:
             method(examiner, seed)
+        except hypothesis.errors.Flaky:  # what it makes of being interrupted in a draw
+            if time.process_time() < examiner.deadline:
+                raise
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     return examiner.findings.witness is not None
