@@ -15,6 +15,7 @@ from instances.arithmetic import Array, Exact, is_float
 from instances.measures.spanner import Spanner
 
 _ROUNDING = 1e-14
+_PRIMAL_SIMPLEX = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,9 @@ def _in_floats(spanner: Spanner, targets: Array, in_ball: bool) -> WorstFit:
         costs = np.concatenate([-missed, missed, room])
         program.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
         program.run()
-        if program.getModelStatus().name != "kOptimal":  # a degenerate basis can stall a warm start
+        if program.getModelStatus().name != "kOptimal":  # the dual method stalls on near duplicates
             program.clearSolver()
+            program.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX)
             program.run()
         if program.getModelStatus().name != "kOptimal":
             raise ArithmeticError(f"the LP solver ended with {program.getModelStatus().name}")

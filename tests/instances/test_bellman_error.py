@@ -90,6 +90,15 @@ def test_duplicate_and_degenerate_features_stall_no_solver(rng):
         assert error_at(model, error.step, error.theta) == pytest.approx(error.value, abs=1e-6)
 
 
+def test_nearly_equal_features_that_stall_a_cold_start_too():
+    rng = np.random.default_rng(7)
+    for dials in ({}, {"mixing": 0.3}, {"jitter": 1, "mixing": 1}):
+        list(draws(space_of(d=(2, 5), **dials), rng, 250))  # the draws that come before it
+    *_, model = draws(space_of(d=(2, 5), jitter=1e-6), rng, 102)
+    error = inherent_bellman_error(model)
+    assert error_at(model, error.step, error.theta) == pytest.approx(error.value, abs=1e-6)
+
+
 @pytest.mark.parametrize("in_ball", [True, False])
 @pytest.mark.parametrize("d", [1, 2, 3, 4])
 def test_theta_and_the_pair_attain_the_error(d, in_ball, rng):
