@@ -15,7 +15,7 @@ RELEASED = Path(__file__).parent / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
 
 
-@pytest.mark.parametrize("package", ["verify", "instances", "algorithms"])
+@pytest.mark.parametrize("package", [name for name in SURFACE if name != "ids"])
 def test_names_and_arguments(package):
     module = importlib.import_module(package)
     assert set(SURFACE[package]) <= set(module.__all__)
@@ -42,6 +42,17 @@ def test_format_1_opens_whole(cli):
     assert contains(read_run(folder).model_dump(mode="json"), stored)
     assert cli("report", folder)[0] == 0
     files = list((folder / "counterexamples").iterdir())
-    assert len(files) == 4
+    assert len(files) == 8
     for file in files:
         assert (cli("show", file)[0], cli("replay", file)[0]) == (0, 0)
+
+
+def test_an_instance_of_format_1_opens(cli):
+    status, output, _ = cli("measure", RELEASED / "format-1/instance.json", "--json")
+    exact = {name: quantity["exact"] for name, quantity in json.loads(output).items()}
+    assert status == 0
+    assert [exact[name] for name in ("optimal_value", "concentrability", "kappa")] == [
+        "2",
+        "3",
+        "9/10",
+    ]

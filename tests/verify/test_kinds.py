@@ -11,6 +11,8 @@ from instances.arithmetic import Exact, table, to_float
 from instances.errors import InvalidInput
 from instances.games import game_value, minimax_risk
 from instances.tails import binomial_tail, every_dataset
+from verify import at_most, with_probability
+from verify.engine.algebra import prove_by_algebra
 from verify.engine.open_constant import simple_form
 from verify.engine.replay import replay
 from verify.engine.runner import check_alone
@@ -97,6 +99,25 @@ def test_a_sampled_tail(judged, sides, verdict):
         f"    return with_probability(1 - delta, at_most({sides}))",
     )
     assert result.verdict == verdict
+
+
+def test_a_dataset_fails_if_any_of_its_entries_does():
+    datasets = every_dataset(2, table(["1/3", "2/3"]))
+    for bound, chance in ((1, Fraction(5, 9)), (2, 0)):
+        found = with_probability(1, at_most(datasets.counts, bound), over=datasets)
+        assert (found.lhs, found.rhs) == (chance, 0)
+    with pytest.raises(InvalidInput, match="first axis of 3"):
+        with_probability(1, at_most(datasets.counts.T, 1), over=datasets)
+
+
+def test_the_most_dangerous_instance_is_the_one_judged(judged):
+    result = judged(
+        "@sampled(n=Size(1, 20))",
+        "def f(n, rng, draws):",
+        "    return with_probability(0.9, at_most(rng.random(draws), 0.5 if n == 20 else 1))",
+    )
+    assert (result.verdict, result.tail.inputs, result.tail.draws) == ("refuted", {"n": 20}, 5000)
+    assert result.tail.ratio == pytest.approx(1.8, abs=0.05)
 
 
 def test_the_adversary_finds_the_rare_bad_instance(judged):
@@ -197,6 +218,24 @@ def test_algebra_proves_only_what_holds_everywhere(judged, conclusion, verdict):
 
 
 @pytest.mark.parametrize(
+    ("low", "conclusion", "proved"),
+    [
+        (0, "equal(np.sqrt(x * x), x)", True),
+        (-1, "equal(np.sqrt(x * x), x)", False),
+        (0, "at_most(0, x)", True),
+        (0, "equal(x, x + 1)", False),
+        (0, "equal(x + 1, x)", False),
+        (0, "equal(x, 2 * x)", False),
+        (0.5, "equal(np.log(x * x), 2 * np.log(x))", True),
+        (1, "equal(np.sqrt((x - 1) ** 2), x - 1)", True),
+    ],
+)
+def test_algebra_assumes_the_lower_ends_and_no_more(load, low, conclusion, proved):
+    proof = prove_by_algebra(load(f"@claim(x=Box({low}, 2))\ndef f(x): return {conclusion}"))
+    assert proof.scope == ("every value of its inputs above their lower ends" if proved else None)
+
+
+@pytest.mark.parametrize(
     ("first", "added", "verdict"),
     [(0, "2 * k + 1", "proved"), (1, "2 * k + 1", "refuted"), (0, "2 * k", "refuted")],
 )
@@ -208,3 +247,4 @@ def test_an_induction_needs_its_base_and_its_step(judged, first, added, verdict)
         f"    step=lambda k, total: (k + 1, total + {added}), at=[k])",
     )
     assert (result.verdict, result.kind) == (verdict, "induction")
+    assert ("lower ends, in the base and in the step" in result.evidence) == (verdict == "proved")

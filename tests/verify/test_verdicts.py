@@ -5,8 +5,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from verify.engine.certify import certify
 from verify.engine.discovery import select
 from verify.engine.properties import Violated, check_property
+from verify.engine.prove import Proof, prove
 from verify.engine.runner import check, run
 
 VALUE = """
@@ -114,6 +116,50 @@ def test_sizes_alone_are_checked_exhaustively(judge):
 def test_a_proof_finds_the_one_shape_that_a_search_misses(judge):
     result = judge("return equal(x * (1 + (n == 777)), x)", "n=Size(1, 1500), x=Box(0, 1)")
     assert result.counterexample.inputs == {"n": 777, "x": "1"}
+
+
+@pytest.mark.parametrize(
+    ("body", "scope", "obstacle"),
+    [
+        ("return equal(x, x), equal(n, n)", "every input of each shape with 1 ≤ n ≤ 3", None),
+        ("return equal(x, 2 * x), equal(x, x)", None, "differ at {'n': 1}"),
+        ("return equal(x, x), equal(n, 1)", None, "differ at {'n': 2}"),
+        ("assume(n != 2); return equal(x, x + (n == 3))", None, "differ at {'n': 3}"),
+        ("assume(n > 3); return equal(x, x)", None, "no shape is admissible"),
+        ("return equal(x, x) if n < 3 else at_most(x, x)", None, "not an identity"),
+    ],
+)
+def test_a_proof_covers_every_comparison_at_every_shape(load, body, scope, obstacle):
+    proof = prove(load(f"@claim(n=Size(1, 3), x=Box(0, 1))\ndef lemma(n, x): {body}"))
+    assert proof.scope == scope
+    assert proof.obstacle is None if scope else obstacle in proof.obstacle
+
+
+def test_polynomials_that_differ_unseen_leave_a_claim_inconclusive(judge, monkeypatch):
+    failed = Proof(counter_shape={}, obstacle="the polynomials differ")
+    monkeypatch.setattr("verify.engine.judge.prove", lambda claim: failed)
+    result = judge("return equal(x + x, 2 * x)")
+    assert result.verdict == "inconclusive"
+    assert "polynomials differ" in result.evidence
+
+
+def test_a_case_outside_the_domain_is_no_witness(load):
+    claim = load("@claim(x=Box(0, 1))\ndef lemma(x): return at_most(x, 1)")
+    assert not certify(claim, {"x": np.array(Fraction(2))}).decided
+
+
+@pytest.mark.parametrize(
+    ("lhs", "verdict"),
+    [
+        ("x + 1e-6", "inconclusive"),
+        ("x + 1e-6 + 1 / 2000000", "inconclusive"),
+        ("2 * x + 1e-6", "refuted"),
+    ],
+)
+def test_a_violation_that_shrinks_with_the_tiny_literals(judge, lhs, verdict):
+    result = judge(f"return at_most({lhs}, x)")
+    assert result.verdict == verdict
+    assert verdict == "refuted" or "shrinks with the tiny constants" in result.evidence
 
 
 def test_a_proof_states_its_scope(judge):

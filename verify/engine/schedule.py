@@ -55,8 +55,10 @@ class Schedule:
         )
 
     def remaining(self) -> list[Task]:
-        """Rates take longest, so they start first."""
-        claims = sorted(self._members.values(), key=lambda claim: not isinstance(claim, RateClaim))
+        """Rates take longest and start first. Their controls then find the kernels compiled."""
+        rates = [c for c in self._members.values() if isinstance(c, RateClaim)]
+        claims = sorted(rates, key=lambda claim: claim.parent is not None)
+        claims += [c for c in self._members.values() if not isinstance(c, RateClaim)]
         tasks = (self._task(c, part) for c in claims for part in range(self._counts[c.id]))
         return [task for task in tasks if self.wants(task)]
 

@@ -87,12 +87,15 @@ class _Shrinker:
 
     def reduce_sizes(self) -> None:
         """Deleting a state rarely keeps a violation, so also search afresh at smaller shapes."""
+        # Nobody quotes the witness of a catalogue's twin, and there are hundreds.
+        brief = self.claim.in_catalogue and self.claim.parent is not None
+        budget = budget_of(self.claim, "quick") // (10 if brief else 2)
         while self.space.tables:
             self.drop_indices()
             if not self._reducible():
                 return
             examiner = Examiner(self.claim)
-            Search(examiner, self.rng, self._smaller_sizes).run(budget_of(self.claim, "quick") // 2)
+            Search(examiner, self.rng, self._smaller_sizes).run(budget)
             if examiner.findings.witness is None:
                 return
             self.witness = examiner.findings.witness

@@ -20,7 +20,7 @@ class Theorem:
     missing: list[str]
     """The ids that belong to its support, and that this run did not check."""
     state: str
-    """absent, stands, repaired, doubtful or fails."""
+    """absent, stands, repaired, doubtful, restated or fails."""
     status: str
 
     @property
@@ -33,7 +33,7 @@ class Theorem:
 
     @property
     def stands(self) -> bool:
-        return self.state in ("stands", "repaired")
+        return self.state in ("stands", "repaired", "restated")
 
 
 class Proofs:
@@ -116,8 +116,9 @@ class Proofs:
         itself = self.results.get(name)
         failed = [result for result in support if fails(result)]
         if itself is not None and fails(itself):
-            repaired = "; its repair stands" if self.is_repaired(itself) else ""
-            return "fails", f"fails as printed{repaired}"
+            if all(r.as_expected for r in support) and all(map(self.is_repaired, failed)):
+                return "restated", "fails as printed; stands once repaired"
+            return "fails", "fails as printed"
         if not all(result.as_expected for result in support):
             return "doubtful", "in doubt"
         if not all(map(self.is_repaired, failed)):

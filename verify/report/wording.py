@@ -10,7 +10,7 @@ from verify.report.tables import side
 MARKS = {
     "proved": "∎", "supported": "✓", "refuted": "✗", "repaired": "✗", "inconclusive": "?",
     "error": "!", "theorem-stands": "✓", "theorem-repaired": "✓", "theorem-doubtful": "?",
-    "theorem-fails": "✗", "theorem-absent": "·",
+    "theorem-fails": "✗", "theorem-restated": "✗", "theorem-absent": "·",
 }  # fmt: skip
 
 GLOSSARY = {
@@ -96,9 +96,12 @@ def on_theorems(section: Section, proofs: Proofs) -> str:
         text = f"{'Both' if standing == 2 else f'All {standing}'} {which} stand"
     else:
         text = f"{standing} of the {len(checked)} {which} stand{'s' if standing == 1 else ''}"
-    repaired = sum(theorem.state == "repaired" for theorem in checked)
+    repaired = sum(theorem.state in ("repaired", "restated") for theorem in checked)
     share = "" if repaired == standing else f"{repaired} of them "
-    return f"{text}, {share}once repaired." if repaired else f"{text}."
+    text = f"{text}, {share}once repaired." if repaired else f"{text}."
+    if restated := [label(theorem.id) for theorem in checked if theorem.state == "restated"]:
+        text += f" {listed(restated)} fail{'s' if len(restated) == 1 else ''} as printed."
+    return text
 
 
 def on_failures(section: Section, proofs: Proofs) -> str:

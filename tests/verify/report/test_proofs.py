@@ -38,7 +38,10 @@ USES = {"uses": ["lemma-1"]}
         ({"theorem-1": {}, "theorem-1/sharp": {"verdict": "refuted", "ours": True}}, "stands"),
         ({"theorem-1": USES, "lemma-1": {"uses": ["theorem-1"]}}, "stands"),
         ({"theorem-1": {"verdict": "refuted"}}, "fails as printed"),
-        ({"theorem-1": ERRATUM, "theorem-1/repaired": {}}, "fails as printed; its repair stands"),
+        ({"theorem-1": ERRATUM, "theorem-1/repaired": {}},
+         "fails as printed; stands once repaired"),
+        ({"theorem-1": ERRATUM | USES, "theorem-1/repaired": {}, "lemma-1": ERRATUM},
+         "fails as printed"),
         ({"theorem-1/twin/wrong": ERRATUM}, "not in this run"),
     ],
 )  # fmt: skip
@@ -54,6 +57,14 @@ def test_a_partial_run_says_what_it_lacks(result, paper):
     assert proofs.theorem("p/theorem-1").missing == ["p/lemma-1", "p/theorem-1/rate-n"]
     assert wording.on_theorems(section, proofs) == "The main theorem in this run stands."
     assert wording.on_reach(claims[1], proofs) == "No main theorem in this run rests on it."
+
+
+def test_the_headline_names_a_theorem_that_fails_as_printed(result, paper):
+    claims = result("theorem-1", **ERRATUM), result("theorem-1/repaired"), result("theorem-2")
+    run = paper(*claims, main=["theorem-1", "theorem-2"])
+    assert wording.on_theorems(*sections(run), Proofs(run)) == (
+        "Both main theorems stand, 1 of them once repaired. Theorem 1 fails as printed."
+    )
 
 
 def test_a_failed_step_reaches_only_what_rests_on_it(sample_run):

@@ -1,5 +1,6 @@
 """Theorems 5 and 6: generalized OPAC for the all-success outcome, over finite reward classes."""
 
+import functools
 import math
 from typing import Any
 
@@ -24,6 +25,7 @@ def loss(mdp: MDP, policy: Policy | Mixture) -> float:
     return float(mdp.optimal_value(ALL_SUCCESS) - mdp.value(policy, ALL_SUCCESS))
 
 
+@functools.cache
 def coin(H: int) -> Policy:
     return Policy([[[0.5, 0.5]]] * H)
 
@@ -34,6 +36,7 @@ def opac_loss(truth: Array, rewards: Array, n: int, rng: Generator, **parameters
     return loss(mdp, generalized_opac(data, ALL_SUCCESS, classes=rewards, **parameters).policy)
 
 
+@functools.cache
 def target_loss(H: int, wrong: float) -> float:
     return loss(chain([[1.0, wrong]] * H), coin(H)) / 8
 

@@ -58,7 +58,7 @@ def losses(
     "opac/lemma-11",
     STATEMENT,
     reading="With one action, and at most two steps and two states.",
-    uses=["opac/appendix-g/unbiased/repaired", "opac/eq-30"],
+    uses=["opac/eq-30"],
 )
 @settings(budget=0.1)
 @claim(**SUMMED | {"k": Size(0, 10)}, H=Size(1, 2), S=Size(1, 2), A=Size(1, 1), **CLASSES)
@@ -79,7 +79,7 @@ def half_for_four(
     return with_probability(1 - delta, event, over=datasets)
 
 
-@about("opac/lemma-11/sampled", STATEMENT, uses=["opac/appendix-g/unbiased/repaired", "opac/eq-30"])
+@about("opac/lemma-11/sampled", STATEMENT, uses=["opac/eq-30"])
 @sampled(**SMALL | {"H": Size(1, 2)}, **SAMPLED, **CLASSES, r=UNIT)
 def uniformly(
     mdp: MDP,
