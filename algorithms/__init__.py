@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
     from algorithms.tabular_baselines import behaviour_cloning, plug_in_planning, uniform_policy
 
 # A project's own folder of this name, without an __init__.py, stays importable, and comes first.
-__path__ = pkgutil.extend_path(__path__, __name__)[::-1]
+# Another copy of this package has an __init__.py, and is left out.
+__path__[:0] = [
+    folder
+    for folder in pkgutil.extend_path(list[str](), __name__)
+    if not Path(folder, "__init__.py").exists()
+]
 
 __all__ = [
     "FiniteClass",

@@ -49,10 +49,6 @@ def test_format_1_opens_whole(cli):
 
 def test_an_instance_of_format_1_opens(cli):
     status, output, _ = cli("measure", RELEASED / "format-1/instance.json", "--json")
-    exact = {name: quantity["exact"] for name, quantity in json.loads(output).items()}
     assert status == 0
-    assert [exact[name] for name in ("optimal_value", "concentrability", "kappa")] == [
-        "2",
-        "3",
-        "9/10",
-    ]
+    for name, exact in (("optimal_value", "2"), ("concentrability", "3"), ("kappa", "9/10")):
+        assert json.loads(output)[name]["exact"] == exact

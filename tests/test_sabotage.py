@@ -43,7 +43,8 @@ def verdicts(folder):
 def test_an_occupancy_without_its_weights(broken, tmp_path):
     python = broken("instances/mdp.py", "self._forward(pi, sigma)", "self._forward(pi, None)")
     assert python("verify run opac/lemma-24 opac/lemma-13 --effort quick --jobs 1").returncode == 1
-    assert verdicts(tmp_path) == {"opac/lemma-24": "refuted", "opac/lemma-13": "proved"}
+    found = verdicts(tmp_path)
+    assert (found["opac/lemma-24"], found["opac/lemma-13"]) == ("refuted", "proved")
     suite = python("pytest tests/suites/test_catalogue.py::test_holds[opac/lemma-24]")
     assert suite.returncode == 1
     assert "is false at" in suite.stdout

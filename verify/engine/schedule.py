@@ -56,7 +56,7 @@ class Schedule:
 
     def remaining(self) -> list[Task]:
         """Rates take longest and start first. Their controls then find the kernels compiled."""
-        rates = [c for c in self._members.values() if isinstance(c, RateClaim)]
+        rates: list[Claim] = [c for c in self._members.values() if isinstance(c, RateClaim)]
         claims = sorted(rates, key=lambda claim: claim.parent is not None)
         claims += [c for c in self._members.values() if not isinstance(c, RateClaim)]
         tasks = (self._task(c, part) for c in claims for part in range(self._counts[c.id]))

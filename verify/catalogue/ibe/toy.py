@@ -38,7 +38,7 @@ def loss(eps: Any, sigma: Any) -> Any:
     "ibe/eq-2",
     r"\phi_2(x_2,\hat\pi^{\mathsf{naive}}) = (-1, 1 + \varepsilon_{\mathsf{BE}}/2),\quad"
     r"\phi_2(x_2',\hat\pi^{\mathsf{naive}}) = (1, 1 + \varepsilon_{\mathsf{BE}}/2),\quad"
-    r"V^{\pi^\star} - V^{\hat\pi^{\mathsf{naive}}} = 1 - \varepsilon_{\mathsf{BE}}/2",
+    r" V^{\pi^\star} - V^{\hat\pi^{\mathsf{naive}}} = 1 - \varepsilon_{\mathsf{BE}}/2",
     reading="The text's Omega(1) is made exact. The toy is not normalised, so its inherent Bellman "
     "error is that of the transitions, in the worst case that look-alike actions lead apart.",
     note="The suboptimality is printed as -Omega(1).",
