@@ -16,9 +16,9 @@ ARMS: dict[str, Domain] = {"p": Box(0.001, 1), "final": Box(0.001, 0.999)}
 IN_BATCHES = settings(batched=True, budget=0.15)
 IN_THE_LIMIT = (
     "There is no Bellman error, the data cover every pair, and n tends to infinity: the critic is "
-    "then exact, and the O term is 0, as in Remark 4.3. The MDP has two arms at each step, on "
-    "which the mean gap of the T iterates lies within 1 / (2 T) of an integral. Refutations use "
-    "the lower end, and support the upper."
+    "then exact, and the O term is 0, as in Remark 4.3. At each step two arms pay p and 0, and "
+    "the run goes on with chance 1 - p. The mean gap of the T iterates lies "
+    "within 1 / (2 T) of an integral. Refutations use the lower end, and support the upper."
 )
 GAP = r"V_1^{\pi^\star}(x_1) - V_1^{\hat\pi}(x_1) \le "
 BOUND = (

@@ -147,7 +147,7 @@ def volume(phi: Array, d: int) -> Any:
     return determinant(np.swapaxes(phi, -1, -2) @ phi + np.eye(d, dtype=int))
 
 
-@about("ibe/lemma-4.6/determinant", r"\det\Sigma_h \le \left(\frac{d+n}{d}\right)^d")
+@about("ibe/eq-31/determinant", r"\det\Sigma_h \le \left(\frac{d+n}{d}\right)^d")
 @settings(batched=True, budget=0.15)
 @claim(n=Size(1, 8), d=Size(1, 4), phi=Ball("n", "d"))
 def determinant_bound(phi: Array, n: int, d: int) -> Comparison:
@@ -187,7 +187,7 @@ SQUARED = "Both sides are divided by 8 beta and squared."
     expect="refuted",
     consequence="Lemma B.1 bounds a square, so its factor 32 beta^2 belongs under the root. Eq 31 "
     "then follows, and Theorem 4.1 is unaffected.",
-    uses=["ibe/lemma-b.1", "ibe/lemma-4.6/determinant"],
+    uses=["ibe/lemma-b.1", "ibe/eq-31/determinant"],
 )
 @settings(batched=True, budget=0.05)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999), beta=Box(2, 100))
@@ -201,7 +201,7 @@ def eq_31(phi: Array, N: int, delta: Any, d: int, beta: Any) -> Comparison:
     r"\sqrt{32}\,\beta" + EQ_31,
     reading=SQUARED,
     ours=True,
-    uses=["ibe/lemma-b.1", "ibe/lemma-4.6/determinant"],
+    uses=["ibe/lemma-b.1", "ibe/eq-31/determinant"],
 )
 @settings(batched=True, budget=0.05)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999))

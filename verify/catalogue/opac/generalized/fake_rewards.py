@@ -110,6 +110,8 @@ LEMMA_30 = (
     r"\mathbb{E}_\mu[G^2] \le 2\mathcal L_\mu^{RM}(r)"
     r" + 2L^2(V_{\max}+1)^2\chi H\,\mathcal L_\mu^{BE}(\hat\pi,r,f)"
 )
+OVER_R = r",\quad \chi = \chi(\mathcal R)"
+OVER_BOTH = r",\quad \chi = \chi(\mathcal R \cup \{\tilde r\})"
 ALL_REWARDS = (
     "chi ranges over all rewards, as Definition 2 allows, and is taken at the one pair of r and "
     "the fake reward, which lies in [0, 1]."
@@ -148,7 +150,7 @@ def root_of_chi(
 
 @about(
     "opac/eq-89/chi-over-class",
-    EQ_89,
+    EQ_89 + OVER_R,
     reading=THE_CLASS,
     expect="refuted",
     consequence="The fake reward need not lie in R, so chi over R does not control it. The step "
@@ -163,7 +165,7 @@ def eq_89_over_class(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) ->
     return case.eq_89(case.chi(mdp.rewards))
 
 
-@about("opac/eq-89/chi-over-class/repaired", EQ_89, reading=ENLARGED, ours=True)
+@about("opac/eq-89/chi-over-class/repaired", EQ_89 + OVER_BOTH, reading=ENLARGED, ours=True)
 @IN_BATCHES
 @claim(**SETTING)
 def eq_89_repaired(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
@@ -199,7 +201,7 @@ def without_horizon(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> 
 
 @about(
     "opac/lemma-30/chi-over-class",
-    LEMMA_30,
+    LEMMA_30 + OVER_R,
     reading=THE_CLASS,
     expect="refuted",
     uses=["opac/lemma-28", "opac/eq-89/chi-over-class"],
@@ -219,7 +221,7 @@ def lemma_30_over_class(
 
 @about(
     "opac/lemma-30/chi-over-class/repaired",
-    LEMMA_30,
+    LEMMA_30 + OVER_BOTH,
     reading=ENLARGED,
     uses=["opac/lemma-28", "opac/eq-89/chi-over-class/repaired"],
     ours=True,
