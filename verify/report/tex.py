@@ -9,8 +9,8 @@ _MACROS = set(
     alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi
     varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi
     Pi Sigma Upsilon Phi Psi Omega ell infty partial nabla emptyset varnothing top bot perp prime
-    sharp forall exists nexists neg lnot dagger star ast circ bullet cdot cdots ldots dots vdots ddots
-    times div pm mp otimes oplus odot wedge vee land lor cap cup setminus bmod pmod colon
+    forall exists nexists neg lnot dagger star ast circ bullet cdot cdots ldots dots vdots ddots
+    sharp times div pm mp otimes oplus odot wedge vee land lor cap cup setminus bmod pmod colon
     le leq ge geq ne neq leqslant geqslant ll gg approx sim simeq cong equiv asymp propto lesssim
     gtrsim prec succ preceq succeq in notin ni subset subseteq supset supseteq mid parallel not
     triangleq to mapsto gets leftarrow rightarrow Leftarrow Rightarrow leftrightarrow Leftrightarrow
