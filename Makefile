@@ -8,7 +8,7 @@ report: $(READY)
 	$(BIN)/rlverify run --effort quick
 
 test: $(READY)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
