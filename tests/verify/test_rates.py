@@ -72,6 +72,14 @@ def test_a_control_gets_repeats_until_it_is_refuted():
     assert result.twins[0].rate.repeats > result.rate.repeats == 40
 
 
+def test_a_diagnostic_decides_nothing_and_waits_for_standard_effort():
+    claim = rate("n", SIZES, slope=-0.5, level=lambda n: 100)(power_law(-0.5))
+    claim.diagnostic(repeats=5)(power_law(1))
+    quick, standard = check(claim, "quick"), check(claim, "standard")
+    assert (quick.verdict, standard.verdict, quick.rate.diagnostics) == ("supported",) * 2 + ([],)
+    assert standard.rate.diagnostics[0].slope == pytest.approx(1, abs=0.3)
+
+
 def test_quick_effort_lists_the_rates_that_it_leaves(cli, claims_file):
     file = claims_file("""
         @rate("n", np.array([1, 2, 4]), slope=-1, level=lambda n: 2, quick=False)

@@ -139,6 +139,7 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
                 trial, own, measure(own, run_trials(trial, own, own.repeats * factor, rng), rng)
             )
             for trial, own in claim.diagnostics
+            if effort != "quick"
         ],
     )
     cases = len(design.points) * len(design.instances) * repeats

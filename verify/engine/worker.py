@@ -1,6 +1,7 @@
 """The process in which claims run. It reads a task from each line, and answers each with a line."""
 
 import faulthandler
+import gc
 import os
 import queue
 import sys
@@ -20,6 +21,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable(answers)
+    gc.set_threshold(50_000)  # exact arithmetic makes many objects, and few cycles
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
 
     def listen() -> None:
