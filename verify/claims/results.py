@@ -95,6 +95,8 @@ class Rate(Series):
     repeats: int
     references: dict[str, list[float]] = {}
     diagnostics: list[Series] = []
+    worst_instances: list[str] = []
+    """At each point, the instance with the greatest mean error, as text."""
 
 
 class Tail(Record):
@@ -154,6 +156,8 @@ class Result(Record):
     as_expected: bool = False
     evidence: str
     """One or two sentences on why this is the verdict."""
+    scope: str | None = None
+    """What a proof covers, in a few words; set exactly when the verdict is `proved`."""
     summary: str = ""
     statement: str | None = None
     reading: str | None = None
