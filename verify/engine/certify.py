@@ -15,17 +15,13 @@ import numpy as np
 from instances.arithmetic import DEFAULT_BITS, Exact, larger, lift, precision, to_float
 from instances.arithmetic.undefined import UndefinedValue
 from instances.domains import Case, Space
-from instances.domains.text import write_numbers
 from instances.errors import Undecided, Unresolved
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
-from verify.claims.results import Counterexample
 from verify.engine.exact_copy import exact_version, has_tiny_literals, is_plain_numpy
 from verify.engine.exact_copy.marks import is_rewritten, line_of
 from verify.engine.exact_copy.poles import dividing_to_infinity
 from verify.engine.floats import SKIPPED, excess_of
-from verify.engine.standalone import program_for
-from verify.engine.watching import watching
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
 _AGREEING_BITS = 100
@@ -90,36 +86,6 @@ class Certificate:
 class Witness:
     case: Case
     certificate: Certificate
-
-    def record(self, claim: SearchedClaim) -> Counterexample:
-        worst, version = self.certificate.violations[0], exact_version(claim)
-        with precision(self.certificate.bits):
-            with watching(version.function) as watcher:
-                comparison = version.compare(version.space.map(lift, self.case))[worst.part]
-            values = {name: _written(x) for name, x in watcher.values(comparison).items()}
-            hypotheses = watcher.hypotheses()
-            program = program_for(claim, self.case, worst.part, worst.entry, [worst.lhs, worst.rhs])
-        return Counterexample(
-            inputs=claim.space.write(self.case),
-            lhs=write_numbers(worst.lhs),
-            relation=worst.comparison.relation,
-            rhs=write_numbers(worst.rhs),
-            entry=list(worst.entry),
-            values=values,
-            domain=claim.space.describe(),
-            hypotheses=hypotheses,
-            regime=claim.regime,
-            program=program,
-        )
-
-
-def _written(value: Any) -> Any:
-    """Whatever a claim shows, even a tuple of arrays of different shapes."""
-    if isinstance(value, list | tuple):
-        return [_written(part) for part in value]
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {part}" for key, part in value.items())
-    return write_numbers(value)
 
 
 def exact_space(claim: SearchedClaim) -> Space:

@@ -6,6 +6,7 @@ from verify.claims import SearchedClaim
 from verify.claims.results import Counterexample, Effort
 from verify.engine.certify import Witness
 from verify.engine.examine import Examiner
+from verify.engine.recording import record
 from verify.engine.search import Search, budget_of
 from verify.engine.shrink import shrink
 from verify.engine.worst import worst_witness
@@ -28,7 +29,7 @@ def counterexample(
 ) -> Counterexample:
     """A twin is meant to fail, so how badly it can is not looked for."""
     simplest = shrink(claim, witness, rng) if shrinking else witness
-    found = simplest.record(claim)
+    found = record(claim, simplest)
     if claim.parent is None and (worst := worst_witness(claim, simplest, rng)):
-        found.worst = worst.record(claim)
+        found.worst = record(claim, worst)
     return found

@@ -16,6 +16,7 @@ from verify.engine.adversary import best_cases
 from verify.engine.certify import Certificate, Witness, certify, rationalise
 from verify.engine.families import exponent, follow
 from verify.engine.floats import score_batch
+from verify.engine.recording import record
 from verify.engine.search import budget_of
 
 _POINTS = 4
@@ -74,11 +75,11 @@ class _Adversary:
             found: dict[float, _Record | None] = dict.fromkeys(values)
             neighbour = None
             for x in (*values, *reversed(values)):
-                known = [record.case for record in (champion, neighbour, found[x]) if record]
+                known = [best.case for best in (champion, neighbour, found[x]) if best]
                 starts = [moved for case in known for moved in self._moved(case, name, values[x])]
-                record = self.needed(budget // 2, {name: values[x]}, starts)
-                neighbour = found[x] = _greatest((record, found[x]))
-            kept = {x: record.ratio for x, record in found.items() if record}
+                latest = self.needed(budget // 2, {name: values[x]}, starts)
+                neighbour = found[x] = _greatest((latest, found[x]))
+            kept = {x: best.ratio for x, best in found.items() if best}
             points, needed = list(kept), list(kept.values())
             if len(points) > 1:
                 slope = exponent(points, needed)
@@ -144,7 +145,7 @@ def judge_open_constant(
     found.least = max(measured if searched is None else [searched.ratio, *measured], default=None)
     result.cases, result.domain = adversary.cases, claim.space.describe()
     if adversary.witness is not None:
-        result.verdict, result.counterexample = Verdict.REFUTED, adversary.witness.record(claim)
+        result.verdict, result.counterexample = Verdict.REFUTED, record(claim, adversary.witness)
         result.evidence = "No constant will do: at an exact witness the right side is not positive."
     elif found.least is None:
         result.evidence = f"No ratio was certified: {adversary.obstacle}."

@@ -9,6 +9,7 @@ from hypothesis import Phase
 from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.engine.examine import Examiner, Findings
+from verify.engine.recording import record
 from verify.engine.runner import generator_for
 from verify.engine.search import Search, budget_of
 from verify.engine.shrink import shrink
@@ -56,7 +57,7 @@ def check_property(claim: SearchedClaim, **options: Any) -> Findings:
     """`attack` as a test. Only a certified violation or an exception fails it; rounding cannot."""
     findings = attack(claim, **options)
     if findings.witness is not None:
-        found = shrink(claim, findings.witness, generator_for(claim.id, 0)).record(claim)
+        found = record(claim, shrink(claim, findings.witness, generator_for(claim.id, 0)))
         lines = [f"  {name} = {json.dumps(value)}" for name, value in found.inputs.items()]
         heading = f"{claim.id}: {found.lhs} {found.relation} {found.rhs} is false at"
         raise Violated("\n".join([heading, *lines]))

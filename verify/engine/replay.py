@@ -7,6 +7,7 @@ from instances.errors import InvalidInput
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.engine.certify import Certificate, Status, Witness, certify, exact_space
 from verify.engine.fixed_mdp import fixing
+from verify.engine.recording import record
 
 
 def replay(
@@ -27,7 +28,7 @@ def _judged(claim: SearchedClaim, inputs: Mapping[str, Any]) -> tuple[bool, str]
 
         certificate = beyond_any_constant(certificate) or Certificate(Status.HOLDS)
     if certificate.violations:
-        found = Witness(case, certificate).record(claim)
+        found = record(claim, Witness(case, certificate))
         return True, f"certified again: {found.lhs} {found.relation} {found.rhs} is false."
     if certificate.status is Status.INADMISSIBLE:
         return False, "not certified: these inputs miss a hypothesis."
