@@ -30,6 +30,8 @@ MAX_DENSE_ENTRIES = 20_000_000
 MAX_EXACT_ENTRIES = 1_000_000
 MAX_DENOMINATOR_DIGITS = 30_000
 MAX_MAGNITUDE = 10**100
+MAX_INPUT_ENTRIES = 1_000_000
+"""In all the inputs of one claim, at their largest sizes."""
 
 
 def check_limit(source: object, count: int, what: str, limit: int) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from instances.arithmetic import Array, entrywise
-from instances.domains.base import DENOMINATORS, Axis, Rng, Shape
+from instances.domains.base import DENOMINATORS, Axis, Rng, Shape, unit_vectors
 from instances.domains.box import Box
 from instances.errors import InvalidInput, place
 
@@ -60,8 +60,8 @@ class Ball(Box):
         return np.where((nearest * nearest).sum(axis=-1, keepdims=True) > 1, inwards, nearest)
 
     def simple_cells(self, cell: Any) -> Iterator[Any]:
-        axes = entrywise(Fraction, np.eye(len(cell), dtype=int))
-        yield from (0 * cell, *axes, *-axes, -cell)
+        axes = list(unit_vectors(cell))
+        yield from (0 * cell, *axes, *(-axis for axis in axes), -cell)
         for denominator in DENOMINATORS:
             yield self.rounded(cell, denominator)
 

@@ -23,6 +23,8 @@ Rng: TypeAlias = np.random.Generator
 
 DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 100, 10**3, 10**4, 10**6, 10**9, 10**12)
 """The ladder on which witnesses are rounded, simplest first."""
+_UNIT_ENTRIES = 10_000
+"""How many entries the unit vectors that are offered for one row may have in all."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,19 @@ def complexity(cell: Any) -> tuple[int, ...]:
         sum(x < 0 for x in entries),
         sum(position for position, x in enumerate(entries) if x),
     )
+
+
+def unit_vectors(row: Array) -> Iterator[Array]:
+    """Yield the unit vectors, in fractions, that may replace a row.
+
+    All of them would take memory quadratic in a long row, which gets the first, and those of its
+    largest entries.
+    """
+    largest = np.argsort(-np.abs(row.astype(float)), kind="stable")
+    for index in sorted({0, *largest[: max(1, _UNIT_ENTRIES // len(row))]}):
+        vector = np.full(len(row), Fraction(0), dtype=object)
+        vector[index] = Fraction(1)
+        yield vector
 
 
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:

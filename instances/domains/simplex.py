@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -11,7 +12,16 @@ import numpy as np
 
 from instances.arithmetic import Array, Ring, as_written, entrywise
 from instances.distributions import balanced, check_distributions
-from instances.domains.base import DENOMINATORS, Axis, Rng, Shape, Table, log_uniform, some_cells
+from instances.domains.base import (
+    DENOMINATORS,
+    Axis,
+    Rng,
+    Shape,
+    Table,
+    log_uniform,
+    some_cells,
+    unit_vectors,
+)
 from instances.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -22,13 +32,24 @@ def _normalised(weights: Array) -> Array:
     return weights / np.einsum("...i->...", weights)[..., None]
 
 
+def _random_vertices(rng: Rng, shape: Shape) -> Array:
+    return (np.arange(shape[-1]) == rng.integers(shape[-1], size=shape[:-1])[..., None]) * 1.0
+
+
 def _on_grid(row: Array, denominator: int, least: int) -> Array:
-    """Largest remainders; `least` units go to every entry that is not zero."""
-    units = [max(math.floor(x * denominator), least if x else 0) for x in row]
-    while (missing := denominator - sum(units)) != 0:
-        owed = [x * denominator - unit for x, unit in zip(row, units, strict=True)]
-        units[np.argmax(owed) if missing > 0 else np.argmax(units)] += 1 if missing > 0 else -1
-    return np.array([Fraction(unit, denominator) for unit in units], dtype=object)
+    """Round a row by largest remainders; `least` units go to every entry that is not zero."""
+    scaled = row * denominator
+    units = [max(math.floor(x), least if x else 0) for x in scaled]
+    missing = denominator - sum(units)
+    for index in heapq.nlargest(missing, range(len(row)), key=lambda k: scaled[k] - units[k]):
+        units[index] += 1
+    largest_first = sorted((-unit, index) for index, unit in enumerate(units))
+    for _ in range(-missing):
+        _, index = largest_first[0]
+        units[index] -= 1
+        heapq.heapreplace(largest_first, (-units[index], index))
+    fractions = {unit: Fraction(unit, denominator) for unit in set(units)}
+    return np.array([fractions[unit] for unit in units], dtype=object)
 
 
 class Simplex(Table):
@@ -47,7 +68,7 @@ class Simplex(Table):
         whole = rng.choice([0, 0, 1, 1, 2, 3, 3, 4], size=(count, 1, 1))
         mixed = rng.random((count, 1, 1)) < 0.4
         style = np.where(mixed, rng.choice([0, 0, 1, 2, 3, 4], size=(count, rows, 1)), whole)
-        vertex = np.eye(width)[rng.integers(width, size=(count, rows))]
+        vertex = _random_vertices(rng, (count, rows, width))
         noise = rng.standard_exponential((count, rows, width))
         strength = np.where(style == 1, log_uniform(rng, 5, (count, 1, 1)), style > 1)
         weights = np.where((style == 2) & (noise < 0.7), 0, noise * strength) + vertex * (style < 3)
@@ -57,8 +78,7 @@ class Simplex(Table):
         rows = batch.reshape(len(batch), -1, batch.shape[-1]).copy()
         chosen = some_cells(rng, *rows.shape[:2])
         old = rows[chosen]
-        count, width = old.shape
-        vertex = np.eye(width)[rng.integers(width, size=count)]
+        count, vertex = len(old), _random_vertices(rng, old.shape)
         match rng.integers(8):
             case 0:
                 new = vertex
@@ -107,7 +127,7 @@ class Simplex(Table):
         return grid
 
     def simple_cells(self, cell: Any) -> Iterator[Any]:
-        yield from entrywise(Fraction, np.eye(len(cell), dtype=int))
+        yield from unit_vectors(cell)
         yield np.full(len(cell), Fraction(1, len(cell)), dtype=object)
         for denominator in DENOMINATORS[1:]:
             yield _on_grid(cell, denominator, 0)

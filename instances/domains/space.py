@@ -17,14 +17,13 @@ from instances.arithmetic import Array, Ring, aligned
 from instances.domains.base import Composite, Domain, Rng, Size, Table, log_uniform
 from instances.domains.text import read_number, read_numbers, write_numbers
 from instances.errors import InvalidInput
+from instances.limits import MAX_INPUT_ENTRIES
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 Case: TypeAlias = dict[str, Any]
 Sizes: TypeAlias = dict[str, int]
-
-MAX_ENTRIES = 10**6
 
 
 def _hint(mistake: Any) -> str:
@@ -68,8 +67,11 @@ class Space:
             least = table.shape(self.smallest())
             if any(length < 0 for length in least) or (table.cell_rank and not least[-1]):
                 raise InvalidInput(f"{name} would have the impossible shape {least}.")
-        if self.entries(self.largest()) > MAX_ENTRIES:
-            raise InvalidInput(f"The inputs may have at most {MAX_ENTRIES:,} entries in all.")
+        if (entries := self.entries(self.largest())) > MAX_INPUT_ENTRIES:
+            raise InvalidInput(
+                f"The inputs may have at most {MAX_INPUT_ENTRIES:,} entries in all, "
+                f"and have {entries:,} at their largest sizes."
+            )
 
     def smallest(self) -> Sizes:
         return {name: size.low for name, size in self.sizes.items()}
@@ -78,7 +80,7 @@ class Space:
         return {name: size.high for name, size in self.sizes.items()}
 
     def entries(self, sizes: Sizes) -> int:
-        return sum(math.prod(table.shape(sizes)) for table in self.tables.values())
+        return sum(math.prod(map(int, table.shape(sizes))) for table in self.tables.values())
 
     def count_shapes(self) -> int:
         return math.prod(size.high - size.low + 1 for size in self.sizes.values())

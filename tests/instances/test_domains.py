@@ -1,10 +1,14 @@
+import itertools
+import tracemalloc
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given
 
 from instances import AffineAggregations, FeatureMaps, InvalidInput, MDPs, Mixtures
 from instances.arithmetic import Ring, to_float
-from instances.domains import Box, Simplex, Size, Space
+from instances.domains import Ball, Box, Simplex, Size, Space
 
 SPACE = Space({
     "mdp": MDPs(), "mu": Mixtures(), "sigma": AffineAggregations(), "phi": FeatureMaps(),
@@ -79,6 +83,26 @@ def test_starts_reach_the_corners_that_flat_sampling_misses(rng):
         (discounts > 0.999) & (discounts < 1),
     ):
         assert kind.mean() > 0.02
+
+
+@pytest.mark.parametrize("table", [Simplex("S"), Ball("S")], ids=str)
+def test_a_long_row_takes_memory_in_proportion(table, rng):
+    row = np.full(3000, Fraction(1, 3000), dtype=object)
+    tracemalloc.start()
+    batch = table.sample(rng, (4, 100_000))
+    for _ in range(10):
+        batch = table.mutate(rng, batch)
+    entries = sum(map(len, itertools.islice(table.simple_cells(row), 6)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (entries, peak < 60e6) == (6 * len(row), True)
+
+
+def test_a_row_is_rounded_by_largest_remainders():
+    row = np.array([Fraction(k, 100) for k in (46, 36, 16, 1, 1, 0)])
+    assert (10 * Simplex(6).rounded(row, 10)).tolist() == [5, 4, 1, 0, 0, 0]
+    kept_support = [(10 * x).tolist() for x in Simplex(6).simple_cells(row)]
+    assert [4, 3, 1, 1, 1, 0] in kept_support
 
 
 def test_symbols_of_a_simplex_sum_to_one():
