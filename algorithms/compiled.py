@@ -22,4 +22,7 @@ def kernel(function: Function) -> Function:
     # Numba's cache misses an edit to a kernel called from another file, so edits change the name.
     function.__qualname__ += f"_{_DIGEST}"
     options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(cache=True, **options)(function))
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # Numba has no folder to write to, so each process compiles for itself
+        return cast(Function, numba.njit(**options)(function))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,21 @@ def output(*command, cwd):
 def clone(tmp_path):
     output("git", "clone", ROOT, "clone", cwd=tmp_path)
     return tmp_path / "clone"
+
+
+def test_the_lowest_declared_versions_pass_the_tests(clone, tmp_path):
+    project = tomllib.loads((clone / "pyproject.toml").read_text())["project"]
+    extras = ["dask", "gym", "minari", "pytest"]
+    declared = project["dependencies"] + [
+        x for e in extras for x in project["optional-dependencies"][e]
+    ]
+    assert [requirement for requirement in declared if ">=" not in requirement] == []
+    output(sys.executable, "-m", "venv", "lowest", cwd=tmp_path)
+    python = tmp_path / "lowest/bin/python"
+    floors = [requirement.replace(">=", "==") for requirement in declared]
+    output(python, "-m", "pip", "install", *floors, "playwright", "-e", ".", cwd=clone)
+    done = subprocess.run([python, "-m", "pytest", "-q"], cwd=clone, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-5000:]
 
 
 def test_make_report_is_the_only_command_needed(clone):
