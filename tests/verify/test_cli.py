@@ -1,5 +1,8 @@
 import json
+import os
+import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -7,6 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+
+from verify.report.seals import is_intact, sealed
 
 LEMMAS = '''
 @claim(S=Size(2, 3), p=Simplex("S"), x=Box(0, 1))
@@ -22,8 +27,11 @@ def false_one(p, x):
 
 
 def copy_report(source, target, old, new):
+    """As if it had been written in another folder, so the copies are sealed afresh."""
     for file in filter(Path.is_file, Path(shutil.copytree(source, target)).rglob("*")):
-        file.write_text(file.read_text().replace(old, new))
+        text, intact = file.read_text().replace(old, new), is_intact(file)
+        body = re.sub(r"\n.* rlverify digest .*\n", "", text)
+        file.write_text(sealed(body, file.suffix) if intact else text)
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +145,65 @@ def test_replay_after_the_claims_have_moved(cli, stored):
     assert cli("replay", stored, "--claims", "moved/lemmas.py")[0] == 0
 
 
+def test_show_says_when_a_file_is_not_as_it_was_written(cli, stored):
+    as_written = cli("show", stored)
+    assert "replay" not in as_written[2]
+    stored.write_text(json.dumps(json.loads(stored.read_text()), sort_keys=True))
+    assert cli("show", stored) == as_written  # another layout is no edit
+    edit(stored, x="1/2")
+    status, output, _ = cli("show", stored)
+    assert (status, "has been edited" in output, "rlverify replay" in output) == (0, True, True)
+    for style in ("latex", "python", "json"):
+        _, output, errors = cli("show", stored, "--format", style)
+        assert "has been edited" in errors
+    Path("copy.json").write_text(output)  # an export does not launder the edit
+    assert "may have been edited" in cli("show", "copy.json")[2]
+    content = json.loads(stored.read_text())
+    del content["digest"]
+    stored.write_text(json.dumps(content))
+    assert "may have been edited" in cli("show", stored)[2]
+
+
+def test_an_exported_witness_counts_as_unedited(cli, stored):
+    Path("copy.json").write_text(cli("show", "lemmas/false_one", "--format", "json")[1])
+    assert cli("show", "copy.json") == cli("show", stored)
+
+
+def test_python_that_a_stored_file_names_is_announced(cli, stored):
+    for command in (["replay", stored], ["show", stored, "--where", "x >= 0.95"]):
+        status, *printed = cli(*command)
+        assert (status, f"Running {Path('lemmas.py').resolve()}" in "".join(printed)) == (0, True)
+    for command in ("replay", "show", "run"):
+        assert "runs the Python file" in " ".join(cli(command, "--help")[1].split())
+    Path("lemmas.py").rename("LEMMAS.txt")
+    assert cli("show", stored)[0] == 0
+    assert "give it with --claims" in cli("show", stored, "--where", "x >= 0.95")[2]
+    Path("moved").mkdir()
+    Path("LEMMAS.txt").rename("moved/lemmas.py")
+    assert cli("show", stored, "--where", "x >= 0.95", "--claims", "moved/lemmas.py")[0] == 0
+
+
+def test_output_is_utf_8_whatever_the_locale(stored):
+    command = [sys.executable, "-m", "verify", "show", stored]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
+    )
+    assert (done.returncode, "γ" in done.stdout.decode()) == (0, True)
+
+
+def test_a_users_escape_codes_reach_no_terminal(cli, claims_file):
+    file = claims_file(LEMMAS.replace("<script>", r"\x1b]0;title\x07\x9b2J"), "my lemmas.py")
+    printed = [
+        *cli("list", file)[1:],
+        *cli("run", file, "--effort", "quick", "--jobs", 1, "--out", "a b")[1:],
+    ]
+    hint = printed[2].partition("To see a counterexample: rlverify ")[2].splitlines()[0]
+    status, shown, _ = cli(*shlex.split(hint))
+    assert (status, r"\u001b]0;title\u0007\u009b2J" in shown) == (0, True)
+    printed += [shown, cli("show", "\x1b]0;", "--from", "\x1b]0;")[2]]
+    assert not re.search("[\x1b\x07\x9b]", "".join(printed))
+
+
 def test_users_text_stays_text_and_pages_render_again(cli, stored):
     folder = Path("reports/latest")
     before = [(folder / name).read_text() for name in ("index.html", "README.md")]
@@ -192,6 +259,7 @@ BAD_FILES = {
         ("run unknown.py", "f takes y, which has no domain"),
         ("run twice.py", "Two claims have the id twice/f"),
         ("show opac/lemma-24", "has no results.json"),
+        ("show a.json --claims empty.py", "--claims goes with --where"),
         ("report nowhere", "has no results.json"),
         ("replay missing.json", "Cannot read missing.json"),
         ("replay deep.json", "is not a counterexample"),

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from verify.claims.results import Result
+from verify.engine import supervision
 from verify.engine.discovery import select
 from verify.engine.fingerprints import Sources, companions
 from verify.engine.parts import merged
@@ -56,6 +57,19 @@ def test_a_claim_that_hangs_hoards_or_dies_is_an_error_and_the_rest_go_on(cli, c
     assert "in hangs" in hangs["failure"]["traceback"]
     assert "limit of 0.5 GiB" in hoards["evidence"]
     assert "died (Killed" in dies["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("top_level", "message"),
+    [
+        ("sum(range(10**18))", "line 4: the file did not finish loading. It ran past the limit"),
+        ("import os; os._exit(3)", "did not finish loading. Its process died (exit status 3)"),
+    ],
+)
+def test_a_file_that_never_loads_is_refused(cli, claims_file, monkeypatch, top_level, message):
+    monkeypatch.setattr(supervision, "_IMPORTING_SECONDS", 0)
+    status, _, errors = cli("run", claims_file(top_level), "--timeout", 2)
+    assert (status, message in errors, Path("reports").exists()) == (2, True, False)
 
 
 def test_a_deep_claim_is_split_with_the_same_result_for_any_workers(claims_file):
@@ -205,6 +219,14 @@ def test_an_interruption_leaves_a_report_and_no_workers(cli, claims_file, stop, 
     assert (process.returncode, errors, len(workers)) == (status, "", jobs)
     assert results("out")["pending"] == ["lemmas/hangs"]
     assert (cli("report", "out")[0], cli("show", "lemmas/fails", "--from", "out")[0]) == (0, 0)
+
+
+def test_a_worker_in_compiled_code_dies_with_its_run(cli, claims_file):
+    body = "subprocess.Popen(['sleep', '999']); open('busy', 'w').close(); sum(range(10**18))"
+    process = start(claims_file("import subprocess\n" + bound("spins", 1, body)), *QUICK)
+    wait_until(Path("busy").exists)
+    process.kill()
+    assert process.communicate(timeout=60) == ("", "")  # all that share its stderr are gone
 
 
 @pytest.fixture

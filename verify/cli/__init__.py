@@ -10,6 +10,7 @@ from verify.cli.applying import learn, measure
 from verify.cli.checking import list_claims, report, run
 from verify.cli.constants import constants
 from verify.cli.witnesses import replay, show
+from verify.report.streams import guarded_output
 from verify.shadowing import hidden_package
 
 
@@ -32,6 +33,7 @@ def _refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
+@guarded_output()
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         sys.exit(rlverify.main(arguments, "rlverify", standalone_mode=False) or 0)

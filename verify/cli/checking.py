@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from verify.cli.options import READING, reading_options
+from verify.cli.options import READING, notify, reading_options
 
 LATEST = Path("reports/latest")
 _REMEMBERED = ("selectors", "effort", "seed", "reuse", "timeout", "memory", "on", *READING)
@@ -48,7 +48,12 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), default=LATEST, show_default=True
 )
-@click.option("--resume", is_flag=True, help="Finish the run in --out, redoing what has changed.")
+@click.option(
+    "--resume",
+    is_flag=True,
+    help="Finish the run in --out, redoing what has changed. This runs the Python files that the "
+    "stored run names, so resume only a folder that you trust.",
+)
 @click.option("--reuse", is_flag=True, help="Try the witnesses of the run in --out first.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(
@@ -56,7 +61,8 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
     type=float,
     callback=_positive,
     metavar="SECONDS",
-    help="The longest that one claim may take; by default 120, 900 or 7200, by effort.",
+    help="The longest that one claim, or loading a file, may take; by default 120, 900 or 7200, "
+    "by effort.",
 )
 @click.option(
     "--memory",
@@ -71,16 +77,21 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
 def run(context: click.Context, /, out: Path, resume: bool, **options: Any) -> int:
     """Check claims and write a report. With no selector, the whole catalogue."""
     from verify.cli.running import Session
-    from verify.report.folder import Request, earlier_request
+    from verify.report.state import Request, State
 
     if options["jobs"] and options["scheduler"]:
         raise click.UsageError("Choose one of --jobs and --scheduler.")
-    earlier = earlier_request(out) if resume else None
+    earlier = State(out).request() if resume else None
     if resume and earlier is None and not options["selectors"]:
         raise click.UsageError(f"{out} has no run to resume; name its folder with --out.")
-    for name, value in earlier.options.items() if earlier else ():
-        if context.get_parameter_source(name) is ParameterSource.DEFAULT or options[name] == ():
-            options[name] = value
+    stored = {
+        name: value
+        for name, value in (earlier.options.items() if earlier else ())
+        if name in _REMEMBERED
+        and (context.get_parameter_source(name) is ParameterSource.DEFAULT or options[name] == ())
+    }
+    options |= stored
+    notify(f"Running {code}, which {State(out).request_file} names." for code in _python_in(stored))
     if not options["on"] and (stray := [name for name in READING if options[name] is not None]):
         raise click.UsageError(f"--{stray[0]} goes with --on.")
     asked = {name: options[name] for name in _REMEMBERED}
@@ -88,15 +99,24 @@ def run(context: click.Context, /, out: Path, resume: bool, **options: Any) -> i
     return Session(request, out, resume).run(options["jobs"], options["scheduler"])
 
 
+def _python_in(options: dict[str, Any]) -> list[str]:
+    """The files of claims, and the environment, that a run with these options would import."""
+    files = [selector for selector in options.get("selectors", ()) if Path(selector).exists()]
+    source = options.get("on") or ""
+    return files + [source] * source.lower().startswith("gym:")
+
+
 @click.command()
 @click.argument("directory", type=click.Path(file_okay=False, path_type=Path))
 def report(directory: Path) -> None:
     """Render stored results again."""
-    from verify.report.folder import locked
-    from verify.report.rendering import render
+    from verify.report.folder import Folder, locked
     from verify.report.store import read_run
 
-    read_run(directory)  # so that no folder is made for a mistyped name
+    Folder(directory).check_room_for(read_run(directory))  # before anything is made there
     with locked(directory):
-        render(read_run(directory), directory)
+        folder = Folder(directory)
+        if place := folder.render_again():
+            notify([f"The old pages, in which an edit would not show, are kept in {place}."])
+    notify(folder.notices())
     click.echo(f"Report: {directory / 'index.html'}")

@@ -2,6 +2,9 @@
 
 import contextlib
 import shlex
+import sys
+import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +15,19 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from instances.errors import InvalidInput
 from verify.claims import Claim
-from verify.claims.results import Run
+from verify.claims.results import Result, Run
+from verify.cli.checking import LATEST
 from verify.cli.options import READING, notify
 from verify.engine import cluster
 from verify.engine.discovery import left_for_standard_effort, select
 from verify.engine.fixed_mdp import NoMDP, NotApplicable, inputs_on, state_order
 from verify.engine.schedule import Schedule
-from verify.engine.supervision import on_this_machine
-from verify.engine.tasks import MEMORY_GIB, Finished
-from verify.report.folder import Folder, Request, locked
+from verify.engine.supervision import Pool, on_this_machine
+from verify.engine.tasks import MEMORY_GIB, TIMEOUTS, Finished, Task
+from verify.report.folder import Folder, locked
+from verify.report.saving import Saver
+from verify.report.state import Request
+from verify.report.streams import unguarded
 from verify.report.terminal import print_summary
 
 _INTERRUPTED = 130
@@ -28,83 +35,96 @@ _INTERRUPTED = 130
 
 class Session:
     def __init__(self, request: Request, out: Path, resume: bool) -> None:
-        """Everything that can be refused is refused here, before the folder is touched."""
         self.request, self.out, self.resume = request, out, resume
-        options = request.options
-        claims, fixed = select(options["selectors"]), {}
-        if options["on"]:
-            fixed = _fixed_inputs(claims, options)
-            claims = [claim for claim in claims if claim.id in fixed]
-        quick = options["effort"] == "quick"
-        self.deferred = left_for_standard_effort(claims, options["selectors"]) if quick else []
-        self.schedule = Schedule(
-            [claim for claim in claims if claim not in self.deferred],
-            options["effort"],
-            options["seed"],
-            on=_as_typed(options),
-            fixed=fixed,
-            timeout=options["timeout"],
-            memory_gib=options["memory"] or MEMORY_GIB,
-        )
+        self._recording = threading.Lock()  # the saver reads the schedule from its own thread
 
     def run(self, jobs: int | None, scheduler: str | None) -> int:
-        """The exit status."""
+        """Check the claims, print their verdicts, and return the exit status."""
         with contextlib.ExitStack() as stack:
+            pool = stack.enter_context(contextlib.closing(Pool()))
+            self._plan(pool)
             client = stack.enter_context(cluster.connected(scheduler)) if scheduler else None
             stack.enter_context(locked(self.out))
-            folder = Folder(self.out)
-            self._begin(folder)
+            saver = self._saver(Folder(self.out))
             tasks, wants = self.schedule.remaining(), self.schedule.wants
             if client is None:
-                finished = on_this_machine(tasks, wants, jobs or cpu_count())
+                finished = on_this_machine(tasks, wants, jobs or cpu_count(), pool)
             else:
                 finished = cluster.on_cluster(tasks, wants, client)
-            with contextlib.suppress(KeyboardInterrupt), contextlib.closing(finished):
-                self._follow(finished, folder)
-            results = self._so_far()
-            if results.claims or not results.pending:
-                folder.save(results, final=True)
-        print_summary(results)
+            interruptible = contextlib.suppress(KeyboardInterrupt)
+            with saver.saving(), interruptible, contextlib.closing(finished):
+                self._follow(finished, saver)
+        if not saver.begun:
+            click.echo(f"Interrupted before any result; {self.out} still has its earlier run.")
+            return _INTERRUPTED
+        results = self._so_far()
+        print_summary(results, None if self.out == LATEST else self.out)
         click.echo(f"Report: {self.out / 'index.html'}")
         if results.pending:
             return _INTERRUPTED
         return 0 if all(result.as_expected for result in results.claims) else 1
 
-    def _begin(self, folder: Folder) -> None:
-        request, schedule = self.request, self.schedule
+    def _plan(self, pool: Pool) -> None:
+        """Make the schedule. Whatever can be refused is refused before the folder is touched."""
+        options = self.request.options
+        effort, memory = options["effort"], options["memory"] or MEMORY_GIB
+        for file in filter(Path.is_file, map(Path, options["selectors"])):
+            pool.try_loading(file, options["timeout"] or TIMEOUTS[effort], memory)
+        claims, fixed = select(options["selectors"]), {}
+        if options["on"]:
+            fixed = _fixed_inputs(claims, options)
+            claims = [claim for claim in claims if claim.id in fixed]
+        quick = effort == "quick"
+        self.deferred = left_for_standard_effort(claims, options["selectors"]) if quick else []
+        self.schedule = Schedule(
+            [claim for claim in claims if claim not in self.deferred],
+            effort,
+            options["seed"],
+            on=_as_typed(options),
+            fixed=fixed,
+            timeout=options["timeout"],
+            memory_gib=memory,
+        )
+        Folder(self.out).check_room_for(self._so_far())
+
+    def _saver(self, folder: Folder) -> Saver:
+        """Take from the folder what is to be reused or resumed, and write nothing yet."""
+        request, schedule, resumed = self.request, self.schedule, []
         if request.options["reuse"] and request.known is None and folder.saved:
             earlier = folder.saved.claims
             request.known = {r.id: r.counterexample.inputs for r in earlier if r.counterexample}
         if request.options["reuse"]:
             schedule.known = request.known = request.known or {}
-        folder.begin(request, afresh=not self.resume)
-        for task in schedule.remaining():
-            if (kept := folder.kept(schedule.key(task))) is not None:
+        # Every key is computed now, so that a file edited during the run cannot pass for checked.
+        for task, key in [(task, schedule.key(task)) for task in schedule.remaining()]:
+            if self.resume and (kept := folder.state.kept(key)) is not None:
                 schedule.record(task, kept)
+                resumed.append(key)
         if self.resume:
             notify(
                 ["{:,} of {:,} claims and twins are finished already.".format(*schedule.progress)]
             )
-        if folder.saved is None:  # an earlier report stays until there is something to show
-            folder.save(self._so_far(), final=False)
+        return Saver(folder, request, resumed, self._so_far, lambda notice: notify([notice]))
 
-    def _follow(self, finished: Finished, folder: Folder) -> None:
-        schedule, console, shown = self.schedule, Console(stderr=True), 0
+    def _follow(self, finished: Finished, saver: Saver) -> None:
+        schedule, console = self.schedule, Console(file=unguarded(sys.stderr))
         columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
         bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
         with bar:
             done, total = schedule.progress
             line = bar.add_task("Claims and twins", total=total, completed=done)
             for task, result in finished:
-                folder.keep(schedule.key(task), result)
-                schedule.record(task, result)
+                saver.keep(schedule.key(task), result, partial(self._record, task, result))
                 bar.update(line, completed=schedule.progress[0])
-                if len((results := self._so_far()).claims) > shown and results.pending:
-                    folder.save(results, final=False)
-                    shown = len(results.claims)
+
+    def _record(self, task: Task, result: Result) -> None:
+        with self._recording:
+            self.schedule.record(task, result)
 
     def _so_far(self) -> Run:
-        return self.schedule.run().model_copy(update={"deferred": [c.id for c in self.deferred]})
+        with self._recording:
+            run = self.schedule.run()
+        return run.model_copy(update={"deferred": [claim.id for claim in self.deferred]})
 
 
 def _fixed_inputs(claims: list[Claim], options: dict[str, Any]) -> dict[str, dict[str, Any]]:

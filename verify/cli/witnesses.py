@@ -1,15 +1,25 @@
 """`show` and `replay`."""
 
 import difflib
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from verify.cli.checking import LATEST
+from verify.cli.options import notify
+from verify.report.seals import Seal, sealed
 
 if TYPE_CHECKING:
+    from verify.claims import Claim
     from verify.claims.results import Result, StoredCounterexample
+
+_claims = click.option(
+    "--claims",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The file of your claim, to run in place of the one that the counterexample names.",
+)
 
 
 @click.command()
@@ -32,44 +42,77 @@ if TYPE_CHECKING:
 )
 @click.option("--worst", is_flag=True, help="The worst witness found, in place of the simplest.")
 @click.option(
-    "--where", metavar="REGIME", help='Search afresh in a regime, such as "gamma >= 0.9".'
+    "--where",
+    metavar="REGIME",
+    help='Search afresh in a regime, such as "gamma >= 0.9". This runs the Python file that the '
+    "counterexample names, so use it only on one that you trust.",
 )
-def show(target: str, source: Path, style: str, worst: bool, where: str | None) -> int:
-    """Print the counterexample of a claim or twin."""
-    from verify.report import store, terminal
+@_claims
+def show(
+    target: str, source: Path, style: str, worst: bool, where: str | None, claims: Path | None
+) -> int:
+    """Print the counterexample of a claim or twin as it is stored; `replay` checks it."""
+    from verify.report import store
 
+    if claims and where is None:
+        raise click.UsageError("--claims goes with --where.")
     if target.lower().endswith(".json") or Path(target).is_file():
         found, folder = store.read_counterexample(Path(target)), Path(target).parent
-    elif (result := _look_up(target, source)).counterexample is not None:
-        found, folder = store.standalone(result, source), source / "counterexamples"
-    elif result.rate is not None and style == "text":
-        terminal.print_rate(result)
-        return 0
-    elif (result.rate or result.tail or result.constant or result.failure) and style in (
-        "text",
-        "json",
-    ):
-        from verify.report.display import as_text
-
-        click.echo(as_text(result) if style == "text" else result.model_dump_json(indent=1))
-        return 0
+        seal = store.counterexample_seal(Path(target))
     else:
-        twin = next((twin.id for twin in result.twins if twin.counterexample), None)
-        hint = f"; its twin {twin} has one" if twin else ""
-        raise click.UsageError(f"{result.id} is {result.verdict} and has no counterexample{hint}.")
+        result = _look_up(target, source)
+        as_a_whole = result.constant and style == "text" and not worst and where is None
+        if result.counterexample is None or as_a_whole:
+            _print_result(result, style)
+            return 0
+        found, folder = store.standalone(result, source), source / "counterexamples"
+        seal = Seal.INTACT
     if where is not None:
-        from verify.engine.discovery import find
         from verify.interactive import check
 
-        again = check(find(found.id, _source_of(found, folder)), where=where)
+        again = check(_claim_of(found, folder, claims, on_stderr=True), where=where)
         if again.counterexample is None:
             click.echo(f"{found.id} is {again.verdict} where {where}. {again.evidence}", err=True)
             return 1
-        found = found.model_copy(update=dict(again.counterexample))
+        found, seal = found.model_copy(update=dict(again.counterexample)), Seal.INTACT
     if worst and found.worst is not None:
         found = found.model_copy(update=dict(found.worst))
-    click.echo(_formatted(found, style))
+    text = _formatted(found, style)
+    if seal is not Seal.INTACT:
+        _warn(target, seal, style)
+    elif style == "json":
+        text = sealed(text, ".json").rstrip()
+    click.echo(text)
     return 0
+
+
+def _warn(file: str, seal: Seal, style: str) -> None:
+    """Say that a file may not be what was certified. An edited one's text opens with that."""
+    edited = f"{file} has been edited since it was written, and nothing in it has been checked"
+    unknown = f"{file} has no digest, so it may have been edited"
+    doubt = edited if seal is Seal.BROKEN else unknown
+    warning = f"{doubt}; `rlverify replay {shlex.quote(file)}` judges its inputs afresh."
+    if seal is Seal.BROKEN and style == "text":
+        click.echo(f"{warning}\n")
+    else:
+        notify([warning])
+
+
+def _print_result(result: "Result", style: str) -> None:
+    """Print the measurements, the instance or the traceback that stand in for a witness."""
+    from verify.report import display, terminal
+
+    measured = result.rate or result.tail or result.constant or result.failure
+    if not measured or style not in ("text", "json"):
+        twin = next((twin.id for twin in result.twins if twin.counterexample), None)
+        hint = f"; its twin {shlex.quote(twin)} has one" if twin else ""
+        raise click.UsageError(f"{result.id} is {result.verdict} and has no counterexample{hint}.")
+    if style == "json":
+        click.echo(result.model_dump_json(indent=1))
+    elif result.rate:
+        terminal.print_rate(result)
+    else:
+        click.echo(display.as_text(result))
 
 
 def _formatted(found: "StoredCounterexample", style: str) -> str:
@@ -93,23 +136,25 @@ def _look_up(claim_id: str, source: Path) -> "Result":
         if spelling in results:
             return results[spelling]
     close = difflib.get_close_matches(claim_id, results, n=1)
-    hint = f"; did you mean {close[0]}?" if close else "."
+    hint = f"; did you mean {shlex.quote(close[0])}?" if close else "."
     raise click.UsageError(f"The report in {source} has no claim {claim_id!r}{hint}")
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--claims", type=click.Path(exists=True, dir_okay=False, path_type=Path),
-              help="The file of your claim, if it has moved.")  # fmt: skip
+@_claims
 def replay(file: Path, claims: Path | None) -> int:
-    """Certify a stored counterexample afresh: exit 0 if it still violates its claim, else 1."""
+    """Certify a stored counterexample afresh: exit 0 if it still violates its claim, else 1.
+
+    For a claim that is not in the catalogue, this runs the Python file that FILE names, so replay
+    only a file that you trust.
+    """
     from instances.errors import InvalidInput
-    from verify.engine.discovery import find
     from verify.engine.replay import replay as judge_again
     from verify.report.store import read_counterexample
 
     stored = read_counterexample(file)
-    claim = find(stored.id, str(claims) if claims else _source_of(stored, file.parent))
+    claim = _claim_of(stored, file.parent, claims, on_stderr=False)
     try:
         violated, outcome = judge_again(claim, stored.inputs, stored.fixed)
     except InvalidInput as error:
@@ -118,8 +163,21 @@ def replay(file: Path, claims: Path | None) -> int:
     return 0 if violated else 1
 
 
+def _claim_of(
+    stored: "StoredCounterexample", folder: Path, claims: Path | None, *, on_stderr: bool
+) -> "Claim":
+    """Load a counterexample's claim, naming first any file that only the counterexample chose."""
+    from verify.engine.discovery import find
+
+    if claims is not None:
+        return find(stored.id, str(claims))
+    if (source := _source_of(stored, folder)) is not None:
+        click.echo(f"Running {Path(source).resolve()} to load {stored.id}.", err=on_stderr)
+    return find(stored.id, source)
+
+
 def _source_of(stored: "StoredCounterexample", folder: Path) -> str | None:
-    """Only a file named as the id says is imported."""
+    """The file that declares a user's claim. Only one named as the id says will do."""
     name = f"{stored.id.split('/')[0]}.py"
     for source in (folder / path for path in stored.sources):
         if source.name.lower() == name.lower() and source.is_file():

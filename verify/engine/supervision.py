@@ -4,15 +4,18 @@ import contextlib
 import json
 import os
 import queue
+import re
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
+from instances.errors import InvalidInput
 from verify.claims.results import Result
 from verify.engine.tasks import Finished, Task, Wants
 
@@ -23,6 +26,8 @@ _BOOT = (
 # The order of a sum must not depend on how many cores are free.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _LOADING_SECONDS = 120
+_IMPORTING_SECONDS = 10
+"""A file may take this long to load however short the timeout, since libraries are slow to."""
 _GLANCE_SECONDS = 0.05
 
 
@@ -34,7 +39,9 @@ class _Worker:
             stdout=subprocess.PIPE,
             encoding="utf-8",
             env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C is for the run, which stops its workers itself
+            # Ctrl-C is for the run, which stops its workers itself. The second is for Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._watched = psutil.Process(self.process.pid)
         self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
@@ -118,6 +125,15 @@ class Pool:
                 self._busy -= 1
                 self._lock.notify_all()
 
+    def try_loading(self, file: Path, timeout: float, memory_gib: float) -> None:
+        """Refuse a file whose top level hangs, hoards or crashes, before this process loads it."""
+        timeout = max(timeout, _IMPORTING_SECONDS)
+        task = Task(id="", source=str(file.resolve()), timeout=timeout, memory_gib=memory_gib)
+        if (result := self.check(task)) is not None and result.failure is not None:
+            line = re.search(r", line \d+", result.failure.traceback)
+            where = f"{file}{line[0] if line else ''}"
+            raise InvalidInput(f"{where}: the file did not finish loading. {result.evidence}")
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -126,21 +142,24 @@ class Pool:
                 self._idle.pop().stop()
 
 
-def on_this_machine(tasks: Sequence[Task], wants: Wants, jobs: int) -> Finished:
+def on_this_machine(
+    tasks: Sequence[Task], wants: Wants, jobs: int, pool: Pool | None = None
+) -> Finished:
+    """Yield each task with its result as it finishes, and then close the pool."""
     from joblib import Parallel, delayed
 
     def attempt(task: Task) -> tuple[Task, Result | None]:
-        return task, pool.check(task, wants)
+        return task, workers.check(task, wants)
 
     # joblib's own processes would take every running claim down with the one that crashes.
     threads = Parallel(
         max(1, min(jobs, len(tasks))), "threading", return_as="generator_unordered", batch_size=1
     )
-    pool = Pool()
+    workers = pool or Pool()
     attempts = threads(map(delayed(attempt), tasks))
     try:
         yield from ((task, result) for task, result in attempts if result is not None)
     finally:
-        pool.close()
+        workers.close()
         for _ in attempts:  # each returns at once now
             pass

@@ -15,13 +15,14 @@ class Task(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     id: str
+    """Empty if the source is only to be loaded."""
     source: str | None
     """The file of a user's claim."""
-    effort: Effort
-    seed: int
-    part: int
-    known: list[dict[str, Any]]
-    fixed: dict[str, Any]
+    effort: Effort = "standard"
+    seed: int = 0
+    part: int = 0
+    known: list[dict[str, Any]] = []
+    fixed: dict[str, Any] = {}
     timeout: float
     memory_gib: float
     folder: str | None = None

@@ -1,102 +1,144 @@
-"""A report's folder: who may write to it, what may be replaced, and what lets a run resume."""
+"""A report's folder: which of its files are ours to replace, and saving a run into it."""
 
-import contextlib
 import re
-import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from instances.errors import InvalidInput
-from verify.claims.results import Result, Run, Verdict
+from verify.claims.results import Result, Run, StoredCounterexample
+from verify.report.outline import evidence_file
 from verify.report.rendering import PAGES, render, rendered_files
-from verify.report.store import RESULTS, file_stem, read_run, write_results, write_text
+from verify.report.seals import Seal, digest, is_intact, seal_in, sealed, text_of
+from verify.report.shelf import Shelf
+from verify.report.state import State, locked
+from verify.report.store import RESULTS, counterexample_file, read_run, standalone, write_text
 
-STATE = ".rlverify"
-_FINISHED = re.compile(r"[0-9a-f]{64}\.json")
+__all__ = ["Folder", "locked"]
 
-
-class Request(BaseModel):
-    """How a run was started."""
-
-    options: dict[str, Any]
-    known: dict[str, dict[str, Any]] | None = None
-    """The witnesses that it reuses, by id."""
-
-
-def _earlier_run(folder: Path) -> Run | None:
-    """Refuses where a page would replace a user's file."""
-    if (folder / RESULTS).exists():
-        return read_run(folder)
-    for name in PAGES:
-        if (folder / name).exists():
-            raise InvalidInput(f"{folder / name} is not from a report; choose another folder.")
-    return None
-
-
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """The system releases the lock however its holder ends."""
-    _earlier_run(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / STATE).mkdir(exist_ok=True)
-    try:
-        lock = FileLock(folder / STATE / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InvalidInput(f"Another run is writing to {folder}; choose another --out.") from None
-    with lock:
-        write_text(folder / STATE / ".gitignore", "*\n")
-        yield
-
-
-def earlier_request(folder: Path) -> Request | None:
-    try:
-        return Request.model_validate_json((folder / STATE / "request.json").read_bytes())
-    except (OSError, ValidationError):
-        return None
+_UNSEALED_PAGE = re.compile(
+    r"# Verification report\n.*the bound is attained\.\s*"
+    r"|# [^\n]*\n\n[^\n]*\[Back to the report\]\(\.\./README\.md\).*"
+    r"|<!doctype html>.*<title>Verification report</title>.*</html>\s*"
+    r"|\\documentclass.*\\LARGE Errata.*\\end\{document\}\s*"
+    r"|(<\?xml|<svg).*</svg>\s*",
+    re.DOTALL,
+)
+"""The look of a page or figure of version 0.1.0, which sealed nothing."""
 
 
 class Folder:
-    """A locked folder, from the start of a run to its end."""
+    """Replaces and deletes only files whose seal is intact. Lock the folder before writing."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.saved = path, _earlier_run(path)
-        self._next_render = 0.0
+        self.path, self.state, self.shelf = path, State(path), Shelf(path)
+        self.saved = read_run(path) if (path / RESULTS).exists() else None
+        """The run that was there at first."""
+        self._left_alone: set[Path] = set()
+        """The user's files that stood where one of ours would have gone."""
+        self._witnessed = _witnessed(self.saved) if self.saved else {}
+        self._rendered = {*PAGES, *rendered_files(self.saved)} if self.saved else set[str]()
+        self._written: dict[str, str] = {}
+        self.unsealed = set[str]() if self.state.wrote_the_results() else self._look_ours()
+        """Files that seem to be of the saved run. They may hold edits, so a copy must be kept."""
 
-    def begin(self, request: Request, *, afresh: bool) -> None:
-        for file in list((self.path / STATE).iterdir()) if afresh else ():
-            if _FINISHED.fullmatch(file.name):
-                file.unlink()
-        write_text(self.path / STATE / "request.json", request.model_dump_json())
+    def _look_ours(self) -> set[str]:
+        def looks_ours(name: str) -> bool:
+            text = text_of(self.path / name)
+            if seal_in(text, Path(name).suffix) is not Seal.ABSENT:
+                return False
+            if name in self._witnessed:
+                return _holds_witness(text, self._witnessed[name])
+            return _UNSEALED_PAGE.fullmatch(text) is not None
 
-    def keep(self, key: str, result: Result) -> None:
-        """An error is not kept, since a limit or the machine may have been to blame."""
-        if result.verdict is not Verdict.ERROR:
-            write_text(self.path / STATE / f"{key}.json", result.model_dump_json())
+        return set(filter(looks_ours, [*self._rendered, *self._witnessed]))
 
-    def kept(self, key: str) -> Result | None:
-        try:
-            return Result.model_validate_json((self.path / STATE / f"{key}.json").read_bytes())
-        except (OSError, ValidationError):
-            return None
+    def _is_users(self, name: str) -> bool:
+        file = self.path / name
+        return (file.exists() or file.is_symlink()) and not is_intact(file)
+
+    def check_room_for(self, run: Run) -> None:
+        """Refuse if a page of the run, finished or not, would replace a file of the user's."""
+        ids = [*(result.id for result in run.claims), *run.pending]
+        for name in dict.fromkeys([*PAGES, *(evidence_file(run, each) for each in ids)]):
+            if name not in self.unsealed and self._is_users(name):
+                raise InvalidInput(
+                    f"{self.path / name} is not from a report, or has been edited since; "
+                    "move it, or choose another folder."
+                )
+
+    def set_aside(self, *, keeping: Collection[str] = ()) -> Path:
+        """Move the saved run to the shelf, and return where. The files in `keeping` stay too."""
+        names = [*self._rendered, *self._witnessed]
+        ours = [name for name in names if name in self.unsealed or is_intact(self.path / name)]
+        files = [self.path / name for name in ours] + [self.path / RESULTS] * bool(self.saved)
+        place = self.shelf.add([*files, *self.state.files()])
+        for name in set(ours) - set(keeping):
+            (self.path / name).unlink()
+        self.unsealed = set()
+        return place
+
+    def render_again(self) -> Path | None:
+        """Write the saved run's pages. Returns where a copy of unsealed ones went, if any did."""
+        assert self.saved is not None
+        unsure = self.unsealed & self._rendered
+        place = self.set_aside(keeping=self._witnessed) if unsure else None
+        self.save_pages(self.saved)
+        return place
+
+    def save_results(self, run: Run) -> None:
+        (self.path / "counterexamples").mkdir(exist_ok=True)
+        witnessed = _witnessed(run)
+        for name, result in witnessed.items():
+            assert result.counterexample is not None
+            result.counterexample.file = name
+            self._write(name, standalone(result, self.path).model_dump_json())
+        text = run.model_dump_json(indent=1) + "\n"
+        self.state.expect_results(text)
+        write_text(self.path / RESULTS, text)
+        self._remove(self._witnessed.keys() - witnessed.keys())
+        self._witnessed = witnessed
+
+    def save_pages(self, run: Run) -> None:
+        files = render(run, self.path)
+        for name, text in files.items():
+            self._write(name, text)
+        self._remove(self._rendered - files.keys())
+        self._rendered = set(files)
 
     def save(self, run: Run, *, final: bool) -> None:
-        """Results are always written; before the end, pages take a tenth of the time at most."""
-        write_results(run, self.path)
-        if final or time.monotonic() >= self._next_render:
-            started = time.monotonic()
-            render(run, self.path)
-            self._next_render = started + 10 * (time.monotonic() - started)
-        for name in _files_of(self.saved) - _files_of(run) if self.saved else ():
-            (self.path / name).unlink(missing_ok=True)
-        self.saved = run
+        """Write the results and, if they are final, the pages."""
+        self.save_results(run)
+        if final:
+            self.save_pages(run)
+
+    def notices(self) -> list[str]:
+        files = sorted(self._left_alone)
+        return [f"{x} is yours, or edited, and was left alone; move it to get ours." for x in files]
+
+    def _write(self, name: str, text: str) -> None:
+        file, fingerprint = self.path / name, digest(text)
+        if self._written.get(name) == fingerprint and file.exists():
+            return
+        if self._is_users(name):
+            self._left_alone.add(file)
+        else:
+            write_text(file, sealed(text, file.suffix))
+            self._written[name] = fingerprint
+
+    def _remove(self, names: Iterable[str]) -> None:
+        for file in filter(is_intact, (self.path / name for name in names)):
+            file.unlink()
 
 
-def _files_of(run: Run) -> set[str]:
-    witnessed = {
-        f"counterexamples/{file_stem(r.id)}.json" for r in run.everything() if r.counterexample
-    }
-    return witnessed | rendered_files(run)
+def _witnessed(run: Run) -> dict[str, Result]:
+    return {counterexample_file(r.id): r for r in run.everything() if r.counterexample}
+
+
+def _holds_witness(text: str, result: Result) -> bool:
+    try:
+        found = StoredCounterexample.model_validate_json(text)
+    except ValidationError:
+        return False
+    return all(getattr(found, name) == value for name, value in result.counterexample or ())

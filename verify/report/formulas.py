@@ -1,4 +1,4 @@
-"""A claim's LaTeX as MathML, which a browser typesets with no script, font or request."""
+"""A claim's LaTeX for a code host, and as MathML, which a browser sets with no script or font."""
 
 import contextlib
 import html
@@ -107,6 +107,24 @@ def mathml(latex: str) -> Markup:
         # The converter's own serialiser leaves \text{...} unescaped.
         written.append(tostring(part, encoding="unicode", short_empty_elements=False))
     return Markup("<wbr>".join(written))
+
+
+def without_operatorname(latex: str) -> str:
+    r"""The same formula for GitHub, which refuses `\operatorname`. Its braces must balance."""
+    # From the last, so that a name within a name is rewritten first.
+    for macro in reversed(list(re.finditer(r"\\operatorname(?![A-Za-z])\s*(\*?)\s*", latex))):
+        depth, end = 0, macro.end()
+        for token in re.finditer(r"\\[A-Za-z]+|\\.|.", latex[end:], re.DOTALL):
+            depth += (token[0] == "{") - (token[0] == "}")
+            end += len(token[0])
+            if depth <= 0:
+                break
+        name = latex[macro.end() : end]
+        name = name if name.startswith("{") else f"{{{name}}}"
+        # Only the starred form sets its subscripts below.
+        limits = r"\nolimits" if not macro[1] and re.match(r"\s*[_^]", latex[end:]) else ""
+        latex = rf"{latex[: macro.start()]}\mathop{{\mathrm{name}}}{limits}{latex[end:]}"
+    return latex
 
 
 def untypeset(latex: str) -> list[str]:

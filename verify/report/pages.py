@@ -11,9 +11,10 @@ import jinja2
 
 from verify.claims.results import Verdict
 from verify.report import outline, tables, tex, witness, wording
-from verify.report.formulas import mathml
+from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
 from verify.report.store import file_stem
+from verify.report.streams import printable
 
 __all__ = ["fill", "tally"]
 
@@ -29,7 +30,9 @@ def _fenced(text: str, language: str = "text") -> str:
 
 
 def _markdown_formula(latex: str) -> str:
-    return _fenced(latex, "math" if tex.is_plain(latex) else "text")
+    if not tex.is_plain(latex):
+        return _fenced(latex)
+    return _fenced(without_operatorname(latex), "math")
 
 
 def _base64(data: bytes) -> str:
@@ -59,7 +62,7 @@ def _environment() -> jinja2.Environment:
         "tally": tally,
         "number": tables.number,
         "capital": lambda text: text[:1].upper() + text[1:],
-        "data_url": lambda svg: f"data:image/svg+xml;base64,{_base64(svg.encode())}",
+        "data_url": lambda svg: f"data:image/svg+xml;base64,{_base64(printable(svg).encode())}",
         "sha256": lambda text: _base64(hashlib.sha256(text.encode()).digest()),
     }
     environment.tests |= {"failing": outline.fails}

@@ -1,4 +1,4 @@
-"""Writing a run's pages and figures."""
+"""The text of a run's pages and figures."""
 
 from functools import lru_cache, partial
 from pathlib import Path
@@ -9,13 +9,14 @@ from verify.report.drawing import mdp_svg
 from verify.report.graph import graphs
 from verify.report.pages import fill
 from verify.report.proofs import Proofs
-from verify.report.store import file_stem, standalone, write_text
+from verify.report.store import file_stem, standalone
+from verify.report.streams import printable
 
 PAGES = ("index.html", "README.md", "errata.tex")
 
 
 def rendered_files(run: Run) -> set[str]:
-    """What `render` may write beside the pages."""
+    """What `render` may give beside the pages."""
     proofs = Proofs(run)
     return {
         *(outline.evidence_file(run, result.id) for result in run.claims),
@@ -36,7 +37,8 @@ def _images(result_json: str) -> dict[str, str]:
     return {plot.file: figures.svg(plot) for plot in figures.plots(result)}
 
 
-def render(run: Run, folder: Path) -> None:
+def render(run: Run, folder: Path) -> dict[str, str]:
+    """The text of each page and figure, by its path in the folder."""
     sections, proofs = outline.sections(run), Proofs(run)
     proof_graphs = {section.name: graphs(section, proofs) for section in sections}
     plots = {result.id: figures.plots(result) for result in run.claims}
@@ -64,5 +66,4 @@ def render(run: Run, folder: Path) -> None:
             page = {"section": section, "statement": statement, "results": results}
             files[outline.evidence_file(run, statement)] = fill("evidence.md", context | page)
     files |= {name: fill(name, context) for name in PAGES}
-    for name, text in files.items():
-        write_text(folder / name, text)
+    return {name: printable(text) for name, text in files.items()}

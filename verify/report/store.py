@@ -1,8 +1,10 @@
 """The stored files: results.json and the counterexamples."""
 
+import contextlib
 import hashlib
 import os
 import re
+import time
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,9 +13,12 @@ from pydantic import BaseModel, ValidationError
 from instances.errors import InvalidInput
 from instances.limits import MAX_LISTED_FAULTS, MAX_RESULTS_BYTES, read_json_bytes
 from verify.claims.results import Result, Run, StoredCounterexample
+from verify.report.seals import Seal, seal_in
 
 RESULTS = "results.json"
 Stored = TypeVar("Stored", bound=BaseModel)
+_PATIENCE = (0.01, 0.05, 0.25, 1)
+"""Seconds to wait for a reader: on Windows, a file that is open cannot be replaced."""
 
 
 def file_stem(claim_id: str) -> str:
@@ -24,12 +29,20 @@ def file_stem(claim_id: str) -> str:
     return f"{stem}-{hashlib.sha256(claim_id.encode()).hexdigest()[:8]}"
 
 
-def _read(file: Path, model: type[Stored], what: str) -> Stored:
+def counterexample_file(claim_id: str) -> str:
+    return f"counterexamples/{file_stem(claim_id)}.json"
+
+
+def _text(file: Path) -> str:
     try:
-        text = read_json_bytes(file, MAX_RESULTS_BYTES).decode("utf-8-sig")
-        return model.model_validate_json(text)
+        return read_json_bytes(file, MAX_RESULTS_BYTES).decode("utf-8-sig")
     except UnicodeError as error:
         raise InvalidInput(f"{file} is not UTF-8 text; save it as UTF-8.") from error
+
+
+def _read(file: Path, model: type[Stored], what: str) -> Stored:
+    try:
+        return model.model_validate_json(_text(file))
     except ValidationError as error:
         if (count := error.error_count()) > MAX_LISTED_FAULTS:
             raise InvalidInput(f"{file} is not {what} ({count:,} faults).") from None
@@ -53,15 +66,19 @@ def read_counterexample(file: Path) -> StoredCounterexample:
     return _read(file, StoredCounterexample, "a counterexample")
 
 
+def counterexample_seal(file: Path) -> Seal:
+    """Whether a counterexample's file is as it was written, under whatever name it has now."""
+    return seal_in(_text(file), ".json")
+
+
 def standalone(result: Result, folder: Path) -> StoredCounterexample:
     """A result's counterexample as it is stored under a report's folder."""
     assert result.counterexample is not None
     sources = []
     if result.source is not None:
-        sources = [
-            os.path.relpath(result.source, (folder / "counterexamples").resolve()),
-            result.source,
-        ]
+        with contextlib.suppress(ValueError):  # on Windows, no path leads to another drive
+            sources.append(os.path.relpath(result.source, (folder / "counterexamples").resolve()))
+        sources.append(result.source)
     fields = dict(result.counterexample)
     return StoredCounterexample(
         format=1, id=result.id, summary=result.summary, sources=sources, **fields
@@ -69,17 +86,22 @@ def standalone(result: Result, folder: Path) -> StoredCounterexample:
 
 
 def write_text(file: Path, text: str) -> None:
-    """Whole or not at all. What a kill leaves behind goes with the next write of the same file."""
+    """Write a file whole or not at all. What a kill leaves behind goes with its next write."""
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_name(f".{file.name}.partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(file)
+    try:
+        partial.unlink(missing_ok=True)  # if it is a link, writing would follow it
+        partial.write_text(text, encoding="utf-8")
+        _replace(partial, file)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise OSError(error.errno, error.strerror, str(file)) from error
 
 
-def write_results(run: Run, folder: Path) -> None:
-    for result in run.everything():
-        if result.counterexample is not None:
-            name = result.counterexample.file = f"counterexamples/{file_stem(result.id)}.json"
-            write_text(folder / name, standalone(result, folder).model_dump_json(indent=1) + "\n")
-    (folder / "counterexamples").mkdir(parents=True, exist_ok=True)
-    write_text(folder / RESULTS, run.model_dump_json(indent=1) + "\n")
+def _replace(partial: Path, file: Path) -> Path:
+    for seconds in _PATIENCE:
+        with contextlib.suppress(PermissionError):
+            return partial.replace(file)
+        time.sleep(seconds)
+    return partial.replace(file)

@@ -1,17 +1,23 @@
 """Results and lists in a terminal."""
 
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from verify.claims.results import Result, Run, Verdict
-from verify.report.pages import tally
+from verify.report.display import as_text
+from verify.report.outline import tally
+from verify.report.streams import printable, unguarded
+from verify.report.wording import scope
 
 
 def _console() -> Console:
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = Console(file=unguarded(sys.stdout), highlight=False, markup=False, emoji=False)
     if not console.is_terminal:  # nothing may be cut off in a pipe or a log
         console.width = 10_000
     return console
@@ -20,9 +26,9 @@ def _console() -> Console:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
     table = Table(box=None, pad_edge=False, show_header=any(headings))
     for heading in headings:
-        table.add_column(heading, overflow="fold")
+        table.add_column(printable(heading), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
     console = _console()
     for line in console.render_lines(table, pad=False):
         text = Text.assemble(*((part.text, part.style or "") for part in line))
@@ -39,31 +45,39 @@ def _row(result: Result) -> list[str | Text]:
         measured = f"tightness {result.tightness:.4g}"
     if result.rate is not None and result.rate.slope is not None:
         measured = f"slope {result.rate.slope:.2f}"
+    measured = "; ".join(filter(None, [scope(result), measured]))
     twins = f"{refuted}/{len(result.twins)}" if result.twins else ""
     return [result.id, Text(result.verdict, style), f"{result.cases:,}", twins, measured]
 
 
-def print_summary(run: Run) -> None:
+def print_summary(run: Run, folder: Path | None = None) -> None:
+    """Print each verdict, and what to do next. `folder` is the report's, if not the default."""
     print_table(["claim", "verdict", "cases", "twins", ""], map(_row, run.claims))
-    console = _console()
-    console.print(f"\n{tally(run.claims)}.")
+    lines = ["", f"{tally(run.claims)}."]
     if run.deferred:
-        console.print(f"Left for standard effort: {', '.join(run.deferred)}.")
+        lines.append(f"Left for standard effort: {', '.join(run.deferred)}.")
     if run.pending:
-        console.print(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
+        lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
     surprises = [result for result in run.claims if not result.as_expected]
-    for result in surprises:
-        console.print(f"Not as expected: {result.id} is {result.verdict}. {result.evidence}")
-    if witnessed := [result.id for result in surprises if result.counterexample]:
-        console.print(f"To see a counterexample: rlverify show {witnessed[0]}")
+    lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]
+    if refuted := [result.id for result in surprises if result.verdict is Verdict.REFUTED]:
+        command = ["rlverify", "show", refuted[0], *(["--from", str(folder)] if folder else [])]
+        lines.append(f"To see a counterexample: {shlex.join(command)}")
     if run.claims and not surprises and not run.pending:
-        console.print("Every verdict is as expected.")
+        lines.append("Every verdict is as expected.")
+    _console().print(printable("\n".join(lines)), soft_wrap=True)
 
 
 def print_rate(result: Result) -> None:
+    """Print a rate's verdict and its measurements, with the worst instance at each point."""
     rate = result.rate
     assert rate is not None
-    _console().print(f"{result.id}: {result.verdict}\n{result.summary}\n{result.evidence}\n")
+    heading = f"{result.id}: {result.verdict}\n{result.summary}\n{result.evidence}"
+    heading = as_text(result) if result.verdict is Verdict.REFUTED else heading
+    _console().print(printable(f"{heading}\n"), soft_wrap=True)
+    headings = [rate.variable, rate.measured, "low", "high", "level"]
     columns = zip(rate.points, rate.errors, rate.lows, rate.highs, rate.levels, strict=True)
-    rows = ([f"{value:.4g}" for value in row] for row in columns)
-    print_table([rate.variable, rate.measured, "low", "high", "level"], rows)
+    rows = [[f"{value:.4g}" for value in row] for row in columns]
+    for row, instance in zip(rows, rate.worst_instances, strict=False):
+        row.append(instance)
+    print_table(headings + ["worst instance"] * any(rate.worst_instances), rows)

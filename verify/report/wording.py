@@ -39,6 +39,17 @@ _STANDING_LIMITS = {
 }
 
 
+def scope(result: Result) -> str:
+    """What a proof covers; empty for any other verdict. Older results say it in their evidence."""
+    if result.verdict is not Verdict.PROVED:
+        return ""
+    return result.scope or result.evidence.split(". ")[0].removesuffix(".")
+
+
+def scoped_verdict(result: Result) -> str:
+    return f"{result.verdict} ({scope(result)})" if scope(result) else result.verdict
+
+
 def limits(result: Result) -> str:
     """What the verdict does not say."""
     if result.verdict is Verdict.PROVED:
@@ -158,7 +169,7 @@ def on_repair(result: Result, proofs: Proofs) -> str:
     if (repair := proofs.repair(result)) is None:
         return "No repair is in this run."
     if repair.verdict.stands:
-        return f"The repair is {repair.verdict}."
+        return f"The repair is {scoped_verdict(repair)}."
     return f"The repair does not stand: its verdict is {repair.verdict}."
 
 

@@ -48,3 +48,18 @@ def test_what_is_no_formula_is_shown_as_text(latex):
 )  # fmt: skip
 def test_only_plain_formulas_reach_tex(latex):
     assert tex.formula(latex) == rf"\texttt{{{tex.text(latex)}}}"
+
+
+@pytest.mark.parametrize(
+    ("latex", "rewritten"),
+    [
+        (r"\operatorname{erf}{\left(x\right)}", r"\mathop{\mathrm{erf}}{\left(x\right)}"),
+        (r"\operatorname*{arg\,max}_a Q", r"\mathop{\mathrm{arg\,max}}_a Q"),
+        (r"\operatorname {Var}_{s}", r"\mathop{\mathrm{Var}}\nolimits_{s}"),
+        (r"\operatorname{\mathbb{E}\}} x", r"\mathop{\mathrm{\mathbb{E}\}}} x"),
+        (r"\operatorname I + \operatorname\Phi", r"\mathop{\mathrm{I}} + \mathop{\mathrm{\Phi}}"),
+    ],
+)
+def test_markdown_has_no_macro_that_github_refuses(latex, rewritten, result, paper, written):
+    folder = written(paper(result("lemma-1", statement=latex)))
+    assert f"```math\n{rewritten}\n```" in (folder / "evidence/p__lemma-1.md").read_text()
