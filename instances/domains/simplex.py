@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import heapq
 import math
 from collections.abc import Iterator
@@ -28,12 +29,17 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 
+def _totals(weights: Array) -> Array:
+    return np.einsum("...i->...", weights)[..., None]
+
+
 def _normalised(weights: Array) -> Array:
-    return weights / np.einsum("...i->...", weights)[..., None]
+    return weights / _totals(weights)
 
 
 def _random_vertices(rng: Rng, shape: Shape) -> Array:
-    return (np.arange(shape[-1]) == rng.integers(shape[-1], size=shape[:-1])[..., None]) * 1.0
+    """A mask with one entry of each row set."""
+    return np.arange(shape[-1]) == rng.integers(shape[-1], size=shape[:-1])[..., None]
 
 
 def _on_grid(row: Array, denominator: int, least: int) -> Array:
@@ -69,10 +75,14 @@ class Simplex(Table):
         mixed = rng.random((count, 1, 1)) < 0.4
         style = np.where(mixed, rng.choice([0, 0, 1, 2, 3, 4], size=(count, rows, 1)), whole)
         vertex = _random_vertices(rng, (count, rows, width))
-        noise = rng.standard_exponential((count, rows, width))
-        strength = np.where(style == 1, log_uniform(rng, 5, (count, 1, 1)), style > 1)
-        weights = np.where((style == 2) & (noise < 0.7), 0, noise * strength) + vertex * (style < 3)
-        return _normalised(np.where(style == 4, 1, weights)).reshape(shape)
+        # In place, since a batch of long rows is large.
+        weights = rng.standard_exponential((count, rows, width))
+        np.copyto(weights, 0, where=(style == 2) & (weights < 0.7))
+        weights *= np.where(style == 1, log_uniform(rng, 5, (count, 1, 1)), style > 1)
+        weights += vertex & (style < 3)
+        np.copyto(weights, 1, where=style == 4)
+        weights /= _totals(weights)
+        return weights.reshape(shape)
 
     def mutate(self, rng: Rng, batch: Array) -> Array:
         rows = batch.reshape(len(batch), -1, batch.shape[-1]).copy()
@@ -81,14 +91,14 @@ class Simplex(Table):
         count, vertex = len(old), _random_vertices(rng, old.shape)
         match rng.integers(8):
             case 0:
-                new = vertex
+                new = vertex.astype(float)
             case 1 | 2:
                 new = old + (vertex - old) * log_uniform(rng, 3, (count, 1))
             case 3 | 4:
                 spread = 3 * log_uniform(rng, 3, (count, 1))
                 new = old * np.exp(spread * rng.standard_normal(old.shape))
             case 5:
-                new = np.where((vertex == 1) & (old < old.max(axis=1, keepdims=True)), 0, old)
+                new = np.where(vertex & (old < old.max(axis=1, keepdims=True)), 0, old)
             case 6:
                 new = rows[:, rng.permutation(rows.shape[1])][chosen]
             case _:
@@ -115,7 +125,8 @@ class Simplex(Table):
         return np.concatenate([free, ring.constant(1) - free.sum(axis=-1, keepdims=True)], axis=-1)
 
     def rationalise(self, floats: Array) -> Array:
-        return balanced(entrywise(as_written, floats))
+        # Equal entries, such as the zeros of a long row, share one fraction.
+        return balanced(entrywise(functools.cache(as_written), floats))
 
     def check(self, name: str, fractions: Array) -> None:
         check_distributions(name, fractions)

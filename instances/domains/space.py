@@ -101,7 +101,8 @@ class Space:
         return case | {name: np.asarray(function(case[name])) for name in self.tables}
 
     def select(self, batch: Case, index: Any) -> Case:
-        return self.map(lambda values: values[index], batch)
+        """Some cases of a batch, copied so that keeping one does not keep them all in memory."""
+        return self.map(lambda values: np.array(values[index]), batch)
 
     def join(self, first: Case, second: Case) -> Case:
         return first | {name: np.concatenate([first[name], second[name]]) for name in self.tables}
