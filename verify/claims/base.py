@@ -3,15 +3,37 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+import reprlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
+
+import numpy as np
 
 from instances.errors import InvalidInput
 
 DECLARED = "__rlverify_claims__"
 """The list in which a module's claims gather, including those whose names were used again."""
+
+
+def require(valid: bool, argument: str, value: object, wanted: str) -> None:
+    """Raise `InvalidInput` for a decorator's argument, unless it is valid."""
+    if not valid:
+        raise InvalidInput(f"{argument} is {wanted}, not {reprlib.repr(value)}.")
+
+
+def require_flags(decorator: str, **flags: object) -> None:
+    """Raise `InvalidInput` unless each is True or False: the text "no" would count as true."""
+    for name, flag in flags.items():
+        valid = isinstance(flag, int | np.bool_) and flag in (True, False)
+        require(valid, f"In @{decorator}, {name}", flag, "True or False")
+
+
+def require_texts(decorator: str, **texts: object) -> None:
+    """Raise `InvalidInput` unless each is a string or None."""
+    for name, text in texts.items():
+        require(isinstance(text, str | None), f"In @{decorator}, {name}", text, "a string")
 
 
 @dataclass(frozen=True)
@@ -44,6 +66,9 @@ class Claim:
     def __post_init__(self) -> None:
         if not inspect.isfunction(self.function):
             raise InvalidInput(f"A claim decorates a plain function, and {self.function!r} is not.")
+        if self.parent is not None and self.parent.parent is not None:
+            first, twin = self.parent.parent.function.__name__, self.parent.function.__name__
+            raise InvalidInput(f"{twin} is a twin, and takes none itself; write @{first}.twin.")
 
     def declare(self) -> Self:
         self.function.__globals__.setdefault(DECLARED, []).append(self)
@@ -79,6 +104,10 @@ class Claim:
 AnyClaim = TypeVar("AnyClaim", bound=Claim)
 
 
+def _is_an_id(name: object) -> bool:
+    return isinstance(name, str) and bool(name.strip("/ ")) and name.isprintable()
+
+
 def about(
     id: str,
     statement: str | None = None,
@@ -86,15 +115,28 @@ def about(
     reading: str | None = None,
     expect: Literal["stands", "refuted"] = "stands",
     formulas: Callable[[], Sequence[tuple[str, str]]] | None = None,
-    uses: Sequence[str] = (),
+    uses: str | Sequence[str] = (),
     ours: bool = False,
     note: str | None = None,
     consequence: str | None = None,
 ) -> Callable[[AnyClaim], AnyClaim]:
-    """Place a claim in the catalogue."""
+    """Give a claim its id and say what it states. `uses` is one id or several."""
+    require(id is None or _is_an_id(id), "In @about, the id", id, 'a name such as "paper/lemma-1"')
+    require_texts("about", statement=statement, reading=reading, note=note, consequence=consequence)
+    require_flags("about", ours=ours)
+    require(expect in ("stands", "refuted"), "In @about, expect", expect, '"stands" or "refuted"')
+    wanted = "a function that returns (name, LaTeX) pairs"
+    require(formulas is None or callable(formulas), "In @about, formulas", formulas, wanted)
+    ids = tuple(uses) if isinstance(uses, Iterable) and not isinstance(uses, str) else (uses,)
+    require(all(map(_is_an_id, ids)), "In @about, uses", uses, "an id or a list of ids")
+    description = About(
+        id, statement, reading, expect, formulas, ids, bool(ours), note, consequence
+    )
 
     def describe(claim: AnyClaim) -> AnyClaim:
-        claim.about = About(id, statement, reading, expect, formulas, uses, ours, note, consequence)
+        if not isinstance(claim, Claim):
+            raise InvalidInput("@about goes above @claim, or whichever line declares the claim.")
+        claim.about = description
         return claim
 
     return describe

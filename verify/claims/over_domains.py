@@ -46,6 +46,13 @@ class DomainClaim(Claim):
 
         def attach(wrong: Function) -> DomainClaim:
             twin = self._variant(wrong, Space(self.space.domains | domains))
+            axes = {axis for table in twin.space.tables.values() for axis, _ in table.named_axes}
+            known = {*self.space.sizes, *self.space.domains, *twin.inputs, *axes}
+            if unknown := [name for name in domains if name not in known]:
+                raise InvalidInput(
+                    f"The twin {wrong.__name__} has a domain for {unknown[0]}, which is an input "
+                    f"neither of it nor of {self.function.__name__}."
+                )
             self.twins.append(twin)
             return twin
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
+from instances.arithmetic import Exact
 from instances.domains import Case, Domain, Space
 from instances.domains.regime import within
 from instances.errors import InvalidInput, TooManyTies
+from verify.claims.base import require, require_flags, require_texts
 from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
 from verify.claims.over_domains import DomainClaim, Function
 
@@ -85,12 +89,23 @@ def settings(
     algebraic: also run it on sympy's symbols and matrices, for a proof at every value and size.
     witness_where: a regime, such as "gamma >= 0.9", in which a counterexample should lie.
     """
-    if not budget > 0:
-        raise InvalidInput(f"The budget is a positive factor, not {budget}.")
+    require_flags(
+        "settings",
+        batched=batched,
+        exact_only=exact_only,
+        tiny_violations=tiny_violations,
+        algebraic=algebraic,
+    )
+    require_texts("settings", witness_where=witness_where)
+    is_number = isinstance(budget, Real | Exact)  # in the exact copy, a decimal is an `Exact`
+    require(is_number and 0 < budget < math.inf, "The budget", budget, "a positive factor")
+    limits = {} if prove_up_to is None else prove_up_to
+    whole = isinstance(limits, Mapping) and all(isinstance(x, Integral) for x in limits.values())
+    require(whole, "In @settings, prove_up_to", limits, 'a dict of sizes such as {"H": 4}')
 
     def apply(target: Searched) -> Searched:
         sizes = _searched(target, "settings").space.sizes
-        for name, limit in (prove_up_to or {}).items():
+        for name, limit in limits.items():
             if name not in sizes or not sizes[name].low <= limit <= sizes[name].high:
                 raise InvalidInput(f"prove_up_to has {name}={limit}, which is outside the domain.")
         if witness_where is not None:
