@@ -2,14 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
 import numpy as np
-from flint import fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 
 from instances.arithmetic.exact import Exact
 from instances.errors import Undecided
+
+_refusals = ContextVar[list[str] | None]("what symbols were asked and refused", default=None)
+
+
+def refuse(reason: str) -> NoReturn:
+    """Stop a proof. Inside `refusals_standing`, catching the error does not resume it."""
+    if (refusals := _refusals.get()) is not None:
+        refusals.append(reason)
+    raise Undecided(reason)
+
+
+@contextmanager
+def refusals_standing() -> Iterator[None]:
+    """Raise the block's first refusal at its end, even if it was caught or became another error."""
+    refusals: list[str] = []
+    token = _refusals.set(refusals)
+    try:
+        yield
+    finally:
+        _refusals.reset(token)
+        if refusals:
+            raise Undecided(refusals[0])
 
 
 class Ring:
@@ -18,14 +42,15 @@ class Ring:
     def __init__(self, capacity: int, *, work: int) -> None:
         self._context = fmpq_mpoly_ctx.get(("x", max(capacity, 1)), "lex")
         self._unused = iter(self._context.gens())
+        self.issued: list[Polynomial] = []
         self._named: dict[Hashable, Polynomial] = {}
         self.work_left = work
 
     def constant(self, number: Any) -> Polynomial:
         rational = Exact(number)
         if not rational.is_rational:
-            raise Undecided("a coefficient is irrational")
-        return Polynomial(self._context.constant(rational.value), self)
+            refuse("a coefficient is irrational")
+        return Polynomial(self._context.constant(rational.value), self, hollow=not rational)
 
     def symbol(self, key: Hashable | None = None) -> Polynomial:
         """A fresh symbol, or the same one again for the same key."""
@@ -33,8 +58,9 @@ class Ring:
             return self._named[key]
         generator = next(self._unused, None)
         if generator is None:
-            raise Undecided("the proof needs too many symbols")
+            refuse("the proof needs too many symbols")
         symbol = Polynomial(generator, self)
+        self.issued.append(symbol)
         if key is not None:
             self._named[key] = symbol
         return symbol
@@ -46,41 +72,48 @@ class Ring:
         return table
 
     def spend(self, terms: int) -> None:
-        self.work_left -= terms
+        self.work_left -= max(terms, 1)
         if self.work_left < 0:
-            raise Undecided("the polynomials grew too large")
+            refuse("the polynomials grew too large")
 
 
 class Polynomial:
     """Has ring operations only: a branch on its value would prove just one side of the branch."""
 
-    __slots__ = ("ring", "terms")
+    __slots__ = ("hollow", "ring", "terms")
 
-    def __init__(self, terms: Any, ring: Ring) -> None:
+    def __init__(self, terms: Any, ring: Ring, *, hollow: bool = False) -> None:
         self.terms, self.ring = terms, ring
+        self.hollow = hollow
+        """It is zero by construction, as 0 * x and x - x are, and not because terms cancelled."""
 
-    def _terms_of(self, other: Any) -> Any:
-        return other.terms if isinstance(other, Polynomial) else self.ring.constant(other).terms
+    def _in_ring(self, other: Any) -> Polynomial:
+        return other if isinstance(other, Polynomial) else self.ring.constant(other)
 
     def __add__(self, other: Any) -> Any:
         if isinstance(other, np.ndarray):
             return NotImplemented
-        return Polynomial(self.terms + self._terms_of(other), self.ring)
+        term = self._in_ring(other)
+        return Polynomial(self.terms + term.terms, self.ring, hollow=self.hollow and term.hollow)
 
     def __mul__(self, other: Any) -> Any:
         if isinstance(other, np.ndarray):
             return NotImplemented
-        factor = self._terms_of(other)
-        self.ring.spend(len(self.terms) * len(factor))
-        return Polynomial(self.terms * factor, self.ring)
+        factor = self._in_ring(other)
+        self.ring.spend(len(self.terms) * len(factor.terms))
+        hollow = self.hollow or factor.hollow
+        return Polynomial(self.terms * factor.terms, self.ring, hollow=hollow)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> Polynomial:
-        return Polynomial(-self.terms, self.ring)
+        return Polynomial(-self.terms, self.ring, hollow=self.hollow)
+
+    def __pos__(self) -> Polynomial:
+        return self
 
     def __sub__(self, other: Any) -> Any:
-        return self + -other
+        return self * 0 if other is self else self + -other
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other
@@ -93,6 +126,8 @@ class Polynomial:
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, np.ndarray):
             return NotImplemented
+        if isinstance(exponent, Polynomial):
+            self._refuse()
         degree = Exact(exponent).fraction()
         if degree.denominator != 1 or degree < 0:
             self._refuse()
@@ -104,11 +139,18 @@ class Polynomial:
     def is_zero(self) -> bool:
         return len(self.terms) == 0
 
+    def at(self, values: Sequence[Exact]) -> Exact:
+        """Its value, given those of the ring's first symbols. The others must not occur in it."""
+        spare = self.terms.context().nvars() - len(values)
+        return Exact(self.terms(*(x.value for x in values), *[fmpq(0)] * spare))
+
     def _refuse(self, *_: Any) -> NoReturn:
-        raise Undecided("the claim is not a polynomial in its inputs")
+        refuse("the claim is not a polynomial in its inputs")
 
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __bool__ = __abs__ = _refuse
     __float__ = __rtruediv__ = __rpow__ = __hash__ = sqrt = exp = log = _refuse
+    __int__ = __index__ = __round__ = __floor__ = __ceil__ = __trunc__ = _refuse
+    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _refuse
 
     def __repr__(self) -> str:
         return str(self.terms)

@@ -232,7 +232,7 @@ def test_algebra_proves_only_what_holds_everywhere(judged, conclusion, verdict):
 )
 def test_algebra_assumes_the_lower_ends_and_no_more(load, low, conclusion, proved):
     proof = prove_by_algebra(load(f"@claim(x=Box({low}, 2))\ndef f(x): return {conclusion}"))
-    assert proof.scope == ("every value of its inputs above their lower ends" if proved else None)
+    assert proof.scope == ("inputs above their lower ends" if proved else None)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_a_bound_off_by_a_hundredth_of_a_percent_gets_a_small_exact_witness(load
         ("return equal(np.sqrt(x) ** 2, x)", "supported", "No violation"),
         ("return equal(x if x != 0.123456789 else 0, x)", "supported", "No violation"),
         ("assume(x <= 0.5); return at_most(x, 0.5)", "supported", "No violation"),
-        ("return at_most(x * 1e-14, 1e-14)", "supported", "160 cases"),
+        ("return at_most(x * 1e-14, 1e-14)", "supported", "in 160 cases"),
         ("return at_most(np.array([x, 2 * x]), 1.5)", "refuted", "witness"),
         ("return at_most(x, 1), equal(x, x * x)", "refuted", "witness"),
         ("return at_most(np.log(1 + x), 0.6931)", "refuted", "witness"),
@@ -121,7 +121,7 @@ def test_a_proof_finds_the_one_shape_that_a_search_misses(judge):
 @pytest.mark.parametrize(
     ("body", "scope", "obstacle"),
     [
-        ("return equal(x, x), equal(n, n)", "every input of each shape with 1 ≤ n ≤ 3", None),
+        ("return equal(x, x), equal(n, n)", "1 ≤ n ≤ 3", None),
         ("return equal(x, 2 * x), equal(x, x)", None, "differ at {'n': 1}"),
         ("return equal(x, x), equal(n, 1)", None, "differ at {'n': 2}"),
         ("assume(n != 2); return equal(x, x + (n == 3))", None, "differ at {'n': 3}"),

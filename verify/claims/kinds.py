@@ -1,6 +1,8 @@
 """Conclusions beyond `at_most` and `equal`: tails, minimax bounds and inductions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -56,6 +58,31 @@ def minimax_at_least(value: Bracket, bound: Any) -> Comparison:
     return replace(at_most(bound, value.high), kind="minimax", shown=shown)
 
 
+@dataclass(frozen=True)
+class Induction:
+    """The states of one call of `by_induction`."""
+
+    start: Sequence[Any]
+    before: Sequence[Any]
+    """The state from which the step was taken."""
+    after: Sequence[Any]
+
+
+Generalise = Callable[[Sequence[Any]], Sequence[Any]]
+_listener = ContextVar[tuple[Generalise, list[Induction]] | None]("inductions", default=None)
+
+
+@contextmanager
+def inductions(generalise: Generalise = list) -> Iterator[list[Induction]]:
+    """List the inductions inside the block, each of which steps from `generalise(at)`."""
+    found: list[Induction] = []
+    token = _listener.set((generalise, found))
+    try:
+        yield found
+    finally:
+        _listener.reset(token)
+
+
 def by_induction(
     claimed: Callable[..., Any],
     *,
@@ -66,10 +93,13 @@ def by_induction(
     """A recursion carries a state and a total, and the total is always `claimed(*state)`.
 
     `base` is the first state followed by its total, and `step` takes and returns the same. `at` is
-    an arbitrary state: inputs of the claim.
+    an arbitrary state: distinct inputs of the claim.
     """
-    first, second = (
-        replace(equal(total, claimed(*state)), kind="induction")
-        for *state, total in (base, step(*at, claimed(*at)))
-    )
-    return first, second
+    generalise, found = _listener.get() or (list, [])
+    *start, first_total = base
+    first = equal(first_total, claimed(*start))
+    before = generalise(at)
+    *after, total = step(*before, claimed(*before))
+    found.append(Induction(start, before, after))
+    second = equal(total, claimed(*after))
+    return replace(first, kind="induction"), replace(second, kind="induction")

@@ -1,0 +1,103 @@
+"""Holding a run on symbols to the branches that the user's own code takes in floats.
+
+Symbols refuse a branch on their value, but code can also ask for their type, in more ways than
+could be listed, or catch an error that floats would not raise. So both runs are traced, and must
+make the same calls, meet the same errors and decide each condition alike.
+"""
+
+import dis
+import functools
+import itertools
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from instances.arithmetic import to_float
+from instances.domains import Case
+from instances.errors import Undecided
+from verify.claims import SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.engine.exact_copy import is_plain_numpy
+from verify.engine.exact_copy.marks import is_rewritten, line_of
+
+
+class _Turn(NamedTuple):
+    file: str
+    line: int
+    what: str
+
+
+Path = Counter[_Turn]
+
+
+@functools.lru_cache(maxsize=1024)
+def _forks(code: CodeType, file: str) -> dict[int, _Turn]:
+    """For the instruction after each conditional jump, which jump of which line that is."""
+    forks: dict[int, _Turn] = {}
+    earlier = Counter[int]()
+    for jump, following in itertools.pairwise(dis.get_instructions(code)):
+        if "JUMP" in jump.opname and "_IF_" in jump.opname and jump.positions:
+            line = jump.positions.lineno or code.co_firstlineno
+            earlier[line] += 1
+            forks[following.offset] = _Turn(file, line, f"condition {earlier[line]}")
+    return forks
+
+
+@contextmanager
+def _tracing(is_followed: Callable[[FrameType], bool]) -> Iterator[Path]:
+    path = Path()
+
+    def enter(frame: FrameType, _event: str, _argument: object) -> Any:
+        if not is_followed(frame):
+            return None
+        code, file = frame.f_code, frame.f_code.co_filename
+        forks = _forks(code, file)
+        # Not counted, since np.vectorize calls a function once more to learn its type.
+        path[_Turn(file, code.co_firstlineno, "call")] = 1
+
+        def follow(frame: FrameType, event: str, argument: Any) -> Any:
+            if event == "opcode" and frame.f_lasti in forks:
+                path[forks[frame.f_lasti]] += 1
+            elif event == "exception" and argument[0] not in (StopIteration, GeneratorExit):
+                path[_Turn(file, frame.f_lineno, "error")] += 1
+            return follow
+
+        frame.f_trace, frame.f_trace_lines, frame.f_trace_opcodes = follow, False, True
+        return follow
+
+    previous = sys.gettrace()
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless asked beforehand
+    sys.settrace(enter)
+    try:
+        yield path
+    finally:
+        sys.settrace(previous)
+
+
+@contextmanager
+def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
+    """Raise `Undecided` unless the exact copy, run in the block, goes the way of floats at a case.
+
+    A claim written over `instances.arithmetic` chooses its arithmetic on purpose, and is let be.
+    """
+    if not is_plain_numpy(claim):
+        yield
+        return
+    with _tracing(lambda frame: is_rewritten(frame.f_globals)) as in_symbols:
+        yield
+    files = {turn.file for turn in in_symbols}
+    floats = claim.space.map(to_float, case)
+    with (
+        np.errstate(all="ignore"),
+        _tracing(lambda frame: frame.f_code.co_filename in files) as in_floats,
+        suppress(Exception, Inadmissible),  # the path records them
+    ):
+        claim.compare(floats)
+    if parted := (in_floats - in_symbols) or (in_symbols - in_floats):
+        turn = next(iter(parted))
+        raise Undecided(f"symbols and floats take different branches ({line_of(*turn[:2])})")

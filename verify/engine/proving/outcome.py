@@ -1,0 +1,51 @@
+"""What an attempt at a proof yields."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ParamSpec
+
+from instances.domains import Sizes, Space
+from instances.errors import Undecided
+from verify.engine.proving.points import Point
+
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True)
+class Proof:
+    scope: str | None = None
+    """What is covered, in a few words, if the claim is proved."""
+    grounds: str = ""
+    """How it was proved, as a sentence without its full stop."""
+    points: Sequence[Point] = ()
+    """The proof's reading of the claim, which must still be held to the exact sides."""
+    counter_shape: Sizes | None = None
+    """A shape at which the polynomials differ."""
+    obstacle: str | None = None
+    """Why there is no proof, worded to follow "because"."""
+
+
+def showing_obstacles(prover: Callable[Arguments, Proof]) -> Callable[Arguments, Proof]:
+    """Make whatever a prover raises its obstacle, and tell a refusal from a crash."""
+
+    @functools.wraps(prover)
+    def attempt(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Proof:
+        try:
+            return prover(*args, **kwargs)
+        except Undecided as error:
+            return Proof(obstacle=str(error))
+        except (Exception, SystemExit) as error:
+            return Proof(obstacle=f"the prover failed with {type(error).__name__}: {error}")
+
+    return attempt
+
+
+def ranges(space: Space, highs: Mapping[str, int] | None = None) -> str:
+    """The sizes as text, up to their declared ends unless others are given."""
+    ends = (
+        (name, size.low, (highs or {}).get(name, size.high)) for name, size in space.sizes.items()
+    )
+    return ", ".join(
+        f"{name} = {low}" if low == high else f"{low} ≤ {name} ≤ {high}" for name, low, high in ends
+    )
