@@ -47,8 +47,9 @@ SCRIPTS = {
         "fractions",
     ),
     "finite": ("mdp=MDPs(), pi=Policies()", "return at_most(mdp.value(pi), 1)", "fractions"),
-    "exponential": (ARRAYS, "return at_most(linalg.expm(M)[0, 0], doubled(1.2))", "floats"),
-    "law": (ARRAYS, "return at_most(stats.norm.cdf(x[0]), 0.8)", "floats"),
+    "exponential": (ARRAYS, "return at_most(linalg.expm(M)[0, 0], doubled(1.2))", "fractions"),
+    "law": (ARRAYS, "return at_most(stats.norm.cdf(x[0]), 0.8)", "fractions"),
+    "rounding": (ARRAYS, "return at_most(np.arcsin(x[0] / 2), 0.5)", "floats"),
 }
 
 
@@ -154,3 +155,21 @@ def test_the_paragraphs_compile_with_no_package(load, discount, tmp_path):
     assert done.returncode == 0, done.stdout
     assert "Overfull" not in done.stdout
     assert Path(file.with_suffix(".pdf")).stat().st_size
+
+
+def test_computed_integers_are_shown_and_spent_counters_are_not(load):
+    body = """greedy, total = M.argmax(axis=1), 0
+    for row in M:
+        for k, weight in enumerate(x):
+            total += weight * row[k]
+    return at_most(total, 1)"""
+    found = check(load(SMALL.format(ARRAYS, body)), effort="quick").counterexample
+    assert list(found.values) == ["greedy", "total"]
+
+
+def test_a_comparison_in_a_loop_shows_the_values_of_its_own_pass(load):
+    body = """for k in range(3):
+        bound = 2 - 1.5 * (k == 1)
+        yield at_most(x[0], bound)"""
+    found = check(load(SMALL.format(ARRAYS, body)), effort="quick").counterexample
+    assert found.values == {"k": "1", "bound": "1/2"}

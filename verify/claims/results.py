@@ -54,6 +54,8 @@ class Counterexample(Record):
     """The inputs that a user's MDP fixed. Its sizes may exceed their declared ranges."""
     program: str | None = None
     """Python that defines `sides(inputs)` without rlverify."""
+    no_program: str | None = None
+    """Why there is no program, as a clause."""
     worst: Counterexample | None = None
     """The witness that violates the claim by the most, if that is another."""
 

@@ -1,15 +1,15 @@
 """A certified witness, written down as the counterexample that is stored."""
 
-from typing import Any
-
-from instances.arithmetic import lift, precision
+from instances.arithmetic import Exact, lift, precision
 from instances.domains.text import write_numbers
 from verify.claims import SearchedClaim
 from verify.claims.results import Counterexample
-from verify.engine.certify import Witness
+from verify.engine.certify import Violation, Witness
 from verify.engine.exact_copy import exact_version
-from verify.engine.standalone import program_for
-from verify.engine.watching import watching
+from verify.engine.standalone import with_program
+from verify.engine.watching import watching, written
+
+_BALL_DIGITS = 20
 
 
 def record(claim: SearchedClaim, witness: Witness) -> Counterexample:
@@ -18,27 +18,26 @@ def record(claim: SearchedClaim, witness: Witness) -> Counterexample:
     with precision(witness.certificate.bits):
         with watching(version.function) as watcher:
             comparison = version.compare(version.space.map(lift, witness.case))[worst.part]
-        values = {name: _written(x) for name, x in watcher.values(comparison).items()}
+        values = {name: written(x) for name, x in watcher.values(comparison, witness.case).items()}
         hypotheses = watcher.hypotheses()
-        program = program_for(claim, witness.case, worst.part, worst.entry, [worst.lhs, worst.rhs])
-    return Counterexample(
-        inputs=claim.space.write(witness.case),
-        lhs=write_numbers(worst.lhs),
-        relation=worst.comparison.relation,
-        rhs=write_numbers(worst.rhs),
-        entry=list(worst.entry),
-        values=values,
-        domain=claim.space.describe(),
-        hypotheses=hypotheses,
-        regime=claim.regime,
-        program=program,
-    )
+        found = Counterexample(
+            inputs=claim.space.write(witness.case),
+            lhs=_side(worst.lhs, worst),
+            relation=worst.comparison.relation,
+            rhs=_side(worst.rhs, worst),
+            entry=list(worst.entry),
+            values=values,
+            domain=claim.space.describe(),
+            hypotheses=hypotheses,
+            regime=claim.regime,
+        )
+        return with_program(claim, witness, found)
 
 
-def _written(value: Any) -> Any:
-    """Whatever a claim shows, even a tuple of arrays of different shapes."""
-    if isinstance(value, list | tuple):
-        return [_written(part) for part in value]
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {part}" for key, part in value.items())
-    return write_numbers(value)
+def _side(side: Exact | float, violation: Violation) -> str:
+    """Write a side; a ball gets the digits that it shares with the other, and twenty more."""
+    gap = violation.size
+    if isinstance(side, float) or side.is_rational or isinstance(gap, float) or not gap:
+        return str(write_numbers(side))
+    shared = (side.ball.abs_upper() / gap.ball.abs_lower()).max(1).log_base(10)
+    return str(side.ball.str(_BALL_DIGITS + int(float(shared.mid()))))

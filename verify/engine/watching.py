@@ -2,10 +2,10 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from types import FrameType
-from typing import Any
+from types import CodeType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,31 +25,48 @@ _MACHINERY = ("verify.engine", "verify.claims")
 _SYMBOLS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 
 
+class _Conclusion(NamedTuple):
+    """The claim's variables as they stood when it made a comparison."""
+
+    lhs: object
+    rhs: object
+    line: int
+    variables: dict[str, Any]
+
+
 class Watcher:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._code = function.__code__
-        self._frame: FrameType | None = None
+        self._concluded: list[_Conclusion] = []
         self._assumed: list[tuple[str, int, dict[str, Any], dict[str, Any]]] = []
 
     def notice(self, *, assumed: bool) -> None:
         frame = inspect.currentframe()
+        caller = frame.f_back.f_locals if frame and frame.f_back else {}  # it holds the sides
         while frame and frame.f_globals.get("__name__", "").startswith(_MACHINERY):
             frame = frame.f_back
         if assumed and frame and len(self._assumed) < _MOST:
-            local = {k: x.copy() if type(x) is np.ndarray else x for k, x in frame.f_locals.items()}
-            self._assumed.append((frame.f_code.co_filename, frame.f_lineno, frame.f_globals, local))
+            place = frame.f_code.co_filename, frame.f_lineno
+            self._assumed.append((*place, frame.f_globals, _snapshot(frame.f_locals.items())))
         while frame and frame.f_code is not self._code:
             frame = frame.f_back
-        self._frame = frame or self._frame
+        if frame and not assumed:
+            small = _snapshot(item for item in frame.f_locals.items() if _is_small(item[1]))
+            self._concluded.append(_Conclusion(caller["lhs"], caller["rhs"], frame.f_lineno, small))
 
-    def values(self, comparison: Comparison) -> dict[str, Any]:
-        """Those that the comparison names; or else the claim's own numeric variables."""
-        if comparison.shown or self._frame is None:
+    def values(self, comparison: Comparison, inputs: Collection[str]) -> dict[str, Any]:
+        """Return the values that a comparison names, or else the claim's own numeric variables.
+
+        Inputs are left out, and so are the counters of loops that had ended.
+        """
+        made = [c for c in self._concluded if c.lhs is comparison.lhs and c.rhs is comparison.rhs]
+        if comparison.shown or not made:
             return dict(comparison.shown)
-        inputs = self._code.co_varnames[: self._code.co_argcount + self._code.co_kwonlyargcount]
-        variables = self._frame.f_locals.items()
-        numeric = [(k, x) for k, x in variables if k not in inputs and k[0] != "_" and _is_small(x)]
-        return dict(numeric[:_MOST])
+        code, conclusion = self._code, made[0]
+        arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        hidden = {*inputs, *arguments, *_spent_counters(code, conclusion.line)}
+        kept = [(k, x) for k, x in conclusion.variables.items() if k not in hidden and k[0] != "_"]
+        return dict(kept[:_MOST])
 
     def hypotheses(self) -> list[Hypothesis]:
         found = [h for call in self._assumed for h in _hypotheses_at(*call)]
@@ -66,16 +83,39 @@ def watching(function: Callable[..., Any]) -> Iterator[Watcher]:
         OBSERVER.reset(token)
 
 
-def _is_small(x: Any) -> bool:
-    """A few exact numbers. Integers are left out, since most are counters."""
-    if not isinstance(x, Exact | np.ndarray | list):
-        return False
-    entries = x if isinstance(x, list) else np.ravel(np.asarray(x))
-    if not 0 < len(entries) <= _MOST_ENTRIES:
-        return False
-    return all(isinstance(y, Exact | int | float) for y in entries) and any(
-        isinstance(y, Exact) for y in entries
-    )
+def written(value: Any) -> Any:
+    """Write as text whatever a claim shows, even a tuple of arrays of different shapes."""
+    if isinstance(value, list | tuple):
+        return [written(part) for part in value]
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {part}" for key, part in value.items())
+    return write_numbers(Exact(value) if type(value) is int else value)  # which may be too long
+
+
+def _snapshot(variables: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: x.copy() if isinstance(x, np.ndarray | list) else x for name, x in variables}
+
+
+def _is_small(x: object) -> bool:
+    """A number, or a table or list of a few."""
+    if isinstance(x, np.ndarray):
+        return 0 < x.size <= _MOST_ENTRIES and all(map(_is_small, x.flat))
+    if isinstance(x, list):
+        are_few = 0 < len(x) <= _MOST_ENTRIES and not any(isinstance(y, list) for y in x)
+        return are_few and all(map(_is_small, x)) and sum(map(np.size, x)) <= _MOST_ENTRIES
+    return isinstance(x, Exact | int | float | np.integer | np.bool_)
+
+
+def _spent_counters(code: CodeType, line: int) -> set[str]:
+    """The targets of a function's `for` loops, but for the loops that a line lies in."""
+    last = max(end or 0 for _, _, end in code.co_lines())
+    spent: set[str] = set()
+    running: set[str] = set()
+    for loop in ast.walk(ast.parse(source_of(code.co_filename))):
+        if isinstance(loop, ast.For) and code.co_firstlineno <= loop.lineno <= last:
+            names = running if loop.lineno <= line <= (loop.end_lineno or 0) else spent
+            names.update(node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name))
+    return spent - running
 
 
 def _hypotheses_at(
@@ -92,9 +132,7 @@ def _hypotheses_at(
         function = ast.parse(f"lambda {', '.join(names)}: 0", mode="eval")
         assert isinstance(function.body, ast.Lambda)
         function.body.body = tree.body
-        return write_numbers(
-            eval(compile(function, file, "eval"), variables)(*map(local.get, names))
-        )
+        return written(eval(compile(function, file, "eval"), variables)(*map(local.get, names)))
 
     calls = [
         node

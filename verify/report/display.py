@@ -1,28 +1,63 @@
 """One result at a prompt, in a test's failure and in a notebook."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape
+from itertools import zip_longest
 
-from verify.claims.results import Result
-from verify.report.drawing import mdp_svg
-from verify.report.witness import as_lines
+from verify.claims.results import DataTable, OpenConstant, Result, Tail
+from verify.report.drawing import mdp_lines, mdp_svg
+from verify.report.entries import section
+from verify.report.tables import measured
+from verify.report.witness import as_lines, worst_instances
+
+
+def _qualifiers(result: Result) -> str:
+    """What a proof covers, and how tight the claim is, in brackets."""
+    tightness = None if result.tightness is None else f"tightness {result.tightness:.4g}"
+    text = "; ".join(filter(None, [result.scope, tightness]))
+    return f" ({text})" if text else ""
 
 
 def headline(result: Result) -> str:
-    tightness = "" if result.tightness is None else f" (tightness {result.tightness:.4g})"
-    return f"{result.id}: {result.verdict}{tightness}"
+    return f"{result.id}: {result.verdict}{_qualifiers(result)}"
+
+
+def sampled_instance(tail: Tail, domain: Mapping[str, str]) -> str:
+    """List the inputs at which a sampled claim was tested, and how often it failed there."""
+    heading = (
+        f"On the worst instance found, it failed in {tail.failures:,} of {tail.draws:,} draws; "
+        f"it may fail with probability {tail.allowed:.4g}"
+    )
+    lines = section(heading, tail.inputs)[1:] + mdp_lines(tail.inputs, domain)
+    return "\n".join(lines)
+
+
+def _constant(constant: OpenConstant) -> str:
+    lines = [f"The constant looks like {constant.closed_form}."] * bool(constant.closed_form)
+    for growth in constant.growths:
+        if growth.label:
+            lines.append(f"Along the family “{growth.label}”. {growth.summary}".strip())
+        pairs = zip(growth.points, growth.needed, strict=True)
+        lines.append(f"By {growth.variable}: {', '.join(f'{y:.4g} at {x:.4g}' for x, y in pairs)}")
+    return "\n".join(lines)
+
+
+def _table(table: DataTable) -> str:
+    rows = [table.columns, *table.rows]
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([table.title, *(f"  {line}" for line in lines)])
 
 
 def _details(result: Result) -> list[str]:
     parts = []
-    if (constant := result.constant) is not None:
-        lines = [f"The constant looks like {constant.closed_form}."] * bool(constant.closed_form)
-        for growth in constant.growths:
-            pairs = zip(growth.points, growth.needed, strict=True)
-            lines.append(
-                f"By {growth.variable}: {', '.join(f'{y:.4g} at {x:.4g}' for x, y in pairs)}"
-            )
-        parts.append("\n".join(lines))
+    if result.constant is not None:
+        parts.append(_constant(result.constant))
+    if result.rate is not None:
+        parts += [*map(_table, measured(result)), worst_instances(result.rate)]
+    if result.tail is not None:
+        parts.append(sampled_instance(result.tail, result.domain))
+    parts += map(_table, result.tables)
     if result.counterexample is not None:
         parts.append(as_lines(result.counterexample))
     if result.failure is not None:
@@ -35,16 +70,20 @@ def as_text(result: Result) -> str:
     return "\n\n".join([f"{headline(result)}\n{result.evidence}", *_details(result)])
 
 
+def _inert(text: str) -> str:
+    """Escape text for a notebook, which would typeset what stands between two dollar signs."""
+    return escape(text).replace("$", "<span>$</span>")
+
+
 def _heading(result: Result) -> str:
     colour = "#1a7f37" if result.as_expected else "#cf222e"
     badge = f"background:{colour};color:white;padding:1px 8px;border-radius:4px"
-    tightness = "" if result.tightness is None else f", tightness {result.tightness:.4g}"
-    return f'<span style="{badge}">{result.verdict}</span> <b>{escape(result.id)}</b>{tightness}'
+    verdict = f'<span style="{badge}">{result.verdict}</span>'
+    return f"<b>{escape(result.id)}</b>: {verdict}{_inert(_qualifiers(result))}"
 
 
 def _body(result: Result) -> str:
-    # Notebooks would typeset whatever stands between two dollar signs.
-    prose = escape(f"{result.summary} {result.evidence}").replace("$", "<span>$</span>")
+    prose = _inert(f"{result.summary} {result.evidence}")
     drawing = mdp_svg(result.counterexample) if result.counterexample else None
     details = "".join(f"<pre>{escape(part)}</pre>" for part in _details(result))
     return f"<p>{prose}</p>{drawing or ''}{details}"

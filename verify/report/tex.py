@@ -2,7 +2,20 @@
 
 import re
 
-from verify.report.witness import latex_text
+# ruff: noqa: RUF001
+GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "zeta": "ζ", "eta": "η",
+    "theta": "θ", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π",
+    "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "chi": "χ", "psi": "ψ", "omega": "ω",
+    "Delta": "Δ", "Lambda": "Λ", "Sigma": "Σ", "Phi": "Φ",
+}  # fmt: skip
+_LATEX_ESCAPES = {
+    **{char: f"\\{char}" for char in "&%$#_{}"},
+    **{letter: f"$\\{name}$" for name, letter in GREEK.items()},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "≈": r"$\approx$",
+    "≤": r"$\le$", "≥": r"$\ge$", "≠": r"$\ne$", "∞": r"$\infty$", "“": "``", "”": "''",
+}  # fmt: skip
 
 _MACROS = set(
     """
@@ -27,6 +40,14 @@ _MACROS = set(
 )
 _ENVIRONMENTS = {"aligned", "align*", "cases", "matrix", "pmatrix", "bmatrix", "array"}
 _PAIRS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}
+
+
+def latex_text(text: str) -> str:
+    """Letters that plain LaTeX has no glyph for are given by their code points."""
+    flat = " ".join(text.split())
+    return "".join(
+        _LATEX_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat
+    )
 
 
 def is_plain(latex: str) -> bool:

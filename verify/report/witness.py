@@ -1,226 +1,116 @@
-"""One counterexample as text, LaTeX or Python."""
+"""One counterexample as text, LaTeX or Python.
 
-import math
-import re
-import textwrap
-from collections.abc import Iterator
-from fractions import Fraction
+Only stored data is at hand here, and a file may have been edited. So the wording says what was
+recorded, and calls no comparison true or false unless the stored numbers show it.
+"""
+
+from textwrap import indent
 from typing import Any
 
-from verify.claims.programs import IN_FLOATS, PROGRAM_HEADER
-from verify.claims.results import Counterexample, Hypothesis, StoredCounterexample
+from verify.claims.programs import script, why_no_script
+from verify.claims.results import Counterexample, Rate, StoredCounterexample
+from verify.claims.sides import Printed, Sides, enclose, in_digits, printed
 from verify.report.drawing import mdp_lines
+from verify.report.entries import as_printed, as_recorded, section, unmet
+from verify.report.paragraph import as_latex
 
-_LINE = 70
-_NEGATIONS = {"<=": (">", ">"), "<": ("≥", r"\ge"), "==": ("≠", r"\ne")}
-_BALL = re.compile(r"\[(-?\d+\.?\d*(?:e[+-]?\d+)?)? ?\+/- \S+\]|(-?\d+\.\d+(?:e[+-]?\d+)?)")
-_FRACTION = re.compile(r"(-?)(\d{1,4000})(?:/(0*[1-9]\d{0,4000}))?")
-_LONGEST = 30
+__all__ = [
+    "as_latex", "as_lines", "as_python", "as_recorded", "as_sentence", "as_text", "brief_number",
+    "unmet", "why_no_script", "worst_instances",
+]  # fmt: skip
 
-
-def _approximate(text: str) -> float | None:
-    if ball := _BALL.fullmatch(text):
-        return float(ball[1] or ball[2] or 0)
-    if _FRACTION.fullmatch(text) and abs(Fraction(text)) < 10**300:
-        return float(Fraction(text))
-    return None
+_NEGATIONS = {"<=": ">", "<": "≥", "==": "≠"}
+_IN_WORDS = {"<=": "is at most", "<": "is less than", "==": "equals"}
 
 
 def brief_number(text: Any) -> str:
-    """A ball, `[0.149 +/- 1e-20]`, is shown by its first digits."""
-    return f"≈{_approximate(str(text)):.10g}" if _BALL.fullmatch(str(text)) else str(text)
+    """Round a ball, `[0.149 +/- 1e-20]`, or a long fraction; leave anything else as it is."""
+    return str(printed(str(text)))
 
 
-def _computed(value: Any) -> Any:
-    """Long fractions as their first digits. Inputs are never cut."""
-    if isinstance(value, list):
-        return [_computed(part) for part in value]
-    near = _approximate(str(value))
-    return f"{near:.10e}" if len(str(value)) > _LONGEST and near else value
+def _violation(found: Counterexample) -> str | None:
+    """The comparison that the recorded sides satisfy in place of the claimed one, if they do."""
+    sides, negation = Sides(found.lhs, found.rhs), _NEGATIONS[found.relation]
+    if sides.satisfy(found.relation) is not False:
+        return None
+    lhs, rhs = sides.printed()
+    entry = f" at entry {found.entry}" * bool(found.entry)
+    if gap := sides.hidden_gap():
+        return f"lhs - rhs = {gap} {negation} 0{entry}, with both sides {lhs}".replace("= ≈", "≈ ")
+    ratio = sides.ratio()
+    return f"{lhs} {negation} {rhs}{entry}" + f", a ratio of {ratio}" * bool(ratio)
 
 
-def _inline(value: Any) -> str:
-    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list) else brief_number(value)
+def _no_violation(found: Counterexample) -> str:
+    lhs, rhs = Sides(found.lhs, found.rhs).printed()
+    return f"the recorded sides, {lhs} and {rhs}, show no violation"
 
 
-def _rows(name: str, value: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[str, str]]:
-    """A table, split along its leading axes until each part fits a line."""
-    text = _inline(value)
-    if isinstance(value, list) and value and isinstance(value[0], list) and len(text) > _LINE:
-        for position, part in enumerate(value):
-            yield from _rows(name, part, (*index, position))
-    else:
-        yield f"{name}[{', '.join(map(str, index))}]" if index else name, text
+def as_sentence(found: Counterexample, which: str = "the witness") -> str:
+    """Say what the claim comes to at a witness.
+
+    Not by left and right: a printed lower bound is encoded with its sides exchanged.
+    """
+    sides = Sides(found.lhs, found.rhs)
+    where = f"At entry {found.entry} of {which}" if found.entry else f"On {which}"
+    if sides.satisfy(found.relation) is not False:
+        return f"{where}, {_no_violation(found)}."
+    lhs, rhs = sides.printed()
+    if gap := sides.hidden_gap():
+        where += f" both sides are {lhs}, and of their difference"
+        return f"{where} it says that {gap} {_IN_WORDS[found.relation]} 0, which is false."
+    left, right = (_with_decimal(side, sides.digits) for side in (lhs, rhs))
+    return f"{where}, it says that {left} {_IN_WORDS[found.relation]} {right}, which is false."
 
 
-def _section(heading: str, values: dict[str, Any]) -> list[str]:
-    rows = [row for name, value in values.items() for row in _rows(name, value)]
-    width = max((len(name) for name, _ in rows), default=0)
-    return ["", heading, *(f"  {name:{width}} = {text}" for name, text in rows)] if rows else []
-
-
-def _as_checked(hypothesis: Hypothesis) -> str:
-    return " ".join(_inline(_computed(part)) for part in hypothesis.checked)
-
-
-def _violation(found: Counterexample) -> str:
-    sides = brief_number(found.lhs), brief_number(found.rhs)
-    text = f"{sides[0]} {_NEGATIONS[found.relation][0]} {sides[1]}"
-    text += f" at entry {found.entry}" * bool(found.entry)
-    lhs, rhs = _approximate(found.lhs), _approximate(found.rhs)
-    if lhs and rhs and lhs > rhs > 0 and math.isfinite(lhs / rhs):
-        digits = min(15, max(4, 2 - math.floor(math.log10(lhs / rhs - 1 or 1))))
-        text += f", a ratio of {lhs / rhs:.{digits}g}"
-    return text
+def _with_decimal(side: Printed, digits: int) -> str:
+    """Follow a fraction by its decimal value, where that is easier to compare."""
+    number = enclose(side.text) if "/" in side.text and len(side.text) > 4 else None
+    return str(side) if number is None else f"{side} ({in_digits(number, digits)})"
 
 
 def _instance(found: Counterexample) -> list[str]:
-    checked = [f"  {h.text}" + f":  {_as_checked(h)}" * bool(h.checked) for h in found.hypotheses]
+    checked = [f"  {h.text}" + f":  {as_recorded(h)}" * bool(h.checked) for h in found.hypotheses]
     ranges = [f"  {name} in {domain}" for name, domain in found.domain.items()]
     return [
-        *_section("Inputs", found.inputs),
-        *(["", "Hypotheses, each checked exactly"] if checked or ranges else []),
+        *section("Inputs", found.inputs),
+        *(["", "Hypotheses, as recorded"] if checked or ranges else []),
         *ranges,
         *checked,
-        *_section("Computed", {name: _computed(x) for name, x in found.values.items()}),
+        *section("Computed", {name: as_printed(x) for name, x in found.values.items()}),
     ]
 
 
 def as_lines(found: Counterexample) -> str:
-    lines = [f"Claimed lhs {found.relation} rhs, but {_violation(found)}"]
+    lines = [f"Claimed lhs {found.relation} rhs, but {_violation(found) or _no_violation(found)}"]
     lines += [f"This witness was sought where {found.regime}."] * bool(found.regime)
-    lines += [*_instance(found), *mdp_lines(found)]
-    if found.worst is not None:
-        lines += _section(
-            f"The worst witness found has {_violation(found.worst)}", found.worst.inputs
-        )
+    lines += [*_instance(found), *mdp_lines(found.inputs, found.domain)]
+    if (worst := found.worst) is not None:
+        violation = _violation(worst)
+        heading = f"found has {violation}" if violation else f"found: {_no_violation(worst)}"
+        lines += section(f"The worst witness {heading}", worst.inputs)
+    if found.no_program:
+        lines += ["", why_no_script(found)]
     return "\n".join(lines)
 
 
+def worst_instances(rate: Rate) -> str:
+    """List the instance with the greatest error at each point, once for points that share it."""
+    points: dict[str, list[str]] = {}
+    for point, instance in zip(rate.points, rate.worst_instances, strict=False):
+        points.setdefault(instance, []).append(f"{point:g}")
+    return "\n".join(
+        f"The worst instance at {rate.variable} = {', '.join(shared)}\n{indent(instance, '  ')}"
+        for instance, shared in points.items()
+    )
+
+
 def as_text(found: StoredCounterexample) -> str:
-    return "\n".join(filter(None, [found.id, found.summary])) + "\n\n" + as_lines(found)
-
-
-# ruff: noqa: RUF001
-_GREEK = {
-    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "zeta": "ζ", "eta": "η",
-    "theta": "θ", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ", "pi": "π",
-    "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "chi": "χ", "psi": "ψ", "omega": "ω",
-    "Delta": "Δ", "Lambda": "Λ", "Sigma": "Σ", "Phi": "Φ",
-}  # fmt: skip
-_LATEX_ESCAPES = {
-    **{char: f"\\{char}" for char in "&%$#_{}"},
-    **{letter: f"$\\{name}$" for name, letter in _GREEK.items()},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "≈": r"$\approx$",
-    "≤": r"$\le$", "≥": r"$\ge$", "≠": r"$\ne$", "∞": r"$\infty$", "“": "``", "”": "''",
-}  # fmt: skip
-
-
-def latex_text(text: str) -> str:
-    """Letters that plain LaTeX has no glyph for are given by their code points."""
-    flat = " ".join(text.split())
-    return "".join(
-        _LATEX_ESCAPES.get(c, c if " " <= c <= "~" else f"[U+{ord(c):04X}]") for c in flat
-    )
-
-
-def _typewritten(text: str) -> str:
-    return rf"\texttt{{{latex_text(text)}}}"
-
-
-def _symbol(name: str) -> str:
-    """`gamma` and `P` as they are printed; any longer name as it was typed."""
-    if name in _GREEK:
-        return f"\\{name}"
-    return name if re.fullmatch("[A-Za-z]", name) else rf"\mbox{{{_typewritten(name)}}}"
-
-
-def _mathematics(value: Any) -> str:
-    """A number, a vector or a matrix, in the mathematics of plain LaTeX."""
-    if isinstance(value, list) and value and all(isinstance(row, list) and row for row in value):
-        rows = r" \\{} ".join(" & ".join(map(_mathematics, row)) for row in value)
-        columns = "c" * max(map(len, value))
-        return rf"\left(\begin{{array}}{{{columns}}}{rows}\end{{array}}\right)"
-    if isinstance(value, list):
-        return "(" + r",\allowbreak ".join(map(_mathematics, value)) + ")"
-    text = str(value)
-    if _BALL.fullmatch(text):
-        digits, _, power = f"{_approximate(text):.10g}".partition("e")
-        return rf"{digits}\ldots" + rf"\times 10^{{{int(power or 0)}}}" * bool(power)
-    if _FRACTION.fullmatch(text):
-        return text
-    return {"oo": r"\infty", "-oo": r"-\infty"}.get(text, rf"\mbox{{{latex_text(text)}}}")
-
-
-def _equations(name: str, value: Any, index: tuple[int, ...] = ()) -> Iterator[str]:
-    """A table, split along its leading axes into matrices that fit a line."""
-    first = value[0] if isinstance(value, list) and value else None
-    if isinstance(first, list) and (
-        (first[:1] and isinstance(first[0], list)) or len(_inline(first)) > _LINE
-    ):
-        for position, part in enumerate(value):
-            yield from _equations(name, part, (*index, position))
-    elif value != []:
-        place = f"[{','.join(map(str, index))}]" if index else ""
-        yield f"${_symbol(name)}{place} = {_mathematics(value)}$"
-
-
-def _listed(values: dict[str, Any]) -> str:
-    return ",\n".join(text for name, value in values.items() for text in _equations(name, value))
-
-
-def _latex_sides(found: Counterexample) -> str:
-    lhs, rhs = (_mathematics(_computed(side)) for side in (found.lhs, found.rhs))
-    return f"{lhs} {_NEGATIONS[found.relation][1]} {rhs}"
-
-
-def as_latex(found: StoredCounterexample) -> str:
-    """A paragraph that needs no package."""
-    claimed = {"<=": "at most", "<": "less than", "==": "equal to"}[found.relation]
-    hypotheses = ", ".join(_typewritten(h.text) for h in found.hypotheses)
-    computed = _listed({name: _computed(x) for name, x in found.values.items()})
-    entry = f" at entry ({', '.join(map(str, found.entry))})" if found.entry else ""
-    indexed = any(
-        isinstance(x, list) and x and isinstance(x[0], list) for x in found.inputs.values()
-    )
-    sentences = [
-        rf"\paragraph{{Counterexample to {_typewritten(found.id)}.}} {latex_text(found.summary)}",
-        r"{\raggedright\lineskip=4pt\lineskiplimit=4pt",
-        f"Take {_listed(found.inputs)}{' (indices start at 0)' * indexed}." * bool(found.inputs),
-        f"These meet the hypotheses {hypotheses}." * bool(hypotheses),
-        f"Then {computed}." * bool(computed),
-        f"The left side should be {claimed} the right, but{entry} the two are",
-        rf"\[ {_latex_sides(found)}. \]",
-    ]
-    if found.worst is not None:
-        sentences.append(f"The worst instance that we found gives ${_latex_sides(found.worst)}$.")
-    return "\n".join([*filter(None, sentences), r"\par}"])
+    heading = "\n".join(filter(None, [found.id, found.summary]))
+    closing = "This is what was recorded; `rlverify replay FILE` checks it again."
+    return f"{heading}\n\n{as_lines(found)}\n\n{closing}"
 
 
 def as_python(found: StoredCounterexample) -> str:
-    """A script that confirms the witness without rlverify. Stored text enters only by `repr`."""
-    entries = [
-        f"{name!r}: {value!r}," if isinstance(value, int) else f"{name!r}: exact({value!r}),"
-        for name, value in found.inputs.items()
-    ]
-    inputs = "\n".join(["inputs = {", textwrap.indent("\n".join(entries), "    "), "}"])
-    opening = f"{PROGRAM_HEADER}\n\nclaim = {found.id!r}\n{inputs}\n\n"
-    if found.program is None:
-        return (
-            f"{opening}lhs, rhs = {found.lhs!r}, {found.rhs!r}\n"
-            'print("Not recomputed: these sides need rlverify, as in `rlverify replay FILE`.")'
-        )
-    program = found.program
-    imports = re.match(r"(import \w+\n)*", program)
-    assert imports is not None
-    means = "in floats" if IN_FLOATS in program else "in fractions, with nothing but NumPy"
-    return (
-        f'"""Confirms a counterexample {means}."""\n\n{imports[0]}'
-        f"{opening}\n{program[imports.end() :].strip()}\n\n\n"
-        "lhs, rhs = sides(inputs)\n"
-        f"if lhs {found.relation} rhs:\n"
-        '    raise SystemExit("The claim holds at these inputs.")\n'
-        'left, right = (x if len(str(x)) < 40 else f"{float(x):.15g}..." for x in (lhs, rhs))\n'
-        f'print(f"Confirmed: {{claim}} needs {{left}} {found.relation} {{right}}, which is false.")'
-    )
+    """Write a script that confirms the witness without rlverify, or that says why it cannot."""
+    return script(found.id, found)

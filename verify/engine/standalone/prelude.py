@@ -1,19 +1,14 @@
-"""The few functions on fractions that a standalone script may need, as source."""
+"""The functions on fractions that a standalone script may need, as source.
+
+They share no code with the exact arithmetic that found the witness: series and elimination stand
+in for Arb and FLINT.
+"""
 
 import re
 
-_DIGITS = "# to 80 digits"
+_MARK = "prelude__"
 
-PRELUDE = {
-    "in_range": """
-def in_range(table, low, high):
-    return np.all(table >= Fraction(low)) and np.all(table <= Fraction(high))
-""",
-    "distributions": """
-def distributions(table):
-    return table.size == 0 or (np.all(table >= 0) and np.all(table.sum(axis=-1) == 1))
-""",
-    "solve": """
+_LINEAR_ALGEBRA = """
 def solve(matrix, right):  # Gauss-Jordan elimination
     rows, n = exact(np.column_stack([matrix, right])), len(matrix)
     for k in range(n):
@@ -23,18 +18,15 @@ def solve(matrix, right):  # Gauss-Jordan elimination
         rows -= np.outer(rows[:, k], unit)
         rows[k] = unit
     return rows[:, n:].reshape(np.shape(right))
-""",
-    "inv": """
+
 def inv(matrix):
     return solve(matrix, np.eye(len(matrix), dtype=int))
-""",
-    "det": """
+
 def det(matrix):  # by the first row
     m = exact(matrix)
     minors = (det(np.delete(m[1:], j, axis=1)) for j in range(len(m)))
     return sum((-1) ** j * m[0, j] * minor for j, minor in enumerate(minors)) if len(m) else 1
-""",
-    "pinv": """
+
 def pinv(matrix):  # Greville's method, a column at a time
     m = exact(matrix)
     inverse = m.T[:0]
@@ -44,57 +36,215 @@ def pinv(matrix):  # Greville's method, a column at a time
         row = c / (c @ c) if c.any() else exact(d @ inverse) / (1 + d @ d)
         inverse = np.vstack([inverse - np.outer(d, row), row])
     return inverse
-""",
-    "eigvalsh": """
-def eigvalsh(matrix):  # to 60 digits, by bisection on the number of negative pivots
+
+def rank(matrix):
+    return int(np.trace(pinv(matrix) @ exact(matrix)))
+
+def worst_residual(design, targets, in_ball):  # max_y min_w |design w - y|, over all vertices
+    signed = exact(np.vstack([design, design])) * np.repeat([[1], [-1]], len(design), axis=0)
+    ones = np.ones((len(signed), 1), dtype=int)
+    rows = np.block([[signed, ones], [-signed, 0 * ones]] if in_ball else [[signed, ones]])
+    y = exact(list(set(map(tuple, targets)))).T
+    right = np.vstack([y, -y, -np.ones((len(rows) - 2 * len(y), len(y.T)), dtype=int)])
+    least = np.full(len(y.T), abs(y).max(), dtype=object)
+    for basis in map(list, itertools.combinations(range(len(rows)), rows.shape[1])):
+        if det(rows[basis]):
+            vertices = solve(rows[basis], right[basis])
+            for k, vertex in enumerate(vertices.T):
+                if 0 <= vertex[-1] < least[k] and np.all(rows @ vertex >= right[:, k]):
+                    least[k] = vertex[-1]
+    return least.max()
+
+def eigvalsh(matrix):  # by bisection on the number of negative pivots
     m, found = exact(np.tril(matrix) + np.tril(matrix, -1).T), []
     for k in range(len(m)):
         low, high = -abs(m).sum() - Fraction(1, 7919), abs(m).sum() + 1
-        while high - low > Fraction(1, 10**80):
+        while high - low > Fraction(1, 10**DIGITS):
             middle, negative = (low + high) / 2, 0
             rest = m - middle * np.eye(len(m), dtype=int)
             while len(rest):
                 negative += rest[0, 0] < 0
                 rest = rest[1:, 1:] - np.outer(rest[0, 1:], rest[0, 1:]) / rest[0, 0]
             low, high = (low, middle) if negative > k else (middle, high)
-        found.append(high.limit_denominator(10**60))
+        found.append(high.limit_denominator(10 ** (DIGITS - 20)))
     return exact(found)
-""",
-    "sqrt": f"""
-def sqrt(x):  {_DIGITS}, and exact on squares
-    def root(y):
-        return Fraction(math.isqrt(y.numerator * y.denominator * 10**160), y.denominator * 10**80)
 
-    return np.frompyfunc(root, 1, 1)(exact(x))
-""",
-    "log": """
-def log(x):
-    return in_decimals(decimal.Decimal.ln, x)
-""",
-    "exp": """
+def expm(matrix):  # Taylor's series of a small multiple, squared back
+    halvings = int(abs(exact(matrix)).sum()).bit_length() + 8
+    total = term = exact(np.eye(len(matrix), dtype=int))
+    for n in range(1, DIGITS // 2):
+        term = rounded(term @ exact(matrix) / (n * 2**halvings))
+        total = total + term
+    for _ in range(halvings):
+        total = rounded(total @ total)
+    return total
+"""
+
+_ELEMENTARY = """
+def entrywise(function):
+    return lambda *tables: np.frompyfunc(function, len(tables), 1)(*map(exact, tables))
+
+def in_decimals(function, x):
+    with decimal.localcontext(prec=DIGITS, Emin=-50_000, Emax=50_000):
+        return Fraction(function(decimal.Decimal(x.numerator) / x.denominator))
+
+@entrywise
+def rounded(x):
+    return in_decimals(lambda y: y, x)
+
+def series(ratio):  # 1 + ratio(1) + ratio(1) ratio(2) + ...
+    total = term = Fraction(1)
+    for n in itertools.count(1):
+        term = rounded(term * ratio(n))
+        if abs(term) * 10**DIGITS <= abs(total):
+            return rounded(total)
+        total += term
+
+@entrywise
+def sqrt(x):  # exact on squares
+    scale = 10**DIGITS
+    return Fraction(math.isqrt(x.numerator * x.denominator * scale**2), x.denominator * scale)
+
+@entrywise
+def log(x, base=None):
+    if base is not None:
+        return log(x) / log(base)
+    return in_decimals(decimal.Decimal.ln, x) if x else -math.inf
+
+@entrywise
 def exp(x):
     return in_decimals(decimal.Decimal.exp, x)
-""",
-    "in_decimals": f"""
-def in_decimals(function, x):  {_DIGITS}
-    def one(y):
-        with decimal.localcontext(prec=80):
-            return Fraction(function(decimal.Decimal(y.numerator) / y.denominator))
 
-    return np.frompyfunc(one, 1, 1)(exact(x))
-""",
+@entrywise
+def power(x, y):
+    size = (abs(x.numerator) * x.denominator - 1).bit_length()
+    if y.denominator <= 2 and abs(y) * size <= 200_000:
+        return (x if y.denominator == 1 else sqrt(x)) ** y.numerator
+    return exp(log(x) * y) if x else x
+
+def log2(x):
+    return log(x, 2)
+
+def log10(x):
+    return log(x, 10)
+
+def log1p(x):
+    return log(1 + x)
+
+def expm1(x):
+    return exp(x) - 1
+
+def sinh(x):
+    return (exp(x) - exp(-x)) / 2
+
+def cosh(x):
+    return (exp(x) + exp(-x)) / 2
+
+def tanh(x):
+    return sinh(x) / cosh(x)
+
+@entrywise
+def arctan(x):  # Euler's series
+    if abs(x) > 1:
+        return 2 * arctan(x / (1 + sqrt(1 + x * x)))
+    return rounded(x / (1 + x * x) * series(lambda n: 2 * n * x * x / ((2 * n + 1) * (1 + x * x))))
+
+@functools.cache
+def pi():  # Machin's formula
+    return 16 * arctan(Fraction(1, 5)) - 4 * arctan(Fraction(1, 239))
+
+@entrywise
+def sin(x):
+    y = x - 2 * pi() * round(x / (2 * pi()))
+    return rounded(y * series(lambda n: -y * y / (2 * n * (2 * n + 1))))
+
+@entrywise
+def cos(x):
+    y = x - 2 * pi() * round(x / (2 * pi()))
+    return series(lambda n: -y * y / (2 * n * (2 * n - 1)))
+"""
+
+_NORMAL_LAW = """
+def gamma_of_half(d):  # Gamma(d / 2)
+    return math.prod(Fraction(k, 2) for k in range(d - 2, 0, -2)) * (sqrt(pi()) if d % 2 else 1)
+
+def mean_normal_norm(d):
+    return sqrt(2) * gamma_of_half(d + 1) / gamma_of_half(d)
+
+@entrywise
+def chi_square_tail(d, x):  # by the series of the lower incomplete gamma function
+    if x > 10 * (DIGITS + d):
+        return Fraction(0)
+    first = power(x / 2, d / 2) * exp(-x / 2) / gamma_of_half(int(d) + 2)
+    return 1 - rounded(first * series(lambda n: x / (d + 2 * n)))
+
+@entrywise
+def normal_cdf(x):
+    tail = chi_square_tail(1, x * x) / 2
+    return 1 - tail if x > 0 else tail
+
+def normal_density(x):
+    return exp(-exact(x) ** 2 / 2) / sqrt(2 * pi())
+
+def erf(x):
+    return 2 * normal_cdf(sqrt(2) * x) - 1
+
+@entrywise
+def owens_t(h, a):  # Owen's series, for h >= 0
+    if a < 0:
+        return -owens_t(h, -a)
+    if a > 1:
+        near, far = normal_cdf(h), normal_cdf(a * h)
+        return (near + far) / 2 - near * far - owens_t(a * h, 1 / a)
+    if h * h > 10 * DIGITS:
+        return Fraction(0)
+    total, poisson, beyond, odd_power = arctan(a), exp(-h * h / 2), 1, a
+    for j in range(DIGITS + 3 * math.ceil(h * h)):
+        beyond -= poisson
+        total -= rounded(odd_power * beyond / (2 * j + 1))
+        poisson, odd_power = rounded(poisson * h * h / (2 * j + 2)), rounded(-odd_power * a * a)
+    return total / (2 * pi())
+"""
+
+_DOMAINS = """
+def in_range(table, low, high):
+    return np.all(table >= Fraction(low)) and np.all(table <= Fraction(high))
+
+def distributions(table):
+    return table.size == 0 or (np.all(table >= 0) and np.all(table.sum(axis=-1) == 1))
+"""
+
+_DEFINITIONS = {
+    re.findall(r"def (\w+)", text)[0]: text.strip()
+    for text in "".join((_ELEMENTARY, _NORMAL_LAW, _LINEAR_ALGEBRA, _DOMAINS)).split("\n\n")
 }
+_USE = re.compile(rf"(?<![\w.])(?:{'|'.join(_DEFINITIONS)})(?=\(|\n?def )|(?<=@)entrywise")
 
 
-def with_prelude(body: str, own: frozenset[str] = frozenset()) -> str:
-    """The body after the functions that it calls and does not define itself."""
-    parts, wanted = [body.strip()], dict(PRELUDE)
-    while called := [
-        name
-        for name in wanted
-        if name not in own and re.search(rf"(?<![\w.]){name}\(", "\n".join(parts))
-    ]:
-        parts = [wanted.pop(name).strip() for name in called] + parts
-    text = "\n\n\n".join(parts)
-    imports = [f"import {name}\n" for name in ("decimal", "math") if f"{name}." in text]
-    return "".join(imports) + "\n\n" * bool(imports) + text
+def provided(name: str) -> str:
+    """How a program spells a function of the prelude, until `with_prelude` gives it a free name."""
+    return _MARK + name if name in _DEFINITIONS else name
+
+
+def with_prelude(body: str, digits: int) -> str:
+    """Put before a program the functions that it calls, under names that it does not use."""
+    taken, needed = set(re.findall(r"(?<![\w.])\w+", body)), set()
+    pending = set(re.findall(rf"{_MARK}(\w+)", body))
+    while pending:
+        needed |= pending
+        pending = {use for name in pending for use in _USE.findall(_DEFINITIONS[name])} - needed
+
+    def free(name: str) -> str:
+        return free(f"{name}_") if name in taken else name
+
+    parts = [
+        _USE.sub(lambda use: free(use[0]), text)
+        for name, text in _DEFINITIONS.items()
+        if name in needed
+    ]
+    if any("DIGITS" in part for part in parts):
+        setting = f"DIGITS = {digits}  # to which irrational numbers are computed"
+        parts = [part.replace("DIGITS", free("DIGITS")) for part in (setting, *parts)]
+    text = "\n\n\n".join([*parts, re.sub(rf"{_MARK}(\w+)", lambda use: free(use[1]), body.strip())])
+    modules = [name for name in ("decimal", "functools", "itertools", "math") if f"{name}." in text]
+    return "".join(f"import {name}\n" for name in modules) + text

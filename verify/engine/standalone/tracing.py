@@ -1,238 +1,233 @@
 """Any claim as the straight line of arithmetic that it does at one input.
 
-While the claim runs, the methods of `Exact` note each step. Each branch becomes an assertion. Code
-that reads a number by some other way would hide a step, so it ends the trace.
+Python's tracing hook reports each call of a method of `Exact`, or of a function that the prelude
+also has, so nothing is replaced while the claim runs. Each branch becomes an assertion. A number
+that was computed in some other way rules a script out, and is named as the reason.
 """
 
-import inspect
-import operator
-from collections import Counter
+import math
+import sys
+import traceback
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
-from unittest.mock import patch
+from contextlib import contextmanager
+from types import CodeType, FrameType, FunctionType
+from typing import Any, TypeAlias
 
 import numpy as np
+from flint import arb, fmpq
 
-from instances import distributions
-from instances.arithmetic import Exact, lift
+from instances import features
+from instances.arithmetic import Array, Exact, gaussian, linalg
 from instances.arithmetic.tape import LISTENER
-from instances.errors import Undecided, place
+from instances.distributions import check_distributions
+from instances.errors import place
+from instances.measures.spanner import Spanner
+from instances.measures.uniform_fit import WorstFit, worst_fit
+from verify.engine.standalone.prelude import provided
+from verify.engine.standalone.steps import BINARY, NoProgram, Step, Steps
 
-_MOST_STEPS = 20_000
-_WIDTH = 80
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_BINARY = {
-    "add": ("+", _SUM), "sub": ("-", _SUM), "mul": ("*", _PRODUCT), "truediv": ("/", _PRODUCT),
-    "pow": ("**", _POWER),
-}  # fmt: skip
-_CALLS = {"__abs__": "abs", "sqrt": "sqrt", "exp": "exp", "log": "log", "__neg__": "-"}
+Hook: TypeAlias = Callable[[FrameType, str, Any], "Hook | None"]
+
 _ORDERS = {"lt": "< >=", "le": "<= >", "gt": "> <=", "ge": ">= <", "eq": "== !=", "ne": "!= =="}
-_TO_INTEGER = {"__floor__": "math.floor", "sign": "np.sign", "__bool__": "bool"}
+_TO_INTEGER = {"floor": "math.floor", "sign": "np.sign", "bool": "bool", "round": "round"}
+_CONSTANTS = {math.inf: "math.inf", math.pi: provided("pi") + "()", math.e: provided("exp") + "(1)"}
+_READS = ("fraction", "bounds", "approximate")
+_IGNORED = ("hash", "str", "format", "check_distributions")
+"""The script checks the domain itself, so the library's checks need not be repeated."""
+_MACHINERY = ("instances.arithmetic", "verify.engine", "numpy", "functools")
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    form: str
-    """An operator, or a template with a `{}` for each operand."""
-    operands: tuple["Step", ...] = ()
-    level: int = _ATOM
-    constant: Fraction | None = None
-    whole: bool = False
-    """It may be one of Python's integers, whose quotient is a float."""
+def _heard_functions() -> dict[CodeType, list[tuple[str, FunctionType]]]:
+    """By their code, which several operators of `Exact` share."""
+    methods = [*BINARY, *(f"r{name}" for name in BINARY), *_ORDERS, *_TO_INTEGER, *_READS]
+    methods += ["init", "abs", "neg", "sqrt", "exp", "log", "ball", *_IGNORED]
+    members = {name.strip("_"): getattr(f, "fget", f) for name, f in vars(Exact).items()}
+    functions: list[Any] = [
+        gaussian.normal_cdf, gaussian.normal_density, gaussian.owens_t, gaussian.chi_square_tail,
+        gaussian.mean_normal_norm, linalg.rank, features.root, worst_fit, check_distributions,
+    ]  # fmt: skip
+    named = {name: members[name] for name in methods if name in members}
+    heard = defaultdict(list)
+    for name, function in (named | {f.__name__: f for f in functions}).items():
+        heard[function.__code__].append((name, function))
+    return dict(heard)
+
+
+_HEARD = _heard_functions()
+
+
+@contextmanager
+def hooked(on_call: Hook) -> Iterator[None]:
+    """Report this thread's calls to a hook, and then give a debugger or coverage its own back."""
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+def _caller(frame: FrameType) -> str:
+    """The nearest public function, outside the arithmetic, from which a frame was reached."""
+    for outer, _ in traceback.walk_stack(frame):
+        name, home = outer.f_code.co_qualname, outer.f_globals.get("__name__", "")
+        if not home.startswith(_MACHINERY) and not any(x in f".{name}" for x in ("._", "<")):
+            return name
+    return "a function"
 
 
 class Trace:
-    def __init__(self) -> None:
-        self._steps: dict[Any, Step] = {}
-        self._numbers: dict[int, tuple[Any, Step]] = {}
-        self._branches: dict[Step, None] = {}
+    def __init__(self, *, folding: bool) -> None:
+        self._steps = Steps(folding=folding)
+        self._known: dict[int, tuple[object, Step]] = {}
+        """By identity. Each number is kept alive, so that no other can take its place."""
         self._inside = False
-        self.obstacle: str | None = None
+        self.takes_proposals = False
+        """A number left exact arithmetic, so a constant may have been chosen from it."""
 
-    def _step(self, form: str, *operands: Step, level: int = _ATOM, constant: Any = None) -> Step:
-        if len(self._steps) > _MOST_STEPS:
-            self.obstacle = "it takes too many steps"
-            raise Undecided(self.obstacle)
-        wholes = [operand.whole for operand in operands] or [constant is not None]
-        whole = any(wholes) if form.startswith(("max", "min")) else all(wholes)
-        step = Step(form, operands, level, constant, whole and not form.startswith("Fraction"))
-        return self._steps.setdefault((form, operands), step)
-
-    def _note(self, number: Any, step: Step) -> Any:
-        if isinstance(number, Exact):
-            number = Exact(number)  # an operand may be returned as the result
-            self._numbers[id(number)] = number, step
-        return number
-
-    def inputs(self, name: str, fractions: Any) -> Any:
-        """Exact numbers that the trace knows by a variable's name."""
+    def inputs(self, name: str, fractions: Array) -> Array:
+        """Make exact numbers that the trace knows by a variable's name."""
         numbers = np.empty(np.shape(fractions), dtype=object)
         for index, x in np.ndenumerate(fractions):
-            numbers[index] = self._note(Exact(x), self._step(place(name, index)))
+            numbers[index] = number = Exact(x)
+            self._note(number, self._steps.formed(place(name, index)))
         return numbers
-
-    def step_of(self, x: Any) -> Step:
-        if id(x) in self._numbers:
-            return self._numbers[id(x)][1]
-        if isinstance(x, np.ndarray | list) and np.ndim(x):
-            return self._step(f"[{', '.join(['{}'] * len(x))}]", *map(self.step_of, x))
-        if isinstance(x, np.ndarray):
-            return self.step_of(x[()])
-        if isinstance(x, float) and abs(x) == np.inf:
-            return self._step("math.inf" if x > 0 else "(-math.inf)")
-        if not Exact(x).is_rational:
-            self.obstacle = "it uses an irrational constant"
-            return self._step("None")
-        value = Exact(x).fraction()
-        text = str(value) if value >= 0 else f"({value})"
-        if value.denominator != 1:
-            text = f"Fraction({value.numerator}, {value.denominator})"
-        return self._step(text, constant=value)
-
-    def _binary(self, name: str, left: Step, right: Step) -> Step:
-        symbol, level = _BINARY[name]
-        neutral = int(level != _SUM)
-        if right.constant == neutral or (name == "mul" and left.constant == 0):
-            return left
-        if (left.constant == neutral and name in ("add", "mul")) or (
-            name == "mul" and right.constant == 0
-        ):
-            return right
-        if left.constant is not None and right.constant is not None and name != "pow":
-            value = getattr(operator, name)(left.constant, right.constant)
-            if max(abs(value.numerator), value.denominator) <= 12:
-                return self.step_of(value)
-        if name == "pow" and (right.constant is None or right.constant.denominator != 1):
-            if right.constant == Fraction(1, 2):
-                return self._step("sqrt({})", left)
-            return self._step("exp(log({}) * ({}))", left, right)
-        if name in ("truediv", "pow") and left.whole and right.whole:
-            left = self._step("Fraction({})", left)
-        return self._step(symbol, left, right, level=level)
-
-    def _branch(self, form: str, *numbers: Any) -> None:
-        steps = [self.step_of(x) for x in numbers]
-        if len(set(steps)) == len(steps) and any(step.constant is None for step in steps):
-            self._branches[self._step(form, *steps)] = None
-
-    def _describe(self, name: str, result: Any, *args: Any) -> Any:
-        word = name.strip("_")
-        if word in _BINARY or word.removeprefix("r") in _BINARY:
-            steps = [self.step_of(x) for x in (args if word in _BINARY else args[::-1])]
-            return self._note(result, self._binary(word.removeprefix("r"), *steps))
-        if word in _ORDERS:
-            self._branch(f"{{}} {_ORDERS[word].split()[not result]} {{}}", *args)
-        elif name in _TO_INTEGER:
-            self._branch(f"{_TO_INTEGER[name]}({{}}) == {result}", *args)
-        else:
-            form = f"{_CALLS.get(name, name)}({', '.join(['{}'] * len(args))})"
-            whole = self._step(
-                form, *map(self.step_of, args), level=_PRODUCT if name == "__neg__" else _ATOM
-            )
-            if not isinstance(result, np.ndarray):
-                return self._note(lift(result), whole)
-            for index, x in np.ndenumerate(result):
-                result[index] = self._note(x, self._step(place("{}", index), whole))
-        return result
-
-    def _heard(self, name: str, function: Callable[..., Any], *args: Any) -> Any:
-        if self._inside:
-            return function(*args)
-        self._inside = True
-        try:
-            result = function(*args)
-            if name == "__init__" and id(args[1]) in self._numbers:
-                self._numbers[id(args[0])] = args[0], self.step_of(args[1])
-            if result is NotImplemented or name in ("__init__", "is_rational"):
-                return result
-            return (
-                result
-                if name == "__lt__" and _validating()
-                else self._describe(name, result, *args)
-            )
-        finally:
-            self._inside = False
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        def noting(name: str, method: Any) -> Any:
-            return lambda *args: self._heard(name, method, *args)
-
-        def read(number: Exact) -> Any:
-            known = None if self._inside else self._numbers.get(id(number))
-            if known is not None and known[1].constant is None:
-                self.obstacle = "it uses a function that only rlverify computes exactly"
-            return slot.__get__(number)
-
-        slot, is_rational = vars(Exact)["value"], vars(Exact)["is_rational"].fget
-        names = [f"__{side}{name}__" for name in _BINARY for side in ("", "r")]
-        names += [*_CALLS, *_TO_INTEGER, *(f"__{name}__" for name in _ORDERS), "__init__"]
-        methods = {name: noting(name, vars(Exact)[name]) for name in names}
-        methods["value"] = property(read, slot.__set__)
-        methods["is_rational"] = property(noting("is_rational", is_rational))
-        with ExitStack() as stack:
-            stack.enter_context(patch.multiple(Exact, **methods))
-            stack.callback(LISTENER.reset, LISTENER.set(self._heard))
-            yield
+        token = LISTENER.set(self._on_marked_step)
+        try:
+            with hooked(self._on_call):
+                yield
+        finally:
+            LISTENER.reset(token)
 
     def lines(self, numbers: list[Any], names: Mapping[str, Any]) -> list[str]:
-        """The statements of a function that returns the two sides."""
-        sides = [self.step_of(side) for side in numbers]
-        if self.obstacle or all(side.constant is not None for side in sides):
-            raise Undecided(self.obstacle or "its sides are computed in integers")
+        """Write the statements of a function that returns the two sides."""
+        sides = [self._step_of(side) for side in numbers]
         given = {
-            self._numbers[id(x)][1]: "_".join(map(str, (name, *index)))
+            self._known[id(x)][1]: "_".join(map(str, (name, *index)))
             for name, value in names.items()
+            if name.isidentifier() and isinstance(value, Exact | np.ndarray)
             for index, x in np.ndenumerate(np.asarray(value, dtype=object))
-            if id(x) in self._numbers and name.isidentifier()
+            if id(x) in self._known
         }
-        return _written(list(self._steps.values()), [*self._branches], sides, given)
+        lines = self._steps.lines(sides, given)
+        if all(side.constant is not None for side in sides):
+            raise NoProgram(
+                "its sides come from integer or symbolic code, which leaves no arithmetic to repeat"
+            )
+        return lines
 
+    def _on_call(self, frame: FrameType, _event: str, _arg: None) -> Hook | None:
+        if self._inside or (candidates := _HEARD.get(code := frame.f_code)) is None:
+            return None
+        variables = frame.f_locals
+        count = code.co_argcount + code.co_kwonlyargcount
+        arguments = [variables[name] for name in code.co_varnames[:count]]
 
-def _validating() -> bool:
-    """The script checks the domain itself, so the library's checks need not be repeated."""
-    frame = inspect.currentframe()
-    for _ in range(3):
-        frame = frame.f_back if frame else None
-    return frame is not None and frame.f_globals is vars(distributions)
+        def is_running(function: FunctionType) -> bool:
+            cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+            return all(variables[free] is cell.cell_contents for free, cell in cells)
 
+        name = next(name for name, function in candidates if is_running(function))
 
-def _written(
-    steps: list[Step], branches: list[Step], sides: list[Step], names: Mapping[Step, str]
-) -> list[str]:
-    """A step that is used once is written where it is used, until the line is full."""
-    uses = Counter([*branches, *sides])
-    for step in reversed(steps):
-        uses.update(step.operands if uses[step] else ())
-    lines: list[str] = []
-    texts: dict[Step, tuple[str, int]] = {}
+        def on_return(frame: FrameType, event: str, result: Any) -> Hook:
+            if event == "return":
+                self._inside = False
+                if name == "init":
+                    self._constructed(frame, *arguments)
+                elif name in _READS:
+                    self.takes_proposals |= self._step_of(arguments[0]).constant is None
+                elif isinstance(result, WorstFit):
+                    self._fitted(result, *arguments)
+                elif result is not None and result is not NotImplemented:  # None, if it raised
+                    self._describe(name, result, *arguments)
+            return on_return
 
-    def name(step: Step) -> None:
-        variable = names.get(step, f"_{len(lines) + 1}")
-        lines.append(f"{variable} = {texts[step][0]}")
-        texts[step] = variable, _ATOM
+        self._inside, frame.f_trace_lines = True, False
+        return on_return
 
-    def text_of(step: Step) -> str:
-        parts = [texts[operand] for operand in step.operands]
-        if "{}" in step.form or not parts:
-            return step.form.format(*(text for text, _ in parts))
-        floors = step.level + (step.level == _POWER), step.level + 1
-        left, right = (
-            t if k >= low else f"({t})" for (t, k), low in zip(parts, floors, strict=True)
-        )
-        return f"{left} {step.form} {right}"
+    def _on_marked_step(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Hear a function that `tape.step` marks. It may return an operand, so that is copied."""
+        if self._inside:
+            return function(*arguments)
+        self._inside = True
+        try:
+            result = function(*arguments)
+            result = Exact(result) if isinstance(result, Exact | int) else result
+            self._describe(name, result, *arguments)
+            return result
+        finally:
+            self._inside = False
 
-    asserted = set(branches)
-    for step in (step for step in steps if uses[step]):
-        for operand in sorted(step.operands, key=lambda part: -len(texts[part][0])):
-            if len(text_of(step)) > _WIDTH and len(texts[operand][0]) > 24:
-                name(operand)
-        texts[step] = text_of(step), step.level
-        if step in asserted:
-            lines.append(f"assert {texts[step][0]}")
-        elif step.operands and (step in names or (uses[step] > 1 and len(texts[step][0]) > 12)):
-            name(step)
-    return [*lines, f"return {', '.join(texts[side][0] for side in sides)}"]
+    def _constructed(self, frame: FrameType, number: Exact, source: object) -> None:
+        if id(source) not in self._known and isinstance(source, fmpq | arb):
+            obstacle = f"it uses a number from `{_caller(frame)}` that only rlverify computes"
+            self._note(number, self._steps.impossible(obstacle))
+        elif isinstance(source, Exact | arb | float) and hasattr(number, "value"):
+            self._note(number, self._step_of(source))
+
+    def _fitted(self, worst: WorstFit, spanner: Spanner, targets: Array, in_ball: bool) -> None:
+        """Note the value of a linear program. Its solution, one of many, enters as constants."""
+        if isinstance(worst.residual, Exact):
+            operands = map(self._step_of, (spanner.coefficients, targets, int(in_ball)))
+            self._note(worst.residual, self._steps.call("worst_residual", *operands))
+            self.takes_proposals = True
+
+    def _note(self, number: object, step: Step) -> None:
+        if id(number) in self._known:  # as 0 ** x returns its base
+            self._steps.require("{} == {}", step, self._step_of(number))
+        else:
+            self._known[id(number)] = number, step
+
+    def _step_of(self, x: Any) -> Step:
+        steps = self._steps
+        if id(x) in self._known:
+            return self._known[id(x)][1]
+        if isinstance(x, np.ndarray | list) and np.ndim(x):
+            return steps.formed(f"[{', '.join(['{}'] * len(x))}]", *map(self._step_of, x))
+        if isinstance(x, np.ndarray):
+            return self._step_of(x[()])
+        if isinstance(x, float):
+            if abs(x) not in _CONSTANTS:
+                return steps.impossible("it computes in floats")
+            size = steps.formed(_CONSTANTS[abs(x)])
+            return size if x > 0 else steps.negated(size)
+        if not Exact(x).is_rational:
+            return steps.impossible("it uses an irrational number that was computed beforehand")
+        return steps.constant(Exact(x).fraction())
+
+    def _describe(self, name: str, result: Any, *arguments: Any) -> None:
+        """Note what a call returned: as a new step, or as the outcome of a branch."""
+        if name in _IGNORED or (name == "round" and isinstance(result, Exact)):
+            return
+        if any(isinstance(x, np.ndarray) and x.dtype.kind == "f" for x in (result, *arguments)):
+            return
+        steps = self._steps
+        operands = [self._step_of(x) for x in arguments if x is not None]
+        if name in _ORDERS:
+            steps.require(f"{{}} {_ORDERS[name].split()[not result]} {{}}", *operands)
+        elif name in _TO_INTEGER or name == "rank":
+            steps.require(f"{_TO_INTEGER.get(name) or provided(name)}({{}}) == {result}", *operands)
+        elif isinstance(result, np.ndarray):
+            whole = self._applied(name, operands)
+            for index, x in np.ndenumerate(result):
+                self._note(x, steps.formed(place("{}", index), whole))
+        elif isinstance(result, Exact | arb):
+            self._note(result, self._applied(name, operands))
+        elif isinstance(result, float) and math.isinf(result):
+            steps.require("{} == {}", self._applied(name, operands), self._step_of(result))
+
+    def _applied(self, name: str, operands: list[Step]) -> Step:
+        steps = self._steps
+        if name in BINARY:
+            return steps.binary(name, *operands)
+        if name.removeprefix("r") in BINARY:
+            return steps.binary(name.removeprefix("r"), *operands[::-1])
+        if name == "root":
+            return steps.call("sqrt", steps.formed("abs(exact({}))", *operands))
+        if name == "ball":
+            return steps.call("rounded", *operands)
+        return steps.negated(*operands) if name == "neg" else steps.call(name, *operands)

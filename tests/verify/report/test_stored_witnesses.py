@@ -1,0 +1,130 @@
+"""What is printed from stored numbers, which may be long, close together, or edited."""
+
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from verify.claims.results import DataTable, Rate, Result, Run, StoredCounterexample, Tail
+from verify.claims.sides import Sides, printed
+from verify.report import display, witness
+from verify.report.drawing import mdp_lines
+from verify.report.rendering import render
+
+
+def stored(lhs="2", rhs="1", relation="<=", **fields):
+    return StoredCounterexample(
+        format=1, id="a/b", inputs={"x": "1"}, lhs=lhs, relation=relation, rhs=rhs, **fields
+    )
+
+
+@given(st.fractions(), st.fractions(), st.integers(0, 90))
+def test_printed_sides_keep_their_order_or_give_way_to_the_gap(lhs, step, places):
+    rhs = lhs + step / 10**places
+    sides = Sides(str(lhs), str(rhs))
+    assert (sides.satisfy("<"), sides.satisfy("==")) == (lhs < rhs, lhs == rhs)
+    left, right = (Fraction(side.text) for side in sides.printed())
+    shown = Fraction(gap.text) if (gap := sides.hidden_gap()) else left - right
+    assert (shown > 0, shown < 0) == (lhs > rhs, lhs < rhs)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (str(Fraction("1.00000000049996") + Fraction(1, 3**70)), "≈1"),
+        ("[1.00000000050001 +/- 1e-20]", "≈1.000000001"),
+        ("[1.9700711140170469939e+434 +/- 1.12e+414]", "≈1.970071114e+434"),
+        ("[0.1234 +/- 4e-5]", "≈0.1234"),
+        ("[+/- 1e-70]", "≈0"),
+        ("7" * 5000, "≈7.777777778e+4999"),
+        ("1/" + "3" * 5000, "≈3e-5000"),
+        ("-oo", "-oo"),
+        ("hello", "hello"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_number_is_rounded_once(text, expected):
+    assert str(printed(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        stored("1", "2"),
+        stored("2/4", "1/2", "=="),
+        stored("oo", "oo"),
+        stored("[1.0 +/- 0.1]", "1"),
+        stored("many", "1"),
+    ],
+)
+def test_no_violation_is_printed_that_the_stored_sides_do_not_show(found):
+    for text in (witness.as_text(found), witness.as_latex(found), witness.as_sentence(found)):
+        assert "show no violation" in text
+        assert not any(word in text for word in (" > ", "≠", r"\ne ", "false", "checked exactly"))
+
+
+def test_a_hypothesis_is_printed_as_true_only_if_its_numbers_allow():
+    close = "[1.00000000000000123456 +/- 1e-20]"
+    hypotheses = [
+        {"text": "x < y", "checked": [[["0", "3"]], "<", ["1", "2"]]},
+        {"text": "1 < z", "checked": ["1", "<", close]},
+    ]
+    found = stored(hypotheses=hypotheses)
+    assert "x < y:  not met by [[0, 3]] and [1, 2]" in witness.as_text(found)
+    assert "1 < z:  1 < ≈1.00000000000000123" in witness.as_text(found)
+    assert r"do not meet \texttt{x \textless{} y}" in witness.as_latex(found)
+
+
+def test_rounded_values_are_not_printed_as_equal():
+    found = stored(values={"V": ["1/2", "[0.3333333333333 +/- 1e-13]"], "W": "1/3"})
+    assert r"$V \approx (1/2,\allowbreak 0.3333333333)$" in witness.as_latex(found)
+    assert "$W = 1/3$" in witness.as_latex(found)
+
+
+ROWS = [[["1", "0"], ["1", "0"]], [["0", "1"], ["1/2", "1/2"]]]
+
+
+@pytest.mark.parametrize(
+    ("name", "domain", "move"),
+    [
+        ("P", "Simplex('S', 'A', 'S')", "s1 -- a0 --> s1"),
+        ("p", "Simplex('S', 'A', 'S')", "s1 -- a0 --> s1"),
+        ("P", "Simplex('A', 'S', 'S')", "s1 -- a0 --> s0"),
+        ("P", "Simplex(2, 2, 2)", "s1 -- a0 --> s1"),
+        ("p", "Simplex('H', 'A', 'K')", None),
+        ("p", "Simplex('K', 'A', 'K')", None),
+        ("p", "Simplex(2, 2, 2)", None),
+        ("pi", "Simplex('H', 'S', 'A')", None),
+        ("r", "Box(0, 1, 'S', 'A', 'S')", None),
+    ],
+)
+def test_only_a_kernel_is_drawn_as_an_mdp(name, domain, move):
+    lines = mdp_lines({name: ROWS}, {name: domain})
+    assert f"  {move}" in lines if move else not lines
+
+
+def test_every_kind_of_result_shows_its_instance_or_scope(tmp_path):
+    series = {name: [1, 2, 4] for name in ("points", "errors", "lows", "highs", "levels")}
+    rate = Rate(
+        label="", slope=1, low=1, high=1, predicted=-1, band=(None, 0), variable="n", instances=2,
+        repeats=9, worst_instances=["gap=1/8", "gap=1/8", "gap=1/16"], **series,
+    )  # fmt: skip
+    tail = Tail(inputs={"p": "3/7"}, draws=100, failures=50, low=0.4, high=0.6, allowed=0.1)
+    table = DataTable(title="Family", columns=["n", "x"], rows=[["3", "5/11"]])
+    kinds = {
+        "at n = 1, 2\n  gap=1/8": {"rate": rate},
+        "3/7": {"tail": tail},
+        "5/11": {"tables": [table]},
+        "n from 1 to 9": {"verdict": "proved", "scope": "n from 1 to 9"},
+    }
+    results = {
+        text: Result(**{"id": f"a/b{k}", "verdict": "refuted", "evidence": "."} | fields)
+        for k, (text, fields) in enumerate(kinds.items())
+    }
+    render(Run(format=1, seed=0, effort="quick", claims=list(results.values())), tmp_path)
+    markdown = "".join(file.read_text("utf-8") for file in (tmp_path / "evidence").rglob("*.md"))
+    page = (tmp_path / "index.html").read_text("utf-8")
+    for text, result in results.items():
+        for view in (display.as_text(result), display.as_html(result), markdown, page):
+            assert text in view
