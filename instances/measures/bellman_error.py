@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import Array, to_float
 from instances.features import FeatureMDP
 from instances.measures.bounds import (
     EXACT_WORK_LIMIT,
@@ -22,6 +22,7 @@ from instances.measures.bounds import (
     closed_up,
     is_rational,
 )
+from instances.measures.conditioning import conditioned
 from instances.measures.corners import corners, rays_to_try
 from instances.measures.spanner import barycentric_spanner, distinct_rows, orthonormal_span
 from instances.measures.uniform_fit import worst_fit
@@ -54,6 +55,12 @@ class _Step(NamedTuple):
     def points(self) -> Array:
         return self.later.reshape(-1, self.later.shape[-1])
 
+    def in_floats(self) -> tuple["_Step", Array]:
+        """Return the step in well-conditioned bases, and the map from its theta to this one's."""
+        (features, _), (points, basis) = conditioned(self.features), conditioned(self.points)
+        later = points.reshape(*self.later.shape[:2], -1)
+        return _Step(features, self.rewards, self.transitions, later), basis
+
     def backups(self, scores: Array) -> Array:
         """From scores of the next pairs, (N, S A), to y, (N, S A)."""
         best = scores.reshape(len(scores), *self.later.shape[:2]).max(axis=-1)
@@ -73,13 +80,17 @@ def inherent_bellman_error(
     `limit`, the result is a bracket. Small exact tables give a rational.
     """
     exactly = is_rational(model.features, model.mdp.rewards, model.mdp.transitions)
-    steps = _distinct_steps(model.floats())
+    features = model.features if is_rational(model.features) else to_float(model.features)
+    steps, bases = {}, {}
+    for h, step in _distinct_steps(FeatureMDP(model.mdp.floats(), features)).items():
+        steps[h], bases[h] = step.in_floats()
     if exactly and _work(steps, exactly=True) <= min(limit, EXACT_WORK_LIMIT):
         exact_steps = _distinct_steps(model)
         found = [_enumerated(h, step, in_ball) for h, step in exact_steps.items()]
     else:
         method = _enumerated if _work(steps, exactly=False) <= limit else _bracketed
         found = [method(h, step, in_ball) for h, step in steps.items()]
+        found = [replace(error, theta=bases[error.step] @ error.theta) for error in found]
     worst = max(found, key=lambda error: error.low)
     return replace(worst, high=max(error.high for error in found))
 
@@ -91,7 +102,7 @@ def _distinct_steps(model: FeatureMDP) -> dict[int, _Step]:
         step = _Step(
             phi[h].reshape(S * A, -1),
             model.mdp.rewards[h].ravel(),
-            0 * phi[h, :, :, :1].reshape(-1, 1)
+            0 * model.mdp.rewards[h].reshape(-1, 1)
             if last
             else model.mdp.transitions[h].reshape(-1, S),
             0 * phi[h, :1] if last else phi[h + 1],

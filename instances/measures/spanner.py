@@ -22,7 +22,7 @@ class Spanner:
 
 def barycentric_spanner(vectors: Array) -> Spanner:
     """Of (m, d) vectors. Each swap enlarges the volume that the chosen ones span."""
-    rows = _independent_rows(vectors)
+    rows = independent_rows(vectors)
     if not rows:
         return Spanner(rows, vectors[:, :0], vectors.T[:, :0])
     tried = set()
@@ -40,10 +40,11 @@ def barycentric_spanner(vectors: Array) -> Spanner:
         rows = swapped
 
 
-def _independent_rows(vectors: Array) -> list[int]:
+def independent_rows(vectors: Array, rounding: float = ROUNDING) -> list[int]:
+    """Pick vectors that span the rest, each the farthest from the span of those before it."""
     rows: list[int] = []
     lengths = (vectors * vectors).sum(axis=1)
-    negligible = ROUNDING**2 * lengths.max() if is_float(vectors) else 0
+    negligible = rounding**2 * lengths.max() if is_float(vectors) else 0
     while len(rows) < vectors.shape[1] and lengths.max() > negligible:
         rows.append(int(np.argmax(lengths)))
         longest = vectors[rows[-1]]

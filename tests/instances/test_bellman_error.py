@@ -174,6 +174,26 @@ def test_the_error_ignores_a_change_of_basis_and_spare_dimensions(rng):
     )
 
 
+@pytest.mark.parametrize(
+    ("convert", "skew", "bits"),
+    [(to_float, 1, 37), (to_float, 1, 43), (to_float, 0, 70), (lift, 1, 120)],
+)
+def test_nearly_dependent_features_keep_their_short_direction(convert, skew, bits, rng, balls):
+    squash = lift([[1, skew], [0, Fraction(1, 2**bits)]])
+    for _ in range(4):
+        mdp = MDP(lift(np.eye(2, dtype=int))[rng.integers(2, size=(1, 2, 2))], [[[0, 1]] * 2] * 2)
+        plain = lift(rng.integers(-3, 4, (2, 2, 2, 2))) / 4
+        model = FeatureMDP(mdp.floats(), convert(plain @ squash))
+        error = to_float(inherent_bellman_error(FeatureMDP(mdp, plain)).value)
+        assert inherent_bellman_error(model).value == pytest.approx(error)
+        bracket = inherent_bellman_error(model, limit=0)
+        assert bracket.low - 1e-9 <= error <= bracket.high + 1e-9
+        B = to_float(boundedness(FeatureMDP(mdp, plain @ squash), on_span=True).value)
+        assert to_float(boundedness(model, on_span=True).value) == pytest.approx(B)
+        bracket = boundedness(model, on_span=True, limit=0)
+        assert bracket.low * (1 - 1e-9) <= B <= bracket.high * (1 + 1e-9)
+
+
 @pytest.mark.parametrize("convert", [to_float, to_exact])
 def test_features_that_are_all_zero_fit_nothing(convert, balls):
     mdp = MDP(convert(np.ones((1, 1, 2, 1))), convert(np.array([[[0.25, 0.5]], [[0, 0]]])))
