@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from instances.formats import read_mdp
-from verify.engine.fixed_mdp import inputs_on
+from verify.engine.fixed_mdp import NotApplicable, inputs_on
 from verify.engine.runner import check_part
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
@@ -242,3 +242,28 @@ def test_a_large_mdp_leaves_a_small_budget_enough_cases(load):
     np.savez(file := claim.file.with_name("large.npz"), P=np.eye(64)[:, None], R=np.zeros(64))
     fixed = inputs_on(claim, read_mdp(file, horizon=1, layout="SAS"))
     assert check_part(claim, "quick", 0, fixed=fixed).verdict == "supported"
+
+
+def kernel_on_the_clinic(load, axes):
+    """At a horizon of 3, which is also its number of states."""
+    names = {axis[0] for axis in axes if isinstance(axis, str)}
+    claim = load(f"""
+        @claim({"".join(f"{name}=Size(1, 3), " for name in names)}P=Simplex{tuple(axes)})
+        def bounded(P):
+            return at_most(P.max(), 1)
+    """)
+    return inputs_on(claim, read_mdp(CLINIC, horizon=3))["P"]
+
+
+@pytest.mark.parametrize("axes", ["SABS", "ABSS", "KSAS", "HSAB", "HSA", "SSS", "HHAH"])
+def test_a_kernel_whose_axes_are_not_an_mdps_is_not_filled(load, axes):
+    with pytest.raises(NotApplicable, match="are not plainly"):
+        kernel_on_the_clinic(load, axes)
+
+
+@pytest.mark.parametrize(
+    ("axes", "shape"),
+    [("TXUX", (3, 3, 2, 3)), (("N-1", *"ASS"), (2, 2, 3, 3)), ((3, 2, 3), (3, 2, 3))],
+)
+def test_a_kernel_is_filled_by_its_declared_axes(load, axes, shape):
+    assert np.shape(kernel_on_the_clinic(load, axes)) == shape

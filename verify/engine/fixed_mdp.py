@@ -30,6 +30,7 @@ _USUAL_ENTRIES = 400
 _LEAST_BUDGET = 0.03
 """Even at quick effort, this leaves enough cases for a verdict."""
 _KERNELS, _REWARDS = ("transitions", "P"), ("rewards", "r", "R")
+_STEPS = ("h", "t", "horizon", "steps")
 
 
 class NotApplicable(InvalidInput):
@@ -151,10 +152,29 @@ def _first_kernel(space: Space) -> str:
     raise NoMDP("it takes no MDP.")
 
 
+def _roles(name: str, kernel: Table) -> tuple[bool, bool]:
+    """Say whether a kernel has an axis of steps, and whether its action comes before its state.
+
+    Only the declared axes count: sizes that happen to agree would fit a game or an ensemble too.
+    """
+    *leading, first, second, target = kernel.named_axes
+    others = {size for size, _ in (first, second, target)}
+    steps = [
+        size and size not in others and (size.lower() in _STEPS or offset == -1)
+        for size, offset in leading
+    ]
+    if (first == target) == (second == target) or not all(steps):
+        raise NotApplicable(
+            f"the axes of {name}, {kernel}, are not plainly (S, A, S) or (A, S, S), alone or "
+            "after an axis of steps named H or T."
+        )
+    return bool(leading), second == target
+
+
 def _tables_on(space: Space, mdp: SparseMDP) -> dict[str, Array]:
     name = _first_kernel(space)
     prefix, axes = name[: name.rfind(".") + 1], space.tables[name].named_axes
-    stepped, by_action = len(axes) == 4, axes[-2] == axes[-1] != axes[-3]
+    stepped, by_action = _roles(name, space.tables[name])
     if stepped and mdp.horizon is None:
         raise NotApplicable("it needs --horizon.")
     if not stepped and len(mdp.layers) > 1:
