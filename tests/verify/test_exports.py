@@ -94,6 +94,7 @@ CASES = {
         "sqrt = np.sqrt(pi); log = power = sqrt**0.5; return at_most(np.pi * log * power, inputs)",
     ),
     "nested": (X, {"x": "2"}, "return {'a': at_most(x, 2), 'b': [equal(x, x), at_least(1, x)]}"),
+    "booleans": (V, {"x": ["0.55", 0]}, "return equal(x > 0.5, x > 0.6)"),
     "norms": (V, {"x": [1, "1/2"]}, "return at_most(np.linalg.norm(x) + x.std(), 1)"),
     "model": (
         "mdp=MDPs(), pi=Policies()",

@@ -70,6 +70,7 @@ def _closing(found: Counterexample) -> str:
         compared, digits = "shown(lhs), shown(rhs)", max(digits, sides.digits)
     lines = [
         "lhs, rhs = sides(inputs)",
+        "lhs, rhs = np.asarray(lhs).item(), np.asarray(rhs).item()  # as Python's own numbers",
         f"if lhs {found.relation} rhs:",
         '    raise SystemExit("The claim holds at these inputs.")',
     ]
@@ -84,7 +85,7 @@ def _closing(found: Counterexample) -> str:
     elif any(side.text == "0" for side in sides.printed()):
         lines += [f"    if abs(x) * 10**{digits} < abs(lhs - rhs):", '        return "0"']
     lines += ["    x = exact(x)"]
-    if not in_floats:
+    if not (in_floats or sides.are_close):
         lines += [
             "    if abs(x.numerator) + x.denominator < 10**40 and len(str(x)) < 40:",
             "        return str(x)",

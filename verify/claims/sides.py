@@ -15,9 +15,11 @@ DIGITS = 10
 MOST_DIGITS = 60
 _LONGEST_EXACT = 30
 _LONGEST_READ = 300_000
+_GREATEST_POWER = 10**15
+"""Of ten. Decimals reach a little further, and exp(exp(50)) much further."""
 
-_DECIMAL = r"-?\d+(?:\.\d*)?(?:e[+-]?\d{1,17})?"
-_BALL = re.compile(rf"\[(?P<middle>{_DECIMAL})? ?\+/- (?P<radius>{_DECIMAL})\]", re.ASCII)
+_DECIMAL = r"-?\d+(?:\.\d*)?(?:e[+-]?\d{1,4000})?"
+_BALL = re.compile(rf"\[(?P<middle>{_DECIMAL})? ?\+/- (?!-)(?P<radius>{_DECIMAL})\]", re.ASCII)
 _PLAIN = re.compile(rf"{_DECIMAL}|-?oo", re.ASCII)
 _FRACTION = re.compile(r"(-?\d+)(?:/(0*[1-9]\d*))?", re.ASCII)
 _RELATIONS = {
@@ -36,6 +38,8 @@ class Enclosure:
 
     low: Decimal
     high: Decimal
+    shift: int = 0
+    """Both are in units of ten to this power."""
 
     def rounded(self, digits: int) -> Decimal:
         """Round to about this many digits, and to none that the enclosure leaves in doubt."""
@@ -48,21 +52,37 @@ class Enclosure:
         return low
 
 
-def enclose(text: str, spare_digits: int = 0) -> Enclosure | None:
-    """Read a stored number; None for any other text."""
+def _shift_of(text: str) -> int:
+    """The power of ten that must be taken out of a number, for a decimal to hold it."""
+    power = re.search(r"\de([+-]?\d{1,4000})", text, re.ASCII)
+    return int(power[1]) if power and abs(int(power[1])) > _GREATEST_POWER else 0
+
+
+def _decimal(text: str, shift: int) -> Decimal:
+    """Read a decimal in units of a power of ten. One that is negligible there keeps its sign."""
+    digits, _, power = text.partition("e")
+    power_left = min(max(int(power or 0) - shift, -2 * _GREATEST_POWER), 2 * _GREATEST_POWER)
+    return Decimal(f"{digits}e{power_left}")
+
+
+def enclose(text: str, beside: str | None = None) -> Enclosure | None:
+    """Read a stored number, so that it compares with one `beside` it; None for any other text."""
     if len(text) > _LONGEST_READ:
         return None
-    context = _context(len(text) + 2 * MOST_DIGITS + spare_digits)
+    beside = text if beside is None else beside[:_LONGEST_READ]
+    # With this many digits, two fractions round alike only if they are equal.
+    context = _context(len(text) + len(beside) + 2 * MOST_DIGITS)
+    shift = max(_shift_of(text), _shift_of(beside))
     if ball := _BALL.fullmatch(text):
-        middle, radius = Decimal(ball["middle"] or 0), Decimal(ball["radius"]).copy_abs()
-        return Enclosure(context.subtract(middle, radius), context.add(middle, radius))
+        middle, radius = (_decimal(ball[part] or "0", shift) for part in ("middle", "radius"))
+        return Enclosure(context.subtract(middle, radius), context.add(middle, radius), shift)
     if fraction := _FRACTION.fullmatch(text):
-        value = context.divide(Decimal(fraction[1]), Decimal(fraction[2] or 1))
+        value = context.divide(_decimal(fraction[1], shift), Decimal(fraction[2] or 1))
     elif _PLAIN.fullmatch(text):
-        value = Decimal(text.replace("oo", "inf"))
+        value = Decimal(text.replace("oo", "inf")) if "oo" in text else _decimal(text, shift)
     else:
         return None
-    return Enclosure(value, value)
+    return Enclosure(value, value, shift)
 
 
 @dataclass(frozen=True)
@@ -78,6 +98,8 @@ def in_digits(number: Enclosure, digits: int) -> Printed:
     """Write a number as a decimal, with an exponent if it is very large or small."""
     value = number.rounded(digits)
     text = format(value, "f" if -5 < value.adjusted() < digits else "e")
+    if number.shift and value:
+        text = f"{format(value, 'e').partition('e')[0]}e{value.adjusted() + number.shift:+}"
     return Printed(text, is_rounded=not number.low == value == number.high)
 
 
@@ -93,8 +115,7 @@ class Sides:
 
     def __init__(self, lhs: str, rhs: str) -> None:
         self._texts = lhs, rhs
-        # With this many digits, two fractions round alike only if they are equal.
-        self._left, self._right = enclose(lhs, len(rhs)), enclose(rhs, len(lhs))
+        self._left, self._right = enclose(lhs, beside=rhs), enclose(rhs, beside=lhs)
         self.gap = self._difference()
         """Around lhs - rhs; None if a side is no number, or the digits leave its sign open."""
 
@@ -107,7 +128,7 @@ class Sides:
         if left.low <= right.high and right.low <= left.high:
             return None
         subtract = _context(MOST_DIGITS).subtract
-        return Enclosure(subtract(left.low, right.high), subtract(left.high, right.low))
+        return Enclosure(subtract(left.low, right.high), subtract(left.high, right.low), left.shift)
 
     def satisfy(self, relation: str) -> bool | None:
         """Whether `lhs relation rhs` is true; None if the stored text does not say."""
@@ -123,11 +144,16 @@ class Sides:
         scale = max(self._left.low.copy_abs(), self._right.low.copy_abs())
         return max(DIGITS, scale.adjusted() - self.gap.low.adjusted() + 3)
 
+    @property
+    def are_close(self) -> bool:
+        return self.digits > DIGITS
+
     def printed(self) -> tuple[Printed, Printed]:
-        """Both sides, with the digits that tell them apart unless there are too many."""
+        """Write both sides. Close ones become decimals, told apart if a line has room for that."""
+        if not (self.are_close and self._left and self._right):
+            return printed(self._texts[0]), printed(self._texts[1])
         digits = self.digits if self.digits <= MOST_DIGITS else DIGITS
-        lhs, rhs = (printed(text, digits) for text in self._texts)
-        return lhs, rhs
+        return in_digits(self._left, digits), in_digits(self._right, digits)
 
     def hidden_gap(self) -> Printed | None:
         """Round lhs - rhs, if the printed sides do not show its sign."""
@@ -140,7 +166,7 @@ class Sides:
         """Round lhs / rhs, if both are positive and finite and it is plainly above 1."""
         if not (self._left and self._right and 0 < self._right.low < self._left.low):
             return None
-        if self._left.low.is_infinite() or self.digits > DIGITS:
+        if self._left.low.is_infinite() or self.are_close or any(map(_shift_of, self._texts)):
             return None
         context = _context(MOST_DIGITS)
         ratio = context.divide(self._left.low, self._right.low)

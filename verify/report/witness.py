@@ -37,6 +37,8 @@ def _violation(found: Counterexample) -> str | None:
     entry = f" at entry {found.entry}" * bool(found.entry)
     if gap := sides.hidden_gap():
         return f"lhs - rhs = {gap} {negation} 0{entry}, with both sides {lhs}".replace("= ≈", "≈ ")
+    if sides.are_close and sides.gap:
+        return f"{lhs} {negation} {rhs}{entry}, a gap of {in_digits(sides.gap, 3)}"
     ratio = sides.ratio()
     return f"{lhs} {negation} {rhs}{entry}" + f", a ratio of {ratio}" * bool(ratio)
 
@@ -102,6 +104,7 @@ def worst_instances(rate: Rate) -> str:
     return "\n".join(
         f"The worst instance at {rate.variable} = {', '.join(shared)}\n{indent(instance, '  ')}"
         for instance, shared in points.items()
+        if instance
     )
 
 

@@ -1,6 +1,7 @@
 """What is printed from stored numbers, which may be long, close together, or edited."""
 
 from fractions import Fraction
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -39,6 +40,7 @@ def test_printed_sides_keep_their_order_or_give_way_to_the_gap(lhs, step, places
         ("[+/- 1e-70]", "≈0"),
         ("7" * 5000, "≈7.777777778e+4999"),
         ("1/" + "3" * 5000, "≈3e-5000"),
+        (f"[2.73726593915e+{10**22} +/- 1e+{10**22 - 11}]", f"≈2.737265939e+{10**22}"),
         ("-oo", "-oo"),
         ("hello", "hello"),
     ],
@@ -62,6 +64,15 @@ def test_no_violation_is_printed_that_the_stored_sides_do_not_show(found):
     for text in (witness.as_text(found), witness.as_latex(found), witness.as_sentence(found)):
         assert "show no violation" in text
         assert not any(word in text for word in (" > ", "≠", r"\ne ", "false", "checked exactly"))
+
+
+def test_numbers_beyond_the_range_of_decimals_keep_their_order():
+    far = 10**22
+    rising = [f"-2e+{far}", "-1/3", f"-1e-{far}", "0", f"1e-{far + 1}", f"1e-{far}", "7"]
+    rising += [f"9.5e+{far - 1}", f"1e+{far}", f"1e+{2 * far}", "oo"]
+    for lesser, greater in combinations(rising, 2):
+        assert Sides(lesser, greater).satisfy("<")
+        assert " > " in witness.as_lines(stored(greater, lesser))
 
 
 def test_a_hypothesis_is_printed_as_true_only_if_its_numbers_allow():
@@ -122,9 +133,13 @@ def test_every_kind_of_result_shows_its_instance_or_scope(tmp_path):
         text: Result(**{"id": f"a/b{k}", "verdict": "refuted", "evidence": "."} | fields)
         for k, (text, fields) in enumerate(kinds.items())
     }
-    render(Run(format=1, seed=0, effort="quick", claims=list(results.values())), tmp_path)
-    markdown = "".join(file.read_text("utf-8") for file in (tmp_path / "evidence").rglob("*.md"))
-    page = (tmp_path / "index.html").read_text("utf-8")
+    files = render(Run(format=1, seed=0, effort="quick", claims=list(results.values())), tmp_path)
+    markdown = "".join(text for name, text in files.items() if name.startswith("evidence/"))
     for text, result in results.items():
-        for view in (display.as_text(result), display.as_html(result), markdown, page):
+        for view in (
+            display.as_text(result),
+            display.as_html(result),
+            markdown,
+            files["index.html"],
+        ):
             assert text in view

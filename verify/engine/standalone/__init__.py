@@ -59,7 +59,7 @@ def with_program(claim: SearchedClaim, witness: Witness, found: Counterexample) 
         except NoProgram as obstacle:
             obstacles[means] = str(obstacle)
         except (Exception, Inadmissible) as error:
-            obstacles[means] = f"it raises {type(error).__name__}"
+            obstacles[means] = f"it stops with {type(error).__name__}"
         else:
             return candidate
     reasons = (f"{means}, {why}" if len(obstacles) > 1 else why for means, why in obstacles.items())

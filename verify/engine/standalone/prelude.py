@@ -40,20 +40,17 @@ def pinv(matrix):  # Greville's method, a column at a time
 def rank(matrix):
     return int(np.trace(pinv(matrix) @ exact(matrix)))
 
-def worst_residual(design, targets, in_ball):  # max_y min_w |design w - y|, over all vertices
-    signed = exact(np.vstack([design, design])) * np.repeat([[1], [-1]], len(design), axis=0)
-    ones = np.ones((len(signed), 1), dtype=int)
-    rows = np.block([[signed, ones], [-signed, 0 * ones]] if in_ball else [[signed, ones]])
-    y = exact(list(set(map(tuple, targets)))).T
-    right = np.vstack([y, -y, -np.ones((len(rows) - 2 * len(y), len(y.T)), dtype=int)])
-    least = np.full(len(y.T), abs(y).max(), dtype=object)
-    for basis in map(list, itertools.combinations(range(len(rows)), rows.shape[1])):
-        if det(rows[basis]):
-            vertices = solve(rows[basis], right[basis])
-            for k, vertex in enumerate(vertices.T):
-                if 0 <= vertex[-1] < least[k] and np.all(rows @ vertex >= right[:, k]):
-                    least[k] = vertex[-1]
-    return least.max()
+def worst_residual(design, targets, in_ball):  # max_y min_w |design w - y|, by Fourier-Motzkin
+    x, y = exact(design), exact(list(set(map(tuple, targets)))).T
+    one = exact(np.ones((len(x), 1), dtype=int))
+    ball = [[x, 0 * one, 0 * y - 1], [-x, 0 * one, 0 * y - 1]]
+    rows = np.block([[x, one, y], [-x, one, -y], *ball * in_ball])  # a w + b residual >= c
+    for _ in x.T:
+        up, down = (rows[sign * rows[:, 0] > 0] for sign in (1, -1))
+        sums = (up / up[:, :1])[:, None] - down / down[:, :1]
+        kept = [*rows[rows[:, 0] == 0], *sums.reshape(-1, rows.shape[1])]
+        rows = np.array(list({tuple(row[1:]) for row in kept}), dtype=object)
+    return max(row[1:].max() / row[0] for row in rows if row[0])
 
 def eigvalsh(matrix):  # by bisection on the number of negative pivots
     m, found = exact(np.tril(matrix) + np.tril(matrix, -1).T), []
@@ -218,6 +215,7 @@ _DEFINITIONS = {
     re.findall(r"def (\w+)", text)[0]: text.strip()
     for text in "".join((_ELEMENTARY, _NORMAL_LAW, _LINEAR_ALGEBRA, _DOMAINS)).split("\n\n")
 }
+_IMPORT = re.compile(r"^import (\w+)\n+", re.MULTILINE)
 _USE = re.compile(rf"(?<![\w.])(?:{'|'.join(_DEFINITIONS)})(?=\(|\n?def )|(?<=@)entrywise")
 
 
@@ -245,6 +243,7 @@ def with_prelude(body: str, digits: int) -> str:
     if any("DIGITS" in part for part in parts):
         setting = f"DIGITS = {digits}  # to which irrational numbers are computed"
         parts = [part.replace("DIGITS", free("DIGITS")) for part in (setting, *parts)]
-    text = "\n\n\n".join([*parts, re.sub(rf"{_MARK}(\w+)", lambda use: free(use[1]), body.strip())])
-    modules = [name for name in ("decimal", "functools", "itertools", "math") if f"{name}." in text]
-    return "".join(f"import {name}\n" for name in modules) + text
+    named = re.sub(rf"{_MARK}(\w+)", lambda use: free(use[1]), body)
+    text = "\n\n\n".join([*parts, _IMPORT.sub("", named).strip()])
+    modules = {name for name in ("decimal", "functools", "itertools", "math") if f"{name}." in text}
+    return "".join(f"import {name}\n" for name in sorted({*modules, *_IMPORT.findall(body)})) + text

@@ -52,6 +52,8 @@ class Steps:
         return self._shared(Step(form, operands, level, whole=whole and "Fraction" not in form))
 
     def call(self, name: str, *operands: Step) -> Step:
+        if provided(name) == name and name not in ("abs", "max", "min"):
+            return self.impossible(f"it calls `{name}`, which a script cannot compute")
         if name in ("max", "min"):
             first, second = operands
             if first is second or (first.form.startswith(name) and second in first.operands):

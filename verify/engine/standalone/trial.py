@@ -90,9 +90,8 @@ def _run(text: str) -> tuple[dict[str, Any], str]:
     return variables, output.getvalue()
 
 
-def _is_near(computed: Any, certified: Exact | float, violation: Violation) -> bool:
+def _is_near(computed: Fraction | float, certified: Exact | float, violation: Violation) -> bool:
     """A finite float is never near, since the program must not round."""
-    computed = np.asarray(computed, dtype=object).item()
     if isinstance(computed, float) or isinstance(certified, float):
         return (
             isinstance(computed, float) and isinstance(certified, float) and computed == certified
