@@ -19,8 +19,8 @@ def test_every_table_has_the_scope_beside_proved(result, paper, written, capsys,
     row = capsys.readouterr().out.splitlines()[1]
     assert ("proved" in row, row.endswith(scope)) == (True, True)
     folder = written(run)
-    assert f"| ∎ proved, {scope} |" in (folder / "README.md").read_text()
-    assert f"∎ proved, {scope}" in (folder / "evidence/p__lemma-1.md").read_text()
+    assert f"| ∎ proved ({scope}) |" in (folder / "README.md").read_text()
+    assert f"∎ proved ({scope})" in (folder / "evidence/p__lemma-1.md").read_text()
     heading = (folder / "index.html").read_text().partition('id="p__lemma-1"')[2]
     assert scope in heading.partition("</summary>")[0]
 
