@@ -22,14 +22,9 @@ def headline(result: Result) -> str:
     return f"{result.id}: {result.verdict}{_qualifiers(result)}"
 
 
-def sampled_instance(tail: Tail, domain: Mapping[str, str]) -> str:
-    """List the inputs at which a sampled claim was tested, and how often it failed there."""
-    heading = (
-        f"On the worst instance found, it failed in {tail.failures:,} of {tail.draws:,} draws; "
-        f"it may fail with probability {tail.allowed:.4g}"
-    )
-    lines = section(heading, tail.inputs)[1:] + mdp_lines(tail.inputs, domain)
-    return "\n".join(lines)
+def _sampled_instance(tail: Tail, domain: Mapping[str, str]) -> str:
+    lines = section("The worst instance found", tail.inputs) + mdp_lines(tail.inputs, domain)
+    return "\n".join(lines).strip()
 
 
 def _constant(constant: OpenConstant) -> str:
@@ -56,7 +51,7 @@ def _details(result: Result) -> list[str]:
     if result.rate is not None:
         parts += [*map(_table, measured(result)), worst_instances(result.rate)]
     if result.tail is not None:
-        parts.append(sampled_instance(result.tail, result.domain))
+        parts.append(_sampled_instance(result.tail, result.domain))
     parts += map(_table, result.tables)
     if result.counterexample is not None:
         parts.append(as_lines(result.counterexample))
