@@ -170,7 +170,7 @@ def test_every_export_shows_the_violation(refute, name):
     assert_true_as_printed(*line.groups(), found)
 
     display = re.search(r"\\\[ (.*)\. \\\]", witness.as_latex(found), re.S)[1]
-    display = re.sub(r"\\(begin|end)\{array\}(\{r\})?", "", display)
+    display = re.sub(r"\\(begin|end)\{array\}(\[b\]\{r\})?", "", display)
     assert_true_as_printed(*(x.strip() for x in re.split(r">|\\ge|\\ne", display)), found)
 
     text = witness.as_lines(found)

@@ -17,7 +17,10 @@ _WIDEST = 62
 
 
 def _typewritten(text: str) -> str:
-    return rf"\texttt{{{latex_text(text)}}}"
+    escaped = latex_text(text)
+    if len(text) > _WIDEST - 10:  # a long id has no space at which to break
+        escaped = escaped.replace("/", r"/\allowbreak{}")
+    return rf"\texttt{{{escaped}}}"
 
 
 def _symbol(name: str) -> str:
@@ -76,7 +79,9 @@ def _outcome(found: Counterexample) -> tuple[str, str]:
     words = "the two are" + ", to the digits shown," * (lhs.is_rounded or rhs.is_rounded)
     text = f"{_number(lhs)} {negation} {_number(rhs)}"
     if len(lhs.text + rhs.text) > _WIDEST - 10:
-        text = rf"\begin{{array}}{{r}}{_number(lhs)} \\ {{}} {negation} {_number(rhs)}\end{{array}}"
+        text = (
+            rf"\begin{{array}}[b]{{r}}{_number(lhs)} \\ {{}} {negation} {_number(rhs)}\end{{array}}"
+        )
     return words, text
 
 
