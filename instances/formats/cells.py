@@ -15,12 +15,12 @@ from instances.sparse.model import ENDED
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) */ *(0*[1-9]\d*)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0+", re.ASCII)
-_MISSING = frozenset(("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>"))
+_WHOLE_WITH_POINT = re.compile(r"-?\d{1,40}\.(0+|\d{1,40}[eE][+-]\d\d)", re.ASCII)
+_MISSING = frozenset(("", "NA", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "<NA>"))
 """As R, pandas, NumPy and spreadsheets write an empty cell."""
 _FAILED_FORMULA = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
-_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "f", "no", "n", "0", "0.0"), False
+_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "0"), False
 )
 
 
@@ -88,10 +88,18 @@ def whole(text: str) -> int:
     return int(number.p)
 
 
+def _without_point(text: str) -> str:
+    """Return 7 for 7.0, and for 7.000000000000000000e+00 as NumPy writes it."""
+    if not _WHOLE_WITH_POINT.fullmatch(text):
+        return text
+    number, denominator = Decimal(text).as_integer_ratio()
+    return str(number) if denominator == 1 else text
+
+
 def flag(text: str) -> bool:
     if is_blank(text):
         return False
-    if (word := _plain(text).lower()) not in _FLAGS:
+    if (word := _without_point(_plain(text)).lower()) not in _FLAGS:
         raise InvalidInput(f"is {text.strip()!r:.40}, not true or false")
     return _FLAGS[word]
 
@@ -108,8 +116,7 @@ def name_or_blank(text: str) -> str:
         raise InvalidInput(f"is {tidy}, a formula that failed")
     if tidy == ENDED:
         raise InvalidInput(f"is {ENDED!r}, a name that is kept for episodes that have ended")
-    number = _WHOLE_WITH_POINT.fullmatch(tidy)
-    return number[1] if number else tidy
+    return _without_point(tidy)
 
 
 def name(text: str) -> str:

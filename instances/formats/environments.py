@@ -1,5 +1,6 @@
 """Gymnasium environments that list their transitions, as the toy-text ones do."""
 
+import inspect
 import json
 import warnings
 from dataclasses import replace
@@ -11,10 +12,14 @@ from instances.formats.sheets import sheet_of
 from instances.formats.transitions import REQUIRED, mdp_of_sheet, start_law
 from instances.sparse.model import SparseMDP
 
+_WORDS = {"none": None, "null": None} | {
+    word: word in ("true", "yes", "on") for word in ("true", "yes", "on", "false", "no", "off")
+}
+
 
 def _option(text: str) -> Any:
     try:
-        return json.loads(text.lower() if text in ("True", "False") else text)
+        return _WORDS[word] if (word := text.strip().lower()) in _WORDS else json.loads(text)
     except ValueError:
         return text
 
@@ -26,11 +31,16 @@ def _make(source: str) -> Any:
         raise InvalidInput(f"{source} needs Gymnasium: pip install 'rlverify[gym]'.") from error
     name, _, query = source[len("gym:") :].partition("?")
     try:
-        options = {key: _option(text) for key, text in parse_qsl(query, strict_parsing=bool(query))}
+        typed = parse_qsl(query, keep_blank_values=True, strict_parsing=bool(query))
+        options = {key: _option(text) for key, text in typed}
         with warnings.catch_warnings(action="ignore"):
-            return gymnasium.make(name, **options)
+            made = gymnasium.make(name, **options)
     except Exception as error:  # an environment's constructor may raise anything
         raise InvalidInput(f"Cannot make {source}: {type(error).__name__}: {error}") from error
+    for key, parameter in inspect.signature(type(made.unwrapped)).parameters.items():
+        if isinstance(parameter.default, bool) and options.get(key, True) not in (True, False):
+            raise InvalidInput(f"{source}: {key} is true or false, not {options[key]!r:.40}.")
+    return made
 
 
 def read_environment(source: str) -> tuple[SparseMDP, int | None]:
@@ -39,6 +49,9 @@ def read_environment(source: str) -> tuple[SparseMDP, int | None]:
         environment, limit = wrapped.unwrapped, wrapped.spec.max_episode_steps
     if not isinstance(getattr(environment, "P", None), dict):
         raise InvalidInput(f"{source} has no table of transitions P, so it cannot be read.")
+    with _make(source) as again:
+        if again.unwrapped.P != environment.P:
+            raise InvalidInput(f"{source} is drawn anew each time; fix it, as with desc=[...].")
     if getattr(environment, "fickle_passenger", False):
         raise InvalidInput(f"{source}: the table P leaves out the fickle passenger.")
     records, places = [], []

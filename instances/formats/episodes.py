@@ -16,7 +16,10 @@ from instances.transitions import TransitionData
 
 @dataclass(frozen=True, eq=False)
 class Episodes:
-    """An episode that terminates early stays in the last state, and takes the first action."""
+    """An episode that terminates early stays in the last state, and takes the first action.
+
+    A log without a horizon is `pooled`: each of its transitions is a row of one step.
+    """
 
     source: str
     state_names: Sequence[str]
@@ -33,6 +36,17 @@ class Episodes:
     mismatch: str | None = None
     """The first thing in it that its MDP cannot produce."""
     notices: list[str] = field(default_factory=list)
+    targets: Array = None
+    """(n, H): the state that each step led to, or -1 where the log does not say."""
+    known: Array = None
+    """(n, H): false after an episode was cut off, where the other tables hold filler."""
+    pooled: bool = False
+
+    def __post_init__(self) -> None:
+        if self.known is None:
+            vars(self)["known"] = np.ones(self.states.shape, dtype=bool)
+        if self.targets is None:
+            vars(self)["targets"] = np.roll(self.states, -1, axis=1)
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -49,15 +63,20 @@ class Episodes:
     def visits(self) -> Array:
         """(H, S, A)."""
         check_limit(self.source, math.prod(self.shape), "pairs over all steps", MAX_DENSE_ENTRIES)
-        return Log(self.states, self.actions, self.shape).visits()
+        table = np.zeros(self.shape, dtype=int)
+        np.add.at(table, (np.arange(self.shape[0]), self.states, self.actions), self.known)
+        return table
 
     def visits_in(self, mdp: SparseMDP) -> Steps:
         """The same on the pairs of the MDP that it was read with, however large that is."""
-        layers = [mdp.layer(h) for h in range(self.shape[0])]
         return [
-            np.bincount(layer.find(states, actions), minlength=len(layer.states))
-            for layer, states, actions in zip(layers, self.states.T, self.actions.T, strict=True)
+            np.bincount(self.pairs_in(mdp, h), minlength=len(mdp.layer(h).states))
+            for h in range(self.shape[0])
         ]
+
+    def pairs_in(self, mdp: SparseMDP, h: int) -> Array:
+        """Return the MDP's pair for each episode that is known at step h."""
+        return mdp.layer(h).find(self.states[:, h], self.actions[:, h])[self.known[:, h]]
 
     def outcome_data(self) -> OutcomeData:
         log, rows = self._distinct()
@@ -65,9 +84,15 @@ class Episodes:
         return OutcomeData(log, np.bincount(rows, outcomes) / log.counts)
 
     def process_data(self) -> ProcessData:
-        log, rows = self._distinct()
+        """Return the whole episodes with their step rewards; a notice counts the others."""
+        (log, rows), whole = self._distinct(), self.known[:, -1]
         totals = np.zeros(log.states.shape)
-        np.add.at(totals, rows, self._needed(self.rewards, "a column reward"))
+        np.add.at(totals, rows, self.step_rewards()[whole])
+        if not whole.all():
+            self.notices.append(
+                f"This learner needs whole episodes, so the {(~whole).sum():,} that were cut off "
+                "are left out, which favours those that end early."
+            )
         return ProcessData(log, totals / log.counts[:, None])
 
     def preference_data(self) -> PreferenceData:
@@ -83,10 +108,14 @@ class Episodes:
         check_limit(self.source, H * S * A * S, "entries in a table H S A S", MAX_DENSE_ENTRIES)
         counts, totals = np.zeros((H, S, A, S), dtype=int), np.zeros(self.shape)
         pairs = (np.arange(H), self.states, self.actions)
-        np.add.at(counts, (*pairs, np.roll(self.states, -1, axis=1)), 1)
-        np.add.at(totals, pairs, self._needed(self.rewards, "a column reward"))
+        complete = self.known & ((self.targets >= 0) | (pairs[0] == H - 1))
+        np.add.at(counts, (*pairs, self.targets), complete)
+        np.add.at(totals, pairs, self.step_rewards() * complete)
         start = np.bincount(self.states[:, 0], minlength=S) / len(self)
         return TransitionData(features, counts, totals / counts.sum(axis=-1).clip(min=1), start)
+
+    def step_rewards(self) -> Array:
+        return self._needed(self.rewards, "a column reward")
 
     def _needed(self, labels: Array, columns: str) -> Array:
         if labels is None:
@@ -94,8 +123,10 @@ class Episodes:
         return labels
 
     def _distinct(self) -> tuple[Log, Array]:
-        """The distinct trajectories, and which of them each episode is."""
-        pairs = self.states * self.shape[2] + self.actions
+        """The distinct trajectories, and which of them each whole episode is."""
+        pairs = (self.states * self.shape[2] + self.actions)[self.known[:, -1]]
+        if self.pooled or not len(pairs):
+            raise InvalidInput(f"This learner needs whole episodes, which {self.source} lacks.")
         distinct, rows, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
         states, actions = np.divmod(distinct, self.shape[2])
         return Log(states, actions, self.shape, counts), rows

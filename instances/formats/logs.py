@@ -1,154 +1,161 @@
-"""CSV logs of trajectories: a row for each step, with outcomes, step rewards or preferences."""
+"""Logs of trajectories: a row for each step, with outcomes, step rewards or preferences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
-from instances.formats import cells
+from instances.formats import buffers, cells
+from instances.formats.autoresets import without_resets
 from instances.formats.episodes import Episodes
+from instances.formats.layouts import Layout, into_episodes
 from instances.formats.mismatches import can_terminate, first_mismatch
-from instances.formats.sheets import Sheet, read_sheet
+from instances.formats.sheets import ENDS, Column, Sheet, read_sheet
 from instances.formats.tables import indices_in
+from instances.formats.vocabulary import Vocabulary
 from instances.limits import MAX_STEP_PAIRS, check_limit
 from instances.sparse.model import ENDED, SparseMDP
 
-_STRUCTURE = ("episode", "step", "next_state", "terminated", "truncated")
-_LABELS = ("reward", "outcome", "pair", "preferred")
-
-
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """How a sheet's rows make up episodes."""
-
-    sheet: Sheet
-    rows: Array
-    """The sheet's rows, by episode and then by step."""
-    firsts: Array
-    """Where each episode begins among them."""
-
-    @property
-    def lengths(self) -> Array:
-        return np.diff(self.firsts, append=len(self.rows))
-
-    @property
-    def lasts(self) -> Array:
-        return self.firsts + self.lengths - 1
-
-    @property
-    def steps(self) -> Array:
-        return np.arange(len(self.rows)) - np.repeat(self.firsts, self.lengths)
-
-    @property
-    def inner(self) -> Array:
-        """Whether the next row belongs to the same episode."""
-        return np.append(self.steps[1:] > 0, False)
-
-    def refuse_any(self, wrong: Array, cause: str, among: Array = slice(None)) -> None:
-        if wrong.any():
-            raise self.sheet.error(self.rows[among][wrong.argmax()], cause)
-
-    def label(self, column: str, values: Array) -> Array:
-        """The one value that an episode's rows give; they may also be blank."""
-        values = values[self.rows]
-        labels = np.fmax.reduceat(values, self.firsts)
-        self.refuse_any(np.isnan(labels), f"this episode has no {column}", self.lasts)
-        cause = f"{column} differs within this episode; repeat it on each row, or give it once"
-        self.refuse_any(values < np.repeat(labels, self.lengths), cause)
-        return labels
+_ORDER = ("episode", "step", "is_first", "is_last")
+_OPTIONAL = (*_ORDER, *ENDS, "env", "next_state", "reward", "cost", "outcome", "pair", "preferred")
 
 
 def read_log(
-    file: str | Path, mdp: SparseMDP | None = None, *, horizon: int | None = None
+    file: str | Path,
+    mdp: SparseMDP | None = None,
+    *,
+    horizon: int | None = None,
+    pooled: bool = False,
+    rename: str | None = None,
+    autoreset: str | None = None,
 ) -> Episodes:
-    """With an MDP, in its names and to its horizon; else by default to the longest episode's."""
+    """Read the episodes in a CSV or .npz file, a Minari dataset's folder, or `minari:ID`.
+
+    With an MDP they are in its names and to its horizon; else by default to the longest episode's.
+    With `pooled`, or an MDP that has no horizon, they are single transitions. `rename` is as for
+    `read_mdp`. `autoreset` is "next-step", "same-step" or "disabled", and by default is inferred.
+    """
     if horizon is not None and horizon < 1:
         raise InvalidInput(f"The horizon is a whole number from 1, not {horizon}.")
-    sheet = read_sheet(Path(file), ("state", "action"), _STRUCTURE + _LABELS)
-    state_names, states = sheet.names("state", mdp.states if mdp else ())
-    action_names, actions = sheet.names("action", blanks=True)
     if mdp is not None:
-        horizon, action_names = mdp.shape[0], list(mdp.actions)
-        actions = indices_in(mdp, sheet, "action", blanks=True)
-    whole = _layout(sheet)
-    _check_continuity(whole, state_names, states, actions)
+        horizon, pooled = mdp.horizon, mdp.horizon is None
+    sheet = _sheet(Path(file), Vocabulary(rename))
+    sheet.refuse_unknown_ends(by_any_name=pooled)
+    names, states = sheet.names("state", mdp.states if mdp else ())
+    targets = np.full(len(sheet), -1)
+    if "next_state" in sheet:
+        names, targets = sheet.names("next_state", names, blanks=True)
+    action_names, actions = _actions(sheet, mdp)
+    envs = sheet.names("env")[1] if "env" in sheet else np.zeros(len(sheet), dtype=int)
+    rows, targets = without_resets(sheet, envs, states, actions, targets, autoreset)
+    if pooled and "next_state" in sheet and (actions >= 0).all():
+        whole = Layout(sheet, rows, np.arange(len(rows)))
+    else:
+        whole = into_episodes(sheet, rows, envs)
+    targets = _continued(whole, states, actions, targets)
     acting = actions[whole.rows] >= 0
-    layout = _Layout(sheet, whole.rows[acting], np.cumsum(acting)[whole.firsts] - 1)
+    layout = Layout(sheet, whole.rows[acting], np.cumsum(acting)[whole.firsts] - 1)
+    H = 1 if pooled else horizon or int(layout.lengths.max())
     if mdp is not None:
-        _check_pairs(layout, mdp, state_names, states, actions)
-    H = int(layout.lengths.max()) if horizon is None else horizon
+        _check_pairs(layout, mdp, names, states, actions)
+    ended = _ended(whole, layout, None if pooled else H, mdp, states, actions)
+    rewards = np.zeros(len(sheet))
+    if sheet.payment:
+        rewards[layout.rows] = _rewards(whole, acting, sheet.payment)
+        _doubt_rewards(layout, states, actions, rewards)
+    stops = np.zeros(len(sheet), dtype=bool)
+    stops[layout.rows[layout.lasts[ended]]] = True
+    if pooled:
+        layout = Layout(sheet, layout.rows, np.arange(len(layout.rows)))
     check_limit(file, len(layout.firsts) * H, "steps, with those after an end", MAX_STEP_PAIRS)
-    _check_lengths(whole, layout, H, mdp, states, actions)
-    if mdp is None and (layout.lengths < H).any():
-        state_names.append(ENDED)
-    kept = layout.steps < H
-    cell = np.repeat(np.arange(len(layout.firsts)), layout.lengths)[kept], layout.steps[kept]
-
-    def padded(values: Array, filler: float) -> Array:
-        table = np.full((len(layout.firsts), H), filler)
-        table[cell] = values[kept]
-        return table
-
+    # Each episode's row at each step. Past its end, the last one stands in.
+    grid = layout.rows[np.minimum(layout.firsts[:, None] + np.arange(H), layout.lasts[:, None])]
+    inside = np.arange(H) < layout.lengths[:, None]
+    matters = pooled | (np.arange(H) < H - 1)
+    after, onward = ~inside & stops[grid], inside & matters & ~stops[grid]
+    names, index = _kept_names(names, mdp, states[grid], targets[grid][onward])
+    if mdp is None and (stops[grid] & matters).any():
+        names.append(ENDED)
     episodes = Episodes(
         str(file),
-        state_names,
+        names,
         action_names,
-        padded(states[layout.rows], len(state_names) - 1),
-        padded(actions[layout.rows], 0),
-        padded(_rewards(whole, acting), 0.0) if "reward" in sheet else None,
-        _outcomes(whole),
-        _comparisons(whole),
+        np.where(after, len(names) - 1, index[states[grid]]),
+        np.where(after, 0, actions[grid]),
+        rewards[grid] * inside if sheet.payment else None,
+        None if pooled else _outcomes(whole),
+        None if pooled else _comparisons(whole),
         notices=sheet.notices,
+        targets=np.select(
+            [onward, stops[grid] & matters], [index[targets[grid]], len(names) - 1], -1
+        ),
+        known=inside | after,
+        pooled=pooled,
     )
     if mdp is None or not (found := first_mismatch(mdp, episodes)):
         return episodes
     episode, h, cause = found
-    row = layout.rows[min(layout.firsts[episode] + h, layout.lasts[episode])]
-    mismatch = str(sheet.error(row, cause))
+    mismatch = str(sheet.error(grid[episode, h], cause))
     return replace(episodes, mismatch=mismatch, notices=[*sheet.notices, mismatch])
 
 
-def _layout(sheet: Sheet) -> _Layout:
-    steps = sheet.steps() if "step" in sheet else None
-    if "episode" in sheet:
-        episodes = sheet.names("episode")[1]
-    elif steps is not None:
-        episodes = np.cumsum(steps == 0)
-    elif "terminated" in sheet or "truncated" in sheet:
-        over = sheet.flags("terminated") | sheet.flags("truncated")
-        episodes = np.cumsum(over) - over
-    else:
-        raise InvalidInput(f"{sheet.source} has no column episode, to say where one ends.")
-    if "pair" in sheet:
-        episodes = sheet.names("pair")[1] * (episodes.max() + 1) + episodes
-    rows = np.lexsort((episodes,) if steps is None else (steps, episodes))
-    layout = _Layout(sheet, rows, np.flatnonzero(np.diff(episodes[rows], prepend=-1)))
-    if steps is None:
-        cause = "this episode's rows are not together, so the log needs a column step"
-        layout.refuse_any((np.diff(rows, prepend=0) != 1) & (layout.steps > 0), cause)
-    else:
-        cause = "a step of this episode is missing or repeated"
-        layout.refuse_any(steps[rows] != layout.steps, cause)
-    return layout
+def _sheet(file: Path, vocabulary: Vocabulary) -> Sheet:
+    if buffers.is_minari(file):
+        return buffers.read_minari(file)
+    if file.suffix.lower() == ".npz":
+        return buffers.read_buffer(file, ("state", "action", *_OPTIONAL), vocabulary)
+    return read_sheet(file, ("state", "action"), _OPTIONAL, vocabulary=vocabulary)
 
 
-def _check_continuity(layout: _Layout, names: list[str], states: Array, actions: Array) -> None:
-    """A last row without an action is the state in which the episode ended."""
-    sheet, rows, inner = layout.sheet, layout.rows, layout.inner
+def _actions(sheet: Sheet, mdp: SparseMDP | None) -> tuple[list[str], Array]:
+    """Return the names, and each row's action: -1 where the row only shows the final state."""
+    names, actions = sheet.names("action", blanks=True)
+    if (last := sheet.flags("is_last") & (actions >= 0)).any():  # as in RLDS, whose action is void
+        paid = sheet.read(sheet.payment, cells.float_or_blank, float) if sheet.payment else 0
+        sheet.refuse_any(
+            last & (np.nan_to_num(paid) != 0),
+            "is_last marks a final state, but this row has a reward; if its action was taken, "
+            "give --rename is_last=done",
+        )
+        blanked = Column.of(np.array([*names, ""])[np.where(last, -1, actions)])
+        sheet.notices.append(f"{sheet.source}: as in RLDS, a row with is_last takes no action.")
+        sheet = replace(sheet, columns={**sheet.columns, "action": blanked})
+        names, actions = sheet.names("action", blanks=True)
+    if mdp is None:
+        return names, actions
+    return list(mdp.actions), indices_in(mdp, sheet, "action", blanks=True)
+
+
+def _continued(layout: Layout, states: Array, actions: Array, targets: Array) -> Array:
+    """Check that each episode runs on from row to row, and return the state that each leads to.
+
+    A last row without an action is the state in which the episode ended.
+    """
+    rows, inner = layout.rows, layout.inner
     layout.refuse_any((actions[rows] < 0) & (inner | (layout.steps == 0)), "action is empty")
-    goes_on = inner & (np.roll(actions[rows], -1) >= 0)
-    over = sheet.flags("terminated") | sheet.flags("truncated")
+    goes_on, over = inner & (np.roll(actions[rows], -1) >= 0), np.logical_or(*layout.sheet.ends)
     layout.refuse_any(over[rows] & goes_on, "the episode ends here, but has further steps")
-    if "next_state" in sheet:
-        targets = sheet.names("next_state", names, blanks=True)[1][rows]
-        differs = inner & (targets >= 0) & (targets != np.roll(states[rows], -1))
-        layout.refuse_any(differs, "next_state is not the state of this episode's next row")
+    following, targets = np.roll(states[rows], -1), targets.copy()
+    differs = inner & (targets[rows] >= 0) & (targets[rows] != following)
+    layout.refuse_any(differs, "next_state is not the state of this episode's next row")
+    targets[rows[inner]] = following[inner]
+    return targets
+
+
+def _kept_names(
+    names: list[str], mdp: SparseMDP | None, states: Array, targets: Array
+) -> tuple[list[str], Array]:
+    """Drop the states that only close an episode. Return the rest, and each old one's index."""
+    kept = np.arange(len(mdp.states)) if mdp else np.union1d(states, targets[targets >= 0])
+    index = np.full(len(names) + 1, -1)
+    index[kept] = np.arange(len(kept))
+    return [names[state] for state in kept], index
 
 
 def _check_pairs(
-    layout: _Layout, mdp: SparseMDP, names: list[str], states: Array, actions: Array
+    layout: Layout, mdp: SparseMDP, names: list[str], states: Array, actions: Array
 ) -> None:
     rows, steps = layout.rows, layout.steps.clip(max=len(mdp.layers) - 1)
     unknown = np.zeros(len(states), dtype=bool)
@@ -157,46 +164,79 @@ def _check_pairs(
         unknown, lambda row: f"{mdp.source} has no state {names[states[row]]!r}"
     )
     for h, layer in enumerate(mdp.layers):
-        now = np.flatnonzero((steps == h) & (layout.steps < mdp.shape[0]))
+        now = np.flatnonzero((steps == h) & (layout.steps < (mdp.horizon or np.inf)))
         missing = layer.find(states[rows[now]], actions[rows[now]]) < 0
         layout.refuse_any(missing, f"in {mdp.source} this state does not have this action", now)
-    del names[len(mdp.states) :]  # states that only close an episode
 
 
-def _check_lengths(
-    whole: _Layout, layout: _Layout, H: int, mdp: SparseMDP | None, states: Array, actions: Array
-) -> None:
-    """Only an episode that terminated may be short: a time-out hides what would have followed."""
+def _ended(
+    whole: Layout,
+    layout: Layout,
+    H: int | None,
+    mdp: SparseMDP | None,
+    states: Array,
+    actions: Array,
+) -> Array:
+    """Return whether each episode terminated before the horizon. Other short ones were cut off."""
     sheet, lengths, lasts = layout.sheet, layout.lengths, layout.lasts
-    if (lengths > H).any():
-        if "outcome" in sheet or "preferred" in sheet:
-            cause = f"this episode is longer than the horizon {H}, and its label is for all of it"
-            layout.refuse_any(lengths > H, cause, lasts)
-        sheet.notices.append(f"{sheet.source}: only the first {H} steps of an episode are used.")
-    terminated, truncated = (
-        np.logical_or.reduceat(sheet.flags(column)[whole.rows], whole.firsts)
-        for column in ("terminated", "truncated")
-    )
-    short = lengths < H
-    stopped = short & ~terminated & (truncated | ("terminated" in sheet))
-    cause = f"this episode stops before the horizon {H} without terminating; a time-out is no end"
-    layout.refuse_any(stopped, f"{cause}, so remove the episode or lower --horizon", lasts)
-    final = layout.rows[lasts]
+    ended, truncated = map(whole.anywhere, sheet.ends)
+    flags = {name for name in ENDS if name in sheet}
+    if H is None and ended.any() and not flags & {"terminated", "truncated"}:
+        doubt = "each done is read as an end; if some are time-outs, mark them truncated"
+        sheet.notices.append(f"{sheet.source}: {doubt}.")
+    if H is not None:
+        short, labelled = lengths < H, "outcome" in sheet or "preferred" in sheet
+        cause = f"this episode is longer than the horizon {H}, and its label is for all of it"
+        layout.refuse_any((lengths > H) & labelled, cause, lasts)
+        if (lengths > H).any():
+            sheet.notices.append(
+                f"{sheet.source}: only the first {H} steps of an episode are used."
+            )
+        if mdp is None and not flags:
+            cause = f"this episode has fewer than {H} steps; say in a column terminated whether it"
+            layout.refuse_any(short, f"{cause} ended", lasts)
+        if flags <= {"truncated"} and any(name in sheet for name in _ORDER):
+            ended = ~truncated
+        cut, ended = short & ~ended, short & ended
+        cause = f"this episode stops before the horizon {H} without terminating; a time-out is no"
+        advice = "end, and its label is not for a whole episode, so remove it or lower --horizon"
+        layout.refuse_any(cut & labelled, f"{cause} {advice}", lasts)
+        if cut.any():
+            sheet.notices.append(
+                f"{sheet.source}: {cut.sum():,} of {len(cut):,} episodes were cut off before the "
+                f"horizon {H}; nothing is assumed of what would have followed."
+            )
     if mdp is not None:
-        possible = can_terminate(mdp, (lengths - 1).clip(max=H - 1), states[final], actions[final])
-        cause = f"this episode stops before the horizon {H}, where {mdp.source} cannot terminate"
-        layout.refuse_any(short & ~possible, cause, lasts)
-    elif "terminated" not in sheet and "truncated" not in sheet:
-        cause = (
-            f"this episode has fewer than {H} steps; say in a column terminated whether it ended"
+        final = layout.rows[lasts[ended]]
+        possible = can_terminate(mdp, lengths[ended] - 1, states[final], actions[final])
+        cause = f"this episode stops here, where {mdp.source} cannot terminate"
+        layout.refuse_any(~possible, f"{cause}; mark a time-out as truncated", lasts[ended])
+    return ended
+
+
+def _doubt_rewards(layout: Layout, states: Array, actions: Array, rewards: Array) -> None:
+    """Leave a notice if the step before explains each reward, and the row's own step does not."""
+    rows, later = layout.rows, layout.steps > 0
+    if rewards[rows[~later]].any() or not later.any():
+        return
+    pairs = states[rows] * (actions.max() + 1) + actions[rows]
+    before = np.roll(pairs, 1) * (states.max() + 1) + states[rows]
+
+    def explain(causes: Array, paid: Array) -> bool:
+        _, firsts, codes = np.unique(causes, return_index=True, return_inverse=True)
+        return len(firsts) < len(causes) and bool((paid == paid[firsts][codes]).all())
+
+    if explain(before[later], rewards[rows[later]]) and not explain(pairs, rewards[rows]):
+        layout.sheet.notices.append(
+            f"{layout.sheet.source}: the rewards may be one row late, as each episode's first is 0 "
+            "and the rest follow from the row above; they are read as they stand."
         )
-        layout.refuse_any(short, cause, lasts)
 
 
-def _rewards(layout: _Layout, acting: Array) -> Array:
+def _rewards(layout: Layout, acting: Array, column: str) -> Array:
     """Of each row that has an action. Some logs write a reward beside the state that it led to."""
     sheet = layout.sheet
-    rewards = sheet.read("reward", cells.float_or_blank, float)[layout.rows]
+    rewards = sheet.read(column, cells.float_or_blank, float)[layout.rows]
     first, closed = rewards[layout.firsts], ~acting[layout.lasts]
     paid_on_closing = ~acting & (np.nan_to_num(rewards) != 0)
     late = paid_on_closing.any() or np.isnan(first).all()
@@ -205,18 +245,20 @@ def _rewards(layout: _Layout, acting: Array) -> Array:
         rewards = np.roll(rewards, -1)
     else:
         layout.refuse_any(paid_on_closing, "this row has a reward but no action")
-    cause = "reward is empty; it belongs on the row of the action that earned it"
+    cause = f"{column} is empty; it belongs on the row of the action that earned it"
     layout.refuse_any(acting & np.isnan(rewards), cause)
-    return rewards[acting]
+    if column == "cost":
+        sheet.notices.append(f"{sheet.source} has costs, so each reward is minus a cost.")
+    return -rewards[acting] if column == "cost" else rewards[acting]
 
 
-def _outcomes(layout: _Layout) -> Array:
+def _outcomes(layout: Layout) -> Array:
     if "outcome" not in layout.sheet:
         return None
     return layout.label("outcome", layout.sheet.read("outcome", cells.float_or_blank, float))
 
 
-def _comparisons(layout: _Layout) -> Array:
+def _comparisons(layout: Layout) -> Array:
     sheet = layout.sheet
     if "preferred" not in sheet:
         return None

@@ -22,13 +22,15 @@ def can_terminate(mdp: SparseMDP, steps: Array, states: Array, actions: Array) -
 
 def first_mismatch(mdp: SparseMDP, log: Episodes) -> tuple[int, int, str] | None:
     """An episode, a step, and what the MDP cannot do there."""
-    if (outside := (mdp.start == 0)[log.states[:, 0]]).any():
+    if not log.pooled and (outside := (mdp.start == 0)[log.states[:, 0]]).any():
         return outside.argmax(), 0, f"{mdp.source} never starts in this state"
     H, ranges = log.shape[0], []
     for h in range(H):
         layer = mdp.layer(h)
         pairs = layer.find(log.states[:, h], log.actions[:, h])
-        if h + 1 < H and not (possible := _leads_to(layer, pairs, log.states[:, h + 1])).all():
+        targets = log.targets[:, h]
+        possible = (targets < 0) | _leads_to(layer, pairs, targets)
+        if (h + 1 < H or log.pooled) and not possible.all():
             return possible.argmin(), h, f"in {mdp.source} this never leads to the next row's state"
         ranges.append(layer.reward_range[pairs])
     if log.rewards is None:
@@ -36,10 +38,10 @@ def first_mismatch(mdp: SparseMDP, log: Episodes) -> tuple[int, int, str] | None
     least, most = np.transpose(ranges)
     slack = 1e-4 * np.maximum(abs(least), abs(most))
     least, most = least - slack, most + slack
-    if not (wrong := (log.rewards < least) | (log.rewards > most)).any():
+    if not (wrong := ((log.rewards < least) | (log.rewards > most)) & log.known).any():
         return None
     later = log.rewards[:, 1:]
-    shifted = H > 1 and ((least[:, :-1] <= later) & (later <= most[:, :-1])).all()
+    shifted = H > 1 and ((least[:, :-1] <= later) & (later <= most[:, :-1]))[log.known[:, 1:]].all()
     cause = f"{mdp.source} never pays this reward here"
     episode, h = np.argwhere(wrong)[0]
     return episode, h, f"{cause}; the rewards fit if each is moved up a row" if shifted else cause

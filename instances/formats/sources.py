@@ -9,8 +9,10 @@ from instances.errors import InvalidInput
 from instances.formats import cells, documents, transitions
 from instances.formats.arrays import read_arrays
 from instances.formats.environments import read_environment
+from instances.formats.foreign import refuse_foreign
 from instances.formats.sheets import read_sheet
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
+from instances.formats.vocabulary import USUAL, Vocabulary
 from instances.limits import MAX_HORIZON, MAX_TRANSITIONS
 from instances.sparse.model import SparseMDP, Steps
 from instances.sparse.occupancy import uniform
@@ -25,13 +27,16 @@ def read_mdp(
     discount: Any = None,
     layout: str | None = None,
     start: str | int | None = None,
+    rename: str | None = None,
 ) -> SparseMDP:
     """The MDP in a .csv, .json or .npz file, or that of `gym:ID`.
 
     A horizon or a discount replaces both of those in the source. `layout` is "SAS" or "ASS", for
-    arrays. `start` names the first state.
+    arrays. `start` names the first state. `rename` maps other names of columns or arrays to ours,
+    as in "fin=terminated,notes=ignore".
     """
     file, document, limit = Path(source), None, None
+    vocabulary, own = Vocabulary(rename), dict[str, Any]()
     kind = "gym" if str(source).lower().startswith("gym:") else file.suffix.lower()
     if layout is not None and kind != ".npz":
         raise InvalidInput(f"A layout is for .npz arrays, and {source} is not one.")
@@ -40,19 +45,21 @@ def read_mdp(
     elif kind == ".json":
         document = documents.read_document(file)
         mdp = documents.mdp_of_document(file, document)
+        own = {"horizon": document.horizon, "discount": document.discount}
     elif kind == ".npz":
-        mdp = read_arrays(file, layout)
+        mdp, own = read_arrays(file, layout, vocabulary)
     elif kind in SHEETS:
-        sheet = read_sheet(file, transitions.REQUIRED, transitions.OPTIONAL, MAX_TRANSITIONS)
-        mdp = transitions.mdp_of_sheet(sheet)
+        columns = transitions.REQUIRED, transitions.OPTIONAL
+        mdp = transitions.mdp_of_sheet(read_sheet(file, *columns, MAX_TRANSITIONS, vocabulary))
     else:
+        refuse_foreign(file)
         raise InvalidInput(f"{source} is not a .csv, .json or .npz file, or gym:ID.")
     if horizon is not None or discount is not None:
-        mdp = _with_objective(mdp, horizon, discount)
-    elif document is not None:
-        mdp = _with_objective(mdp, document.horizon, document.discount)
+        mdp = with_objective(mdp, horizon, discount)
+    elif own:
+        mdp = with_objective(mdp, own.get("horizon"), own.get("discount"))
     else:
-        mdp = _with_objective(mdp, limit, None)
+        mdp = with_objective(mdp, limit, None)
         mdp.notices.extend(
             [f"The horizon is the time limit of {source}, {limit}."] if limit else []
         )
@@ -72,7 +79,8 @@ def read_setting(name: str, value: Any) -> Any:
         raise InvalidInput(f"The {name} {error}.") from None
 
 
-def _with_objective(mdp: SparseMDP, horizon: Any, discount: Any) -> SparseMDP:
+def with_objective(mdp: SparseMDP, horizon: Any, discount: Any) -> SparseMDP:
+    """Return the MDP with this horizon and discount, as they were typed."""
     steps = mdp.horizon
     if horizon is not None:
         number = read_setting("horizon", horizon)
@@ -92,7 +100,7 @@ def _with_objective(mdp: SparseMDP, horizon: Any, discount: Any) -> SparseMDP:
     return replace(mdp, layers=mdp.layers[:steps], horizon=steps, discount=factor)
 
 
-def read_policy(name: str, mdp: SparseMDP) -> Sequence[Steps]:
+def read_policy(name: str, mdp: SparseMDP, vocabulary: Vocabulary = USUAL) -> Sequence[Steps]:
     """One of the MDP's own, `uniform`, or a file's, as a mixture. Notices go to the MDP's."""
     if name in mdp.policies:
         return mdp.policies[name]
@@ -107,18 +115,21 @@ def read_policy(name: str, mdp: SparseMDP) -> Sequence[Steps]:
         if len(policies) != 1:
             raise InvalidInput(f"{file} has {len(policies)} policies, and one is needed.")
         return next(iter(policies.values()))
-    sheet = read_sheet(file, ("state", "action"), ("probability", "step"))
+    sheet = read_sheet(file, ("state", "action"), ("probability", "step"), vocabulary=vocabulary)
     policy, notices = policy_of_sheet(mdp, sheet)
     mdp.notices.extend(notices)
     return [policy]
 
 
-def read_table(kind: str, file: Path | None, mdp: SparseMDP) -> Steps | None:
+def read_table(
+    kind: str, file: Path | None, mdp: SparseMDP, vocabulary: Vocabulary = USUAL
+) -> Steps | None:
     """The features, rewards or critics in a file; with no file, the MDP's own, if it has them."""
     if file is None:
         return mdp.tables.get(kind)
     if file.suffix.lower() != ".json":
-        return vectors_of_sheet(mdp, read_sheet(file, ("state", "action"), None))
+        sheet = read_sheet(file, ("state", "action"), None, vocabulary=vocabulary)
+        return vectors_of_sheet(mdp, sheet)
     if (steps := documents.tables_in(file, documents.read_document(file), mdp).get(kind)) is None:
         raise InvalidInput(f"{file} has no {kind}.")
     return steps

@@ -1,7 +1,7 @@
 """From a list of transitions, whatever held it, to a checked MDP."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from flint import fmpq
@@ -11,11 +11,12 @@ from instances.errors import InvalidInput
 from instances.formats import cells
 from instances.formats.rounding import snap, summable_bits
 from instances.formats.sheets import Sheet
+from instances.formats.vocabulary import advice, suggests_a_start
 from instances.limits import MAX_LISTED_STEPS, MAX_STATES, MAX_TRANSITIONS, check_limit
 from instances.sparse.model import ENDED, Layer, SparseMDP, zeros
 
 REQUIRED = ("state", "action", "next_state", "probability", "reward")
-OPTIONAL = ("terminated", "step")
+OPTIONAL = ("terminated", "done", "not_done", "step", "cost", "start")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,14 @@ def mdp_of_sheet(sheet: Sheet) -> SparseMDP:
     check_limit(sheet.source, len(states), "states", MAX_STATES)
     actions, taken = sheet.names("action")
     named, targets = sheet.names("next_state", states, blanks=True)
-    chances, ended = sheet.read("probability", cells.probability), sheet.flags("terminated")
+    chances, ended = sheet.read("probability", cells.probability), np.logical_or(*sheet.ends)
+    if "idstateto" in sheet.headings and (idle := targets >= len(states)).any():
+        sheet.notices.append(f"{sheet.source}: as in CRAAM, a state without rows is terminal.")
+        ended |= idle
+    for heading in filter(suggests_a_start, () if "start" in sheet else sheet.spare):
+        cause = f"{heading!r:.40} looks like a start; {advice(heading, 'start')}"
+        raise InvalidInput(f"{sheet.source}: {cause}.")
+    sheet.refuse_unknown_ends(by_any_name=True)
     steps = sheet.steps() if "step" in sheet else None
     sheet.refuse_any((targets < 0) & ~ended, "next_state is empty")
     continues = ~ended & (chances != 0) & (True if steps is None else steps < steps.max())
@@ -53,17 +61,31 @@ def mdp_of_sheet(sheet: Sheet) -> SparseMDP:
     )
     # Nothing follows the last step, so a state that is first named there needs no index.
     targets = np.where(ended, -1, np.where(targets < len(states), targets, sources))
-    rewards = sheet.read("reward", cells.fraction)
-    listed = Transitions(sources, taken, targets, chances, rewards, sheet.place, steps)
-    mdp = assemble(sheet.source, states, actions, listed)
+    paid = sheet.read(sheet.payment or "reward", cells.fraction)
+    listed = Transitions(sources, taken, targets, chances, paid, sheet.place, steps)
+    mdp = assemble(sheet.source, states, actions, listed, costs="cost" in sheet)
     mdp.notices.extend(sheet.notices)
-    return mdp
+    if "start" not in sheet:
+        return mdp
+    given = sheet.read(
+        "start", lambda x: fmpq(0) if cells.is_blank(x) else cells.fraction_or_truth(x)
+    )
+    weights = zeros(len(states))
+    np.maximum.at(weights, sources, given)
+    sheet.refuse_any((given != 0) & (given != weights[sources]), "start differs within this state")
+    law = {states[state]: weights[state] for state in np.flatnonzero(weights)}
+    return replace(mdp, start=start_law(mdp, law, f"{sheet.source}, start"))
 
 
 def assemble(
-    source: str, states: Sequence[str], actions: Sequence[str], listed: Transitions
+    source: str,
+    states: Sequence[str],
+    actions: Sequence[str],
+    listed: Transitions,
+    *,
+    costs: bool = False,
 ) -> SparseMDP:
-    """It starts in the first state listed."""
+    """Build the MDP, which starts in the first state listed. With `costs`, rewards change sign."""
     check_limit(source, len(listed.states), "transitions", MAX_TRANSITIONS)
     steps = np.zeros(len(listed.states), dtype=int) if listed.steps is None else listed.steps
     count = int(steps.max()) + 1
@@ -83,6 +105,9 @@ def assemble(
     chances, rewards = listed.chances[order], listed.rewards[order]
     summable_bits(rewards, firsts, lambda entry: describe(entry, "rewards"))
     notices = snap(chances, firsts, describe)
+    if costs:
+        rewards = -rewards
+        notices.append(f"{source} has costs, so each reward and value is minus a cost.")
     columns = keys[1], keys[2], listed.targets[order] % len(states), chances, rewards
     kept = np.flatnonzero(chances != 0)
     shape = len(states), len(actions)
@@ -96,7 +121,7 @@ def assemble(
     start = zeros(len(states))
     start[listed.states[steps.argmin()]] += 1
     horizon = None if listed.steps is None else count
-    return SparseMDP(source, states, actions, layers, start, horizon, notices=notices)
+    return SparseMDP(source, states, actions, layers, start, horizon, notices=notices, costs=costs)
 
 
 def _layer(

@@ -165,6 +165,8 @@ class SparseMDP:
     """Features, and classes of rewards and critics: (P, d) at each step."""
     notices: list[str] = field(default_factory=list)
     """What was assumed or changed in reading it."""
+    costs: bool = False
+    """Whether the source gave costs, of which the rewards are the negatives."""
 
     @property
     def can_end(self) -> bool:

@@ -10,8 +10,10 @@ whose residuals are computed exactly. No stopping rule or cap can therefore give
 
 import contextlib
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,20 +31,40 @@ _LEAST_FLOAT_DISCOUNTING = 1e-13
 _EPSILON = float(np.finfo(float).eps)
 
 
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The optimal values of one step, or of every step if there is no horizon."""
+
+    layer: Layer
+    backup: Callable[[], Array]
+    """Gives Q, (P,), which an optimal value alone does not need."""
+    values: Array
+    """(S,)."""
+    radius: Any
+    """How far the true values can be from these; 0 if they are exact."""
+
+    @property
+    def best(self) -> Array:
+        """Whether each pair is optimal or, unless the values are exact, may be."""
+        q = self.backup()
+        return q >= self.layer.by_state(np.maximum, q)[self.layer.states] - 2 * self.radius
+
+    def value(self, state: int) -> Exact:
+        middle = self.values[state]
+        return _number(_fractions(middle) if is_float(middle) else middle, self.radius)
+
+
+def solve(mdp: SparseMDP) -> list[Solution]:
+    """Return the optimal values of each step, as fractions where that is affordable."""
+    check_table_size(mdp)
+    return list(_solutions(mdp, exactly=True))[::-1]
+
+
 def optimal_value(mdp: SparseMDP, *, exactly: bool = True) -> Exact:
     """The greatest expected return from the start. Without `exactly`, always the quicker ball."""
-    if mdp.horizon is None:
-        values, radius = _discounted(mdp, exactly)
-        return _number((mdp.start * values).sum(), radius)
-    exactly = exactly and is_affordable(mdp)
-    error = 0.0
-    for layer, _, values in _backward(mdp, exactly):
-        if not exactly:  # each term of a backup is rounded once, and the errors of steps add up
-            terms = layer.longest_row + 4
-            error += terms * _EPSILON * (layer.largest_reward + 2 * abs(values).max())
-    if not exactly:
-        values = _fractions(values)
-    return _number((mdp.start * values).sum(), error)
+    (first,) = deque(_solutions(mdp, exactly), maxlen=1)
+    values = _fractions(first.values) if is_float(first.values) else first.values
+    return _number((mdp.start * values).sum(), first.radius)
 
 
 def least_value(mdp: SparseMDP) -> float:
@@ -53,12 +75,7 @@ def least_value(mdp: SparseMDP) -> float:
 
 def optimal_actions(mdp: SparseMDP) -> Steps:
     """Whether each pair is greedy for the optimal values."""
-    if mdp.horizon is None:
-        (layer,), (values, radius) = mdp.layers, _discounted(mdp, True)
-        q = layer.backup(values, mdp.discount)
-        return [q >= layer.by_state(np.maximum, q)[layer.states] - 2 * radius]
-    check_table_size(mdp)
-    return [greedy(layer, q) for layer, q, _ in _backward(mdp, is_affordable(mdp))][::-1]
+    return [greedy(x.layer, x.backup()) if is_float(x.values) else x.best for x in solve(mdp)]
 
 
 def greedy(layer: Layer, q: Array) -> Array:
@@ -94,17 +111,24 @@ def _fractions(floats: Array) -> Array:
     return entrywise(lambda x: fmpq(*x.as_integer_ratio()), floats)
 
 
-def _backward(mdp: SparseMDP, exactly: bool) -> Iterator[tuple[Layer, Array, Array]]:
-    """Each layer with its optimal Q and V, from the last."""
-    assert mdp.horizon is not None
+def _solutions(mdp: SparseMDP, exactly: bool) -> Iterator[Solution]:
+    """Yield each step's solution, from the last."""
+    if mdp.horizon is None:
+        (layer,), (values, radius) = mdp.layers, _discounted(mdp, exactly)
+        yield Solution(layer, partial(layer.backup, values, mdp.discount), values, radius)
+        return
     backups = mdp.horizon * max(len(layer.targets) for layer in mdp.layers)
     check_limit(mdp.source, backups, "transitions over the horizon", MAX_BACKUPS)
+    exactly, radius = exactly and is_affordable(mdp), 0
     values = zeros(len(mdp.states)) if exactly else np.zeros(len(mdp.states))
     for h in reversed(range(mdp.horizon)):
         layer = mdp.layer(h)
         q = layer.backup(values, mdp.discount)
         values = layer.by_state(np.maximum, q)
-        yield layer, q, values
+        if not exactly:  # each term of a backup is rounded once, and the errors of steps add up
+            terms = layer.longest_row + 4
+            radius += terms * _EPSILON * (layer.largest_reward + 2 * abs(values).max())
+        yield Solution(layer, q.view, values, radius)
 
 
 def _discounted(mdp: SparseMDP, exactly: bool) -> tuple[Array, Any]:

@@ -68,8 +68,8 @@ def test_a_sheet_as_it_is_saved(spelling):
         (CLEAN.replace("b,go,b", "b,NA,b"), "row 5: action is NA, a missing value"),
         (CLEAN.replace("b,go,b", "b,#REF!,b"), "row 5: action is #REF!, a formula that failed"),
         (CLEAN + "Total,,,2,2.5", "row 6: action is empty"),
-        (CLEAN.replace("reward", "cost"), "no column reward"),
-        (CLEAN.replace("\n", ",1\n").replace("reward,1", "reward,terminate"), "call it terminated"),
+        (CLEAN.replace("reward", "gain"), "no column reward; .* --rename THEIRS=reward"),
+        (CLEAN.replace("\n", ",1\n").replace("reward,1", "reward,terminate"), "--rename terminate=terminated"),
         (CLEAN.replace("\n", ",maybe\n").replace("reward,maybe", "reward,done"), "not true or false"),
         (CLEAN.replace("0.75", "0." + "7" * 5000), "limit of 4,000 digits"),
         (CLEAN.replace(",1\n", ",1e400\n"), "beyond the limit"),
@@ -282,3 +282,89 @@ def test_gymnasium_says_what_it_changed_and_what_it_cannot_read():
     ):
         with pytest.raises(InvalidInput, match=message):
             value(f"gym:{name}")
+
+
+GOAL = "state,action,next_state,probability,reward,{}\na,go,z,1,-1,{}\nz,go,z,1,-1,{}\n"
+
+
+@pytest.mark.parametrize("heading", ["is_done", "Terminations", "absorbing", "isTerminal", "dones"])
+def test_the_usual_names_of_an_end(heading):
+    assert value(saved(GOAL.format(heading, "True", "True")), horizon=10) == -1
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"), [("game_over", "11"), ("fertig", "10"), ("goal reached", "yy")]
+)
+def test_an_unknown_end_flag_is_refused_until_it_is_named(heading, cells):
+    file = saved(GOAL.format(heading, *cells))
+    with pytest.raises(InvalidInput, match=r"looks like an end flag; give --rename \w+=terminated"):
+        value(file, horizon=10)
+    assert value(file, horizon=10, rename=f"{heading}=terminated") == -1
+    assert value(file, horizon=10, rename=f"{heading}=ignore") == -10
+
+
+def test_a_start_in_a_column():
+    rows = "a,go,a,1,1,1/4\nb,go,b,1,5,3/4\n"
+    assert value(saved(HEADER.replace("\n", ",mu0\n") + rows), horizon=1) == 4
+    with pytest.raises(InvalidInput, match="'p_initial' looks like a start"):
+        value(saved(HEADER.replace("\n", ",p_initial\n") + rows))
+
+
+def test_in_craam_a_state_without_rows_is_terminal():
+    assert value(saved("idstatefrom,idaction,idstateto,probability,reward\n0,0,1,1,3\n")) == 3
+
+
+def test_features_may_have_the_short_names_of_other_columns():
+    table = saved("state,action,s,a,r,cost\ncafé,go,1,2,3,4\nb,go,5,6,7,8\n", "features.csv")
+    (features,) = read_table("features", Path(table), read_mdp(saved(CLEAN), horizon=1))
+    assert features.astype(int).tolist() == [[1, 2, 3, 4], [5, 6, 7, 8]]
+
+
+def test_a_long_cell_in_an_ignored_column():
+    noted = CLEAN.replace("\n", f",{'x' * 200_000}\n").replace("x" * 200_000, "notes", 1)
+    assert value(saved(noted)) == VALUE
+
+
+@pytest.mark.parametrize("name", ["d_0", "mu0", "rho", "initial_state_distrib", "P0"])
+def test_the_usual_names_of_a_start(name):
+    file = arrays(tx_mat=P, r_mat=R, **{name: [0.5, 0.5]})
+    assert value(file, horizon=1, layout="SAS") == 3
+
+
+@pytest.mark.parametrize(
+    ("given", "ours", "named"),
+    [
+        ({"nu": [0.5, 0.5]}, "start", 9),
+        ({"init_index": 1}, "start", 11),
+        ({"goal_states": [1]}, "terminated", 1),
+        ({"is_final": [[0, 0], [1, 0]]}, "terminated", 6),
+    ],
+)
+def test_an_unknown_start_or_end_among_arrays_is_refused(given, ours, named):
+    (name,), file = given, arrays(P=P, R=R, **given)
+    with pytest.raises(InvalidInput, match=f"--rename {name}={ours}"):
+        value(file, horizon=3, layout="SAS")
+    assert value(file, horizon=3, layout="SAS", rename=f"{name}={ours}") == named
+    assert value(file, horizon=3, layout="SAS", rename=f"{name}=ignore") == 7
+
+
+def test_quantecons_pairs_with_their_discount():
+    """Puterman's example of two states, whose second is worth -1 / (1 - 0.95)."""
+    pairs = {"Q": [[0.5, 0.5], [0, 1], [0, 1]], "s_indices": [0, 0, 1], "a_indices": [0, 1, 0]}
+    assert optimal_value(read_mdp(arrays(R=[5, 10, -1], beta=0.95, **pairs))) == Fraction(-60, 7)
+    assert value(arrays(C=[-5, -10, 1], **pairs), discount="0.95", start=1) == -20
+
+
+@pytest.mark.parametrize("word", ["FALSE", "no", "Off", "0"])
+def test_an_environments_flag_in_any_spelling(word):
+    pytest.importorskip("gymnasium")
+    assert value(f"gym:FrozenLake-v1?is_slippery={word}", horizon=6) == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "message"), [("is_slippery=nein", "true or false"), ("map_name=null", "drawn anew")]
+)
+def test_an_environment_that_is_not_the_one_meant(option, message):
+    pytest.importorskip("gymnasium")
+    with pytest.raises(InvalidInput, match=message):
+        value(f"gym:FrozenLake-v1?{option}")

@@ -88,7 +88,7 @@ CASES = {
     "huge-witness.json": (("replay",), hole(3 * 2**30), "limit of 64 MiB"),
     "line.csv": (MDP, hole(255 * 2**20), "row 1 is longer than the limit of 1 MiB"),
     "cells.csv": (MDP, repeated(HEADER, "0.5," * 1000, 1000), "row 2 is longer than the limit"),
-    "quote.csv": (MDP, repeated(HEADER + '"', "s,a,s,1,1\n", 100_000), "field limit"),
+    "quote.csv": (MDP, repeated(HEADER + '"', "s,a,s,1,1\n", 200_000), "field limit"),
     "rows.csv": (MDP, repeated(HEADER, "s,a,s,1,1\n" * 1000, 2001), "rows; the limit"),
     "states.csv": (MDP, repeated(HEADER, "#,a,#,1,.#\n", 300_000), "states; the limit"),
     "digits.csv": (MDP, repeated(HEADER + "s,a,s,1,", "9", 100_000), "limit of 4,000 digits"),

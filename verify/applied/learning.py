@@ -17,7 +17,8 @@ from instances.formats.episodes import Episodes
 from instances.limits import MAX_DENSE_ENTRIES, check_limit
 from instances.policies import Policy
 from instances.sparse.model import SparseMDP, Steps
-from verify.applied.measuring import Quantities, unvisited
+from verify.applied import plug_in
+from verify.applied.measuring import Quantities, log_size, unvisited
 from verify.applied.numbers import difference, measured
 from verify.applied.objective import Objective
 
@@ -62,13 +63,23 @@ def check_options(algorithm: str, given: Sequence[str]) -> None:
         raise InvalidInput(f"{algorithm} does not take {stray[0]}; it takes {known}.")
 
 
-def learn(algorithm: str, lesson: Lesson) -> list[Steps]:
-    """A uniform mixture of policies. Notices go to the log's."""
+def learn(algorithm: str, lesson: Lesson) -> tuple[list[Steps], Quantities]:
+    """Return a uniform mixture of policies, and any estimate of its value.
+
+    Notices go to the log's.
+    """
     log, mdp, parameters = lesson.log, lesson.mdp, dict[str, Any](lesson.parameters)
     if "iterations" in _TAKES[algorithm]:
         parameters["iterations"] = _iterations(log, parameters.get("iterations"))
     if lesson.sigma is not CUMULATIVE and algorithm not in _FOR_ANY_AGGREGATION:
         log.notices.append(f"{algorithm} does not know the aggregation, which only scores it.")
+    if algorithm == "plug-in" and not _from_outcomes(lesson):
+        if not log.pooled:
+            return [plug_in.over_the_horizon(log, mdp)], {}
+        policy, state, value = plug_in.discounted(log, mdp)
+        return [policy], {"estimated_value": measured(value, f"of state {state!r}, by the log")}
+    if mdp.discount != 1 and algorithm not in ("behaviour-cloning", "uniform"):
+        raise InvalidInput("With a discount, use plug-in on step rewards, or behaviour-cloning.")
     learned = _run(algorithm, lesson, parameters)
     if isinstance(learned, Policy):
         tables = learned.probabilities[None]
@@ -80,7 +91,7 @@ def learn(algorithm: str, lesson: Lesson) -> list[Steps]:
     return [
         [mdp.layer(h).shares(step) for h, step in enumerate(mdp.on_pairs(table))]
         for table in tables
-    ]
+    ], {}
 
 
 def _iterations(log: Episodes, given: float | None) -> int:
@@ -132,16 +143,23 @@ def _one_hot(log: Episodes) -> Array:
     return np.broadcast_to(np.eye(S * A).reshape(S, A, S * A), (H, S, A, S * A))
 
 
+def _from_outcomes(lesson: Lesson) -> bool:
+    """Say whether to learn from outcomes, as by default where the log has them."""
+    log = lesson.log
+    if lesson.signal is None and log.outcomes is None and log.rewards is None:
+        needed = "reward" if log.pooled else "outcome or reward"
+        raise InvalidInput(f"This learner needs a column {needed} in {log.source}.")
+    return lesson.signal == "outcome" or (lesson.signal is None and log.outcomes is not None)
+
+
 def _labelled(lesson: Lesson) -> OutcomeData | ProcessData:
-    """Outcomes if the log has them. The classes hold rewards in [0, 1]."""
+    """Return the outcomes or the step rewards, for classes that hold rewards in [0, 1]."""
     log, H = lesson.log, lesson.log.shape[0]
-    if lesson.signal == "outcome" or (lesson.signal is None and log.outcomes is not None):
+    if _from_outcomes(lesson):
         data = log.outcome_data()
         if log.outcomes.min() < 0 or log.outcomes.max() > H:
             log.notices.append(f"Some outcomes are outside [0, {H}], which the learner cannot fit.")
         return data
-    if log.rewards is None and lesson.signal is None:
-        raise InvalidInput(f"This learner needs a column outcome or reward in {log.source}.")
     steps = log.process_data()
     low, high = min(steps.rewards.min(), 0), max(steps.rewards.max(), 1)
     if (low, high) == (0, 1):
@@ -162,8 +180,8 @@ def score(
         (layer,) = mdp.layers
         possible = [layer.by_state(np.add, 1.0 * step)[layer.states] > 0 for step in visits]
     lacking = unvisited(mdp, visits, possible)
-    found = {
-        "episodes": measured(len(lesson.log)),
+    found = log_size(lesson.log) | {
+        **({"horizon": measured(mdp.horizon, "steps")} if mdp.horizon else {}),
         "iterates": measured(len(mixture)),
         "unvisited_pairs": measured(sum(map(len, lacking))),
     }

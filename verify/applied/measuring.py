@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +15,10 @@ from instances.arithmetic import Array, is_float, to_float
 from instances.errors import InvalidInput
 from instances.features import FeatureMDP
 from instances.formats.episodes import Episodes
+from instances.limits import MAX_STATES, check_limit
 from instances.policies import Policy
-from instances.sparse.model import SparseMDP, Steps, zeros
+from instances.sparse import planning
+from instances.sparse.model import ENDED, SparseMDP, Steps, zeros
 from instances.sparse.occupancy import greatest_ratio, occupancy, reachable
 from verify.applied.numbers import difference, measured
 from verify.applied.objective import Objective
@@ -39,11 +44,13 @@ class Setting:
 
     @cached_property
     def logged(self) -> Steps | None:
-        """The share of the log's episodes at each pair."""
+        """The log's occupancy. Without a horizon, its shares are scaled to 1 / (1 - gamma)."""
         if self.log is None:
             return None
+        scale = 1 - self.mdp.discount if self.log.pooled else 1
         return [
-            (zeros(1) + counts.tolist()) / len(self.log) for counts in self.log.visits_in(self.mdp)
+            (zeros(1) + counts.tolist()) / (len(self.log) * scale)
+            for counts in self.log.visits_in(self.mdp)
         ]
 
     @cached_property
@@ -103,6 +110,8 @@ def _values(setting: Setting) -> Quantities:
     if objective.sigma is not CUMULATIVE and setting.mdp.can_end:
         setting.mdp.notices.append("Each step after an episode has ended pays 0.")
     if objective.has_optimum:
+        if setting.mdp.costs and objective.sigma is CUMULATIVE:
+            found["least_cost"] = measured(-objective.optimum)
         found["optimal_value"] = measured(objective.optimum)
     if setting.target or not objective.has_optimum:
         found["policy_value"] = measured(value := objective.value(setting.comparator))
@@ -111,6 +120,37 @@ def _values(setting: Setting) -> Quantities:
     if setting.behaviour:
         found["behaviour_value"] = measured(objective.value(setting.behaviour))
     return found
+
+
+class StateValue(NamedTuple):
+    step: int | None
+    state: str
+    value: Quantity
+    actions: list[str]
+    """Those that are optimal."""
+
+
+def state_values(objective: Objective) -> list[StateValue]:
+    """Return each state's optimal value and actions, at each step. Notices go to the MDP's."""
+    mdp, found = objective.mdp, []
+    if objective.sigma is not CUMULATIVE:
+        raise InvalidInput("--values is for the cumulative aggregation.")
+    count = (mdp.horizon or 1) * (len(mdp.states) - mdp.can_end)
+    check_limit(mdp.source, count, "values to list", MAX_STATES)
+    for h, solution in enumerate(solutions := planning.solve(mdp)):
+        best = [mdp.names(h, pair) for pair in np.flatnonzero(solution.best).tolist()]
+        states = solution.layer.states[solution.layer.firsts]
+        for state, (name, pairs) in zip(states, groupby(best, itemgetter(0)), strict=True):
+            if name != ENDED:
+                value, actions = measured(solution.value(state)), [x for _, x in pairs]
+                found.append(StateValue(h if mdp.horizon else None, name, value, actions))
+    if solutions[0].radius:
+        mdp.notices.append("The values are intervals, so actions too close to call are all listed.")
+    return found
+
+
+def log_size(log: Episodes) -> Quantities:
+    return {"transitions" if log.pooled else "episodes": measured(len(log))}
 
 
 def unvisited(mdp: SparseMDP, visits: Steps, possible: Steps | None = None) -> list[Array]:
@@ -129,7 +169,11 @@ def _coverage(setting: Setting) -> Quantities:
     if setting.behaviour and setting.logged:
         against["log_concentrability"] = setting.logged
     for name, covered in against.items():
-        ratio, h, pair = greatest_ratio(visited, covered)
+        ours = visited
+        if covered is setting.logged and mdp.horizon is None and mdp.can_end:
+            ours = [visited[0].copy()]
+            ours[0][-1] *= 0  # a log of transitions has none from after an end
+        ratio, h, pair = greatest_ratio(ours, covered)
         where = f"at {f'step {h}, ' if mdp.horizon else ''}{mdp.name(h, pair)}"
         if ratio != ratio:
             mdp.notices.append(f"{name} is left out, since the chances {where} underflow.")
@@ -138,7 +182,7 @@ def _coverage(setting: Setting) -> Quantities:
                 ratio, f"{where}, in the log" if covered is setting.logged else where
             )
     if setting.log is not None and setting.logged is not None:
-        found["episodes"] = measured(len(setting.log))
+        found |= log_size(setting.log)
         found["unvisited_pairs"] = measured(sum(map(len, unvisited(mdp, setting.logged))))
     return found
 

@@ -9,6 +9,7 @@ from verify.cli.options import AGGREGATIONS, READING, notify, reading_options
 from verify.shadowing import hidden_package
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_LOG = click.Path(path_type=Path)
 _LEARNED = "Learned by rlverify"
 _LEARNERS = (
     "opac", "preference-opac", "generalized-opac", "actor", "softmax-actor", "value-iteration",
@@ -20,7 +21,16 @@ _aggregation = click.option(
 _features = click.option("--features", type=_FILE, help="A vector for each state and action.")
 _rewards = click.option("--rewards", type=_FILE, help="A class of rewards, one to a column.")
 _gamma = click.option("--preference-gamma", metavar="G", help="The gamma of the BTL model.")
+_autoreset = click.option(
+    "--autoreset",
+    type=click.Choice(["next-step", "same-step", "disabled"], case_sensitive=False),
+    help="How the log's vector environment reset; by default inferred.",
+)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _for_logs(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in ("rename", "autoreset")}
 
 
 def _preference_gamma(text: str | None) -> Any:
@@ -40,7 +50,9 @@ def _preference_gamma(text: str | None) -> Any:
 @reading_options
 @click.option("--policy", metavar="NAME|FILE", help="The comparator; by default an optimal one.")
 @click.option("--behaviour", "--behavior", metavar="NAME|FILE", help="The policy of the data.")
-@click.option("--log", type=_FILE, help="A CSV of episodes.")
+@click.option("--values", is_flag=True, help="List each state's value and optimal actions.")
+@click.option("--log", type=_LOG, help="Episodes: a CSV or .npz file, or a Minari dataset.")
+@_autoreset
 @_features
 @_aggregation
 @_rewards
@@ -58,6 +70,7 @@ def measure(source: str, as_json: bool, **options: Any) -> None:
     from instances.arithmetic import precision
     from instances.formats import read_log, read_mdp
     from instances.formats.sources import read_policy, read_table
+    from instances.formats.vocabulary import Vocabulary
     from verify.applied import measuring
     from verify.applied.objective import Objective, aggregation_named
     from verify.applied.theorems import assess
@@ -66,31 +79,35 @@ def measure(source: str, as_json: bool, **options: Any) -> None:
     sigma = aggregation_named(options["aggregation"])
     gamma = _preference_gamma(options["preference_gamma"])
     mdp = read_mdp(source, **{name: options[name] for name in READING})
+    vocabulary = Vocabulary(options["rename"])
     objective, episodic = Objective(mdp, sigma), mdp.horizon is not None and mdp.discount == 1
 
     def policy(flag: str, *own: str) -> Any:
         name = options[flag] or next((name for name in own if name in mdp.policies), None)
         if name and name not in mdp.policies and name.lower() == "optimal":
             return [objective.optimal_policy(None)] if flag == "behaviour" else None
-        return name and read_policy(name, mdp)
+        return name and read_policy(name, mdp, vocabulary)
 
     tables = {
-        kind: read_table(kind, options[kind], mdp) if episodic or options[kind] else None
+        kind: read_table(kind, options[kind], mdp, vocabulary)
+        if episodic or options[kind]
+        else None
         for kind in ("features", "rewards", "critics")
     }
-    log = read_log(options["log"], mdp) if options["log"] else None
+    log = read_log(options["log"], mdp, **_for_logs(options)) if options["log"] else None
     samples = options["samples"] or (log.samples if log else None)
     with precision():
         target, behaviour = policy("policy", "target"), policy("behaviour", "behaviour", "behavior")
         setting = measuring.Setting(objective, target, behaviour, log, **tables)
         found, theorems = measuring.measure(setting), {}
+        values = measuring.state_values(objective) if options["values"] else []
         asked = samples or gamma or behaviour or any(tables.values())
         if asked and episodic:
             theorems = assess(setting, found, samples, gamma)
         elif asked or mdp.tables:
             mdp.notices.append("The theorems are about a horizon without a discount.")
         notify([*mdp.notices, *(log.notices if log else ())])
-        print_measurements(found, theorems, as_json=as_json)
+        print_measurements(found, theorems, values, as_json=as_json)
 
 
 def _parameters(settings: tuple[str, ...]) -> dict[str, float]:
@@ -116,9 +133,10 @@ def _check_replaceable(out: Path) -> None:
 
 @click.command()
 @click.argument("algorithm", type=click.Choice(_LEARNERS, case_sensitive=False))
-@click.argument("file", metavar="LOG", type=_FILE)
+@click.argument("file", metavar="LOG", type=_LOG)
 @click.option("--mdp", "--on", "source", metavar="SOURCE", help="The true MDP, for the true gap.")
 @reading_options
+@_autoreset
 @click.option("--out", type=_FILE, default="policy.json", show_default=True)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Such as eta=0.5.")
 @click.option("--signal", type=click.Choice(["outcome", "reward"]), help="If the log has both.")
@@ -130,14 +148,15 @@ def _check_replaceable(out: Path) -> None:
 def learn(
     algorithm: str, file: Path, source: str | None, out: Path, as_json: bool, **options: Any
 ) -> None:
-    """Run a learner on a CSV of episodes, and write its policy."""
+    """Run a learner on a log, in a CSV or .npz file or a Minari dataset, and write its policy."""
     if message := hidden_package("algorithms"):
         raise click.UsageError(message)
     from instances.arithmetic import precision
     from instances.formats import read_log, read_mdp
     from instances.formats.documents import policy_document
     from instances.formats.outlines import outline
-    from instances.formats.sources import read_table
+    from instances.formats.sources import read_table, with_objective
+    from instances.formats.vocabulary import Vocabulary
     from verify.applied import learning
     from verify.applied.objective import Objective, aggregation_named
     from verify.cli.printing import print_lesson
@@ -147,24 +166,28 @@ def learn(
     flags = filter(options.get, ("features", "rewards", "signal", "preference_gamma"))
     learning.check_options(algorithm, [*parameters, *(f"--{x.replace('_', '-')}" for x in flags)])
     _check_replaceable(out)
+    vocabulary = Vocabulary(options["rename"])
     if source is None:
-        if stray := [name for name in READING if name != "horizon" and options[name]]:
+        if stray := [name for name in ("layout", "start") if options[name]]:
             raise click.UsageError(f"--{stray[0]} goes with --mdp.")
-        log = read_log(file, horizon=options["horizon"])
-        mdp, log = outline(log, options["features"] or options["rewards"])
+        horizon, discount = options["horizon"], options["discount"]
+        pooled = horizon is None and discount is not None
+        log = read_log(file, horizon=horizon, pooled=pooled, **_for_logs(options))
+        mdp, log = outline(log, options["features"] or options["rewards"], vocabulary)
+        mdp = with_objective(mdp, None, discount)
     else:
         mdp = read_mdp(source, **{name: options[name] for name in READING})
-        log = read_log(file, mdp)
+        log = read_log(file, mdp, **_for_logs(options))
     features, rewards = (
-        options[x] and read_table(x, options[x], mdp) for x in ("features", "rewards")
+        options[x] and read_table(x, options[x], mdp, vocabulary) for x in ("features", "rewards")
     )
     gamma = _preference_gamma(options["preference_gamma"])
     lesson = learning.Lesson(
         log, mdp, parameters, sigma, features, rewards, gamma and float(gamma), options["signal"]
     )
-    mixture = learning.learn(algorithm, lesson)
+    mixture, estimate = learning.learn(algorithm, lesson)
     write_text(out, policy_document(mdp, mixture, f"{_LEARNED}: {algorithm} on {file.name}"))
     with precision():
         found, lacking = learning.score(lesson, mixture, Objective(mdp, sigma) if source else None)
         notify([*mdp.notices, *log.notices])
-        print_lesson(found, lacking, out, as_json=as_json)
+        print_lesson(found | estimate, lacking, out, as_json=as_json)

@@ -6,14 +6,21 @@ from typing import Any, TypeVar
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-READING = ("horizon", "discount", "layout", "start")
+READING = ("horizon", "discount", "layout", "start", "rename")
 AGGREGATIONS = "cumulative, all-success, game-over, maximum, or exponential:RISK"
 
 
 def reading_options(command: Command) -> Command:
     for option in (
+        click.option(
+            "--rename",
+            multiple=True,
+            callback=lambda context, parameter, given: ",".join(given) or None,
+            metavar="THEIRS=OURS",
+            help="What a column or array is, such as fin=terminated or notes=ignore.",
+        ),
         click.option("--start", metavar="STATE", help="The first state, if not the first listed."),
-        click.option("--layout", metavar="SAS|ASS", help="The axes of P in a .npz file."),
+        click.option("--layout", metavar="SAS|ASS", help="The axes of P in a .npz file, if S = A."),
         click.option("--discount", metavar="G", help="A decimal or a fraction."),
         click.option("--horizon", type=int, metavar="H", help="The number of rewarded steps."),
     ):

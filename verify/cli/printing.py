@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from verify.applied.measuring import StateValue
 from verify.applied.numbers import measured
 from verify.applied.theorems import Assessment
 from verify.constants.evaluation import Quantity
@@ -17,6 +18,7 @@ from verify.report.terminal import print_table
 _MARKS = {True: "holds", False: "FAILS", None: "unknown"}
 _NUMBERS = ("samples", "bound", "widest_gap", "samples_needed")
 _SHOWN_PAIRS = 10
+_SHOWN_VALUES = 2_000
 
 
 def _print_quantities(quantities: Mapping[str, Quantity]) -> None:
@@ -49,13 +51,33 @@ def _conclusion(theorem: Assessment) -> str:
     return f"{bound}, where the worst policy loses {widest:.4g}."
 
 
+def _print_values(values: Sequence[StateValue]) -> None:
+    first = int(values[0].step is None)
+    rows = (
+        [str(x.step), x.state, x.value.digits, x.value.brief, ", ".join(x.actions)][first:]
+        for x in values[:_SHOWN_VALUES]
+    )
+    click.echo()
+    print_table(["step", "state", "value", "exact", "optimal actions"][first:], rows)
+    if values[_SHOWN_VALUES:]:
+        click.echo("... and more; see --json.")
+
+
 def print_measurements(
-    quantities: Mapping[str, Quantity], theorems: Mapping[str, Assessment], *, as_json: bool
+    quantities: Mapping[str, Quantity],
+    theorems: Mapping[str, Assessment],
+    values: Sequence[StateValue] = (),
+    *,
+    as_json: bool,
 ) -> None:
     if as_json:
         listed = {name: _theorem_as_json(theorem) for name, theorem in theorems.items()}
-        return _print_json(quantities, **({"theorems": listed} if listed else {}))
+        states = [x._asdict() | x.value.as_json() for x in values]
+        others = {"theorems": listed, "values": states}
+        return _print_json(quantities, **{name: x for name, x in others.items() if x})
     _print_quantities(quantities)
+    if values:
+        _print_values(values)
     for name, theorem in theorems.items():
         click.echo(f"\n{name}: {_conclusion(theorem)}")
         rows = ([f"  {_MARKS[x.holds]}", x.statement, x.detail] for x in theorem.assumptions)
