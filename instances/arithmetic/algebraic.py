@@ -35,7 +35,9 @@ class Obligation:
     alternatives: tuple[tuple[tuple[Term, Sign], ...], ...]
 
     def __str__(self) -> str:
-        return " and ".join(f"{term} {sign}" for term, sign in self.alternatives[0])
+        needs = self.alternatives[0]
+        shown = [need for need in needs if not need[0].is_number] or needs
+        return " and ".join(f"{term} {sign}" for term, sign in shown)
 
 
 _obligations = ContextVar[list[Obligation] | None]("obligations", default=None)

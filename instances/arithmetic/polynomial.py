@@ -44,7 +44,7 @@ class Ring:
         self._unused = iter(self._context.gens())
         self.issued: list[Polynomial] = []
         self._named: dict[Hashable, Polynomial] = {}
-        self.work_left = work
+        self.work_left, self.has_arrays = work, False
 
     def constant(self, number: Any) -> Polynomial:
         rational = Exact(number)
@@ -67,6 +67,7 @@ class Ring:
 
     def symbols(self, shape: tuple[int, ...]) -> Any:
         table = np.empty(shape, dtype=object)
+        self.has_arrays |= bool(shape)
         for index in np.ndindex(shape):
             table[index] = self.symbol()
         return table
@@ -113,7 +114,9 @@ class Polynomial:
         return self
 
     def __sub__(self, other: Any) -> Any:
-        return self * 0 if other is self else self + -other
+        if other is self and not self.ring.has_arrays:  # in A - A.T, the entries meet by chance
+            return self * 0
+        return self + -other
 
     def __rsub__(self, other: Any) -> Any:
         return -self + other

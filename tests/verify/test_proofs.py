@@ -1,5 +1,7 @@
 """No false or undefined claim is proved, even with no search to stop it, and scopes are true."""
 
+# ruff: noqa: E501  (users' claims, one to a line)
+
 import math
 from fractions import Fraction
 
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from instances.arithmetic import Polynomial
 from instances.arithmetic.algebraic import Algebraic, AlgebraicMatrix
+from verify import Box, Size, claim, equal
 from verify.engine import judge
 from verify.engine.algebra import prove_by_algebra
 from verify.engine.examine import Examiner
@@ -255,6 +258,34 @@ def test_the_scope_of_a_proof_by_shape_or_by_cases(verdict_on, domains, body, sc
     assert (result.verdict, result.scope) == ("proved", scope), result.evidence
 
 
+def test_a_cache_does_not_pass_for_another_branch(load):
+    claim = load("""
+        import functools
+        @functools.cache
+        def count(n):
+            return 1 + count(n - 1) if n else 0
+        @claim(n=Size(1, 40), x=Box(0, 1))
+        def f(n, x):
+            return equal(count(n) * x, n * x)
+    """)
+    claim(40, 1.0)
+    assert prove(claim).scope == "1 ≤ n ≤ 40"
+
+
+def test_a_claim_of_a_running_program_is_held_to_its_branches():
+    def total(v):
+        return sum(z for z in v) if len(v) > 1 else v[0]
+
+    def sound(v):
+        return equal(total(v), v.sum())
+
+    def needle(v):
+        return equal(0 if hasattr(v[0], "hex") and v[0] == 0.123 else v[0], v[0])
+
+    declared = claim(n=Size(1, 3), v=Box(0, 1, "n"))
+    assert [prove(declared(f)).scope for f in (sound, needle)] == ["1 ≤ n ≤ 3", None]
+
+
 def test_algebra_on_sizes_alone_says_what_it_did_not_prove(verdict_on):
     body = "return at_most(sum(1 / k for k in range(1, n + 1)), 4)"
     result = verdict_on("n=Size(1, 30)", body, "algebraic=True")
@@ -281,6 +312,7 @@ def test_no_case_of_an_enumeration_is_undefined(verdict_on, body):
         ("x=Box(0, 1)", "return equal((x + 1) ** 2 - x * x - 2 * x - 1, 0)", "proved"),
         (VECTORS, "return equal((v - v.mean()).sum(), 0)", "proved"),
         (VECTORS, "return equal(v * (x + 1) - v * x - v, np.zeros(n))", "proved"),
+        (MATRICES, "return equal(np.trace(P - P.T), 0)", "proved"),
         ("n=Size(1, 9)", "return equal(2 * sum(range(n)) - n * (n - 1), 0)", "proved"),
         ("n=Size(1, 9)", "return equal((n + 1) * n - n * n - n, 0)", "proved"),
         ("", "return equal(math.comb(4, 2) - 6, 0)", "proved"),

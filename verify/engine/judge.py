@@ -17,7 +17,7 @@ from verify.engine.exhibits import add_exhibits
 from verify.engine.floats import mixes_its_cases
 from verify.engine.inspection import counterexample, in_its_regime
 from verify.engine.prove import is_zero_by_construction, prove
-from verify.engine.proving.enumeration import cases_in_words, prove_by_enumeration
+from verify.engine.proving.enumeration import Decided, cases_in_words, prove_by_enumeration
 from verify.engine.proving.outcome import Proof
 from verify.engine.proving.points import misreading
 from verify.engine.search import Search, budget_of
@@ -48,7 +48,7 @@ def judge_searched(
             examiner.examine_exactly(space.read(inputs))
     reused = findings.witness is not None
     exhaustive = not space.tables and space.count_shapes() <= budget_of(claim, effort)
-    admissible, inductive = list[Sizes](), False
+    admissible, inductive = list[Decided](), False
     if exhaustive:
         admissible, inductive = _enumerate(examiner)
     elif not reused:
@@ -93,13 +93,15 @@ def judge_searched(
     return result
 
 
-def _enumerate(examiner: Examiner) -> tuple[list[Sizes], bool]:
+def _enumerate(examiner: Examiner) -> tuple[list[Decided], bool]:
     """Judge every case, up to a witness. Give those decided, and whether one ran an induction."""
     decided = []
     with inductions() as found:
         for sizes in examiner.space.shapes():
-            if examiner.findings.witness is None and examiner.examine_exactly(sizes).decided:
-                decided.append(sizes)
+            if examiner.findings.witness is not None:
+                break
+            if (certificate := examiner.examine_exactly(sizes)).decided:
+                decided.append(Decided(sizes, certificate.bits))
     return decided, bool(found)
 
 
@@ -152,7 +154,7 @@ def _by_algebra(claim: SearchedClaim) -> Proof:
     return prove_by_algebra(claim)
 
 
-def _after_every_case(examiner: Examiner, admissible: list[Sizes], inductive: bool) -> _Ruling:
+def _after_every_case(examiner: Examiner, admissible: list[Decided], inductive: bool) -> _Ruling:
     """The verdict on a domain of sizes alone, all of whose admissible cases held."""
     claim, beyond = examiner.claim, ""
     checked = f"Checked on {cases_in_words(claim, len(admissible))}"

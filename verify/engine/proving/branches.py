@@ -17,12 +17,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from instances.arithmetic import to_float
+from instances.arithmetic import lift, precision, to_float
 from instances.domains import Case
 from instances.errors import Undecided
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
-from verify.engine.exact_copy import is_plain_numpy
+from verify.engine.exact_copy import exact_version, is_plain_numpy
 from verify.engine.exact_copy.marks import is_rewritten, line_of
 
 
@@ -79,6 +79,12 @@ def _tracing(is_followed: Callable[[FrameType], bool]) -> Iterator[Path]:
         sys.settrace(previous)
 
 
+def _run(claim: SearchedClaim, case: Case) -> None:
+    """Run a claim for its path alone, which records any error."""
+    with np.errstate(all="ignore"), precision(), suppress(Exception, Inadmissible):
+        claim.compare(case)
+
+
 @contextmanager
 def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
     """Raise `Undecided` unless the exact copy, run in the block, goes the way of floats at a case.
@@ -88,16 +94,15 @@ def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
     if not is_plain_numpy(claim):
         yield
         return
+    # A first call fills caches, which later calls pass by.
+    _run(claim, claim.space.map(to_float, case))
+    _run(exact_version(claim), claim.space.map(lift, case))
     with _tracing(lambda frame: is_rewritten(frame.f_globals)) as in_symbols:
         yield
     files = {turn.file for turn in in_symbols}
     floats = claim.space.map(to_float, case)
-    with (
-        np.errstate(all="ignore"),
-        _tracing(lambda frame: frame.f_code.co_filename in files) as in_floats,
-        suppress(Exception, Inadmissible),  # the path records them
-    ):
-        claim.compare(floats)
+    with _tracing(lambda frame: frame.f_code.co_filename in files) as in_floats:
+        _run(claim, floats)
     if parted := (in_floats - in_symbols) or (in_symbols - in_floats):
         turn = next(iter(parted))
         raise Undecided(f"symbols and floats take different branches ({line_of(*turn[:2])})")

@@ -1,17 +1,25 @@
 """Proof by enumeration: a domain of sizes alone, each case of which held exactly."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from instances.arithmetic import lift, precision
 from instances.arithmetic.undefined import Undefined
 from instances.domains import Sizes
-from instances.errors import Unresolved
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.engine.exact_copy import exact_version, is_plain_numpy
 from verify.engine.proving.outcome import Proof, ranges, showing_obstacles
+
+
+class Decided(NamedTuple):
+    """A case that met the hypotheses, and the precision that judging it took."""
+
+    sizes: Sizes
+    bits: int
 
 
 def cases_in_words(claim: SearchedClaim, admissible: int) -> str:
@@ -21,21 +29,21 @@ def cases_in_words(claim: SearchedClaim, admissible: int) -> str:
 
 
 @showing_obstacles
-def prove_by_enumeration(claim: SearchedClaim, admissible: list[Sizes]) -> Proof:
+def prove_by_enumeration(claim: SearchedClaim, admissible: Sequence[Decided]) -> Proof:
     """The proof from cases that held, unless one did so only as NumPy goes on past a pole."""
-    for sizes in admissible if is_plain_numpy(claim) else ():
-        if not _is_defined(claim, sizes):
+    for sizes, bits in admissible if is_plain_numpy(claim) else ():
+        if not _is_defined(claim, sizes, bits):
             where = ", ".join(f"{name} = {size}" for name, size in sizes.items()) or "its one case"
-            return Proof(obstacle=f"it is undefined at {where}, and holds only if 1/0 is infinite")
+            return Proof(obstacle=f"it divides by zero or takes log 0 at {where}")
     scope = ranges(claim.space) or "its one case"
     if len(admissible) < claim.space.count_shapes():
         scope += ", where its hypotheses hold"
     return Proof(scope, f"Checked exactly on {cases_in_words(claim, len(admissible))}")
 
 
-def _is_defined(claim: SearchedClaim, sizes: Sizes) -> bool:
+def _is_defined(claim: SearchedClaim, sizes: Sizes, bits: int) -> bool:
     try:
-        with precision():
+        with precision(bits):
             comparisons = exact_version(claim).compare(dict(sizes))
             sides = [x for c in comparisons for side in (c.lhs, c.rhs) for x in _entries(side)]
         if any(isinstance(x, Undefined) for x in sides):
@@ -45,8 +53,6 @@ def _is_defined(claim: SearchedClaim, sizes: Sizes) -> bool:
                 claim.compare(dict(sizes))
     except (ArithmeticError, ValueError, Inadmissible):
         return False
-    except Unresolved:  # judging it took more bits than this, and no pole came first
-        pass
     return True
 
 
