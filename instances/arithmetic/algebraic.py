@@ -216,8 +216,11 @@ class AlgebraicMatrix:
     __array__ = __array_function__ = __len__ = __iter__ = __getitem__ = __setitem__ = _refuse
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __bool__ = __abs__ = __hash__ = _refuse
     __pow__ = __rpow__ = __rtruediv__ = __rmatmul__ = __float__ = _refuse
-    # An update in place would also change the matrix under its other names.
-    __iadd__ = __isub__ = __imul__ = __itruediv__ = __imatmul__ = _refuse
+
+    def __iadd__(self, _: Any) -> NoReturn:
+        refuse("a matrix is updated in place, which its other names would see; write A = A + B")
+
+    __isub__ = __imul__ = __itruediv__ = __imatmul__ = __iadd__
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_") or not hasattr(np.ndarray, name):

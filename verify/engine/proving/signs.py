@@ -1,7 +1,7 @@
 """Showing the sign of a term wherever each of its symbols lies in a range.
 
-Only rewritings that keep a defined term's value are asked of sympy: expanding, factoring and
-putting over one denominator. Its `simplify`, a search through heuristics, is not.
+Only rewritings that keep a defined term's value are asked of sympy: expanding, factoring, and
+combining powers or logarithms. Its `simplify`, a search through heuristics, is not.
 """
 
 import functools
@@ -53,15 +53,25 @@ def _forms(term: Term) -> Iterator[Term]:
     yield term
     yield (expanded := sympy.expand(term))
     yield sympy.factor(expanded)
-    yield (factored := _factored_inside(term))
+    yield (factored := _inside(sympy.factor, term))
     yield sympy.factor(sympy.expand(factored))
+    if term.has(sympy.log):
+        yield _inside(sympy.expand, sympy.logcombine(expanded))
+    exponential = factored.replace(
+        lambda x: x.is_Pow and x.base.is_positive and not x.exp.is_number,
+        lambda x: sympy.exp(
+            x.exp * sympy.expand_log(sympy.log(x.base), factor=True), evaluate=False
+        ),
+    )
+    if exponential.has(sympy.exp):
+        yield _inside(sympy.cancel, sympy.powsimp(sympy.expand(exponential), combine="exp"))
 
 
-def _factored_inside(term: Term) -> Term:
-    """The term with the argument of each root and logarithm factored, so that like ones match."""
+def _inside(rewrite: Callable[[Term], Term], term: Term) -> Term:
+    """The term with the argument of each root, log and exp rewritten, so that like ones match."""
     return term.replace(
-        lambda x: isinstance(x, sympy.log) or (x.is_Pow and not x.exp.is_Integer),
-        lambda x: x.func(sympy.factor(x.args[0]), *x.args[1:]),
+        lambda x: isinstance(x, sympy.log | sympy.exp) or (x.is_Pow and not x.exp.is_Integer),
+        lambda x: x.func(rewrite(x.args[0]), *x.args[1:]),
     )
 
 
