@@ -5,6 +5,7 @@ combining powers or logarithms. Its `simplify`, a search through heuristics, is 
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -22,6 +23,9 @@ Ranges: TypeAlias = Mapping[Term, Interval]
 
 EVERYTHING: Interval = (-math.inf, math.inf)
 _MOST_BOXES = 200
+_MOST_CORNERS = 32
+_FAR = Fraction(37)
+"""What stands for an infinite end among the corners."""
 _LARGEST_EXPONENT = 1000
 
 
@@ -29,6 +33,8 @@ def has_sign(term: Term, sign: Sign, ranges: Ranges) -> bool:
     """Whether the sign can be shown. The term must be defined on all of the ranges."""
     if sign == "!= 0":
         return has_sign(term, "> 0", ranges) or has_sign(-term, "> 0", ranges)
+    if _fails_at_a_corner(term, sign, ranges):
+        return False
     strict = sign == "> 0"
     if sign != "== 0" and _encloses_above_zero(term, ranges, strict, boxes=1):
         return True
@@ -49,13 +55,28 @@ def has_sign(term: Term, sign: Sign, ranges: Ranges) -> bool:
     )
 
 
+def _fails_at_a_corner(term: Term, sign: Sign, ranges: Ranges) -> bool:
+    """Whether numbers already rule the sign out, which spares sympy and checks it far out."""
+    symbols = sorted(term.free_symbols, key=str)
+    ends = [
+        (-_FAR if low == -math.inf else low, max(low, 0) + _FAR if high == math.inf else high)
+        for low, high in (ranges[x] for x in symbols)
+    ]
+    for corner in itertools.islice(itertools.product(*ends), _MOST_CORNERS):
+        least, most = _enclosure(term, {x: (y, y) for x, y in zip(symbols, corner, strict=True)})
+        if most < 0 or (sign == "> 0" and most == 0) or (sign == "== 0" and least > 0):
+            return True
+    return False
+
+
 def _forms(term: Term) -> Iterator[Term]:
     yield term
     yield (expanded := sympy.expand(term))
     yield sympy.factor(expanded)
     yield (factored := _inside(sympy.factor, term))
     yield sympy.factor(sympy.expand(factored))
-    if term.has(sympy.log):
+    # Only plain sums of logarithms, since a coefficient would become a power of any degree.
+    if all(sympy.log in (type(x), type(-x)) for x in sympy.Add.make_args(expanded)):
         yield _inside(sympy.expand, sympy.logcombine(expanded))
     exponential = factored.replace(
         lambda x: x.is_Pow and x.base.is_positive and not x.exp.is_number,
