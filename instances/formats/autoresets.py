@@ -16,7 +16,7 @@ from instances.formats.sheets import Sheet
 
 MODES = ("next-step", "same-step", "disabled")
 _CONVINCING = 10
-"""This many resets that all lead to a known start are no accident."""
+"""A pattern that holds after this many ends is no accident."""
 
 
 def without_resets(
@@ -36,7 +36,7 @@ def without_resets(
     columns = (states, targets, paid, terminated, terminated | truncated)
     stream = _Stream(sheet, first, *(column[rows] for column in columns))
     after = stream.after_an_end
-    if mode is None and after.any() and sheet.payment and (actions[rows[after]] >= 0).all():
+    if mode is None and after.any() and sheet.payment and (actions >= 0).all():
         mode = stream.inferred_mode()
     if mode == "next-step":
         if stream.no_dummies.any():
@@ -88,12 +88,16 @@ class _Stream:
         restarts = np.isin(states[after], starts).all()
         if not restarts and not self.no_dummies.any():
             lands = np.isin(states[self.below(after)], starts)
+            # The agent never acts in a state in which episodes terminate.
             idle = len(final) and not np.isin(final, states[~after]).any()
-            if (
+            many = len(lands) >= _CONVINCING
+            numbered = "episode" in self.sheet or "step" in self.sheet
+            likely = (
                 (idle and lands.any())
-                or (lands.all() and len(lands) >= (1 if chained else _CONVINCING))
-                or (self.paid[~after].all() and (chained or idle or after.sum() > 2))
-            ):
+                or (len(lands) and lands.all() and (chained or many))
+                or (self.paid[~after].all() and (chained or idle or many))
+            )
+            if likely and (chained or many or not numbered):
                 return "next-step"
             doubt = (
                 f"{self.sheet.source}: the row after each end may be a start or an "
@@ -101,6 +105,6 @@ class _Stream:
             )
             if chained and len(final):
                 raise InvalidInput(doubt)
-            if chained or not ("episode" in self.sheet or "step" in self.sheet):
+            if likely or chained or not numbered:
                 self.sheet.notices.append(f"{doubt} It is read as a start.")
         return "same-step" if chained and (len(final) or (restarts and np.ptp(states))) else None

@@ -40,11 +40,18 @@ def read_buffer(file: Path, wanted: Collection[str], vocabulary: Vocabulary) -> 
     steps = next(arrays[x] for x in ("reward", "cost", *ENDS, "action") if x in arrays)
     shape = steps.shape[:2] if steps.size > len(steps) else steps.shape[:1]
     axis = _axis_of_time(file, arrays, shape) if len(shape) == 2 else 0
-    states, grid = arrays["state"], np.indices(shape, sparse=True)
+    states, grid, notices = (
+        arrays["state"],
+        np.indices(shape, sparse=True),
+        archive.ignoring(unknown),
+    )
     if states.shape[axis : axis + 1] == (shape[axis] + 1,) and "next_state" not in arrays:
         arrays["state"], arrays["next_state"] = (np.delete(states, k, axis) for k in (-1, 0))
     if len(shape) == 2:
-        lanes = "env" if set(ENDS) & set(arrays) else "episode"
+        lanes = "env" if "env" in arrays or (axis == 0 and {*ENDS} & {*arrays}) else "episode"
+        notices.append(
+            f"{file}: axis {axis} is read as the step, and axis {1 - axis} as the {lanes}."
+        )
         arrays.setdefault(lanes, np.arange(shape[1 - axis]))
         for name, array in arrays.items():
             if array.shape == (shape[1 - axis],):  # one for each episode, as an outcome is
@@ -55,9 +62,10 @@ def read_buffer(file: Path, wanted: Collection[str], vocabulary: Vocabulary) -> 
             return array
         return np.moveaxis(array, axis, 1).reshape(shape[0] * shape[1], *array.shape[2:])
 
-    spare = {name: flat(x) for name, x in archive.others(unknown) if x.shape == steps.shape}
+    alike = ((name, x) for name, x in archive.others(unknown) if x.shape == steps.shape)
+    spare = {name: flat(x) for name, x in alike if np.isin(x, (0, 1)).all()}
     sheet = _sheet(str(file), {name: flat(x) for name, x in arrays.items()}, spare)
-    sheet.notices.extend(archive.ignoring(unknown))
+    sheet.notices.extend(notices)
     return sheet
 
 

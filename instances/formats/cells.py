@@ -15,7 +15,7 @@ from instances.sparse.model import ENDED
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) */ *(0*[1-9]\d*)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_WHOLE_WITH_POINT = re.compile(r"-?\d{1,40}\.(0+|\d{1,40}[eE][+-]\d\d)", re.ASCII)
+_WHOLE_WITH_POINT = re.compile(r"-?\d{1,40}(\.0+|(\.\d{1,40})?[eE][+-]\d\d)", re.ASCII)
 _MISSING = frozenset(("", "NA", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "<NA>"))
 """As R, pandas, NumPy and spreadsheets write an empty cell."""
 _FAILED_FORMULA = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
@@ -89,7 +89,7 @@ def whole(text: str) -> int:
 
 
 def _without_point(text: str) -> str:
-    """Return 7 for 7.0, and for 7.000000000000000000e+00 as NumPy writes it."""
+    """Return 7 for 7.0, and for 7.000000000000000000e+00 and 7e+00 as NumPy and R write numbers."""
     if not _WHOLE_WITH_POINT.fullmatch(text):
         return text
     number, denominator = Decimal(text).as_integer_ratio()

@@ -79,7 +79,9 @@ class Sheet:
     notices: list[str] = field(default_factory=list)
     spare: Mapping[str, Column] = field(default_factory=dict)
     """Unknown columns that may be flags."""
-    headings: Sequence[str] = ()
+    unknown: Collection[str] = ()
+    """The headings of all unknown columns."""
+    header: Collection[str] = ()
 
     def __len__(self) -> int:
         return len(self.columns["state"].codes)
@@ -318,4 +320,4 @@ def read_sheet(
     def place(row: int) -> str:
         return f"row {above + lines[row]}"
 
-    return Sheet(str(file), columns, place, True, notices, spare, list(map(tidy, header)))
+    return Sheet(str(file), columns, place, True, notices, spare, unknown, list(map(tidy, header)))

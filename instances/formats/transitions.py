@@ -39,10 +39,10 @@ def mdp_of_sheet(sheet: Sheet) -> SparseMDP:
     actions, taken = sheet.names("action")
     named, targets = sheet.names("next_state", states, blanks=True)
     chances, ended = sheet.read("probability", cells.probability), np.logical_or(*sheet.ends)
-    if "idstateto" in sheet.headings and (idle := targets >= len(states)).any():
+    if "idstateto" in sheet.header and (idle := targets >= len(states)).any():
         sheet.notices.append(f"{sheet.source}: as in CRAAM, a state without rows is terminal.")
         ended |= idle
-    for heading in filter(suggests_a_start, () if "start" in sheet else sheet.spare):
+    for heading in filter(suggests_a_start, () if "start" in sheet else sheet.unknown):
         cause = f"{heading!r:.40} looks like a start; {advice(heading, 'start')}"
         raise InvalidInput(f"{sheet.source}: {cause}.")
     sheet.refuse_unknown_ends(by_any_name=True)

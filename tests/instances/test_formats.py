@@ -43,6 +43,7 @@ SPELLINGS = {
     "accents apart": CLEAN.replace("é", "e\u0301", 2),
     "index column": "".join(f"{k or ''},{line}\n" for k, line in enumerate(CLEAN.splitlines())),
     "numbered states": CLEAN.replace("café,go", "7,go").replace("café", "7.0").replace(",b,", ",2,").replace("b,go", "2,go"),
+    "states with exponents": CLEAN.replace("café,go", "1e+05,go").replace("café", "100000"),
     "fence": f"```csv\n{CLEAN}```\n",
 }  # fmt: skip
 

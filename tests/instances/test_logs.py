@@ -213,3 +213,8 @@ def test_a_row_that_may_be_a_dummy_or_a_start_needs_the_mode(log):
         log(text)
     starts = [log(text, autoreset=mode).states[1, 0] for mode in ("next-step", "same-step")]
     assert starts == [1, 2]
+
+
+def test_a_few_numbered_episodes_keep_their_first_rows(log):
+    episodes = log("episode,s,a,r,terminated 1,b,x,1,1 2,a,x,0,0 2,b,x,1,1")
+    assert episodes.rewards.tolist() == [[1, 0], [0, 1]]
