@@ -109,7 +109,7 @@ def _print_result(result: "Result", style: str) -> None:
         raise click.UsageError(f"{result.id} is {result.verdict} and has no counterexample{hint}.")
     if style == "json":
         click.echo(result.model_dump_json(indent=1))
-    elif result.rate:
+    elif result.rate and result.verdict != "refuted":
         terminal.print_rate(result)
     else:
         click.echo(display.as_text(result))

@@ -10,7 +10,6 @@ from rich.table import Table
 from rich.text import Text
 
 from verify.claims.results import Result, Run, Verdict
-from verify.report.display import as_text
 from verify.report.outline import tally
 from verify.report.streams import printable, unguarded
 from verify.report.wording import scope
@@ -73,7 +72,6 @@ def print_rate(result: Result) -> None:
     rate = result.rate
     assert rate is not None
     heading = f"{result.id}: {result.verdict}\n{result.summary}\n{result.evidence}"
-    heading = as_text(result) if result.verdict is Verdict.REFUTED else heading
     _console().print(printable(f"{heading}\n"), soft_wrap=True)
     headings = [rate.variable, rate.measured, "low", "high", "level"]
     columns = zip(rate.points, rate.errors, rate.lows, rate.highs, rate.levels, strict=True)

@@ -35,6 +35,13 @@ def test_a_rate_has_a_column_for_its_worst_instances(sample_run, capsys):
     assert heading.index("worst instance") == first.index("p = 1/2") == last.index("p = 1/8")
 
 
+def test_show_prints_the_instances_of_a_refuted_rate_once(sample_run, written, cli):
+    control = sample_run.claims[-1].twins[0]
+    control.rate.worst_instances = ["p = 1/2", "p = 1/4", "p = 1/8"]
+    status, output, _ = cli("show", control.id, "--from", written(sample_run))
+    assert (status, output.count("p = 1/8")) == (0, 1)
+
+
 def test_control_characters_are_spelled_out_everywhere(result, paper, written, capsys):
     text = "\x1b[31mred"
     run = paper(result("lemma-1", "refuted", summary=text, evidence=text, encoding=text))
