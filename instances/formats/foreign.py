@@ -7,7 +7,7 @@ from instances.errors import InvalidInput
 _TO_CSV = '.to_csv("data.csv", index=False)'
 _FORMATS = {
     ".parquet .pq": ("a Parquet file", "pandas.read_parquet(FILE)" + _TO_CSV),
-    ".feather .arrow": ("an Arrow file", "pandas.read_feather(FILE)" + _TO_CSV),
+    ".feather .arrow .arr": ("an Arrow file", "pandas.read_feather(FILE)" + _TO_CSV),
     ".xlsx .xls .ods": ("a workbook", "pandas.read_excel(FILE)" + _TO_CSV),
     ".json": ("JSON", "pandas.read_json(FILE)" + _TO_CSV),
     ".jsonl .ndjson": ("JSON Lines", "pandas.read_json(FILE, lines=True)" + _TO_CSV),

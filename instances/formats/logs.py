@@ -9,10 +9,11 @@ from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.formats import buffers, cells
 from instances.formats.autoresets import without_resets
+from instances.formats.delimited import read_sheet
 from instances.formats.episodes import Episodes
 from instances.formats.layouts import Layout, into_episodes
 from instances.formats.mismatches import can_terminate, first_mismatch
-from instances.formats.sheets import ENDS, Column, Sheet, read_sheet
+from instances.formats.sheets import ENDS, Column, Sheet
 from instances.formats.tables import indices_in
 from instances.formats.vocabulary import Vocabulary
 from instances.limits import MAX_STEP_PAIRS, check_limit

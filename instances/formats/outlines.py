@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from instances.errors import InvalidInput
+from instances.formats.delimited import read_sheet
 from instances.formats.episodes import Episodes
-from instances.formats.sheets import read_sheet
 from instances.formats.transitions import Transitions, assemble
 from instances.formats.vocabulary import USUAL, Vocabulary
 from instances.limits import MAX_TRANSITIONS, check_limit

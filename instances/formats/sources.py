@@ -8,9 +8,9 @@ from typing import Any
 from instances.errors import InvalidInput
 from instances.formats import cells, documents, transitions
 from instances.formats.arrays import read_arrays
+from instances.formats.delimited import read_sheet
 from instances.formats.environments import read_environment
 from instances.formats.foreign import refuse_foreign
-from instances.formats.sheets import read_sheet
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
 from instances.formats.vocabulary import USUAL, Vocabulary
 from instances.limits import MAX_HORIZON, MAX_TRANSITIONS

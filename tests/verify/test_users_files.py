@@ -73,6 +73,18 @@ def test_a_time_out_is_no_end(run, saved):
     assert run("learn", "plug-in", file, "--discount", "1/2")[0]["estimated_value"]["exact"] == "2"
 
 
+def test_steps_that_were_cut_off_count_against_termination(run):
+    """Of four steps one terminates, so the value is 1 / (1 - 3/8); the two known ones give 4/3."""
+    rows = "s,a,r,terminated,truncated x,go,1,0,0 x,go,1,1,0 x,go,1,0,1 x,go,1,0,1"
+    Path("log.csv").write_text(rows.replace(" ", "\n"))
+    found = run("learn", "plug-in", "log.csv", "--discount", 0.5)[0]
+    assert found["estimated_value"]["exact"] == "8/5"
+    # Going on is worth 2 in three cases of four, and in one of two if the cut-off are dropped.
+    rows = "s,a,r,terminated,truncated x,go,0,0,0 y,go,2,1,0 x,go,0,1,0 x,go,0,0,1 x,go,0,0,1"
+    Path("log.csv").write_text(f"{rows} x,quit,1.25,1,0".replace(" ", "\n"))
+    assert run("learn", "plug-in", "log.csv")[1][0]["x"] == {"go": 1}
+
+
 def test_bare_transitions_in_any_order(run, saved):
     file = saved("s,a,r,sp 1,1,0,1 2,1,1,2 1,2,0,2 2,2,0,1 1,2,0,1")
     found, policy, _ = run("learn", "plug-in", file, "--discount", 0.9)

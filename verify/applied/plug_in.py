@@ -26,7 +26,11 @@ def over_the_horizon(log: Episodes, mdp: SparseMDP) -> Steps:
     for h in reversed(range(log.shape[0])):
         layer, pairs, known = mdp.layer(h), log.pairs_in(mdp, h), log.known[:, h]
         targets, count = log.targets[known, h], len(layer.states)
-        later = _means(pairs[targets >= 0], values[targets[targets >= 0]], count, values.mean())
+        # A step that was cut off did not terminate, so it goes where others like it go.
+        goes_on = targets != (len(values) - 1 if mdp.can_end else len(values))
+        seen = goes_on & (targets >= 0)
+        later = _means(pairs[seen], values[targets[seen]], count, values.mean())
+        later *= _means(pairs, goes_on, count, 1)
         q = _means(pairs, rewards[known, h], count, (low + high) / 2) + float(mdp.discount) * later
         q[count - mdp.can_end :] = 0
         values = layer.by_state(np.maximum, q)
@@ -39,6 +43,28 @@ def _means(pairs: Array, values: Array, count: int, otherwise: float) -> Array:
     return np.where(seen, np.bincount(pairs, values, count) / seen.clip(min=1), otherwise)
 
 
+def _estimates(log: Episodes, taken: Array, count: int, ended: int) -> tuple[Array, ...]:
+    """Return the pair, target, chance and mean reward of each kind of transition, in fractions.
+
+    A step whose next state is unknown did not terminate, and is shared among those that went on.
+    """
+    amounts, codes = np.unique(log.step_rewards().ravel(), return_inverse=True)
+    exact = entrywise(lambda x: fmpq(*as_written(x).as_integer_ratio()), amounts)
+    totals, reached = zeros(count), log.targets.ravel()
+    np.add.at(totals, taken, exact[codes])
+    (pairs, targets), counts = np.unique([taken, reached], axis=1, return_counts=True)
+    pairs, targets, counts = (x[targets >= 0] for x in (pairs, targets, counts))
+    visits, unknown, onward = (
+        zeros(1) + np.bincount(taken[rows], minlength=count)[pairs].tolist()
+        for rows in (slice(None), reached < 0, (reached >= 0) & (reached != ended))
+    )
+    weights = zeros(1) + counts.tolist()
+    goes_on = targets != ended
+    weights[goes_on] *= 1 + unknown[goes_on] / onward[goes_on]
+    chances = weights / np.where(onward == 0, visits - unknown, visits)
+    return pairs, targets, chances, totals[pairs] / visits
+
+
 def discounted(log: Episodes, mdp: SparseMDP) -> tuple[Steps, str, Exact]:
     """Return the optimal policy among the actions tried, the log's first state, and its value.
 
@@ -47,11 +73,7 @@ def discounted(log: Episodes, mdp: SparseMDP) -> tuple[Steps, str, Exact]:
     (layer,), S = mdp.layers, len(mdp.states) - mdp.can_end
     if not (complete := log.targets >= 0).any():
         raise InvalidInput(f"No row of {log.source} says which state came next.")
-    amounts, paid = np.unique(log.step_rewards()[complete], return_inverse=True)
-    moves = [log.pairs_in(mdp, 0)[complete[:, 0]], log.targets[complete], paid]
-    (pairs, targets, paid), counts = np.unique(moves, axis=1, return_counts=True)
-    chances = entrywise(fmpq, counts, np.bincount(pairs, counts)[pairs].astype(int))
-    rewards = entrywise(lambda x: fmpq(*as_written(x).as_integer_ratio()), amounts)[paid]
+    pairs, targets, chances, rewards = _estimates(log, log.pairs_in(mdp, 0), len(layer.states), S)
     # The model has only the states that were acted in; reaching any other ends the episode.
     acted, states = np.unique(layer.states[pairs], return_inverse=True)
     index = np.full(len(mdp.states), -1)
