@@ -1,5 +1,6 @@
 """The rate judge, on errors whose law is known."""
 
+import random
 from pathlib import Path
 
 import numpy as np
@@ -23,15 +24,34 @@ def power_law(slope, scale=1):
     return lambda n, _, rng: scale * n**slope * rng.exponential()
 
 
+def up_to(slope):
+    return lambda n, _: (0, n**slope)
+
+
+def signed(n, _, rng):
+    return rng.uniform(-1, 2)
+
+
 @pytest.mark.parametrize(
     ("error", "design", "verdict", "evidence"),
     [
         (power_law(-0.5), {}, "supported", "inside the band"),
-        (power_law(-0.1, 0.01), {}, "refuted", "against the band"),
-        (power_law(-1), {}, "refuted", "against the band"),
+        (power_law(-0.1), {}, "refuted", "If errors are never negative"),
+        (power_law(-0.1, 0.01), {}, "inconclusive", "declare error_range"),
+        (power_law(-0.1, 0.01), {"spread": 1}, "refuted", "declared spread"),
+        (power_law(-0.1, 0.01), {"spread": 0.1}, "inconclusive", "vary more than"),
+        (power_law(-1), {}, "inconclusive", "declare error_range"),
+        (power_law(-1), {"spread": 1}, "refuted", "against the band"),
+        (lambda n, _, rng: rng.random() / n, {"error_range": up_to(-1)}, "refuted", "range"),
+        (power_law(-1), {"error_range": up_to(-1)}, "error", "at n = 100, outside its declared"),
+        (lambda n, *_: 1 / n, {}, "refuted", "draws no random numbers"),
+        (signed, {}, "inconclusive", "Some errors are negative"),
+        (signed, {"error_range": (-1, 2)}, "refuted", "declared range"),
+        (signed, {"spread": 2}, "refuted", "declared spread"),
+        (lambda n, _, rng: rng.choice([1, -1e-16]), {}, "refuted", "never negative"),
         (power_law(-1), {"one_sided": True}, "supported", "inside the band"),
         (power_law(-0.5, 100), {"repeats": 100}, "refuted", "times the declared level"),
-        (power_law(-0.5, 3.3), {}, "inconclusive", "Too close"),
+        (power_law(-0.5, 3.05), {}, "inconclusive", "Too close"),
         (power_law(-0.3, 0.01), {}, "inconclusive", "Too close"),
         (power_law(0), {"repeats": 3}, "inconclusive", "needs 10 repeats"),
         (lambda *_: 0, {}, "inconclusive", "no slope"),
@@ -59,6 +79,39 @@ def test_the_worst_instance_counts():
     assert result.rate.errors == pytest.approx([n**-0.5 + 0.1 for n in SIZES])
 
 
+def test_the_worst_instance_is_named_at_each_point():
+    result = judged(lambda n, gap, rng: gap * np.exp(-n * gap**2), instances=[0.1, 0.01, 0.001])
+    assert result.rate.worst_instances == ["0.1", "0.01", "0.01", "0.001"]
+
+
+OWN = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    "uniform",
+    [
+        lambda rng: OWN.random(),
+        lambda rng: np.random.default_rng().random(),
+        lambda rng: np.random.random(),
+        lambda rng: random.random(),
+        lambda rng: rng.spawn(1)[0].random(),
+    ],
+)
+def test_equal_errors_from_another_generator_are_not_deterministic(uniform):
+    def rarely_large(n, _, rng):
+        return 1e12 * n**-0.5 if uniform(rng) < 1e-12 else 1 / n**2
+
+    assert judged(rarely_large).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "declared", [{"error_range": (1, 0)}, {"error_range": 1}, {"spread": -1}, {"spread": "1"}]
+)
+def test_a_declaration_that_makes_no_sense_is_refused(declared):
+    with pytest.raises(InvalidInput, match=next(iter(declared))):
+        rate("n", SIZES, slope=1, level=abs, **declared)
+
+
 def test_the_interval_covers_the_true_slope():
     rates = [judged(power_law(-0.5), seed).rate for seed in range(150)]
     assert 0.88 <= np.mean([rate.low <= -0.5 <= rate.high for rate in rates]) <= 0.99
@@ -66,10 +119,10 @@ def test_the_interval_covers_the_true_slope():
 
 def test_a_control_gets_repeats_until_it_is_refuted():
     claim = rate("n", SIZES, slope=-0.5, level=lambda n: 100)(power_law(-0.5))
-    claim.twin(power_law(-0.2))
+    claim.twin(spread=1)(power_law(-0.2))
     result = check(claim, "quick")
     assert (result.verdict, result.twins[0].verdict) == ("supported", "refuted")
-    assert result.twins[0].rate.repeats > result.rate.repeats == 40
+    assert result.twins[0].cases > result.cases == 160
 
 
 def test_a_diagnostic_decides_nothing_and_waits_for_standard_effort():

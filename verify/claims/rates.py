@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from numbers import Real
+from typing import Any, overload
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from verify.claims.base import Claim
 Trial = Callable[[Any, Any, np.random.Generator], float]
 """One run of the learner: from (x, instance, rng) to its error."""
 Curve = Callable[[Any], float]
+ErrorRange = tuple[float, float] | Callable[[Any, Any], tuple[float, float]]
+"""The least and greatest error that a trial can return, or a function of (x, instance) to them."""
 
 BAND = 0.2
 FEWEST_REPEATS = 10
@@ -34,6 +38,27 @@ class Design:
     references: Mapping[str, Curve]
     measured: str
     quick: bool
+    error_range: ErrorRange | None = None
+    spread: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.spread is not None and not (
+            isinstance(self.spread, Real) and 0 <= self.spread < math.inf
+        ):
+            raise InvalidInput(f"spread is a finite number that is not negative: {self.spread!r}.")
+        if not callable(self.error_range):
+            self.range_at(self.points[0], None)
+
+    def range_at(self, x: Any, instance: Any) -> tuple[float, float]:
+        """The ends between which a trial's error lies. Unless declared, it is not negative."""
+        if self.error_range is None:
+            return 0, math.inf
+        ends = self.error_range(x, instance) if callable(self.error_range) else self.error_range
+        if np.shape(ends) != (2,) or not all(isinstance(end, Real) for end in ends):
+            raise InvalidInput(f"error_range is a pair of numbers, such as (0, 1), not {ends!r}.")
+        if not ends[0] <= ends[1]:
+            raise InvalidInput(f"error_range has its smaller end first, and {ends!r} does not.")
+        return float(ends[0]), float(ends[1])
 
     @property
     def band(self) -> tuple[float, float]:
@@ -45,13 +70,37 @@ class RateClaim(Claim):
     design: Design
     diagnostics: list[tuple[Trial, Design]] = field(default_factory=list)
 
-    def twin(self, control: Trial) -> RateClaim:
-        """Declare a control: a learner that the same experiment must refute."""
-        # Most controls fail at once; the engine adds repeats for those that do not.
-        repeats = min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 4))
-        twin = RateClaim(control, replace(self.design, repeats=repeats), parent=self)
-        self.twins.append(twin)
-        return twin
+    @overload
+    def twin(self, control: Trial) -> RateClaim: ...
+    @overload
+    def twin(
+        self, *, error_range: ErrorRange | None = None, spread: float | None = None
+    ) -> Callable[[Trial], RateClaim]: ...
+    def twin(
+        self,
+        control: Trial | None = None,
+        *,
+        error_range: ErrorRange | None = None,
+        spread: float | None = None,
+    ) -> RateClaim | Callable[[Trial], RateClaim]:
+        """Declare a control: a learner that the same experiment must refute.
+
+        It has the claim's `error_range` and `spread`, unless it is given its own.
+        """
+        design = replace(
+            self.design,
+            # Most controls fail at once; the engine adds repeats for those that do not.
+            repeats=min(self.design.repeats, max(FEWEST_REPEATS, self.design.repeats // 4)),
+            error_range=self.design.error_range if error_range is None else error_range,
+            spread=self.design.spread if spread is None else spread,
+        )
+
+        def attach(trial: Trial) -> RateClaim:
+            twin = RateClaim(trial, design, parent=self)
+            self.twins.append(twin)
+            return twin
+
+        return attach if control is None else attach(control)
 
     def diagnostic(self, *, repeats: int, points: Sequence[Any] = ()) -> Callable[[Trial], Trial]:
         """Declare a run that is plotted beside the claim and decides nothing."""
@@ -77,12 +126,19 @@ def rate(
     references: Mapping[str, Curve] | None = None,
     measured: str = "worst mean error",
     quick: bool = True,
+    error_range: ErrorRange | None = None,
+    spread: float | None = None,
 ) -> Callable[[Trial], RateClaim]:
     """Declare that the worst mean error over `instances` scales as `variable ** slope`.
 
     The error must also stay below `level`. With `one_sided`, a smaller slope stands too.
     `references` are curves to draw beside the measurements, and `measured` names their axis.
     Without `quick`, quick effort leaves the claim out unless its id is given.
+
+    A refutation rests on what is known of the trials. `error_range` holds every error that a trial
+    can return, (0, inf) unless it is given. `spread` bounds a trial's standard deviation, as a
+    multiple of the worst mean error at its point. With neither, a wrong slope whose errors stay
+    under the level can seldom be refuted.
     """
     if len(set(points)) < 3 or min(points) <= 0:
         raise InvalidInput(f"A slope needs at least three positive values of {variable}.")
@@ -99,5 +155,7 @@ def rate(
         references or {},
         measured,
         quick,
+        error_range,
+        spread,
     )
     return lambda trial: RateClaim(trial, design).declare()

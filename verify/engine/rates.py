@@ -1,4 +1,4 @@
-"""Running a rate experiment, and judging its slope and level by the bootstrap."""
+"""Judging a rate: the bootstrap may support it, and only a fair bet against it may refute it."""
 
 import math
 from dataclasses import dataclass
@@ -7,16 +7,29 @@ import numpy as np
 
 from instances.arithmetic import Array
 from verify.claims import RateClaim
-from verify.claims.rates import FEWEST_REPEATS, Design, Trial
+from verify.claims.rates import FEWEST_REPEATS, Design
 from verify.claims.results import Effort, Rate, Result, Series, Verdict
+from verify.engine.betting import (
+    FALSE_REFUTATION,
+    REFUTING_WEALTH,
+    ROUNDING,
+    LevelBets,
+    Miss,
+    SlopeBets,
+    slope_weights,
+)
+from verify.engine.trials import Trials, instance_text
 
 _RESAMPLES = 2_000
-_REFUTING_ERRORS = 6
-_ROUNDING = 1e-9
-"""A trial without noise has no standard error to absorb the rounding of its mean."""
-_CONTROL_DOUBLINGS = 5
-"""A control that is too close to call gets more data. A few looks cannot fake six errors."""
+_MOST_RESAMPLED = 2_000
+"""A cell with more trials is resampled in this many batches."""
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
+_CLAIM_BUDGET, _CONTROL_BUDGET = 16, 128
+"""The most trials spent on a refutation, as multiples of the first round's."""
+_CONTROL_DOUBLINGS = 5
+"""How often a control's repeats double while it is too close to call."""
+_SIGN_BUDGET, _SIGN_TRIALS = 16, 3_000
+"""How hard a negative error is looked for: the lesser of a multiple and a number of trials."""
 
 
 @dataclass(frozen=True)
@@ -38,70 +51,182 @@ class Measurement:
         return bool(np.isfinite(self.slopes).all())
 
 
-def run_trials(trial: Trial, design: Design, repeats: int, rng: np.random.Generator) -> Array:
-    """The errors: (points, instances, repeats)."""
-    errors = np.empty((len(design.points), len(design.instances), repeats))
-    for i, j in np.ndindex(errors.shape[:2]):
-        x, instance = design.points[i], design.instances[j]
-        errors[i, j] = [trial(x, instance, stream) for stream in rng.spawn(repeats)]
-        if not np.isfinite(errors[i, j]).all():
-            raise ArithmeticError(f"the error is not finite at {design.variable} = {x}")
-    return errors
-
-
-def measure(design: Design, errors: Array, rng: np.random.Generator) -> Measurement:
-    repeats = errors.shape[2]
-    resampled = np.full((_RESAMPLES, len(errors)), -np.inf)
-    for i, j in np.ndindex(errors.shape[:2]):
-        means = rng.choice(errors[i, j], size=(_RESAMPLES, repeats)).mean(axis=1)
+def measure(trials: Trials, rng: np.random.Generator) -> Measurement:
+    """The worst mean errors and their slope, with bootstrap resamples of both."""
+    resampled = np.full((_RESAMPLES, trials.shape[0]), -np.inf)
+    for (i, _), errors in trials.errors.items():
+        if len(errors) > _MOST_RESAMPLED:
+            errors = np.array([part.mean() for part in np.array_split(errors, _MOST_RESAMPLED)])
+        means = rng.choice(errors, size=(_RESAMPLES, len(errors))).mean(axis=1)
         resampled[:, i] = np.maximum(resampled[:, i], means)
-    worst = errors.mean(axis=2).max(axis=1)
+    design, worst = trials.design, trials.means.max(axis=1)
     return Measurement(worst, resampled, float(_slope(design, worst)), _slope(design, resampled))
 
 
 def _slope(design: Design, errors: Array) -> Array:
-    x = np.log(np.array(design.points, dtype=float))
     with np.errstate(all="ignore"):
-        return np.log(errors) @ (x - x.mean()) / (len(x) * x.var())
+        return np.log(errors) @ slope_weights(design)
 
 
-def decide(design: Design, found: Measurement, repeats: int) -> tuple[Verdict, str]:
-    if repeats < FEWEST_REPEATS:
-        return Verdict.INCONCLUSIVE, f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
-    levels = np.array([design.level(x) for x in design.points]) * (1 + _ROUNDING)
-    overshoot = found.worst - levels - _REFUTING_ERRORS * found.resampled.std(axis=0)
-    level = f"the error is at most {(found.worst / levels).max():.3g} times the declared level"
-    misses = []
-    if (overshoot > 0).any():
-        misses.append(
-            f"the error reaches {(found.worst / levels).max():.3g} times the declared level"
-        )
-    if not found.has_slope and not misses:
-        return Verdict.INCONCLUSIVE, "The error is not positive at every point, so it has no slope."
-    (low, high), (least, most) = found.interval if found.has_slope else (math.nan,) * 2, design.band
+def _times_the_level(design: Design, errors: Array) -> float:
+    levels = np.array([design.level(x) for x in design.points], dtype=float)
+    with np.errstate(all="ignore"):
+        return float(np.where(errors > 0, errors / levels.clip(min=0), 0).max())
+
+
+def is_supported(design: Design, found: Measurement) -> bool:
+    """Whether the slope's interval is inside the band, and the error under the level."""
+    if not found.has_slope or _times_the_level(design, found.worst) > 1 + ROUNDING:
+        return False
+    (low, high), (least, most) = found.interval, design.band
+    return least <= low and high <= most
+
+
+def _slope_is_plainly_off(design: Design, found: Measurement) -> bool:
+    least, most = design.band
+    return found.has_slope and (found.interval[1] < least or most < found.interval[0])
+
+
+def _bets_against(trials: Trials) -> list[LevelBets | SlopeBets]:
+    """The bets on each way in which the measured errors miss the claim."""
+    design, worst = trials.design, trials.means.max(axis=1)
+    slope, (least, most) = _slope(design, worst.clip(min=1e-300)), design.band
+    bets: list[LevelBets | SlopeBets] = []
+    if _times_the_level(design, worst) > 1:
+        bets.append(LevelBets(design, trials.samples()))
+    if not least <= slope <= most and worst.max() > 0:
+        miss: Miss = "slope above" if slope > most else "slope below"
+        bets.append(SlopeBets(design, trials.samples(), miss))
+    return bets
+
+
+def _next_round(trials: Trials, bets: list[LevelBets | SlopeBets], left: int) -> Array:
+    """More trials for each cell, where they promise the cheapest refutation within `left`."""
+    more = np.zeros(trials.shape, dtype=int)
+    for share in (1 / 64, 1 / 16, 1 / 4, 1):
+        for bet in bets:
+            if bet.standing(share * left).wealth >= REFUTING_WEALTH:
+                for cell in bet.standing().cells:
+                    more[cell] = math.ceil(len(trials.errors[cell]) / 2)
+                if more.any():
+                    return more
+    return more
+
+
+def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> list[Miss]:
+    """Run more trials for as long as they may refute the rate, and return how it misses, if so."""
+    design, first = trials.design, int(trials.counts.sum())
+    budget = first * (_CONTROL_BUDGET if is_control else _CLAIM_BUDGET)
+    # That errors are not negative is only presumed, so a claim gets the chance to show otherwise.
+    presumed = design.error_range is None and not is_control
+    looked_for_a_sign = min(first * _SIGN_BUDGET, _SIGN_TRIALS) // len(trials.errors)
+    while not trials.exceeds_spread():
+        with np.errstate(all="ignore"):
+            bets, left = _bets_against(trials), budget - int(trials.counts.sum())
+            misses = [bet.miss for bet in bets if bet.standing().wealth >= REFUTING_WEALTH]
+            more = np.zeros(trials.shape, dtype=int) if misses else _next_round(trials, bets, left)
+        if misses:
+            if presumed and not trials.is_signed and not _is_deterministic(trials):
+                more = (looked_for_a_sign - trials.counts).clip(min=0)
+            if not more.any():
+                return misses
+        else:
+            few = trials.counts.min() * len(trials.errors) < first * 2**_CONTROL_DOUBLINGS
+            if is_control and few and not more.any():  # its few repeats may hide the miss
+                found = measure(trials, rng)
+                if not (is_supported(design, found) or _slope_is_plainly_off(design, found)):
+                    more = (2 * trials.counts.min() - trials.counts).clip(min=0)
+            if not 0 < more.sum() <= left:
+                break
+        trials.run(more)
+        trials.require_range()
+    return []
+
+
+def _is_deterministic(trials: Trials) -> bool:
+    return len(trials.deterministic()) == len(trials.errors)
+
+
+def _describe(design: Design, found: Measurement, place: str = "against") -> tuple[str, str]:
+    """The slope beside its band, and the error beside its level, in words."""
+    least, most = design.band
     band = f"[{least:.2g}, {most:.2g}]" if math.isfinite(least) else f"(-∞, {most:.2g}]"
-    slope = f"slope {found.slope:.3f}, 95% interval [{low:.3f}, {high:.3f}]"
+    slope = "no slope"
     if found.has_slope:
-        margin = _REFUTING_ERRORS * found.slopes.std() + _ROUNDING
-        if not least - margin <= found.slope <= most + margin:
-            misses.insert(0, f"{slope}, against the band {band}")
+        low, high = found.interval
+        slope = f"slope {found.slope:.3f}, 95% interval [{low:.3f}, {high:.3f}]"
+    times = _times_the_level(design, found.worst)
+    verb = "reaches" if times > 1 + ROUNDING else "is at most"
+    return (
+        f"{slope}, {place} the band {band}",
+        f"the error {verb} {times:.3g} times the declared level",
+    )
+
+
+def _why_refuted(trials: Trials, found: Measurement, misses: list[Miss]) -> str:
+    design = trials.design
+    slope, level = _describe(design, found)
+    parts = [slope] * (misses != ["level"] or _slope_is_plainly_off(design, found))
+    parts += [level] * (_times_the_level(design, found.worst) > 1 + ROUNDING)
+    measured = f"Measured {'; '.join(parts)}." if slope in parts else f"{level.capitalize()}."
+    if _is_deterministic(trials):
+        return f"{measured} The trial draws no random numbers, so chance plays no part."
+    grounds = ["stay in their declared range"] * (design.error_range is not None)
+    grounds += ["are never negative"] * (design.error_range is None and not trials.is_signed)
+    grounds += ["have at most their declared spread"] * (design.spread is not None)
+    condition = f"If errors {' and '.join(grounds)}, a" if grounds else "A"
+    return f"{measured} {condition} true rate is refuted with chance under {FALSE_REFUTATION:g}."
+
+
+def _why_undecided(trials: Trials, found: Measurement) -> str:
+    design = trials.design
+    measured = "; ".join(_describe(design, found))
+    over = _times_the_level(design, np.quantile(found.resampled, 0.025, axis=0)) > 1 + ROUNDING
+    if place := trials.exceeds_spread():
+        return f"Measured {measured}. The errors at {place} vary more than the declared spread."
+    if not (over or found.has_slope):
+        return "The error is not positive at every point, so it has no slope."
+    if not (over or _slope_is_plainly_off(design, found)):
+        return f"Too close to call: {measured}."
+    remedy = "Use more repeats, or declare a narrower error_range or spread"
+    if trials.is_signed and design.spread is None:
+        remedy = "Some errors are negative, so declare error_range=(low, high) or spread"
+    elif design.error_range is None and design.spread is None:
+        remedy = "Use more repeats, or declare" if over else "Lower the level, or declare"
+        remedy += " error_range=(low, high) or spread"
+    return (
+        f"Measured {measured}, but chance or an outcome not yet drawn could explain it. {remedy}."
+    )
+
+
+def _decide(
+    trials: Trials, rng: np.random.Generator, *, is_control: bool
+) -> tuple[Verdict, str, Measurement]:
+    design, repeats, found = trials.design, int(trials.counts.min()), measure(trials, rng)
+    if repeats < FEWEST_REPEATS:
+        evidence = f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
+        return Verdict.INCONCLUSIVE, evidence, found
+    if is_supported(design, found):
+        evidence = f"Measured {'; '.join(_describe(design, found, 'inside'))}."
+        if any(map(np.ptp, trials.errors.values())) or not _is_deterministic(trials):
+            evidence += f" An outcome rarer than 1 in {repeats:,} may have been missed."
+        return Verdict.SUPPORTED, evidence, found
+    misses = _refute(trials, rng, is_control=is_control)
+    # Support is settled by the first round alone: the bootstrap does not allow for further looks.
+    if trials.counts.max() > repeats:
+        found = measure(trials, rng)
     if misses:
-        return (
-            Verdict.REFUTED,
-            f"Off by over {_REFUTING_ERRORS} standard errors: {'; '.join(misses)}.",
-        )
-    if least <= low and high <= most and (found.worst <= levels).all():
-        return Verdict.SUPPORTED, f"Measured {slope}, inside the band {band}; {level}."
-    return Verdict.INCONCLUSIVE, f"Too close to call: {slope}, against the band {band}; {level}."
+        return Verdict.REFUTED, _why_refuted(trials, found, misses), found
+    return Verdict.INCONCLUSIVE, _why_undecided(trials, found), found
 
 
-def _series(trial: Trial, design: Design, found: Measurement) -> Series:
+def _series(trials: Trials, found: Measurement) -> Series:
     lows, highs = np.quantile(found.resampled, [0.025, 0.975], axis=0)
     low, high = found.interval if found.has_slope else (None, None)
     return Series(
-        label=trial.__name__.replace("_", " "),
-        summary=" ".join((trial.__doc__ or "").split()),
-        points=list(design.points),
+        label=trials.trial.__name__.replace("_", " "),
+        summary=" ".join((trials.trial.__doc__ or "").split()),
+        points=list(trials.design.points),
         errors=found.worst.tolist(),
         lows=lows.tolist(),
         highs=highs.tolist(),
@@ -113,36 +238,30 @@ def _series(trial: Trial, design: Design, found: Measurement) -> Series:
 
 def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Result:
     design, factor = claim.design, _REPEAT_FACTORS[effort]
-    errors = run_trials(claim.function, design, design.repeats * factor, rng)
-    for doubling in range(_CONTROL_DOUBLINGS + 1):
-        found, repeats = measure(design, errors, rng), errors.shape[2]
-        verdict, evidence = decide(design, found, repeats)
-        if (
-            claim.parent is None
-            or verdict is not Verdict.INCONCLUSIVE
-            or doubling == _CONTROL_DOUBLINGS
-        ):
-            break
-        errors = np.concatenate([errors, run_trials(claim.function, design, repeats, rng)], axis=2)
+    trials = Trials(claim.function, design, rng)
+    trials.run(design.repeats * factor)
+    trials.require_range()
+    verdict, evidence, found = _decide(trials, rng, is_control=claim.parent is not None)
+    diagnostics = []
+    for trial, own in claim.diagnostics if effort != "quick" else ():
+        aside = Trials(trial, own, rng)
+        aside.run(own.repeats * factor)
+        diagnostics.append(_series(aside, measure(aside, rng)))
+    worst = [design.instances[int(j)] for j in trials.means.argmax(axis=1)]
     rate = Rate(
-        **dict(_series(claim.function, design, found)),
+        **dict(_series(trials, found)),
         predicted=design.slope,
         band=(None if design.one_sided else design.band[0], design.band[1]),
         variable=design.variable,
         measured=design.measured,
         levels=[design.level(x) for x in design.points],
         instances=len(design.instances),
-        repeats=repeats,
+        repeats=int(trials.counts.min()),
         references={name: list(map(f, design.points)) for name, f in design.references.items()},
-        diagnostics=[
-            _series(
-                trial, own, measure(own, run_trials(trial, own, own.repeats * factor, rng), rng)
-            )
-            for trial, own in claim.diagnostics
-            if effort != "quick"
-        ],
+        diagnostics=diagnostics,
+        worst_instances=list(map(instance_text, worst)) if len(design.instances) > 1 else [],
     )
-    cases = len(design.points) * len(design.instances) * repeats
+    cases = int(trials.counts.sum())
     return Result(
         id=claim.id, kind="rate", verdict=verdict, evidence=evidence, cases=cases, rate=rate
     )

@@ -192,7 +192,8 @@ def fixed_noise(eps: float, _: None, rng: Generator) -> float:
     return worst_tilt(2, eps, rng, with_noise(1 / 2))
 
 
-@best_sigma.twin
+# The data of n = 1e12 are all that is random. The spread is assumed: well above what is measured.
+@best_sigma.twin(spread=0.02)
 def too_much_noise(eps: float, _: None, rng: Generator) -> float:
     """sigma = eps^(1/4)."""
     return worst_tilt(2, eps, rng, with_noise(eps**0.25))

@@ -88,7 +88,8 @@ def exponential(strings: int, _: None, rng: Generator) -> float:
     return samples_needed(strings.bit_length() - 1, 0, rng)
 
 
-@exponential.twin
+# The rewards are 0 or 1, so that one trajectory shows the right action at every step.
+@exponential.twin(error_range=(1, 1))
 def process_rewards(strings: int, _: None, rng: Generator) -> float:
     """Each step's reward is seen."""
     return samples_needed(strings.bit_length() - 1, 0, rng, step_rewards=True)
@@ -119,7 +120,8 @@ def bounded_kappa(H: int, _: None, rng: Generator) -> float:
     return samples_needed(H, 1 - 1 / H, rng)
 
 
-@bounded_kappa.twin
+# The range, up to 2^15, is too wide to use. The spread is assumed: twice what is measured.
+@bounded_kappa.twin(spread=2)
 def exponential_kappa(H: int, _: None, rng: Generator) -> float:
     """The wrong action has reward 0, and kappa = H 2^(H - 1)."""
     return samples_needed(H, 0, rng)
@@ -188,13 +190,13 @@ def square_root_of_the_data(n: int, gap: float, rng: Generator) -> float:
     STATEMENT,
     reading="A chain of 7 steps at n = 64,000, with 0 to 6 steps that can end the run: kappa is 1 "
     "to 64 while H, C and the values stay as they are. Two-sided, since n / kappa samples see the "
-    "last step.",
+    "last step. The level is ours, sqrt(kappa / n) / 2.",
 )
 @rate(
     "kappa",
     [1, 4, 16, 64],
     slope=1 / 2,
-    level=lambda kappa: math.sqrt(kappa / N),
+    level=lambda kappa: math.sqrt(kappa / N) / 2,
     instances=GAPS[3:],
     repeats=70,
     quick=False,

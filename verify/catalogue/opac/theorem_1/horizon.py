@@ -25,6 +25,11 @@ N, HORIZONS = 4_000, [2, 4, 8, 16]
 BOUND = {PRINTED: lambda H: bound(N, H, 2)}
 
 
+def loss_range(H: int, gap: float) -> tuple[float, float]:
+    """A wrong action costs the gap, at each step."""
+    return 0, H * gap
+
+
 def from_outcomes(H: int, gap: float, rng: Generator, factor: float = 4, **options: Any) -> float:
     return opac_loss(*random_chain(H, gap, rng), N, rng, **tuned(N, H, factor=factor) | options)
 
@@ -47,6 +52,7 @@ def from_steps(H: int, gap: float, rng: Generator) -> float:
     level=lambda H: bound(N, H, 2),
     instances=GAPS[:8],
     repeats=100,
+    error_range=loss_range,
     quick=False,
     references=minimax_curves(lambda H: (N, H)) | BOUND,
 )
@@ -99,6 +105,7 @@ def ten_iterations(H: int, gap: float, rng: Generator) -> float:
     level=lambda H: bound(N, H, 2) / H,
     instances=GAPS[:8],
     repeats=100,
+    error_range=loss_range,
     quick=False,
     references=BOUND,
 )

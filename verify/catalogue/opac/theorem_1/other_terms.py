@@ -133,6 +133,8 @@ def misspecified(eps: float, gap: float, rng: Generator, **options: Any) -> floa
     references={PRINTED: lambda eps: 3 * math.sqrt(eps)},
     instances=[0, 1 / 32, 1 / 8, 1 / 2],
     repeats=10,
+    # One action matters, and it is off by at most the gap and what the state hides.
+    error_range=lambda eps, gap: (0, gap + 2 * math.sqrt(eps)),
     quick=False,
 )
 def linear_class(eps: float, gap: float, rng: Generator) -> float:
