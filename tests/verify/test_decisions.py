@@ -1,5 +1,6 @@
 """The rules that turn evidence into verdicts, each at its boundary."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from verify.engine import certify, judge, open_constant, parts, rates
 from verify.engine.certify import Status
 from verify.engine.examine import Findings
 from verify.engine.runner import with_twins
+from verify.engine.trials import Trials
 
 pytestmark = pytest.mark.usefixtures("balls")
 
@@ -123,40 +125,33 @@ def test_what_keeps_a_claim_from_standing(changes, exhaustive, evidence):
 
 
 @pytest.mark.parametrize(
-    ("slope", "spread", "error", "repeats", "verdict"),
+    ("slope", "error", "supported"),
     [
-        (-0.5, 0.01, 1, 10, "supported"),
-        (-0.5, 0.01, 1, 9, "inconclusive"),
-        (-0.311, 0.01, 1, 10, "supported"),
-        (-0.309, 0.01, 1, 10, "inconclusive"),
-        (-0.689, 0.01, 1, 10, "supported"),
-        (-0.691, 0.01, 1, 10, "inconclusive"),
-        (-0.241, 0.01, 1, 10, "inconclusive"),
-        (-0.239, 0.01, 1, 10, "refuted"),
-        (-0.759, 0.01, 1, 10, "inconclusive"),
-        (-0.761, 0.01, 1, 10, "refuted"),
-        (-0.5, 0.01, 2, 10, "supported"),
-        (-0.5, 0.01, 2.59, 10, "inconclusive"),
-        (-0.5, 0.01, 2.61, 10, "refuted"),
-        (math.nan, 0, 1, 10, "inconclusive"),
-        (math.nan, 0, 3, 10, "refuted"),
+        (-0.5, 1, True),
+        (-0.311, 1, True),
+        (-0.309, 1, False),
+        (-0.689, 1, True),
+        (-0.691, 1, False),
+        (-0.5, 2, True),
+        (-0.5, 2.01, False),
+        (math.nan, 1, False),
     ],
 )
-def test_a_rate_is_refuted_by_six_standard_errors(slope, spread, error, repeats, verdict):
+def test_a_rate_is_supported_inside_its_band_and_under_its_level(slope, error, supported):
     design = rate("n", [1, 2, 4], slope=-0.5, level=lambda n: 2 * n)(lambda *_: 0).design
     signs, worst = np.tile([-1.0, 1.0], 50), np.array([error, 1, 1])
-    resampled = worst + np.outer(signs, [0.1, 0.5, 0.5])
-    found = rates.Measurement(worst, resampled, slope, slope + spread * signs)
-    decided, evidence = rates.decide(design, found, repeats)
-    assert decided == verdict
-    if verdict == "supported" or error > 2.6:
-        assert f" {error / 2:.3g} times the declared level" in evidence
+    found = rates.Measurement(worst, np.tile(worst, (100, 1)), slope, slope + 0.01 * signs)
+    assert rates.is_supported(design, found) == supported
 
 
 def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
-    design = rate("n", [2, 20, 200], slope=-1, level=abs, instances=[0, 1])(lambda *_: 0).design
-    pattern = np.array([np.zeros(100), np.tile([0.5, 1.5], 50)])
-    found = rates.measure(design, np.array([pattern / n for n in design.points]), rng)
+    pattern = itertools.cycle([0.5, 1.5])
+    claim = rate("n", [2, 20, 200], slope=-1, level=abs, instances=[0, 1])(
+        lambda n, instance, _: instance * next(pattern) / n
+    )
+    trials = Trials(claim.function, claim.design, rng)
+    trials.run(100)
+    found = rates.measure(trials, rng)
     assert (found.slope, *found.worst) == pytest.approx([-1, 1 / 2, 1 / 20, 1 / 200])
     assert found.resampled.std(axis=0) == pytest.approx(0.05 * found.worst, rel=0.1)
     error = 0.05 / (math.sqrt(2) * math.log(10))
@@ -164,23 +159,33 @@ def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
 
 
 @pytest.mark.parametrize(
-    ("growth", "least", "verdict"),
+    ("growth", "least", "verdict", "evidence"),
     [
-        ({}, 1000, "supported"),
-        ({}, 1001, "inconclusive"),
-        ({}, 0.5, "supported"),
-        ({}, 0, "inconclusive"),
-        ({"exponent": 0.4}, 2, "supported"),
-        ({"exponent": 0.41}, 2, "inconclusive"),
-        ({"exponent": 0.1, "label": "family"}, 2, "supported"),
-        ({"exponent": 0.11, "label": "family"}, 2, "inconclusive"),
-        ({"exponent": 1, "label": "family", "limit": "3"}, 2, "supported"),
-        ({"exponent": 0, "label": "family", "limit": "oo"}, 2, "refuted"),
+        ({}, 1000, "supported", "levels off in H"),
+        ({}, 1001, "inconclusive", "may be unbounded"),
+        ({}, 0, "inconclusive", "never positive"),
+        ({"exponent": 0.4}, 2, "supported", "levels off"),
+        ({"exponent": 0.41}, 2, "inconclusive", "H to the power 0.41"),
+        ({"exponent": 0.1, "label": "family"}, 2, "supported", "levels off"),
+        ({"exponent": 0.11, "label": "family"}, 2, "inconclusive", "still grows"),
+        ({"needed": [1, 3, 12, 30], "exponent": 1, "limit": "99"}, 2, "supported", "to a limit"),
+        ({"needed": [1, 1.833, 3.103, 4.279], "exponent": 0.33}, 5, "inconclusive", "still grows"),
+        ({"needed": [1, 1, 1, 1.2]}, 2, "inconclusive", "still grows"),
+        ({"needed": [1, 1.2, 1, 1.2]}, 2, "supported", "levels off"),
+        ({"needed": [1 / 2, 3 / 4, 12 / 13, 40 / 41]}, 1, "supported", "ever more slowly"),
     ],
 )
-def test_an_open_constant(growth, least, verdict):
-    found = OpenConstant(growths=[Growth(variable="H", points=[1, 2], needed=[1, 2], **growth)])
-    assert open_constant._decide(found, least)[0] == verdict
+def test_an_open_constant(growth, least, verdict, evidence):
+    row = Growth(**{"variable": "H", "points": [1, 3, 12, 40], "needed": [1, 1, 1, 1]} | growth)
+    decided = open_constant._decide(OpenConstant(growths=[row]), least)
+    assert decided[0] == verdict
+    assert evidence in decided[1]
+
+
+def test_the_variable_that_raises_the_constant_most_is_blamed():
+    states = Growth(variable="S", points=[2, 3], needed=[70, 99], exponent=0.85)
+    horizon = Growth(variable="h", points=[1, 10, 100], needed=[10, 31, 99], exponent=0.5)
+    assert "grows as h " in open_constant._decide(OpenConstant(growths=[states, horizon]), 99)[1]
 
 
 @pytest.mark.parametrize(

@@ -33,10 +33,13 @@ class OpenConstantClaim(SearchedClaim):
         if self.space.domains:  # with none, the families give every input
             super()._require_domain(name)
 
-    def compare_at(self, family: Family, x: Any) -> list[Comparison]:
+    def inputs_at(self, family: Family, x: Any) -> dict[str, Any]:
+        """The claim's arguments at one point of a family."""
         taken = inspect.signature(self.function).parameters
-        arguments = {name: value for name, value in family.build(x).items() if name in taken}
-        return comparisons_in(self.function(**arguments))
+        return {name: value for name, value in family.build(x).items() if name in taken}
+
+    def compare_at(self, family: Family, x: Any) -> list[Comparison]:
+        return comparisons_in(self.function(**self.inputs_at(family, x)))
 
 
 def up_to_a_constant(**domains: Domain) -> Callable[[Callable[..., Any]], OpenConstantClaim]:

@@ -18,6 +18,9 @@ from instances.errors import InvalidInput, Undecided, Unresolved
 Formula: TypeAlias = Any
 """A sympy expression or equation."""
 
+_MOST_TERMS = 1_000_000
+_LARGEST_FACTORIAL = 10_000
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -70,13 +73,40 @@ def evaluate(formula: Formula, **values: Any) -> Any:
         return Exact(Fraction(formula.p, formula.q))
     if formula is sympy.oo:
         return math.inf
-    if isinstance(formula, sympy.Sum):
-        ((index, first, last),) = formula.limits
-        indices = range(int(evaluate(first, **values)), int(evaluate(last, **values)) + 1)
-        return sum(evaluate(formula.function, **values | {index.name: i}) for i in indices) + lift(
-            0
-        )
+    if isinstance(formula, sympy.Sum | sympy.Product):
+        *inner, (index, first, last) = formula.limits
+        term = formula.func(formula.function, *inner) if inner else formula.function
+        indices = _indices(evaluate(first, **values), evaluate(last, **values))
+        terms = (evaluate(term, **values | {index.name: i}) for i in indices)
+        return lift(sum(terms) if isinstance(formula, sympy.Sum) else math.prod(terms))
+    if formula.func not in _FUNCTIONS:
+        raise Undecided(f"sympy's {formula.func.__name__} cannot be evaluated exactly")
     return lift(_FUNCTIONS[formula.func](*(evaluate(x, **values) for x in formula.args)))
+
+
+def _is_whole(x: Exact) -> bool:
+    return x.is_rational and x.fraction().denominator == 1
+
+
+def _indices(first: Exact, last: Exact) -> range:
+    if last - first >= _MOST_TERMS:
+        raise Undecided(f"a sum or product may have at most {_MOST_TERMS:,} terms")
+    if not (_is_whole(first) and _is_whole(last)):
+        raise Undecided(f"a sum or product runs between whole numbers, not {first} and {last}")
+    return range(int(first), int(last) + 1)
+
+
+def _gamma(x: Exact) -> Exact:
+    """Exact at the whole numbers whose factorial is of a size to hold, and else a ball."""
+    if _is_whole(x) and 0 < x <= _LARGEST_FACTORIAL:
+        return Exact(math.factorial(int(x) - 1))
+    return Exact(x.ball.gamma())
+
+
+def _binomial(n: Exact, k: Exact) -> Exact:
+    if _is_whole(n) and _is_whole(k) and min(n, k) >= 0 and min(k, n - k) <= _MOST_TERMS:
+        return Exact(math.comb(int(n), int(k)))
+    return Exact(_gamma(n + 1) / (_gamma(k + 1) * _gamma(n - k + 1)))
 
 
 def _symmetric_beta(a: Exact, b: Exact, start: Exact, x: Exact) -> Exact:
@@ -107,7 +137,11 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.Max: lambda *terms: functools.reduce(larger, terms),
     sympy.Min: lambda *terms: functools.reduce(smaller, terms),
     sympy.ceiling: math.ceil,
-    sympy.binomial: lambda n, k: math.comb(int(n), int(k)),
+    sympy.floor: math.floor,
+    sympy.binomial: _binomial,
+    sympy.factorial: lambda n: _gamma(n + 1),
+    sympy.gamma: _gamma,
+    sympy.harmonic: lambda n, power=1: sum(Exact(k) ** -power for k in _indices(Exact(1), n)),
     sympy.betainc_regularized: _symmetric_beta,
 }
 

@@ -14,16 +14,21 @@ from verify.claims import OpenConstantClaim
 from verify.claims.results import Effort, Growth, OpenConstant, Result, Verdict
 from verify.engine.adversary import best_cases
 from verify.engine.certify import Certificate, Witness, certify, rationalise
-from verify.engine.families import exponent, follow
+from verify.engine.families import exponent, first_instance, follow
 from verify.engine.floats import score_batch
 from verify.engine.recording import record
 from verify.engine.search import budget_of
+from verify.engine.shrink import simplify
 
 _POINTS = 4
 _RESIZINGS = 8
 _STEEPEST_FAMILY = 0.1
 _STEEPEST_SIZE = 0.4
 """Small sizes are far from their limit: (S - 1) / S still has a slope of 0.36 from 3 to 5."""
+_FLAT = 0.03
+"""A last step that adds less than this share is within the luck of the search."""
+_SLOWEST_DECAY = 0.75
+"""A row settles if its rise for each doubling falls as this power, or faster. A log's stays put."""
 _LARGEST = 1_000
 """A search that drives the ratio past this has most likely found a pole."""
 
@@ -51,7 +56,8 @@ class _Adversary:
         certificate = certify(self.claim, fractions)
         self.obstacle = certificate.reason or self.obstacle
         if hopeless := beyond_any_constant(certificate):
-            self.witness = self.witness or Witness(fractions, hopeless)
+            found = filter(None, (self.witness, Witness(fractions, hopeless)))
+            self.witness = min(found, key=lambda witness: self.claim.space.entries(witness.case))
         return certificate
 
     def needed(
@@ -102,6 +108,12 @@ def beyond_any_constant(certificate: Certificate) -> Certificate | None:
     return Certificate(certificate.status, violations=hopeless) if hopeless else None
 
 
+def _simplified(claim: OpenConstantClaim, witness: Witness) -> Witness:
+    """A small and plain witness that is still beyond any constant."""
+    plain = simplify(claim, witness, lambda found: bool(beyond_any_constant(found.certificate)))
+    return Witness(plain.case, beyond_any_constant(plain.certificate) or plain.certificate)
+
+
 def _parameters(space: Space) -> Iterator[tuple[str, str, dict[float, Any]]]:
     """Each size, and the effective horizon of an input called gamma or discount."""
     for name, size in space.sizes.items():
@@ -145,8 +157,12 @@ def judge_open_constant(
     found.least = max(measured if searched is None else [searched.ratio, *measured], default=None)
     result.cases, result.domain = adversary.cases, claim.space.describe()
     if adversary.witness is not None:
-        result.verdict, result.counterexample = Verdict.REFUTED, record(claim, adversary.witness)
+        witness = _simplified(claim, adversary.witness)
+        result.verdict, result.counterexample = Verdict.REFUTED, record(claim, witness)
         result.evidence = "No constant will do: at an exact witness the right side is not positive."
+    elif diverging := [k for k, growth in enumerate(found.growths) if growth.limit == "oo"]:
+        result.verdict, result.evidence = Verdict.REFUTED, _diverges(found.growths[diverging[0]])
+        result.tables.append(first_instance(claim, diverging[0]))
     elif found.least is None:
         result.evidence = f"No ratio was certified: {adversary.obstacle}."
     else:
@@ -156,24 +172,65 @@ def judge_open_constant(
     return result
 
 
+def _diverges(growth: Growth) -> str:
+    values = ", ".join(f"{y:.4g}" for y in growth.needed) or "above 1e308"
+    return (
+        f"As {growth.variable} grows along the family “{growth.label}”, the constant must "
+        f"be {values}. A formula that gives each of these tends to infinity."
+    )
+
+
+def _still_rises(growth: Growth) -> bool:
+    """Whether the last point needs plainly more than any before it."""
+    *earlier, last = growth.needed or [0]
+    return bool(earlier) and last > (1 + _FLAT) * max(*earlier, 0)
+
+
+def _keeps_growing(growth: Growth) -> bool:
+    """Whether neither a formula nor the row itself gives reason to expect a limit."""
+    if growth.limit is not None:
+        return False
+    if (growth.exponent or 0) > (_STEEPEST_FAMILY if growth.label else _STEEPEST_SIZE):
+        return True
+    if not _still_rises(growth):
+        return False
+    if len(growth.points) < 3:
+        return True
+    x = np.log(growth.points[-3:])
+    before, last = np.diff(growth.needed[-3:]) / np.diff(x)
+    return bool(last > before * math.exp(-_SLOWEST_DECAY * (x[2] - x[0]) / 2))
+
+
+def _rise(growth: Growth) -> float:
+    return growth.needed[-1] / min(y for y in growth.needed if y > 0)
+
+
 def _decide(found: OpenConstant, least: float) -> tuple[Verdict, str]:
-    for growth in found.growths:
-        if growth.limit == "oo":
-            values = ", ".join(f"{y:.4g}" for y in growth.needed)
-            return Verdict.REFUTED, (
-                f"As {growth.variable} grows along the family “{growth.label}”, the constant must "
-                f"be {values}. A formula that gives each of these tends to infinity."
-            )
+    """The verdict on a bound that no witness and no family refutes."""
     if least <= 0:
         return Verdict.INCONCLUSIVE, "The left side was never positive, so nothing was tested."
     needed = f"The constant must be at least {least:.4g}"
     remedy = "Only a family with a formula can refute the bound."
-    for growth in found.growths:
-        steepest = _STEEPEST_FAMILY if growth.label else _STEEPEST_SIZE
-        if growth.limit is None and (growth.exponent or 0) > steepest:
-            power = f"{growth.variable} to the power {growth.exponent:.2f}"
-            return Verdict.INCONCLUSIVE, f"{needed}, and grows as {power}. {remedy}"
+    if growing := sorted(filter(_keeps_growing, found.growths), key=_rise, reverse=True):
+        worst = growing[0]
+        row = ", ".join(f"{y:.4g}" for y in worst.needed)
+        how = f"with {worst.variable}"
+        if (worst.exponent or 0) > _STEEPEST_SIZE:
+            how = f"as {worst.variable} to the power {worst.exponent:.2f}"
+        if worst.formula is not None:
+            remedy = "The limit of the family's formula could not be established."
+        return Verdict.INCONCLUSIVE, f"{needed}, and still grows {how}: {row}. {remedy}"
     if least > _LARGEST:
         return Verdict.INCONCLUSIVE, f"{needed}, and may be unbounded. {remedy}"
-    variables = ", ".join(dict.fromkeys(growth.variable for growth in found.growths))
-    return Verdict.SUPPORTED, f"{needed}{f'; it levels off in {variables}' if variables else ''}."
+    trends: dict[str, str] = {}
+    for growth in found.growths:
+        if _still_rises(growth):
+            trends[growth.variable] = (
+                "rises to a limit" if growth.limit else "rises ever more slowly"
+            )
+        trends.setdefault(growth.variable, "levels off")
+    clauses = [
+        f"; it {trend} in {', '.join(name for name in trends if trends[name] == trend)}"
+        for trend in dict.fromkeys(trends.values())
+    ]
+    return Verdict.SUPPORTED, f"{needed}{''.join(clauses)}."
