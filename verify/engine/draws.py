@@ -151,7 +151,7 @@ def _rounding(
         fails = (excess > ALARM) & (rounding < gap)
         plain = fails & (gap > _PLAIN * resolution)
         if done >= _FEWEST_NUDGES and plain.any(axis=1).sum() >= _MOSTLY * fails.any(axis=1).sum():
-            return np.fmax(rounding, _PLAIN * resolution)  # the few others are not worth clearing
+            return np.where(plain, rounding, np.inf)  # the few others are not worth clearing
         nudge = _NUDGE if done % 3 == 2 else -_NUDGE  # mostly down, where a probability stays one
         tables = claim.space.tables
         left, right = rerun({name: 1 + nudge * rng.random(case[name].shape) for name in tables})

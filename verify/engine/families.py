@@ -85,6 +85,8 @@ def _rows(name: str, value: object) -> Iterator[list[str]]:
     """An input as text, in one row, or in one for each of its parts if it is an MDP or the like."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
+    if isinstance(value, list | tuple) and any(map(_has_parts, value)):
+        value = {str(index): part for index, part in enumerate(value)}
     if isinstance(value, dict):
         for key, part in value.items():
             yield from _rows(f"{name}.{key}", part)
@@ -93,6 +95,10 @@ def _rows(name: str, value: object) -> Iterator[list[str]]:
         yield [name, " ".join(text.split())]
     else:
         yield [name, _brief(value)]
+
+
+def _has_parts(value: object) -> bool:
+    return dataclasses.is_dataclass(value) or isinstance(value, dict | np.ndarray)
 
 
 def _brief(value: object) -> str:
