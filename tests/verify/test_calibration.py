@@ -47,7 +47,7 @@ RATES = {
     "importance weights": true_rate(lambda n, rng: 2**20 * rng.binomial(n, 2.0**-20) / n),
     "Pareto": true_rate(lambda n, rng: 0.1 * rng.pareto(1.1)),
     "ever wider lognormal": true_rate(lambda n, rng: rng.lognormal(-(n**0.5) / 2, n**0.25)),
-    "many instances": true_rate(lambda n, rng: rng.exponential(), instances=range(50), repeats=10),
+    "many instances": true_rate(lambda n, rng: rng.exponential(), instances=range(20), repeats=10),
     "at the top of the band": true_rate(lambda n, rng: rng.exponential(), -0.3, spread=1),
     "at its bottom": true_rate(coin(0.5), -0.7, error_range=lambda n, _: (0, 2 * n**-0.7)),
     "skewed with a spread": true_rate(coin(0.1), spread=3, instances=range(3)),

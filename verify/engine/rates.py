@@ -26,6 +26,10 @@ _MOST_RESAMPLED = 2_000
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
 _CLAIM_BUDGET, _CONTROL_BUDGET = 16, 128
 """The most trials spent on a refutation, as multiples of the first round's."""
+_CLAIM_ROUNDS = 10
+"""Among many instances at their level, there is always another lucky one to follow up."""
+_SMALLEST_ROUND = 1 / 16
+"""As a share of the trials so far."""
 _CONTROL_DOUBLINGS = 5
 """How often a control's repeats double while it is too close to call."""
 _SIGN_BUDGET, _SIGN_TRIALS = 16, 3_000
@@ -106,8 +110,10 @@ def _next_round(trials: Trials, bets: list[LevelBets | SlopeBets], left: int) ->
     for share in (1 / 64, 1 / 16, 1 / 4, 1):
         for bet in bets:
             if bet.standing(share * left).wealth >= REFUTING_WEALTH:
-                for cell in bet.standing().cells:
-                    more[cell] = math.ceil(len(trials.errors[cell]) / 2)
+                cells, counts = bet.standing().cells, trials.counts
+                for cell in cells:
+                    least = _SMALLEST_ROUND * counts.sum() / len(cells)
+                    more[cell] = math.ceil(max(counts[cell] / 2, least))
                 if more.any():
                     return more
     return more
@@ -120,6 +126,7 @@ def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> li
     # That errors are not negative is only presumed, so a claim gets the chance to show otherwise.
     presumed = design.error_range is None and not is_control
     looked_for_a_sign = min(first * _SIGN_BUDGET, _SIGN_TRIALS) // len(trials.errors)
+    rounds = 0
     while not trials.exceeds_spread():
         with np.errstate(all="ignore"):
             bets, left = _bets_against(trials), budget - int(trials.counts.sum())
@@ -136,9 +143,10 @@ def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> li
                 found = measure(trials, rng)
                 if not (is_supported(design, found) or _slope_is_plainly_off(design, found)):
                     more = (2 * trials.counts.min() - trials.counts).clip(min=0)
-            if not 0 < more.sum() <= left:
+            if not 0 < more.sum() <= left or (rounds >= _CLAIM_ROUNDS and not is_control):
                 break
         trials.run(more)
+        rounds += 1
         trials.require_range()
     return []
 
