@@ -48,6 +48,10 @@ def lift(array: Array) -> Array:
     """Integers and fractions as exact numbers. A float raises `Undecided`."""
 
     def one(x: Any) -> Any:
+        if type(x) is Exact:
+            return x
+        if type(x) is np.ndarray and not x.ndim:  # a list of these is not unpacked into objects
+            return one(x.item())
         if isinstance(x, float) and not math.isfinite(x):
             return Undefined("a value is NaN", "", x) if math.isnan(x) else x
         return x if isinstance(x, Exact | Polynomial | Undefined) else Exact(x)

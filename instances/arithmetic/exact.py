@@ -22,6 +22,8 @@ from instances.errors import Undecided, Unresolved
 DEFAULT_BITS = 256
 # An iteration that never reaches its fixed point must not grow its fractions without bound.
 _LONGEST_RATIONAL_BITS = 200_000
+_NO_WIDTH = arb(2) ** -2048
+"""A ball around zero that is this narrow has a root, as the variance of equal logarithms has."""
 _INTEGERS = (int, np.integer, np.bool_)
 
 
@@ -33,7 +35,7 @@ def precision(bits: int = DEFAULT_BITS) -> AbstractContextManager[Any]:
 
 def _unwrap(number: Any) -> Any:
     """The fmpq, arb or float infinity behind a number; None for other types."""
-    if type(number) is Exact:
+    if isinstance(number, Exact):
         return number.value
     if isinstance(number, _INTEGERS):
         return fmpq(int(number))
@@ -155,8 +157,10 @@ class Exact:
 
     def approximate(self) -> float:
         """The nearest float, for display and for ranking candidates; never for a verdict."""
-        with precision(64):
-            return float(self.ball.mid())
+        try:
+            return float(self.value if self.is_rational else self.value.mid())
+        except OverflowError:
+            return math.inf if self.value > 0 else -math.inf
 
     def sign(self) -> int:
         return _sign(self.value)
@@ -204,13 +208,13 @@ class Exact:
         return NotImplemented if _unwrap(other) is None else Exact(math.floor(self / other))
 
     def __rfloordiv__(self, other: Any) -> Any:
-        return Exact(other) // self
+        return Exact(other).__floordiv__(self)
 
     def __mod__(self, other: Any) -> Any:
         return self - other * (self // other)
 
     def __rmod__(self, other: Any) -> Any:
-        return Exact(other) % self
+        return Exact(other).__mod__(self)
 
     def __pow__(self, exponent: Any) -> Any:
         if _unwrap(exponent) is None:
@@ -225,7 +229,7 @@ class Exact:
         return (self.log() * power).exp()
 
     def __rpow__(self, base: Any) -> Any:
-        return NotImplemented if _unwrap(base) is None else Exact(base) ** self
+        return NotImplemented if _unwrap(base) is None else Exact(base).__pow__(self)
 
     def _integer_power(self, exponent: int) -> Exact:
         if exponent < 0:
@@ -246,6 +250,8 @@ class Exact:
     # NumPy's ufuncs call the methods below by name on arrays of objects.
 
     def sqrt(self) -> Exact:
+        if not self.is_rational and self.value.contains(0) and self.value.rad() < _NO_WIDTH:
+            return _wrap(arb(0, self.value.abs_upper().sqrt().upper()))
         if self.sign() < 0:
             raise ArithmeticError("the square root of a negative number is undefined")
         if self.is_rational and (self.value.p * self.value.q).is_square():

@@ -18,7 +18,10 @@ from instances.domains import Case, Space
 from instances.errors import Undecided, Unresolved
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
-from verify.engine.exact_copy import exact_version, has_tiny_literals, is_plain_numpy
+from verify.engine.artefacts import rests_on_a_small_constant
+from verify.engine.crosscheck import INADMISSIBLE, Reading, Unrepeatable, crosscheck
+from verify.engine.exact_copy import exact_version, is_plain_numpy
+from verify.engine.exact_copy.audit import Misreading
 from verify.engine.exact_copy.marks import is_rewritten, line_of
 from verify.engine.exact_copy.poles import dividing_to_infinity
 from verify.engine.floats import SKIPPED, excess_of
@@ -37,7 +40,9 @@ class Status(Enum):
     INADMISSIBLE = auto()
     UNDECIDED = auto()
     ARTEFACT = auto()
-    """It fails as typed, but a tolerance in the code, or its rewriting, may be to blame."""
+    """It fails as typed, but a tolerance in the code may be to blame."""
+    MISREAD = auto()
+    """The exact evaluation is not what the user's own code gives, by more than rounding."""
     UNDEFINED = auto()
     """The claim divides by zero, or the like, at this very input."""
 
@@ -55,6 +60,12 @@ class Violation:
     def size(self) -> Any:
         gap = self.lhs - self.rhs
         return Exact(0) if isinstance(gap, float) and math.isnan(gap) else abs(gap)
+
+    @property
+    def is_within_rounding(self) -> bool:
+        """Whether floats could agree with both sides and yet not show it."""
+        scale = max(abs(to_float(self.lhs)), abs(to_float(self.rhs)))
+        return not to_float(self.size) > scale * float(_TINY)
 
     @property
     def is_tiny(self) -> bool:
@@ -114,16 +125,17 @@ def certify(claim: SearchedClaim, case: Case) -> Certificate:
     return certificate
 
 
-def _evaluate(claim: SearchedClaim, case: Case, *, tighter_literals: bool = False) -> Certificate:
+def _evaluate(claim: SearchedClaim, case: Case) -> Certificate:
     for bits in _PRECISIONS:
         try:
-            version = exact_version(claim, tighter_literals=tighter_literals)
-            if not tighter_literals:
-                version.space.check(case)
             with precision(bits):
-                return replace(_judge(version.compare(version.space.map(lift, case))), bits=bits)
-        except Inadmissible:
-            return Certificate(Status.INADMISSIBLE)
+                certificate = _crosschecked(claim, case)
+            # Only here is a ball around zero given a root, which it may not have.
+            proves = certificate.status is not Status.HOLDS or bits < _PRECISIONS[-1]
+            status = certificate.status if proves else Status.INDISTINGUISHABLE
+            return replace(certificate, status=status, bits=bits)
+        except (Misreading, Unrepeatable) as error:
+            return Certificate(Status.MISREAD, str(error))
         except Unresolved as error:
             reason = _explain(claim, error)
         except (ArithmeticError, np.linalg.LinAlgError) as error:
@@ -131,6 +143,21 @@ def _evaluate(claim: SearchedClaim, case: Case, *, tighter_literals: bool = Fals
         except (Exception, SystemExit) as error:
             return Certificate(Status.UNDECIDED, _explain(claim, error))
     return Certificate(Status.UNDECIDED, reason)
+
+
+def _crosschecked(claim: SearchedClaim, case: Case) -> Certificate:
+    version = exact_version(claim)
+    version.space.check(case)
+    try:
+        comparisons = version.compare(version.space.map(lift, case))
+    except Inadmissible:
+        certificate, sides = Certificate(Status.INADMISSIBLE), INADMISSIBLE
+    else:
+        certificate, sides = _judge(comparisons), Reading.of(lambda: comparisons)
+    if version is not claim:
+        closely = bool(certificate.violations) and certificate.violations[0].is_within_rounding
+        crosscheck(claim, case, sides, closely=closely)
+    return certificate
 
 
 def _explain(claim: SearchedClaim, error: BaseException) -> str:
@@ -213,9 +240,14 @@ def _without_artefacts(claim: SearchedClaim, case: Case, found: Certificate) -> 
         large = [violation for violation in found.violations if not violation.is_tiny]
         if not large:
             return Certificate(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
-        if has_tiny_literals(claim):
-            again = _evaluate(claim, case, tighter_literals=True).violations
-            if not again or to_float(again[0].size) < to_float(large[0].size) / 2:
-                reason = "its violation shrinks with the tiny constants in its file"
-                return Certificate(Status.ARTEFACT, reason + advice)
+    size = to_float(large[0].size)
+    with precision(max(found.bits, _PRECISIONS[1])):
+        if rests_on_a_small_constant(claim, case, size, _largest_violation):
+            reason = "its violation shrinks with the tiny constants in its file"
+            return Certificate(Status.ARTEFACT, reason + advice)
     return replace(found, violations=large)
+
+
+def _largest_violation(version: SearchedClaim, case: Case) -> float:
+    violations = _judge(version.compare(version.space.map(lift, case))).violations
+    return float(to_float(violations[0].size)) if violations else 0

@@ -68,7 +68,7 @@ def papers_of(claims: Iterable[Claim]) -> dict[str, ModuleType]:
 
 def _matching(selector: str) -> list[Claim]:
     if selector.lower().endswith(".py"):
-        return load_claims(Path(selector))
+        return load_claims(Path(selector), afresh=True)
     prefix = selector.lower().rstrip("/")
     for claims in _ever_more_claims(prefix):
         for candidates in (claims, [twin for claim in claims for twin in claim.twins]):
@@ -81,9 +81,8 @@ def _matching(selector: str) -> list[Claim]:
 
 def select(selectors: Sequence[str]) -> list[Claim]:
     """Each selector is an id, with everything below it, or a file. None means the catalogue."""
-    matches = (
-        [c for selector in selectors for c in _matching(selector)] if selectors else catalogue()
-    )
+    distinct = {Path(s).resolve() if s.lower().endswith(".py") else s: s for s in selectors}
+    matches = [c for s in distinct.values() for c in _matching(s)] if selectors else catalogue()
     claims = [claim for claim in dict.fromkeys(matches) if claim.parent not in matches]
     for name, count in Counter(c.id for claim in claims for c in (claim, *claim.twins)).items():
         if count > 1:

@@ -16,12 +16,15 @@ from verify.claims import Claim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Failure
 from verify.engine.certify import Certificate, Status, Witness, certify, exact_space, rationalise
+from verify.engine.crosscheck import Unrepeatable
 from verify.engine.exact_copy import is_plain_numpy
 from verify.engine.floats import ALARM, NOTHING_TO_COMPARE, SKIPPED, score_batch, score_case
 
 _ALARMS_PER_BATCH = 4
 _EXACT_COST = 10
 """One exact evaluation, in float evaluations of one case; it is charged to the budget."""
+_RUNS_OF_AN_ARTEFACT = 10
+"""Blaming a tolerance takes several runs, with loops that go on for longer."""
 
 
 @dataclass
@@ -90,8 +93,9 @@ class Examiner:
         return float(self.examine(self.space.map(lambda x: np.asarray(x)[None], case), 1)[0])
 
     def _follow_alarm(self, case: Case) -> None:
-        self.spent += self._exact_cost
         certificate = self.examine_exactly(rationalise(self.claim, case))
+        runs = _RUNS_OF_AN_ARTEFACT if certificate.status is Status.ARTEFACT else 1
+        self.spent += runs * self._exact_cost
         self.findings.dismissed += certificate.decided and not certificate.violations
         if "<" in certificate.relations:
             self._near_ties.append(case)
@@ -133,10 +137,10 @@ class Examiner:
 
     def _certify(self, case: Case) -> Certificate:
         certificate, findings = certify(self.claim, case), self.findings
-        if certificate.violations and not self._floats_agree(case):
-            return Certificate(Status.ARTEFACT, "it fails exactly but clearly holds in floats")
         if certificate.violations and not self._repeats(case, certificate):
-            return Certificate(Status.ARTEFACT, "its sides change between calls on one input")
+            certificate = Certificate(Status.MISREAD, str(Unrepeatable()))
+        if certificate.status is Status.MISREAD:  # it outranks every other doubt
+            findings.doubt = certificate.reason
         findings.certified += certificate.decided
         findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
         findings.informative |= certificate.informative
@@ -147,12 +151,6 @@ class Examiner:
             best = -math.inf if findings.tightness is None else findings.tightness
             findings.tightness = max(best, certificate.tightness)
         return certificate
-
-    def _floats_agree(self, case: Case) -> bool:
-        """A second opinion on rewritten code, in case a stand-in means something else."""
-        if not is_plain_numpy(self.claim) or self.claim.settings.exact_only:
-            return True
-        return not SKIPPED < score_case(self.claim, self.space.map(to_float, case))[0] < -1e-6
 
     def _repeats(self, case: Case, first: Certificate) -> bool:
         """A function that keeps state, or reads the clock, is no statement about its inputs."""

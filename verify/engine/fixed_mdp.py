@@ -104,14 +104,14 @@ def _narrowed(space: Space, fixed: Mapping[str, Any]) -> Space:
 
 @contextlib.contextmanager
 def fixing(claim: Claim, fixed: Mapping[str, Any]) -> Iterator[None]:
-    """Inside the block, the claim and its exact copies have these inputs fixed."""
+    """Inside the block, the claim and its exact copy have these inputs fixed."""
     if not fixed:
         yield
         return
     assert isinstance(claim, SearchedClaim)
     versions = {claim}
     with contextlib.suppress(Exception):  # certifying says why there is no exact copy
-        versions |= {exact_version(claim, tighter_literals=tighter) for tighter in (False, True)}
+        versions.add(exact_version(claim))
     before = [(version, dict(vars(version))) for version in versions]
     try:
         for version in versions:

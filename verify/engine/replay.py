@@ -5,6 +5,7 @@ from typing import Any
 
 from instances.errors import InvalidInput
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
+from verify.claims.sides import Sides
 from verify.engine.certify import Certificate, Status, Witness, certify, exact_space
 from verify.engine.fixed_mdp import fixing
 from verify.engine.recording import record
@@ -29,7 +30,8 @@ def _judged(claim: SearchedClaim, inputs: Mapping[str, Any]) -> tuple[bool, str]
         certificate = beyond_any_constant(certificate) or Certificate(Status.HOLDS)
     if certificate.violations:
         found = record(claim, Witness(case, certificate))
-        return True, f"certified again: {found.lhs} {found.relation} {found.rhs} is false."
+        lhs, rhs = (side.text for side in Sides(found.lhs, found.rhs).printed())
+        return True, f"certified again: {lhs} {found.relation} {rhs} is false."
     if certificate.status is Status.INADMISSIBLE:
         return False, "not certified: these inputs miss a hypothesis."
     return False, f"not certified: {certificate.reason or 'the claim holds at these inputs'}."

@@ -93,7 +93,7 @@ def with_twins(result: Result, twins: list[Result]) -> Result:
     result.twins = twins
     survivors = [twin.id for twin in twins if twin.verdict is not Verdict.REFUTED]
     if survivors and result.verdict.stands:
-        result.verdict = Verdict.INCONCLUSIVE
+        result.verdict, result.scope = Verdict.INCONCLUSIVE, None
         result.evidence = f"The twin {survivors[0]} was not refuted. {result.evidence}"
     refuted = result.verdict is Verdict.REFUTED
     result.as_expected = refuted if result.expected == "refuted" else result.verdict.stands

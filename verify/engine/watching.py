@@ -14,8 +14,8 @@ from instances.domains.text import write_numbers
 from verify.claims import Comparison
 from verify.claims.comparisons import OBSERVER
 from verify.claims.results import Hypothesis
-from verify.engine.exact_copy.loading import Literals, rewritten
 from verify.engine.exact_copy.marks import is_rewritten
+from verify.engine.exact_copy.rewriting import rewritten
 from verify.engine.exact_copy.sources import source_of
 
 _MOST = 12
@@ -126,7 +126,7 @@ def _hypotheses_at(
     def value_of(node: ast.expr) -> Any:
         tree = ast.parse(text := ast.unparse(node), mode="eval")
         if is_rewritten(variables):
-            tree = rewritten(tree, text, Literals(tighter=False))
+            tree = rewritten(tree, text)
         # The locals are arguments, so that a comprehension sees them too.
         names = [name for name in local if name.isidentifier()]
         function = ast.parse(f"lambda {', '.join(names)}: 0", mode="eval")

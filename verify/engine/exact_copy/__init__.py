@@ -10,29 +10,44 @@ import copy
 import functools
 import io
 import sys
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import Path
-from typing import TypeVar
+from types import CodeType
+from typing import Any, TypeAlias, TypeVar
 
 from instances.arithmetic import precision
 from instances.domains import Box, Space
 from instances.domains.regime import within
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.claims.base import DECLARED
+from verify.engine.exact_copy.audit import Audit
 from verify.engine.exact_copy.live import LiveCopy
-from verify.engine.exact_copy.loading import Literals, Rewriting
-from verify.engine.user_files import MODULE_PREFIX, execute, importing_from
+from verify.engine.exact_copy.marks import RUNTIME
+from verify.engine.exact_copy.rewriting import compile_rewritten
+from verify.engine.exact_copy.runtime import ExactRuntime, Runtime, listening
+from verify.engine.exact_copy.tolerances import Usage
+from verify.engine.user_files import SOURCES, Snapshot
 
-__all__ = ["exact_version", "forget_copies", "has_tiny_literals", "is_plain_numpy"]
+__all__ = ["Copy", "copy_of", "exact_version", "float_version", "forget_copies", "is_plain_numpy"]
 
 AnyClaim = TypeVar("AnyClaim", bound=Claim)
+Replaced: TypeAlias = frozenset[tuple[Fraction, Fraction]]
+"""Literals, each with the value that it is read as."""
 
 _ROUNDING = Fraction(1, 10**14)
 
 
+@dataclass(frozen=True)
+class Copy:
+    claim: Claim
+    runtime: Runtime
+    top_level: Usage
+    """How the code outside the claim's functions used small numbers."""
+
+
 def is_plain_numpy(claim: Claim) -> bool:
-    """Otherwise it is written over `instances.arithmetic`, and runs exactly as it is.
+    """Whether it needs a copy. Otherwise it is written over `instances.arithmetic`.
 
     A package of the catalogue that is written as users write sets `PLAIN_NUMPY`.
     """
@@ -40,47 +55,53 @@ def is_plain_numpy(claim: Claim) -> bool:
     return not claim.in_catalogue or getattr(package, "PLAIN_NUMPY", False)
 
 
-def exact_version(claim: AnyClaim, *, tighter_literals: bool = False) -> AnyClaim:
-    """The claim as it runs on exact numbers; with `tighter_literals`, 1e-10 reads as 1e-13."""
-    if not is_plain_numpy(claim):
-        return claim
-    version = _copy_of(claim, tighter_literals)[0]
+def exact_version(claim: AnyClaim) -> AnyClaim:
+    """The claim as it runs on exact numbers."""
+    version = copy_of(claim, frozenset()).claim if is_plain_numpy(claim) else claim
     assert isinstance(version, type(claim))
     return version
 
 
-def has_tiny_literals(claim: Claim) -> bool:
-    return _copy_of(claim, False)[1].saw_tiny
+def float_version(claim: AnyClaim) -> AnyClaim:
+    """The claim as it runs on floats, with steps that a listener can hear."""
+    version = copy_of(claim, None).claim
+    assert isinstance(version, type(claim))
+    return version
 
 
 def forget_copies() -> None:
-    """A notebook's variables may have changed since its claims were copied."""
-    _copy_of.cache_clear()
+    """Drop the copies, since a notebook's variables may have changed since they were made."""
+    copy_of.cache_clear()
 
 
-@functools.lru_cache(maxsize=64)
-def _copy_of(claim: Claim, tighter: bool) -> tuple[Claim, Literals]:
-    if claim.function.__module__.startswith(MODULE_PREFIX):
-        claims, literals = _import_again(claim.file, tighter)
-        matches = [candidate for candidate in claims if candidate.id == claim.id]
-        if len(matches) == 1:
-            (version,) = matches
-            if isinstance(claim, SearchedClaim) and isinstance(version, SearchedClaim):
-                version = version.within(claim.regime) if claim.regime else version
-            return version, literals
-    version, literals = copy.copy(claim), Literals(tighter=tighter)
-    live = LiveCopy(claim.function, literals)
+def _runtime(replaced: Replaced | None) -> Runtime:
+    return Runtime() if replaced is None else ExactRuntime(dict(replaced))
+
+
+@functools.lru_cache(maxsize=256)
+def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
+    """The exact copy with these literals replaced; with None, the copy that stays in floats."""
+    snapshot = claim.function.__globals__.get(SOURCES)
+    if snapshot is not None and claim.id in _import_again(snapshot, frozenset()):
+        found = _import_again(snapshot, replaced).get(claim.id)
+        if found is not None and isinstance(claim, SearchedClaim) and claim.regime:
+            assert isinstance(found.claim, SearchedClaim)
+            return replace(found, claim=found.claim.within(claim.regime))
+        if found is not None:
+            return found
+    version, runtime, usage = copy.copy(claim), _runtime(replaced), Usage()
+    live = LiveCopy(claim.function, runtime, usage)
     version.function = live.of(claim.function, claim.id)
     version.function.__module__ = claim.function.__module__
     if isinstance(version, SearchedClaim):
         version.space = _inside_rounded_ends(version.space)
     if isinstance(version, OpenConstantClaim):
         version.families = [replace(f, build=live.of(f.build, claim.id)) for f in version.families]
-    return version, literals
+    return Copy(version, runtime, usage)
 
 
 def _inside_rounded_ends(space: Space) -> Space:
-    """An end computed in floats, as `1 - 0.9` is, may lie just outside the range that was meant."""
+    """The space, narrowed where an end such as `1 - 0.9` was rounded and may lie just outside."""
     for name, table in list(space.tables.items()):
         if type(table) is Box and table.high - table.low > 10 * _ROUNDING:
             for relation, end, inwards in ((">=", table.low, 1), ("<=", table.high, -1)):
@@ -90,17 +111,21 @@ def _inside_rounded_ends(space: Space) -> Space:
     return space
 
 
-@functools.cache
-def _import_again(file: Path, tighter: bool) -> tuple[list[Claim], Literals]:
-    """The claims of a file whose top-level code all runs exactly; otherwise none."""
-    literals = Literals(tighter=tighter)
-    rewriting = Rewriting(file.parent, literals)
-    sys.meta_path.insert(0, rewriting)
+@functools.lru_cache(maxsize=64)
+def _import_again(snapshot: Snapshot, replaced: Replaced | None) -> Mapping[str, Copy]:
+    """The copies of a file's claims by id, if its top-level code all runs exactly."""
+    runtime, audit, usage = _runtime(replaced), Audit(), Usage()
+    listeners = () if replaced is None else (usage,) if replaced else (audit, usage)
+
+    def prepare(content: bytes, file: str, variables: dict[str, Any]) -> CodeType:
+        variables[RUNTIME] = runtime
+        return compile_rewritten(content, file)
+
     try:
-        with importing_from(file.parent), precision(), contextlib.redirect_stdout(io.StringIO()):
-            declared = getattr(execute(file, rewriting.loader), DECLARED, [])
+        with precision(), contextlib.redirect_stdout(io.StringIO()), listening(*listeners):
+            declared = getattr(snapshot.execute(prepare), DECLARED, [])
     except (Exception, SystemExit):  # the claims that do not use that code can still be copied
-        declared = []
-    finally:
-        sys.meta_path.remove(rewriting)
-    return [c for claim in declared for c in (claim, *claim.twins)], literals
+        return {}
+    claims = [c for claim in declared for c in (claim, *claim.twins)]
+    copies = {claim.id: Copy(claim, runtime, usage) for claim in claims}
+    return {} if audit.fault or len(copies) < len(claims) else copies

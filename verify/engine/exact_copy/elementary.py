@@ -10,6 +10,7 @@ import numpy as np
 from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.errors import Undecided
 from verify.engine.exact_copy.poles import each, quotient, special_values
+from verify.engine.exact_copy.reals import holds_reals, is_float_type
 
 Function = Callable[..., Any]
 Counterparts = list[tuple[tuple[Any, ...], Function]]
@@ -19,8 +20,10 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
     """From a function of numbers to one of arrays that takes `out` and `where`."""
 
     def stand_in(*args: Any, out: Any = None, where: Any = True, dtype: Any = None) -> Array:
+        if dtype is not None and not is_float_type(dtype):
+            raise Undecided("only a dtype of floats is exact here; convert the result with astype")
         result = each(function, *args[:inputs])
-        out = args[inputs] if len(args) > inputs else out
+        out = args[inputs] if len(args) > inputs else out[0] if type(out) is tuple else out
         if out is None:
             if where is not True:
                 raise Undecided("`where` without `out` leaves entries unset; give `out` too")
@@ -67,18 +70,25 @@ def _log_in(x: Any, base: Any) -> Any:
 
 
 def _whole(function: Function) -> Function:
-    return ufunc(lambda x: x if isinstance(x, float) else Exact(function(x)))
+    """For the functions that round to a whole number; NumPy leaves integers as they are."""
+    rounding = ufunc(lambda x: x if isinstance(x, float) else Exact(function(x)))
+
+    def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
+        keeps_integers = function is not round and not holds_reals(x) and not kwargs
+        return (np.floor if keeps_integers else rounding)(x, *args, **kwargs)
+
+    return stand_in
 
 
 def _round(a: Any, decimals: int = 0) -> Array:
-    if np.asarray(a).dtype != object:
+    if not holds_reals(a):
         return np.round(a, decimals)
     return each(lambda x: x if isinstance(x, float) else round(x, int(decimals)), a)
 
 
 def _pairwise(native: Function, over_balls: Function) -> Function:
     def stand_in(x: Any, y: Any, *args: Any, **kwargs: Any) -> Array:
-        whole = all(np.asarray(z).dtype.kind in "iub" for z in (x, y))
+        whole = not holds_reals([x, y, *args, *kwargs.values()]) and "dtype" not in kwargs
         return (native if whole else ufunc(over_balls, 2))(x, y, *args, **kwargs)
 
     return stand_in
@@ -87,13 +97,17 @@ def _pairwise(native: Function, over_balls: Function) -> Function:
 _maximum, _minimum = _pairwise(np.maximum, larger), _pairwise(np.minimum, smaller)
 
 
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+def _clip(
+    a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, min: Any = None, max: Any = None
+) -> Array:
     low, high = (min if a_min is None else a_min), (max if a_max is None else a_max)
-    raised = a if low is None else _maximum(a, low)
-    return raised if high is None else _minimum(raised, high)
+    raised = _maximum(a, a if low is None else low)
+    return _minimum(raised, raised if high is None else high, out=out)
 
 
 def _nan_to_num(x: Any, *, nan: Any = 0, posinf: Any = None, neginf: Any = None) -> Array:
+    if not holds_reals(x):
+        return np.nan_to_num(x)
     kinds = special_values(x)
     for infinity, replacement in ((math.inf, posinf), (-math.inf, neginf)):
         if replacement is None and np.any(kinds == infinity):
@@ -103,7 +117,7 @@ def _nan_to_num(x: Any, *, nan: Any = 0, posinf: Any = None, neginf: Any = None)
 
 
 def _reciprocal(x: Any) -> Array:
-    return each(quotient, 1, x) if np.asarray(x).dtype == object else np.reciprocal(x)
+    return each(quotient, 1, x) if holds_reals(x) else np.reciprocal(x)
 
 
 def _sign(x: Any) -> Any:
@@ -112,6 +126,8 @@ def _sign(x: Any) -> Any:
 
 def _without_nan(reduce: Function, neutral: Any) -> Function:
     def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
+        if not holds_reals(x):
+            return reduce(x, axis=axis, keepdims=keepdims)
         missing = np.isnan(special_values(x))
         if neutral and missing.all(axis=axis).any():
             raise ArithmeticError("every entry is NaN")

@@ -7,31 +7,27 @@ only if it is a short decimal, or if its file says how to compute it again.
 
 import enum
 import functools
-import math
 import sys
 from collections.abc import Callable
-from fractions import Fraction
 from pathlib import Path
 from types import CellType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Exact, entrywise, precision, to_float
+from instances.arithmetic import entrywise, precision, to_float
 from instances.errors import Undecided
 from verify.claims import Claim
-from verify.engine.exact_copy import runtime
-from verify.engine.exact_copy.loading import Literals, is_a_tolerance
+from verify.engine.exact_copy.audit import Audit
 from verify.engine.exact_copy.marks import RUNTIME
+from verify.engine.exact_copy.reals import as_numpy, is_constant, settled, typed_decimal
+from verify.engine.exact_copy.runtime import ExactRuntime, Listener, Runtime, listening
 from verify.engine.exact_copy.sources import Source
 from verify.engine.user_files import is_users
 
-_SHORT = 10
-"""Significant digits."""
-
 
 class _Globals(dict[str, Any]):
-    def __init__(self, look_up: Callable[[str], Any]) -> None:
+    def __init__(self, runtime: Runtime, look_up: Callable[[str], Any]) -> None:
         super().__init__({RUNTIME: runtime})
         self._look_up = look_up
 
@@ -52,11 +48,13 @@ class _Module:
 
 
 class LiveCopy:
-    def __init__(self, function: Any, literals: Literals) -> None:
-        self._home, self._literals = function.__globals__, literals
+    def __init__(self, function: Any, runtime: Runtime, top_level: Listener) -> None:
+        """`top_level` hears the steps by which a variable of a module is computed again."""
+        self._home, self._runtime, self._top_level = function.__globals__, runtime, top_level
+        self._is_exact = isinstance(runtime, ExactRuntime)
         file = Path(function.__code__.co_filename)
         self._folder = file.resolve().parent if file.is_file() else Path.cwd()
-        self._source = functools.cache(lambda file: Source(file, literals))
+        self._source = functools.cache(Source)
         self._copies: dict[int, tuple[Any, Any]] = {}
 
     def of(self, value: Any, name: str) -> Any:
@@ -64,10 +62,14 @@ class LiveCopy:
         if id(value) in self._copies:
             return self._copies[id(value)][1]
         match value:
-            case float() | np.floating():
-                return self._decimal(float(value), name)
-            case np.ndarray() if value.dtype.kind in "fO":
-                return np.asarray(entrywise(lambda x: self.of(x, name), value), dtype=object)
+            case float() | np.floating() if self._is_exact and not is_constant(value):
+                number = self._runtime.literal(str(typed_decimal(float(value), name)))
+                return number if type(value) is float else as_numpy(number)
+            case np.ndarray() if self._is_exact and value.dtype.kind in "fO":
+                entries = np.asarray(entrywise(lambda x: self.of(x, name), value), dtype=object)
+                return self._keep(value, settled(entries, real=value.dtype != object))
+            case np.ndarray():
+                return self._keep(value, value.copy())
             case tuple() if hasattr(value, "_make"):
                 return self.of(type(value), name)._make(self.of(x, name) for x in value)
             case list() | tuple() | set() if type(value) in (list, tuple, set):
@@ -78,9 +80,13 @@ class LiveCopy:
                 return self.of(value.function, name)
             case functools.partial():
                 parts = self.of((value.func, *value.args), name)
-                return functools.partial(runtime.call, *parts, **self.of(value.keywords, name))
+                return functools.partial(
+                    self._runtime.call, *parts, **self.of(value.keywords, name)
+                )
             case np.vectorize():
-                return np.vectorize(functools.partial(runtime.call, self.of(value.pyfunc, name)))
+                function = self.of(value.pyfunc, name)
+                with listening():
+                    return self._runtime.call(np.vectorize, function, otypes=_otypes(value))
             case ModuleType() if self._is_users(vars(value)):
                 return _Module(self._globals(vars(value)))
             case FunctionType() if self._is_users(value.__globals__):
@@ -112,27 +118,23 @@ class LiveCopy:
             or any(self._is_users(method.__globals__) for method in methods)
         )
 
-    def _decimal(self, value: float, name: str) -> Any:
-        if abs(value) in (math.inf, math.pi, math.e) or math.isnan(value):
-            return value
-        if float(f"{value:.{_SHORT}g}") != value:
-            raise Undecided(f"{name} holds the rounded float {value!r}; compute it in the claim")
-        return Exact(self._literals.read(Fraction(repr(value)), tolerance=is_a_tolerance(name)))
-
     def _globals(self, variables: dict[str, Any]) -> _Globals:
         if id(variables) not in self._copies:
-            self._keep(variables, _Globals(lambda name: self._variable(variables, name)))
+            look_up = functools.partial(self._variable, variables)
+            self._keep(variables, _Globals(self._runtime, look_up))
         copied: _Globals = self._copies[id(variables)][1]
         return copied
 
     def _variable(self, variables: dict[str, Any], name: str) -> Any:
         value, file = variables[name], variables.get("__file__")
-        if file and isinstance(value, int | float | np.number | np.ndarray):
+        if file and self._is_exact and isinstance(value, int | float | np.number | np.ndarray):
             assignment = self._source(file).sole_assignment(name)
             if assignment is not None:
-                scope = _Globals(self._globals(variables).__getitem__)
-                with precision():
+                scope = _Globals(self._runtime, self._globals(variables).__getitem__)
+                with precision(), listening(audit := Audit(), self._top_level):
                     exec(assignment, self._globals(variables), scope)
+                if audit.fault is not None:
+                    raise audit.fault
                 # An array may have been written to since.
                 if not np.ndim(value) or _close(scope[name], value):
                     return scope[name]
@@ -166,7 +168,7 @@ class LiveCopy:
             and not isinstance(member, MemberDescriptorType)
         }
         bases = tuple(self.of(base, cls.__name__) for base in cls.__bases__)
-        exact: type = self._keep(cls, runtime.own(type(cls)(cls.__name__, bases, members)))
+        exact: type = self._keep(cls, self._runtime.own(type(cls)(cls.__name__, bases, members)))
         for name, member in members.items():
             if isinstance(member, staticmethod | classmethod):
                 setattr(exact, name, type(member)(self.of(member.__func__, name)))
@@ -175,6 +177,10 @@ class LiveCopy:
             elif isinstance(member, FunctionType) or not name.startswith("_"):
                 setattr(exact, name, self.of(member, name))
         return exact
+
+
+def _otypes(function: np.vectorize) -> list[Any] | None:
+    return [np.dtype(code) for code in function.otypes] if function.otypes else None
 
 
 def _close(exact: Any, floats: Any) -> bool:

@@ -1,7 +1,9 @@
 """Telling rewritten code from the rest, and naming a place in it."""
 
+import inspect
 from collections.abc import Mapping
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 RUNTIME = "__exact__"
@@ -12,5 +14,19 @@ def is_rewritten(namespace: Mapping[str, Any]) -> bool:
     return RUNTIME in namespace
 
 
+def users_frame() -> FrameType | None:
+    """The innermost frame of rewritten code that is running."""
+    frame = inspect.currentframe()
+    while frame is not None and not is_rewritten(frame.f_globals):
+        frame = frame.f_back
+    return frame
+
+
 def line_of(file: str, line: int | None) -> str:
     return f"{Path(file).name if Path(file).is_file() else 'its cell'}, line {line}"
+
+
+def current_line() -> str:
+    """The line of rewritten code that is running, as a message names it."""
+    frame = users_frame()
+    return line_of(frame.f_code.co_filename, frame.f_lineno) if frame else ""

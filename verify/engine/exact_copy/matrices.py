@@ -9,11 +9,9 @@ from instances import arithmetic
 from instances.arithmetic import Array, lift
 from instances.errors import Undecided
 from verify.engine.exact_copy.elementary import Counterparts, Function, log, sqrt
+from verify.engine.exact_copy.operators import without_wrapping
 from verify.engine.exact_copy.poles import each
-
-
-def exact_array(x: Any) -> Array:
-    return np.asarray(lift(np.asarray(x)))
+from verify.engine.exact_copy.reals import holds_reals, real_array
 
 
 def with_axes_kept(reduce: Function, x: Array, axis: Any) -> Array:
@@ -24,14 +22,14 @@ def _stacked(function: Function) -> Function:
     """From a function of one matrix to one of a stack of them."""
 
     def stand_in(a: Any) -> Array:
-        a = exact_array(a)
+        a = real_array(a)
         return function(a) if a.ndim <= 2 else np.array([stand_in(part) for part in a])
 
     return stand_in
 
 
 def solve(a: Any, b: Any) -> Array:
-    a, b = exact_array(a), exact_array(b)
+    a, b = real_array(a), real_array(b)
     if a.ndim == 2 and b.ndim <= 2:
         return arithmetic.solve(a, b)
     return inverse(a) @ b
@@ -51,7 +49,7 @@ def eigenvalues(a: Any, UPLO: str = "L") -> Array:
     return _eigenvalues(a if UPLO.upper() == "L" else np.swapaxes(a, -1, -2))
 
 
-class _Withheld:
+class Withheld:
     """A part of a result that has no one exact value. It may be unpacked, and not used."""
 
     def __init__(self, reason: str) -> None:
@@ -60,7 +58,10 @@ class _Withheld:
     def _refuse(self, *_: Any, **__: Any) -> Any:
         raise Undecided(self._reason)
 
-    __getattr__ = __getitem__ = __array__ = __iter__ = __len__ = __eq__ = _refuse
+    __getitem__ = __array__ = __iter__ = __len__ = __eq__ = _refuse
+
+    def __getattr__(self, name: str) -> Any:
+        return object.__getattribute__(self, name) if name[0] == "_" else self._refuse()
 
 
 def _squared_singular_values(a: Array) -> Array:
@@ -71,16 +72,16 @@ singular_values = _stacked(lambda a: each(sqrt, _squared_singular_values(a)))
 
 
 def _svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
-    vectors = _Withheld("singular vectors are not unique; state the claim with svdvals or pinv")
+    vectors = Withheld("singular vectors are not unique; state the claim with svdvals or pinv")
     return (vectors, singular_values(a), vectors) if compute_uv else singular_values(a)
 
 
 def least_squares(a: Any, b: Any, rcond: None = None) -> tuple[Any, ...]:
     if rcond is not None:
         raise Undecided("a cut-off for the rank has no exact meaning; write rcond=None")
-    rest = _Withheld("only the solution of lstsq is exact; compute the rest from it")
+    rest = Withheld("only the solution of lstsq is exact; compute the rest from it")
     inverse = _pseudo_inverse(a)
-    return inverse @ exact_array(b), rest, int(np.trace(inverse @ exact_array(a))), rest
+    return inverse @ real_array(b), rest, np.intc(np.trace(inverse @ real_array(a))), rest
 
 
 class _LogDeterminant(NamedTuple):
@@ -109,7 +110,9 @@ cholesky = _stacked(_cholesky)
 
 
 def _matrix_power(a: Any, n: int) -> Array:
-    return np.linalg.matrix_power(inverse(a) if n < 0 else exact_array(a), abs(n))
+    if n >= 0 and not holds_reals(a):
+        return without_wrapping(np.linalg.matrix_power, a, n)
+    return np.linalg.matrix_power(inverse(a) if n < 0 else real_array(a), abs(n))
 
 
 def _matrix_norm(a: Array, order: Any) -> Any:
@@ -130,7 +133,7 @@ def _vector_norm(x: Array, order: Any) -> Array:
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
-    x = exact_array(x)
+    x = real_array(x)
     axes = tuple(range(x.ndim)) if axis is None else tuple(np.atleast_1d(axis))
     last = np.moveaxis(x, axes, range(-len(axes), 0))
     if ord is None:
@@ -155,7 +158,7 @@ MATRICES: Counterparts = [
     ((np.linalg.slogdet,), _log_determinant),
     ((np.linalg.pinv,), pseudo_inverse),
     ((np.linalg.lstsq,), least_squares),
-    ((np.linalg.matrix_rank,), _stacked(lambda a: arithmetic.rank(np.atleast_2d(a)))),
+    ((np.linalg.matrix_rank,), _stacked(lambda a: np.intp(arithmetic.rank(np.atleast_2d(a))))),
     ((np.linalg.matrix_power,), _matrix_power),
     ((np.linalg.cholesky,), cholesky),
     ((np.linalg.eigvalsh,), eigenvalues),

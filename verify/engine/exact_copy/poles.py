@@ -4,7 +4,6 @@ x/0 is undefined, like 0/0, except inside `dividing_to_infinity`. A case may hol
 convention, and is never refuted by it.
 """
 
-import inspect
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ import numpy as np
 
 from instances.arithmetic import Array, entrywise, lift
 from instances.arithmetic.undefined import Undefined, UndefinedValue
-from verify.engine.exact_copy.marks import is_rewritten, line_of
+from verify.engine.exact_copy.marks import current_line
 
 _to_infinity = ContextVar("whether x/0 is infinite", default=False)
 
@@ -30,11 +29,7 @@ def dividing_to_infinity() -> Iterator[None]:
 
 
 def _undefined(cause: str, in_floats: float | None) -> Undefined:
-    frame = inspect.currentframe()
-    while frame is not None and not is_rewritten(frame.f_globals):
-        frame = frame.f_back
-    where = line_of(frame.f_code.co_filename, frame.f_lineno) if frame else ""
-    return Undefined(cause, where, in_floats)
+    return Undefined(cause, current_line(), in_floats)
 
 
 def each(function: Callable[..., Any], *arrays: Array) -> Array:

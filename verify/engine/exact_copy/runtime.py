@@ -1,4 +1,8 @@
-"""What rewritten code calls in place of its literals, operators and function calls."""
+"""What rewritten code calls in place of its literals, operators and function calls.
+
+Each of those is a *step*: a function with its arguments. One runtime takes the steps exactly, and
+the other as Python does, so that a listener can hold the two side by side.
+"""
 
 import collections
 import functools
@@ -6,210 +10,227 @@ import itertools
 import math
 import operator
 import sys
-import traceback
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from instances.arithmetic import Exact, lift
+from instances.arithmetic import Exact
 from instances.arithmetic.undefined import UndefinedValue
 from instances.errors import Undecided
+from verify.engine.exact_copy import calls, introspection
+from verify.engine.exact_copy.introspection import BoundMethod, Method
 from verify.engine.exact_copy.marks import RUNTIME, is_rewritten
-from verify.engine.exact_copy.poles import each, quotient
-from verify.engine.exact_copy.stand_ins import (
-    METHODS,
-    advice_on,
-    exact_types,
-    is_float_type,
-    stand_in_for,
-)
-
-KEYS = np.s_
-"""Turns the inside of square brackets into a value."""
-
-_OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]] = {
-    node: (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__"))
-    for node, name in {
-        "Add": "add", "Sub": "sub", "Mult": "mul", "Div": "truediv", "FloorDiv": "floordiv",
-        "Mod": "mod", "Pow": "pow", "MatMult": "matmul", "LShift": "lshift", "RShift": "rshift",
-        "BitOr": "or", "BitXor": "xor", "BitAnd": "and",
-    }.items()
-}  # fmt: skip
-_AS_FUNCTIONS = {id(pow): "Pow", id(operator.pow): "Pow", id(operator.truediv): "Div"}
-_TRUSTED = {
-    "builtins", "numpy", "math", "itertools", "functools", "operator", "_operator", "_functools",
-    "collections", "dataclasses", "fractions", "copy", "typing", "enum", "heapq", "_heapq",
-    "bisect", "_bisect", "warnings", "_warnings", "pathlib", "posixpath", "ntpath", "abc",
-    "verify", "instances",
-}  # fmt: skip
-"""Libraries whose calls either stay exact or return a float, which is then caught."""
+from verify.engine.exact_copy.reals import as_python
 
 _TAKE_A_FUNCTION = (
-    map, filter, functools.partial, functools.reduce, itertools.starmap, collections.defaultdict,
-    np.apply_along_axis, np.vectorize,
+    map, filter, functools.partial, functools.reduce, itertools.starmap, itertools.accumulate,
+    collections.defaultdict, np.apply_along_axis, np.vectorize, np.fromfunction,
 )  # fmt: skip
-
-literal = functools.cache(Exact)
-
-
-def _is_number(x: Any) -> bool:
-    return isinstance(x, int | float | np.number | np.bool_ | np.ndarray)
+_READ_TO_THE_END = (max, min, math.fsum)
+_UNSET = {id(np.empty): np.zeros, id(np.empty_like): np.zeros_like}
 
 
-def _is_machine_integer(x: Any) -> bool:
-    return isinstance(x, np.ndarray | np.generic) and x.dtype.kind in "iu"
+class Step(NamedTuple):
+    function: Callable[..., Any]
+    args: Sequence[Any]
+    kwargs: Mapping[str, Any]
 
 
-def _constant(x: Any) -> Any:
-    """pi and e become balls; any other finite float raises."""
-    return lift(x) if isinstance(x, float | np.floating) else x
+class Listener(Protocol):
+    def hear(self, step: Step, take: Callable[[], Any]) -> Any:
+        """Take the step, and return its result."""
 
 
-def unbounded(x: Any) -> Any:
-    """Machine integers as Python's, which do not wrap."""
-    return np.asarray(x).astype(object)[()] if _is_machine_integer(x) else x
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
+_emptied: ContextVar[set[Any]] = ContextVar("the caches that were emptied for these listeners")
 
 
-def narrowed(x: Any) -> Any:
-    """Python's integers as machine ones where they fit, so that they can index."""
-    if isinstance(x, np.ndarray) and x.dtype == object and all(type(k) is int for k in x.flat):
-        return x.astype(int) if all(abs(k) < 2**62 for k in x.flat) else x
-    return x
-
-
-def operate(name: str, left: Any, right: Any) -> Any:
-    operation, (left, right) = _OPERATORS[name][0], map(_constant, (left, right))
-    if name in ("Div", "Pow") and (_is_number(left) or isinstance(left, list | tuple)):
-        whole = isinstance(left, int) or _is_machine_integer(left)
-        natural = (isinstance(right, int) or _is_machine_integer(right)) and np.all(right >= 0)
-        if name == "Div" or not (whole and natural):
-            left = lift(left)
-    if _is_machine_integer(left) or _is_machine_integer(right):
-        integral = all(np.asarray(x).dtype.kind in "iub" for x in (left, right))
-        if integral and not isinstance(left, list | tuple) and not isinstance(right, list | tuple):
-            return narrowed(operation(unbounded(left), unbounded(right)))
+@contextmanager
+def listening(*listeners: Listener) -> Iterator[None]:
+    """Inside, these listeners alone hear every step, even of a function that is cached."""
+    tokens = _listeners.set(listeners), _emptied.set(set())
     try:
-        return _checked(operation(left, right), "an operator")
-    except (ArithmeticError, Undecided):
-        if name not in ("Add", "Sub", "Mult", "Div", "Pow"):
-            raise
-    return _checked(each(quotient if name == "Div" else operation, left, right), "an operator")
+        yield
+    finally:
+        _listeners.reset(tokens[0])
+        _emptied.reset(tokens[1])
 
 
-def array_attribute(owner: Any, name: str) -> Any:
-    """NumPy's scalars have the attributes of arrays, so the numbers in their place need them."""
-    if name in ("real", "imag") and isinstance(owner, np.ndarray | Exact):
-        return call(getattr(np, name), owner)
-    if isinstance(owner, Exact | float | int) and not hasattr(owner, name):
-        owner = np.asarray(owner, dtype=None if isinstance(owner, int) else object)
-    return getattr(owner, name)
+class Runtime:
+    """Takes each step as Python does."""
 
+    def literal(self, text: str) -> Any:
+        return float(Fraction(text))
 
-def own(cls: type) -> type:
-    """Marks a class of the user's, which may have no method to tell it by."""
-    setattr(cls, RUNTIME, True)
-    return cls
+    def attribute(self, owner: Any, name: str) -> Any:
+        return getattr(owner, name)
 
-
-def update(name: str, left: Any, right: Any) -> Any:
-    if isinstance(left, np.ndarray):
-        result = operate(name, left, right)
-        np.copyto(left, result, casting="same_kind")
-        return left
-    if isinstance(left, list | set | dict):
-        return _OPERATORS[name][1](left, right)
-    return operate(name, left, right)
-
-
-def update_item(name: str, container: Any, key: Any, right: Any) -> None:
-    container[key] = update(name, container[key], right)
-
-
-def update_attribute(name: str, owner: Any, attribute: str, right: Any) -> None:
-    setattr(owner, attribute, update(name, getattr(owner, attribute), right))
-
-
-def keep_undecided() -> None:
-    """The first line of each `except` block: a fallback must not run in place of an answer."""
-    if isinstance(sys.exception(), Undecided | UndefinedValue):
-        raise
-
-
-def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    owner = getattr(function, "__self__", None)
-    if _is_own(function):
+    def _perform(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         return function(*args, **kwargs)
-    if function is eval or function is exec:
-        raise Undecided("code in a string runs in floats; write it as a function")
-    if len(args) == 2 and (operation := _AS_FUNCTIONS.get(id(function))):
-        return operate(operation, *args)
-    name, home = getattr(function, "__name__", type(function).__name__), _home(function, owner)
-    if "random" in home.replace("_", "").split("."):
-        raise Undecided(f"{name} draws at random; make the draw an input of the claim")
-    stand_in = stand_in_for(function)
-    if stand_in is None and isinstance(owner, np.ndarray | np.generic) and name in METHODS:
-        stand_in = functools.partial(METHODS[name], owner)
-    if stand_in is None and home.split(".")[0] not in _TRUSTED:
-        raise Undecided(f"{home.split('._')[0]}.{name} has no exact counterpart; {advice_on(name)}")
-    if any(function is f for f in _TAKE_A_FUNCTION) and args and callable(args[0]):
-        args = (functools.partial(call, args[0]), *args[1:])
-    try:
-        if stand_in is not None:
-            return _checked(stand_in(*args, **kwargs), name)
-        if home.startswith("numpy") and any(map(is_float_type, (*args, kwargs.get("dtype")))):
-            rest, options = exact_types(args, kwargs)
-            return lift(function(*rest, **options))
-        return _checked(function(*args, **kwargs), name)
-    except (TypeError, AttributeError) as error:
-        reason = f"{name} has no exact counterpart for these arguments; {advice_on(name)}"
-        raise Undecided(reason) from error
-    except Undecided as error:
-        if stand_in is not None or type(error) is not Undecided or not _raised_in_numpy(error):
+
+    def _step(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if not (listeners := _listeners.get()):
+            return self._perform(function, args, kwargs)
+        step = Step(function, args, kwargs)
+        take = functools.partial(self._perform, *step)
+        for listener in listeners:
+            take = functools.partial(listener.hear, step, take)
+        return take()
+
+    def operate(self, name: str, *operands: Any) -> Any:
+        return self._step(getattr(operator, name), operands, {})
+
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if _is_own(function):
+            if _listeners.get() and hasattr(function, "cache_clear"):
+                _empty_once(function)
+            return function(*args, **kwargs)
+        function, args = _unbound(_UNSET.get(id(function), function), args)
+        if any(function is f for f in _TAKE_A_FUNCTION):
+            args = self._with_its_calls_heard(function, args)
+        elif any(function is f for f in _READ_TO_THE_END) and len(args) == 1:
+            args = (list(args[0]),)
+        return self._step(function, args, kwargs)
+
+    def _with_its_calls_heard(self, function: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        position = int(function is itertools.accumulate)
+        if len(args) <= position or not callable(args[position]):
+            return args
+        heard = functools.partial(self.call, args[position])
+        return (*args[:position], heard, *args[position + 1 :])
+
+    def operand(self, value: Any) -> "_Operand":
+        return _Operand(self, value)
+
+    def target(self, container: Any) -> "_Target":
+        return _Target(self, container)
+
+    def joining(self, joiner: Any) -> "_Joiner":
+        return _Joiner(self, joiner)
+
+    def own(self, cls: type) -> type:
+        """Mark a class of the user's, which may have no method to tell it by."""
+        setattr(cls, RUNTIME, True)
+        return cls
+
+    def before_handling(self) -> None:
+        """Run first in each `except` block."""
+
+    def before_matching(self, *classes: type) -> None:
+        """Run before a `match` statement, with the classes in its patterns."""
+
+
+class ExactRuntime(Runtime):
+    """Takes each step exactly. `replaced` gives some literals other values."""
+
+    def __init__(self, replaced: Mapping[Fraction, Fraction] | None = None) -> None:
+        self._replaced = replaced or {}
+        self._literals: dict[str, Any] = {}
+
+    @property
+    def literals(self) -> set[Fraction]:
+        """Those that were read so far, as written."""
+        return set(map(Fraction, self._literals))
+
+    def literal(self, text: str) -> Any:
+        if text not in self._literals:
+            value = Fraction(text)
+            self._literals[text] = as_python(Exact(self._replaced.get(value, value)))
+        return self._literals[text]
+
+    attribute = staticmethod(introspection.attribute)
+    _perform = staticmethod(calls.perform)
+    before_matching = staticmethod(introspection.refuse_patterns)
+
+    def before_handling(self) -> None:
+        """Raise again what the copy could not decide: a fallback must not run in its place."""
+        if isinstance(sys.exception(), Undecided | UndefinedValue):
             raise
-        raise Undecided(f"{name} computes in floats; {advice_on(name)}") from error
 
 
-def _raised_in_numpy(error: Exception) -> bool:
-    """By NumPy's own code, rather than by a function of the user's that it called."""
-    homes = [
-        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)
-    ]
-    inside = [home for home in homes[1:] if not home.startswith("instances.arithmetic")]
-    return all(home.startswith("numpy") for home in inside)
+def _through_the_runtime(name: str) -> Callable[["_Operand", Any], Any]:
+    def method(self: _Operand, other: Any) -> Any:
+        value = other.value if type(other) is _Operand else other
+        return self.runtime.operate(name, self.value, value)
+
+    return method
+
+
+class _Operand:
+    """A value whose comparisons and updates are steps. Python keeps the order and the chaining."""
+
+    __slots__ = ("runtime", "value")
+
+    def __init__(self, runtime: Runtime, value: Any) -> None:
+        self.runtime, self.value = runtime, value
+
+
+_UPDATES = "iadd isub imul itruediv ifloordiv imod ipow imatmul ilshift irshift ior ixor iand"
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "contains", *_UPDATES.split()):
+    setattr(_Operand, f"__{_name}__", _through_the_runtime(_name))
+
+
+class _Target:
+    """What stands left of `=` or `+=`, less its last index or attribute."""
+
+    def __init__(self, runtime: Runtime, container: Any) -> None:
+        object.__setattr__(self, "parts", (runtime, container))
+
+    def __getitem__(self, key: Any) -> _Operand:
+        runtime, container = object.__getattribute__(self, "parts")
+        return _Operand(runtime, container[key])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        runtime, container = object.__getattribute__(self, "parts")
+        if isinstance(container, np.ndarray | np.flatiter):
+            runtime.operate("setitem", container, key, value)
+        else:
+            container[key] = value
+
+    def __getattribute__(self, name: str) -> _Operand:
+        runtime, owner = object.__getattribute__(self, "parts")
+        return _Operand(runtime, getattr(owner, name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(object.__getattribute__(self, "parts")[1], name, value)
+
+
+class _Joiner(_Operand):
+    """`np.r_` or `np.c_`, whose brackets are a call."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if self.value is np.r_ or self.value is np.c_:
+            return self.runtime.call(self.value.__getitem__, key)
+        return self.value[key]
+
+
+def _empty_once(cached: Any) -> None:
+    cache = getattr(cached, "__func__", cached)
+    if cache not in (emptied := _emptied.get()):
+        emptied.add(cache)
+        cache.cache_clear()
+
+
+def _unbound(function: Any, args: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    """A method of an array or a number as a function, with its owner among the arguments."""
+    if isinstance(function, BoundMethod):
+        return Method(function.name), (function.owner, *args)
+    if getattr(function, "__objclass__", None) is np.ndarray:
+        return Method(function.__name__), args
+    if isinstance(owner := getattr(function, "__self__", None), np.ndarray | np.generic | float):
+        return Method(function.__name__), (owner, *args)
+    return function, args
 
 
 def _is_own(function: Any) -> bool:
-    """A rewritten function, method or class, perhaps inside a cache."""
+    """Whether it is a rewritten function, method or class, perhaps inside a cache."""
     inner = getattr(function, "__wrapped__", function)
-    return (
+    return not isinstance(function, np.vectorize) and (
         is_rewritten(getattr(function, "__globals__", {}))
         or is_rewritten(getattr(inner, "__globals__", {}))
         or getattr(getattr(function, "__self__", function), RUNTIME, None) is True
     )
-
-
-def _home(function: Any, owner: Any) -> str:
-    """The module that a callable comes from."""
-    if isinstance(function, np.ufunc):
-        return "numpy" if getattr(np, function.__name__, None) is function else "scipy.special"
-    source = function if owner is None or isinstance(owner, type(sys) | type) else type(owner)
-    return getattr(source, "__module__", None) or type(source).__module__
-
-
-def _checked(result: Any, name: str) -> Any:
-    """The result, unless floats were computed on the way to it."""
-    for part in result if isinstance(result, tuple) else (result,):
-        if isinstance(part, float | complex | np.ndarray | np.inexact):
-            values = np.asarray(part)
-            suspects = values.flat if values.dtype.kind in "fcO" else ()
-            if any(
-                isinstance(x, float | complex | np.inexact) and not _is_constant(x)
-                for x in suspects
-            ):
-                raise Undecided(f"{name} computes in floats; {advice_on(name)}")
-    return result
-
-
-def _is_constant(x: Any) -> bool:
-    return x in (math.inf, -math.inf, math.pi, math.e) or (isinstance(x, float) and math.isnan(x))

@@ -8,10 +8,11 @@ from types import CodeType
 from typing import Any
 
 from instances.errors import Undecided
-from verify.engine.exact_copy.loading import Literals, rewritten
+from verify.engine.exact_copy.rewriting import rewritten
 
 
 def source_of(file: str) -> str:
+    linecache.checkcache(file)
     return "".join(linecache.getlines(file))
 
 
@@ -28,7 +29,8 @@ def _arithmetic_of(code: CodeType) -> list[Any]:
         step.argrepr if step.opname == "BINARY_OP" else step.argval
         for part in _nested(code)
         for step in dis.get_instructions(part)
-        if step.opname in ("BINARY_OP", "COMPARE_OP", "LOAD_GLOBAL")
+        if step.opname in ("BINARY_OP", "COMPARE_OP", "LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD")
+        or step.opname.startswith(("LOAD_FAST", "UNARY_"))
         or isinstance(step.argval, float)
         or (step.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and isinstance(step.argval, int))
     ]
@@ -37,12 +39,12 @@ def _arithmetic_of(code: CodeType) -> list[Any]:
 class Source:
     """One file or cell, compiled as it is and rewritten, and never executed as a whole."""
 
-    def __init__(self, file: str, literals: Literals) -> None:
-        self._file, self._text, self._literals = file, source_of(file), literals
+    def __init__(self, file: str) -> None:
+        self._file, self._text = file, source_of(file)
         if not self._text:
             raise Undecided("its source cannot be read; define it in a file or a notebook's cell")
         self._plain = self._compile(ast.parse(self._text))
-        self._exact = self._compile(rewritten(ast.parse(self._text), self._text, literals))
+        self._exact = self._compile(rewritten(ast.parse(self._text), self._text))
 
     def _compile(self, tree: ast.Module) -> CodeType:
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
@@ -79,4 +81,4 @@ class Source:
         found = [statement for statement in ast.parse(self._text).body if binds(statement)]
         if len(found) != 1 or not isinstance(found[0], ast.Assign | ast.AnnAssign):
             return None
-        return self._compile(rewritten(ast.Module(found, []), self._text, self._literals))
+        return self._compile(rewritten(ast.Module(found, []), self._text))

@@ -10,18 +10,19 @@ from instances.arithmetic import Array, Exact, largest, lift, normal_cdf
 from instances.errors import Undecided
 from verify.engine.exact_copy import closeness, matrices, spectra
 from verify.engine.exact_copy.elementary import by_arb, exp, gamma, log, ufunc
-from verify.engine.exact_copy.matrices import exact_array, with_axes_kept
+from verify.engine.exact_copy.matrices import with_axes_kept
 from verify.engine.exact_copy.poles import each, quotient
+from verify.engine.exact_copy.reals import holds_reals, real_array
 
 
 def _logsumexp(a: Any, axis: Any = None, b: Any = 1, keepdims: bool = False) -> Array:
-    terms = np.atleast_1d(each(exp, a) * lift(1 if b is None else b))
+    terms = real_array(each(exp, a) * lift(1 if b is None else b))
     return each(log, terms.sum(axis=axis, keepdims=keepdims))
 
 
 def _softmax(x: Any, axis: Any = None) -> Array:
     # Shifted as SciPy shifts them, so that equal scores get rational probabilities.
-    x = exact_array(x)
+    x = real_array(x)
     weights = each(exp, x - with_axes_kept(largest, x, axis))
     return weights / weights.sum(axis=axis, keepdims=True)
 
@@ -38,7 +39,7 @@ def _relative_entropy(x: Any, y: Any) -> Any:
 
 def _entropy(pk: Any, qk: Any = None, base: Any = None, axis: int = 0) -> Array:
     def normalised(weights: Any) -> Array:
-        weights = exact_array(weights)
+        weights = real_array(weights)
         return each(quotient, weights, weights.sum(axis=axis, keepdims=True))
 
     if qk is None:
@@ -83,17 +84,15 @@ def _binomial(counts: Callable[[Any, int], range]) -> Callable[..., Array]:
 
 
 def _block_diagonal(*blocks: Any) -> Array:
-    parts = [np.atleast_2d(exact_array(block)) for block in blocks]
-    return lift(
-        np.block([
-            [x if i == j else np.zeros((len(x), len(y.T)), int) for j, y in enumerate(parts)]
-            for i, x in enumerate(parts)
-        ])
-    )  # fmt: skip
+    parts = [np.atleast_2d(real_array(x) if holds_reals(x) else x) for x in blocks]
+    return np.block([
+        [x if i == j else np.zeros((len(x), len(y.T)), bool) for j, y in enumerate(parts)]
+        for i, x in enumerate(parts)
+    ])  # fmt: skip
 
 
 def _solve(a: Any, b: Any, *, assume_a: str = "gen") -> Array:
-    a = exact_array(a)
+    a = real_array(a)
     if assume_a in ("pos", "sym"):  # SciPy then reads the upper triangle alone
         a = np.where(np.tri(len(a), dtype=bool), a.T, a)
     elif assume_a != "gen":
@@ -106,7 +105,7 @@ def _cholesky(a: Any, lower: bool = False) -> Array:
 
 
 def _solve_triangular(a: Any, b: Any, *, lower: bool = False) -> Array:
-    return matrices.solve((np.tril if lower else np.triu)(exact_array(a)), b)
+    return matrices.solve((np.tril if lower else np.triu)(real_array(a)), b)
 
 
 DISTRIBUTIONS: dict[str, dict[str, Any]] = {
@@ -126,7 +125,7 @@ DISTRIBUTIONS: dict[str, dict[str, Any]] = {
 SCIPY: dict[str, dict[str, Any]] = {
     "scipy.special": {
         "softmax": _softmax,
-        "log_softmax": lambda x, axis=None: exact_array(x) - _logsumexp(x, axis, keepdims=True),
+        "log_softmax": lambda x, axis=None: real_array(x) - _logsumexp(x, axis, keepdims=True),
         "logsumexp": _logsumexp,
         "expit": ufunc(lambda x: lift(1) / (1 + exp(-x))),
         "log_expit": ufunc(lambda x: -log(1 + exp(-x))),

@@ -14,8 +14,8 @@ from instances import arithmetic
 from instances.arithmetic import Array, Exact, entrywise, lift, to_exact, to_float
 from instances.errors import Undecided
 from verify.engine.exact_copy.elementary import Counterparts, sqrt
-from verify.engine.exact_copy.matrices import exact_array
 from verify.engine.exact_copy.poles import each
+from verify.engine.exact_copy.reals import real_array
 
 
 class _Spectrum(NamedTuple):
@@ -23,7 +23,7 @@ class _Spectrum(NamedTuple):
     eigenvectors: Array
 
 
-class _Unusable:
+class Unusable:
     """An entry that may be carried around, and not computed with."""
 
     reason = "only the eigenvector of a simple real eigenvalue is exact; use solve or eigh"
@@ -40,7 +40,7 @@ class _Unusable:
 
 
 @dataclass(eq=False, repr=False)
-class _Complex(_Unusable):
+class Complex(Unusable):
     real: Exact
     imag: Exact
     reason = "of a complex eigenvalue, only abs, real and imag are exact"
@@ -55,18 +55,20 @@ class _Complex(_Unusable):
 def real_part(x: Any) -> Array:
     if np.asarray(x).dtype != object:
         return np.real(x)
-    return entrywise(lambda z: z.real if isinstance(z, _Complex) else z, x)
+    if not any(isinstance(z, Complex) for z in np.ravel(x)):
+        return np.asarray(x) if isinstance(x, list | tuple) else x
+    return entrywise(lambda z: z.real if isinstance(z, Complex) else z, x)
 
 
 def imaginary_part(x: Any) -> Array:
     def part(z: Any) -> Any:
-        return z.imag if isinstance(z, _Complex) else 0 * z
+        return z.imag if isinstance(z, Complex) else 0 * z
 
     return entrywise(part, x) if np.asarray(x).dtype == object else np.imag(x)
 
 
 def _square(a: Any) -> Array:
-    a = exact_array(a)
+    a = real_array(a)
     if a.ndim != 2 or len(a) != len(a.T):
         raise Undecided("this function is exact on one square matrix at a time")
     return a
@@ -87,7 +89,7 @@ def _roots_near(polynomial: Any, floats: Array) -> list[tuple[Any, int]]:
             roots += [(root.approximate(), root, count)] * count
             continue
         for z, _ in factor.complex_roots():  # a real root has an imaginary part of exactly 0
-            number = Exact(z.real) if z.imag == 0 else _Complex(Exact(z.real), Exact(z.imag))
+            number = Exact(z.real) if z.imag == 0 else Complex(Exact(z.real), Exact(z.imag))
             roots += [(complex(z.mid()), number, count)] * count
     return [roots.pop(np.argmin([abs(near - x) for near, *_ in roots]))[1:] for x in floats]
 
@@ -108,7 +110,7 @@ def _unit(v: Array) -> Array:
 def general_spectrum(a: Any) -> _Spectrum:
     a = _square(a)
     polynomial, (floats, guesses) = _characteristic(a), np.linalg.eig(to_float(a))
-    roots, vectors = _roots_near(polynomial, floats), np.full(a.shape, _Unusable())
+    roots, vectors = _roots_near(polynomial, floats), np.full(a.shape, Unusable())
     for k, (root, count) in enumerate(roots):
         if count == 1 and isinstance(root, Exact):
             # By Cayley-Hamilton, the polynomial divided by x - root maps onto the eigenvector.
@@ -141,7 +143,7 @@ def symmetric_spectrum(a: Any, UPLO: str = "L") -> _Spectrum:
     try:
         return _Spectrum(values, _symmetric_vectors(a, values))
     except Undecided:  # the eigenvalues are too close to order, and may be all that is wanted
-        return _Spectrum(values, np.full(a.shape, _Unusable()))
+        return _Spectrum(values, np.full(a.shape, Unusable()))
 
 
 def square_root(a: Any) -> Array:
