@@ -170,6 +170,7 @@ def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
         ({"exponent": 0.11, "label": "family"}, 2, "inconclusive", "still grows"),
         ({"needed": [1, 3, 12, 30], "exponent": 1, "limit": "99"}, 2, "supported", "to a limit"),
         ({"needed": [1, 1.833, 3.103, 4.279], "exponent": 0.33}, 5, "inconclusive", "still grows"),
+        ({"needed": [1, 1.05, 1.5, 1.56]}, 2, "inconclusive", "still grows"),
         ({"needed": [1, 1, 1, 1.2]}, 2, "inconclusive", "still grows"),
         ({"needed": [1, 1.2, 1, 1.2]}, 2, "supported", "levels off"),
         ({"needed": [1 / 2, 3 / 4, 12 / 13, 40 / 41]}, 1, "supported", "ever more slowly"),

@@ -196,9 +196,11 @@ def _keeps_growing(growth: Growth) -> bool:
         return False
     if len(growth.points) < 3:
         return True
-    x = np.log(growth.points[-3:])
-    before, last = np.diff(growth.needed[-3:]) / np.diff(x)
-    return bool(last > before * math.exp(-_SLOWEST_DECAY * (x[2] - x[0]) / 2))
+    x = np.log(growth.points[-_POINTS:])
+    rises = np.diff(growth.needed[-_POINTS:]) / np.diff(x)
+    decay = math.exp(-_SLOWEST_DECAY * (x[-1] - x[-3]) / 2)
+    # After a rise that quickened, one small step may be a stair or an unlucky search.
+    return bool((np.diff(rises) > 0).any() or rises[-1] > decay * rises[-2])
 
 
 def _rise(growth: Growth) -> float:
