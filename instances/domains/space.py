@@ -32,6 +32,14 @@ def _hint(mistake: Any) -> str:
     return f"{mistake!r} is not a domain, such as Size, Box or Simplex."
 
 
+def _built(name: str, domain: Domain, case: Case) -> Any:
+    # Not a closure: one that calls itself would hold its case until the next garbage collection.
+    if isinstance(domain, Composite):
+        parts = domain.parts.items()
+        return domain.build(**{key: _built(f"{name}.{key}", part, case) for key, part in parts})
+    return domain.wrap(case[name]) if isinstance(domain, Table) else case[name]
+
+
 class Space:
     def __init__(self, domains: Mapping[str, Domain]) -> None:
         self.domains = dict(domains)
@@ -237,15 +245,8 @@ class Space:
 
     def arguments(self, case: Case, names: Iterable[str]) -> dict[str, Any]:
         """The objects that a claim receives."""
-
-        def build(name: str, domain: Domain) -> Any:
-            if isinstance(domain, Composite):
-                parts = domain.parts.items()
-                return domain.build(**{key: build(f"{name}.{key}", part) for key, part in parts})
-            return domain.wrap(case[name]) if isinstance(domain, Table) else case[name]
-
         known = self.sizes | self.domains
-        return {name: build(name, known[name]) for name in names}
+        return {name: _built(name, known[name], case) for name in names}
 
     def describe(self) -> dict[str, str]:
         return {name: str(domain) for name, domain in (self.sizes | self.tables).items()}

@@ -1,5 +1,6 @@
 import itertools
 import tracemalloc
+import weakref
 from fractions import Fraction
 
 import numpy as np
@@ -96,6 +97,14 @@ def test_a_long_row_takes_memory_in_proportion(table, rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (entries, peak < 60e6) == (6 * len(row), True)
+
+
+def test_a_case_is_freed_without_the_garbage_collector(rng):
+    case = SPACE.select(SPACE.sample(rng, SPACE.smallest(), 1), 0)
+    row = weakref.ref(case["p"])
+    SPACE.arguments(case, ["p"])
+    del case
+    assert row() is None
 
 
 def test_a_row_is_rounded_by_largest_remainders():
