@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from verify.report.store import read_run
 
 RELEASED = Path(__file__).parent / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
+SIGNATURES = json.loads((RELEASED / "signatures.json").read_text())
 
 
 @pytest.mark.parametrize("package", [name for name in SURFACE if name != "ids"])
@@ -22,6 +24,50 @@ def test_names_and_arguments(package):
     for name, arguments in SURFACE[package].items():
         if arguments:
             assert set(arguments) <= set(inspect.signature(getattr(module, name)).parameters), name
+
+
+@pytest.fixture(scope="module")
+def today():
+    return runpy.run_path(RELEASED / "describe.py")["describe"]()
+
+
+def accepts_every_call(old, new):
+    """Whether a call that fitted the old parameters fits the new ones, and means the same."""
+    now = {name: (position, kind, default) for position, (name, kind, default) in enumerate(new)}
+    for position, (name, kind, default) in enumerate(old):
+        if name not in now or default not in (None, now[name][2]):
+            return False
+        if kind.startswith("POSITIONAL") and now[name][:2] != (position, kind):
+            return False
+    added = (parameter for parameter in new if parameter[0] not in [name for name, *_ in old])
+    return all(default is not None or kind.startswith("VAR") for _, kind, default in added)
+
+
+def test_methods_argument_order_and_defaults(today):
+    for name, old in SIGNATURES["functions"].items():
+        assert name in today["functions"]
+        assert old is None or accepts_every_call(old, today["functions"][name]), name
+
+
+def test_a_changed_signature_is_noticed():
+    old = SIGNATURES["functions"]["verify:check"]
+    assert accepts_every_call(old, [*old, ["more", "KEYWORD_ONLY", "1"]])
+    assert not accepts_every_call(old, [*old, ["more", "KEYWORD_ONLY", None]])
+    assert not accepts_every_call(old, [["first", "POSITIONAL_OR_KEYWORD", "1"], *old])
+    assert not accepts_every_call(old, [*old[:-1], [*old[-1][:2], "'another default'"]])
+    assert not accepts_every_call(old, old[:-1])
+
+
+def test_flags(today):
+    for flag, (default, required, choices) in SIGNATURES["flags"].items():
+        assert today["flags"][flag][0] == default, flag
+        assert today["flags"][flag][1] <= required, flag
+        assert set(choices) <= set(today["flags"][flag][2]), flag
+
+
+def test_import_paths():
+    for name in (RELEASED / "modules.txt").read_text().split():
+        assert importlib.import_module(name).__doc__, name
 
 
 def test_ids():
