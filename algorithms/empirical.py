@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from instances.arithmetic import Array
-from instances.datasets import Log
+from instances.experience.datasets import Log
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from algorithms.empirical import empirical_model
 from algorithms.outcome.losses import squared_loss
 from instances import Policy
 from instances.arithmetic import Array
-from instances.datasets import OutcomeData, ProcessData
+from instances.experience.datasets import OutcomeData, ProcessData
 
 
 class Data(Protocol):

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from instances.domains import Simplex
-from verify.engine.discovery import find
-from verify.engine.examine import Examiner
-from verify.engine.search import Search
+from verify.engine.loading.discovery import find
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.search import Search
 
 SIZES = {"H": 4, "S": 3, "A": 2}
 CLAIM = find("opac/lemma-24")

@@ -21,8 +21,8 @@ from hypothesis.extra.numpy import arrays
 
 from instances.domains import Ball, Simplex
 from verify.claims.base import DECLARED
-from verify.engine.examine import Examiner
-from verify.engine.search import Search
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.search import Search
 
 
 class Over(BaseException):

@@ -2,25 +2,11 @@
 
 import pkgutil
 
-from instances.aggregations import (
-    ALL_SUCCESS,
-    CUMULATIVE,
-    GAME_OVER,
-    MAXIMUM,
-    affine,
-    exponential_utility,
-)
-from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
-from instances.discounted import DiscountedMDP
-from instances.divergences import (
-    chi_squared,
-    entropy,
-    hellinger_squared,
-    kl_divergence,
-    total_variation,
-)
 from instances.errors import InvalidInput
-from instances.features import FeatureMDP, perturbed_linear_policy, softmax_policy
+from instances.experience.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.experience.sampling import sample_outcomes, sample_preferences, sample_process
+from instances.experience.trajectories import expected_outcome, trajectory_law
+from instances.experience.transitions import TransitionData, sample_transitions
 from instances.generators import (
     AffineAggregations,
     BellmanCompleteMDPs,
@@ -35,14 +21,29 @@ from instances.generators import (
     Transitions,
     ValueFunctions,
 )
-from instances.mdp import MDP, expect
 from instances.measures.coefficients import bellman_inverse_coefficient, reward_process_coefficient
 from instances.measures.coverage import concentrability
-from instances.policies import Mixture, Policy
-from instances.sampling import sample_outcomes, sample_preferences, sample_process
-from instances.trajectories import expected_outcome, trajectory_law
-from instances.transitions import TransitionData, sample_transitions
-from instances.values import greedy, greedy_policies, span, sup_norm
+from instances.moved import forward
+from instances.probability.divergences import (
+    chi_squared,
+    entropy,
+    hellinger_squared,
+    kl_divergence,
+    total_variation,
+)
+from instances.processes.aggregations import (
+    ALL_SUCCESS,
+    CUMULATIVE,
+    GAME_OVER,
+    MAXIMUM,
+    affine,
+    exponential_utility,
+)
+from instances.processes.discounted import DiscountedMDP
+from instances.processes.features import FeatureMDP, perturbed_linear_policy, softmax_policy
+from instances.processes.finite_horizon import MDP, expect
+from instances.processes.policies import Mixture, Policy
+from instances.processes.values import greedy, greedy_policies, span, sup_norm
 
 # A project's own folder of this name, without an __init__.py, stays importable.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -99,3 +100,13 @@ __all__ = [
     "total_variation",
     "trajectory_law",
 ]
+
+forward(
+    __name__,
+    {
+        "processes": "aggregations discounted features policies sparse values",
+        "experience": "datasets losses sampling trajectories transitions",
+        "probability": "distributions divergences gaussian_argmax",
+    },
+    {"mdp": "processes.finite_horizon"},
+)

@@ -20,8 +20,8 @@ from instances.arithmetic import (
     table,
     to_float,
 )
-from instances.distributions import balanced
 from instances.errors import InvalidInput, Undecided
+from instances.probability.distributions import balanced
 from instances.tails import every_dataset
 
 __all__ = ["Bracket", "game_value", "minimax_risk"]

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from instances.arithmetic import precision
 from verify.cli import main
-from verify.engine.discovery import select
+from verify.engine.loading.discovery import select
 
 PATIENT = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("ci", max_examples=100, derandomize=True, **PATIENT)

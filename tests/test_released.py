@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.engine.discovery import catalogue
+from verify.engine.loading.discovery import catalogue
 from verify.report.store import read_run
 
 RELEASED = Path(__file__).parent / "released"

@@ -41,7 +41,11 @@ def verdicts(folder):
 
 
 def test_an_occupancy_without_its_weights(broken, tmp_path):
-    python = broken("instances/mdp.py", "self._forward(pi, sigma)", "self._forward(pi, None)")
+    python = broken(
+        "instances/processes/finite_horizon.py",
+        "self._forward(pi, sigma)",
+        "self._forward(pi, None)",
+    )
     assert python("verify run opac/lemma-24 opac/lemma-13 --effort quick --jobs 1").returncode == 1
     found = verdicts(tmp_path)
     assert (found["opac/lemma-24"], found["opac/lemma-13"]) == ("refuted", "proved")

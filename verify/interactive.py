@@ -10,10 +10,10 @@ from instances.errors import InvalidInput, Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.base import DECLARED
 from verify.claims.results import Effort, Result
-from verify.engine import runner
-from verify.engine.discovery import select
-from verify.engine.exact_copy import forget_copies
-from verify.engine.exact_copy.marks import is_rewritten
+from verify.engine.evaluating.exact_copy import forget_copies
+from verify.engine.evaluating.exact_copy.marks import is_rewritten
+from verify.engine.loading.discovery import select
+from verify.engine.running import runner
 from verify.report import display, store, witness
 
 Selector: TypeAlias = Claim | str | PathLike[str]

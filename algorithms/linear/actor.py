@@ -16,7 +16,7 @@ from algorithms.linear.perturbed_leader import estimate_feature
 from algorithms.linear.regressions import Regressions, regressions
 from instances import perturbed_linear_policy
 from instances.arithmetic import Array
-from instances.transitions import TransitionData
+from instances.experience.transitions import TransitionData
 
 
 class _State(NamedTuple):

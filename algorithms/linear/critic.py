@@ -13,7 +13,7 @@ from algorithms.linear import closed_form
 from algorithms.linear.regressions import Regressions, regressions
 from instances import InvalidInput, Policy
 from instances.arithmetic import Array, to_float
-from instances.transitions import TransitionData
+from instances.experience.transitions import TransitionData
 
 
 class InfeasibleCritic(ArithmeticError):

@@ -1,6 +1,7 @@
 """Perturbed linear policies in compiled code, for features whose hulls are planar.
 
-The formula is that of `instances.gaussian_argmax`; here each state's geometry is found once.
+The formula is that of `instances.probability.gaussian_argmax`. Here each state's
+geometry is found once.
 """
 
 import math
@@ -10,7 +11,7 @@ import numpy as np
 
 from algorithms.compiled import kernel
 from instances.arithmetic import Array
-from instances.gaussian_argmax import convex_hull, orthogonal_basis
+from instances.probability.gaussian_argmax import convex_hull, orthogonal_basis
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 

@@ -8,7 +8,7 @@ import numpy as np
 from algorithms.iterates import check_positive
 from instances import InvalidInput
 from instances.arithmetic import Array
-from instances.transitions import TransitionData
+from instances.experience.transitions import TransitionData
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.transitions import TransitionData
+from instances.experience.transitions import TransitionData
 
 
 class Regressions(NamedTuple):

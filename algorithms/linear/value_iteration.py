@@ -6,7 +6,7 @@ from algorithms.iterates import check_positive
 from algorithms.linear.regressions import regressions
 from algorithms.tabular_baselines import greedy
 from instances import Policy
-from instances.transitions import TransitionData
+from instances.experience.transitions import TransitionData
 
 
 def value_iteration(data: TransitionData, *, bonus: float = 0, ridge: float = 1) -> Policy:

@@ -7,9 +7,9 @@ import numpy as np
 from algorithms.compiled import kernel
 from algorithms.empirical import pair_indices
 from instances import InvalidInput
-from instances.aggregations import AffineAggregation, Aggregation
 from instances.arithmetic import Array
-from instances.datasets import Log
+from instances.experience.datasets import Log
+from instances.processes.aggregations import AffineAggregation, Aggregation
 
 
 class Candidates(NamedTuple):

@@ -16,9 +16,9 @@ from algorithms.outcome.local import LocalSolver
 from algorithms.outcome.program import check_size
 from algorithms.outcome.regression import outcome_losses
 from algorithms.outcome.solver import Solver
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array
-from instances.datasets import OutcomeData
+from instances.experience.datasets import OutcomeData
+from instances.processes.aggregations import Aggregation
 
 
 def generalized_opac(

@@ -20,9 +20,9 @@ from algorithms.outcome.regression import (
     sigma_regression,
 )
 from algorithms.outcome.solver import Solver
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array
-from instances.datasets import OutcomeData
+from instances.experience.datasets import OutcomeData
+from instances.processes.aggregations import AffineAggregation
 
 
 class LocalSolver(Solver):

@@ -6,7 +6,7 @@ import numpy as np
 
 from algorithms.empirical import EmpiricalModel, pair_indices, visit_matrix, weighted_visits
 from instances.arithmetic import Array
-from instances.datasets import OutcomeData, PreferenceData, ProcessData
+from instances.experience.datasets import OutcomeData, PreferenceData, ProcessData
 
 
 @dataclass(frozen=True, eq=False)

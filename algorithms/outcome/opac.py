@@ -29,7 +29,7 @@ from algorithms.outcome.program import check_size
 from algorithms.outcome.solver import Solver
 from algorithms.outcome.tabular import TabularSolver
 from instances import CUMULATIVE, InvalidInput
-from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.experience.datasets import Log, OutcomeData, PreferenceData, ProcessData
 
 
 def default_beta(n: int, horizon: int, concentrability: float) -> float:

@@ -8,9 +8,9 @@ from scipy.optimize import minimize
 
 from algorithms.empirical import weighted_visits
 from algorithms.outcome.classes import tables
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array
-from instances.datasets import OutcomeData
+from instances.experience.datasets import OutcomeData
+from instances.processes.aggregations import Aggregation
 
 DIFFERENCE = 1e-6
 """An aggregation is a black box, so its derivatives are central differences of this width."""

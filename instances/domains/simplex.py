@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from instances.arithmetic import Array, Ring, as_written, entrywise
-from instances.distributions import balanced, check_distributions
 from instances.domains.base import (
     DENOMINATORS,
     Axis,
@@ -24,6 +23,7 @@ from instances.domains.base import (
     unit_vectors,
 )
 from instances.errors import InvalidInput
+from instances.probability.distributions import balanced, check_distributions
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, Exact, largest, smallest, table
-from instances.features import FeatureMDP
-from instances.mdp import MDP
-from instances.policies import Policy
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Policy
 
 R = 16
 T_1, S_1 = 0, 1

@@ -12,11 +12,11 @@ from fractions import Fraction
 import numpy as np
 
 from instances.arithmetic import Array, entrywise, lift, to_float
-from instances.distributions import balanced
 from instances.errors import Undecided
 from instances.families.bellman_error import BellmanErrorFamily
 from instances.games import Bracket
-from instances.policies import Policy
+from instances.probability.distributions import balanced
+from instances.processes.policies import Policy
 
 _GRID = 2**50
 

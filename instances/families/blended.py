@@ -7,8 +7,8 @@ Permit Efficient Offline Reinforcement Learning?" holds with L = 1 for every cri
 
 from typing import Any
 
-from instances.aggregations import AffineAggregation, affine
 from instances.arithmetic import Array, maximum, minimum, ratio
+from instances.processes.aggregations import AffineAggregation, affine
 
 
 def clipped(u: Array) -> Array:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.features import FeatureMDP
-from instances.mdp import MDP
-from instances.policies import Policy
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Policy
 
 
 def ring(horizon: int, gap: float) -> MDP:

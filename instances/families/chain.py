@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, table
-from instances.mdp import MDP
-from instances.policies import Policy
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Policy
 
 
 def chain(rewards: Any) -> MDP:

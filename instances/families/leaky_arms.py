@@ -13,9 +13,9 @@ import numpy as np
 
 from instances.arithmetic import like, normal_cdf, sqrt
 from instances.arithmetic.gaussian import normal_density
-from instances.features import FeatureMDP
 from instances.games import Bracket
-from instances.mdp import MDP
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ import numpy as np
 from instances.arithmetic import Array, aligned, largest, like, table
 from instances.arithmetic.gaussian import normal_sign
 from instances.domains import Ball, Composite, Simplex, Size
-from instances.features import FeatureMDP, norm, root
-from instances.mdp import MDP
+from instances.processes.features import FeatureMDP, norm, root
+from instances.processes.finite_horizon import MDP
 
 
 def _quotient(numerator: Array, denominator: Array) -> Array:

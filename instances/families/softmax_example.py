@@ -3,8 +3,8 @@ Approximation": a Bellman-complete MDP on which softmax policies are not closed.
 
 import numpy as np
 
-from instances.features import FeatureMDP
-from instances.mdp import MDP
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
 
 
 def softmax_example() -> FeatureMDP:

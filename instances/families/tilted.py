@@ -17,9 +17,9 @@ from functools import cached_property
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.features import FeatureMDP
-from instances.mdp import MDP
-from instances.policies import Mixture, Policy
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Mixture, Policy
 
 _START, _LOGGED, _SINK, _SEEN, _RAISED, _LOWERED = 0, 1, 2, [3, 4], [5, 6], [7, 8]
 _STATES, _CONSTANT = 9, 0.4

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import like
-from instances.features import FeatureMDP
-from instances.mdp import MDP
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
 
 
 def two_point(edge: Any, paid_state: int = 0) -> FeatureMDP:

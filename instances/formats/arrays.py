@@ -14,7 +14,7 @@ from instances.formats.archives import Archive
 from instances.formats.transitions import Transitions, assemble, start_law
 from instances.formats.vocabulary import Vocabulary, advice, suggested_end, suggests_a_start
 from instances.limits import MAX_MAGNITUDE, MAX_TRANSITIONS, MAX_UNPACKED_BYTES, check_limit
-from instances.sparse.model import SparseMDP
+from instances.processes.sparse.model import SparseMDP
 
 LAYOUTS = {"sas": "sas", "quantecon": "sas", "ass": "ass", "mdptoolbox": "ass"}
 _SETTINGS = ("horizon", "discount")

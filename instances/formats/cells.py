@@ -10,7 +10,7 @@ from flint import fmpq
 from instances.domains.text import MAX_DIGITS
 from instances.errors import InvalidInput
 from instances.limits import MAX_MAGNITUDE
-from instances.sparse.model import ENDED
+from instances.processes.sparse.model import ENDED
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) */ *(0*[1-9]\d*)", re.ASCII)

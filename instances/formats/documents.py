@@ -15,7 +15,7 @@ from instances.formats.sheets import Sheet, sheet_of
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
 from instances.formats.transitions import mdp_of_sheet, start_law
 from instances.limits import MAX_JSON_BYTES, MAX_LISTED_FAULTS, MAX_NESTING, read_json_bytes
-from instances.sparse.model import ENDED, SparseMDP, Steps
+from instances.processes.sparse.model import ENDED, SparseMDP, Steps
 
 TABLES = ("features", "rewards", "critics")
 _DECIMALS = 9

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from instances.errors import InvalidInput
 from instances.formats.sheets import sheet_of
 from instances.formats.transitions import REQUIRED, mdp_of_sheet, start_law
-from instances.sparse.model import SparseMDP
+from instances.processes.sparse.model import SparseMDP
 
 _WORDS = {"none": None, "null": None} | {
     word: word in ("true", "yes", "on") for word in ("true", "yes", "on", "false", "no", "off")

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.datasets import Log, OutcomeData, PreferenceData, ProcessData
 from instances.errors import InvalidInput
+from instances.experience.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.experience.transitions import TransitionData
 from instances.limits import MAX_DENSE_ENTRIES, check_limit
-from instances.sparse.model import SparseMDP, Steps
-from instances.transitions import TransitionData
+from instances.processes.sparse.model import SparseMDP, Steps
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from instances.formats.sheets import ENDS, Column, Sheet
 from instances.formats.tables import indices_in
 from instances.formats.vocabulary import Vocabulary
 from instances.limits import MAX_STEP_PAIRS, check_limit
-from instances.sparse.model import ENDED, SparseMDP
+from instances.processes.sparse.model import ENDED, SparseMDP
 
 _ORDER = ("episode", "step", "is_first", "is_last")
 _OPTIONAL = (*_ORDER, *ENDS, "env", "next_state", "reward", "cost", "outcome", "pair", "preferred")

@@ -4,7 +4,7 @@ import numpy as np
 
 from instances.arithmetic import Array
 from instances.formats.episodes import Episodes
-from instances.sparse.model import Layer, SparseMDP
+from instances.processes.sparse.model import Layer, SparseMDP
 
 
 def _leads_to(layer: Layer, pairs: Array, targets: Array) -> Array:

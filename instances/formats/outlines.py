@@ -11,7 +11,7 @@ from instances.formats.episodes import Episodes
 from instances.formats.transitions import Transitions, assemble
 from instances.formats.vocabulary import USUAL, Vocabulary
 from instances.limits import MAX_TRANSITIONS, check_limit
-from instances.sparse.model import ENDED, SparseMDP, zeros
+from instances.processes.sparse.model import ENDED, SparseMDP, zeros
 
 
 def outline(

@@ -12,7 +12,7 @@ from flint import fmpq
 from instances.arithmetic import Array
 from instances.errors import InvalidInput
 from instances.limits import MAX_DENOMINATOR_DIGITS
-from instances.sparse.model import denominator_bits
+from instances.processes.sparse.model import denominator_bits
 
 _FLOAT_DECIMALS = 15
 _SINGLE, _DOUBLE = fmpq(1, 2**23), fmpq(1, 2**49)

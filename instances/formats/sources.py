@@ -14,8 +14,8 @@ from instances.formats.foreign import refuse_foreign
 from instances.formats.tables import policy_of_sheet, vectors_of_sheet
 from instances.formats.vocabulary import USUAL, Vocabulary
 from instances.limits import MAX_HORIZON, MAX_TRANSITIONS
-from instances.sparse.model import SparseMDP, Steps
-from instances.sparse.occupancy import uniform
+from instances.processes.sparse.model import SparseMDP, Steps
+from instances.processes.sparse.occupancy import uniform
 
 SHEETS = (".csv", ".tsv", ".txt", "")
 

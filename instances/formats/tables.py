@@ -7,8 +7,8 @@ from instances.errors import InvalidInput
 from instances.formats import cells
 from instances.formats.rounding import snap
 from instances.formats.sheets import Sheet
-from instances.sparse.model import SparseMDP, Steps, zeros
-from instances.sparse.planning import check_table_size
+from instances.processes.sparse.model import SparseMDP, Steps, zeros
+from instances.processes.sparse.planning import check_table_size
 
 KEYS = ("state", "action", "step")
 

@@ -13,7 +13,7 @@ from instances.formats.rounding import snap, summable_bits
 from instances.formats.sheets import Sheet
 from instances.formats.vocabulary import advice, suggests_a_start
 from instances.limits import MAX_LISTED_STEPS, MAX_STATES, MAX_TRANSITIONS, check_limit
-from instances.sparse.model import ENDED, Layer, SparseMDP, zeros
+from instances.processes.sparse.model import ENDED, Layer, SparseMDP, zeros
 
 REQUIRED = ("state", "action", "next_state", "probability", "reward")
 OPTIONAL = ("terminated", "done", "not_done", "step", "cost", "start")

@@ -24,8 +24,8 @@ from instances.arithmetic import Array, as_written, minimum
 from instances.domains import Box, Composite, Simplex, Size
 from instances.domains.base import Table
 from instances.errors import InvalidInput
-from instances.features import FeatureMDP
-from instances.mdp import MDP
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
 
 
 def BellmanCompleteMDPs(*, mixing: Any = 0, jitter: Any = 0) -> Composite:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from instances.discounted import unchecked
 from instances.domains import Ball, Box, Composite, Simplex, Size
 from instances.errors import InvalidInput
 from instances.generators.tabular import SIZES
+from instances.processes.discounted import unchecked
 
 
 def DiscountedMDPs(

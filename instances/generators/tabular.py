@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from instances.aggregations import affine
 from instances.arithmetic import Array
 from instances.domains import Box, Composite, Curves, Simplex, Size
-from instances.mdp import MDP
-from instances.policies import Mixture, Policy
+from instances.processes.aggregations import affine
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Mixture, Policy
 
 SIZES = {"H": Size(1, 5), "S": Size(1, 3), "A": Size(1, 3)}
 

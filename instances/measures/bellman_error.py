@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from instances.arithmetic import Array, to_float
-from instances.features import FeatureMDP
 from instances.measures.bounds import (
     EXACT_WORK_LIMIT,
     MAX_RANK,
@@ -26,6 +25,7 @@ from instances.measures.conditioning import conditioned
 from instances.measures.corners import corners, rays_to_try
 from instances.measures.spanner import barycentric_spanner, distinct_rows, orthonormal_span
 from instances.measures.uniform_fit import worst_fit
+from instances.processes.features import FeatureMDP
 
 _SAMPLES, _ROUNDS, _FINALISTS = 64, 12, 8
 _LARGEST_PROGRAM = 20_000

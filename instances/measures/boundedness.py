@@ -6,7 +6,6 @@ import math
 import numpy as np
 
 from instances.arithmetic import Array, larger, sqrt, to_float
-from instances.features import FeatureMDP
 from instances.measures.bounds import (
     EXACT_WORK_LIMIT,
     MAX_RANK,
@@ -18,6 +17,7 @@ from instances.measures.bounds import (
 from instances.measures.conditioning import conditioned
 from instances.measures.corners import corners, rays_to_try
 from instances.measures.spanner import barycentric_spanner, distinct_rows, orthonormal_span
+from instances.processes.features import FeatureMDP
 
 
 def boundedness(model: FeatureMDP, *, on_span: bool = False, limit: float = WORK_LIMIT) -> Bounds:

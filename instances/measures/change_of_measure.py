@@ -7,8 +7,8 @@ E_mu[x x'], the ratio E_pi[G]^2 / E_mu[G^2] is greatest at g = Sigma^+ d.
 import numpy as np
 
 from instances.arithmetic import Array, like, solve_gram
-from instances.mdp import MDP, expect
-from instances.policies import Mixture, Policy
+from instances.processes.finite_horizon import MDP, expect
+from instances.processes.policies import Mixture, Policy
 
 
 def mean_of_sum(mdp: MDP, policy: Policy | Mixture, g: Array) -> Array:

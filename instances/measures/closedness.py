@@ -4,10 +4,10 @@ import numpy as np
 
 from instances.arithmetic import Array, alike, largest, pseudo_inverse, table, to_float
 from instances.errors import InvalidInput
-from instances.features import FeatureMDP, norm
 from instances.measures.spanner import barycentric_spanner, orthonormal_span
 from instances.measures.uniform_fit import worst_fit
-from instances.policies import Policy
+from instances.processes.features import FeatureMDP, norm
+from instances.processes.policies import Policy
 
 
 def linear_fit(model: FeatureMDP, targets: Array) -> Array:

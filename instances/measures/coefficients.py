@@ -17,12 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array, larger, lift, precision, ratio, to_exact, to_float
 from instances.errors import InvalidInput, Unresolved
-from instances.mdp import MDP, expect
-from instances.policies import Mixture, Policy
-from instances.trajectories import trajectory_law
+from instances.experience.trajectories import trajectory_law
+from instances.processes.aggregations import Aggregation
+from instances.processes.finite_horizon import MDP, expect
+from instances.processes.policies import Mixture, Policy
 
 MAX_TERMS = 10**8
 

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from instances.arithmetic import Array, determinant, is_float, lift
-from instances.gaussian_argmax import convex_hull
 from instances.measures.spanner import distinct_rows
+from instances.probability.gaussian_argmax import convex_hull
 
 
 def corners(points: Array, states: Sequence[Array] = ()) -> Array:

@@ -6,10 +6,10 @@ import numpy as np
 
 from instances.arithmetic import Array, alike, is_float, largest, pseudo_inverse, ratio, sqrt, table
 from instances.errors import InvalidInput
-from instances.features import FeatureMDP
-from instances.mdp import MDP
 from instances.measures.spanner import orthonormal_span
-from instances.policies import Mixture, Policy
+from instances.processes.features import FeatureMDP
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Mixture, Policy
 
 
 def concentrability(mdp: MDP, policy: Policy | Mixture, behaviour: Policy | Mixture) -> Array:

@@ -5,8 +5,7 @@ import pytest
 
 from instances import MDP, Policy, trajectory_law
 from instances.arithmetic import Exact
-from instances.families.blended import blended, fake_reward
-from instances.losses import (
+from instances.experience.losses import (
     Samples,
     bellman_loss,
     excess_preference_loss,
@@ -16,6 +15,7 @@ from instances.losses import (
     realizer,
     reward_loss,
 )
+from instances.families.blended import blended, fake_reward
 from verify.catalogue.opac.concentration.comparator import drifting_critics
 
 H, S, A = 3, 2, 2

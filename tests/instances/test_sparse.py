@@ -10,8 +10,8 @@ import pytest
 from instances import InvalidInput, concentrability
 from instances.arithmetic import Exact
 from instances.formats import optimal_value, read_mdp
-from instances.sparse import occupancy, planning, systems
-from instances.sparse.model import zeros
+from instances.processes.sparse import occupancy, planning, systems
+from instances.processes.sparse.model import zeros
 
 HEADER = "state,action,next_state,probability,reward,terminated\n"
 

@@ -3,8 +3,8 @@
 import pytest
 
 from verify.claims import SearchedClaim
-from verify.engine.discovery import catalogue
-from verify.engine.properties import attack, check_property
+from verify.engine.loading.discovery import catalogue
+from verify.engine.running.properties import attack, check_property
 
 SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if type(c) is SearchedClaim]
 

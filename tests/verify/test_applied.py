@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from instances.formats import read_mdp
-from verify.engine.fixed_mdp import NotApplicable, inputs_on
-from verify.engine.runner import check_part
+from verify.engine.evaluating.fixed_mdp import NotApplicable, inputs_on
+from verify.engine.running.runner import check_part
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 EXAM, CLINIC, LOG = (EXAMPLES / name for name in ("exam.json", "clinic.csv", "clinic-log.csv"))

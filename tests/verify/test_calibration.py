@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from verify import Box, Simplex, Size, at_most, rate, sampled, with_probability
-from verify.engine import betting
-from verify.engine.runner import check
-from verify.engine.trials import Sample
+from verify.engine.judging import betting
+from verify.engine.judging.trials import Sample
+from verify.engine.running.runner import check
 
 SIZES = [100, 400, 1600, 6400]
 

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from verify.claims import RateClaim
-from verify.engine.discovery import catalogue, find, left_for_standard_effort
-from verify.engine.replay import replay
-from verify.engine.runner import check, run
+from verify.engine.judging.replay import replay
+from verify.engine.loading.discovery import catalogue, find, left_for_standard_effort
+from verify.engine.running.runner import check
+from verify.engine.running.schedule import run
 from verify.report.store import read_counterexample, read_run
 
 REFERENCE = Path(__file__).parents[2] / "reports/reference"

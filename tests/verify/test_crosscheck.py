@@ -9,10 +9,10 @@ import pytest
 
 import verify
 from instances.arithmetic import Exact
-from verify.engine.certify import Status, certify
-from verify.engine.exact_copy import operators, rewriting, runtime, stand_ins
-from verify.engine.exact_copy.reals import real_array
-from verify.engine.runner import check
+from verify.engine.evaluating.certify import Status, certify
+from verify.engine.evaluating.exact_copy import operators, rewriting, runtime, stand_ins
+from verify.engine.evaluating.exact_copy.reals import real_array
+from verify.engine.running.runner import check
 
 VECTORS = 'S=Size(2, 4), v=Box(-1, 1, "S"), p=Simplex("S"), P=Simplex("S", "S"), g=Box(0, 0.9)'
 

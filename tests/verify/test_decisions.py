@@ -13,11 +13,14 @@ from instances.errors import Undecided, Unresolved
 from instances.games import Bracket
 from verify import at_most, equal, less_than, minimax_at_least, rate
 from verify.claims.results import Growth, OpenConstant, Result, Verdict
-from verify.engine import certify, judge, open_constant, parts, rates
-from verify.engine.certify import Status
-from verify.engine.examine import Findings
-from verify.engine.runner import with_twins
-from verify.engine.trials import Trials
+from verify.engine.evaluating import certify
+from verify.engine.evaluating.certify import Status
+from verify.engine.judging import open_constant, rates
+from verify.engine.judging import searched as judge
+from verify.engine.judging.trials import Trials
+from verify.engine.running import parts
+from verify.engine.running.runner import with_twins
+from verify.engine.searching.examine import Findings
 
 pytestmark = pytest.mark.usefixtures("balls")
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from instances.arithmetic import lift, precision, to_float
-from verify.engine.certify import Status, certify
-from verify.engine.exact_copy import exact_version
-from verify.engine.runner import check
+from verify.engine.evaluating.certify import Status, certify
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.running.runner import check
 
 CASE = {"M": [["1/2", "-1/4"], ["3/4", "1"]], "v": ["1/4", "3/4"], "x": "3/10"}
 

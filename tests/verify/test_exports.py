@@ -13,9 +13,16 @@ from flint import arb, ctx, fmpq
 from instances.arithmetic import Exact
 from verify import check
 from verify.claims.results import Counterexample
-from verify.engine.certify import Certificate, Status, Violation, Witness, certify, exact_space
-from verify.engine.recording import record
-from verify.engine.standalone.prelude import provided, with_prelude
+from verify.engine.evaluating.certify import (
+    Certificate,
+    Status,
+    Violation,
+    Witness,
+    certify,
+    exact_space,
+)
+from verify.engine.witness.recording import record
+from verify.engine.witness.standalone.prelude import provided, with_prelude
 from verify.report import store, witness
 
 SOURCE = """

@@ -12,11 +12,11 @@ from instances.errors import InvalidInput
 from instances.games import game_value, minimax_risk
 from instances.tails import binomial_tail, every_dataset
 from verify import at_most, with_probability
-from verify.engine.algebra import prove_by_algebra
-from verify.engine.open_constant import simple_form
-from verify.engine.replay import replay
-from verify.engine.runner import check_alone
-from verify.engine.sampled import clopper_pearson
+from verify.engine.judging.open_constant import simple_form
+from verify.engine.judging.replay import replay
+from verify.engine.judging.sampled import clopper_pearson
+from verify.engine.proving.algebra import prove_by_algebra
+from verify.engine.running.runner import check_alone
 
 
 @pytest.fixture

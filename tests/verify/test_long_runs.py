@@ -13,11 +13,12 @@ import psutil
 import pytest
 
 from verify.claims.results import Result
-from verify.engine import supervision
-from verify.engine.discovery import select
-from verify.engine.fingerprints import Sources, companions
-from verify.engine.parts import merged
-from verify.engine.runner import check, run
+from verify.engine.loading.discovery import select
+from verify.engine.loading.fingerprints import Sources, companions
+from verify.engine.running import supervision
+from verify.engine.running.parts import merged
+from verify.engine.running.runner import check
+from verify.engine.running.schedule import run
 from verify.report.folder import locked
 
 QUICK = ("--effort", "quick", "--jobs", 1)

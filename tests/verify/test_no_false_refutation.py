@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verify.engine.discovery import select
-from verify.engine.runner import check_part
+from verify.engine.loading.discovery import select
+from verify.engine.running.runner import check_part
 
 ATOMS = [
     "x", "g", "v[0]", "p @ v", "p.max()", "P[0, -1]", "np.trace(M)", "np.linalg.det(M)", "0.1",

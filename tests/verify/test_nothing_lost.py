@@ -11,7 +11,7 @@ import pytest
 
 from verify.claims.results import Result
 from verify.cli import running
-from verify.engine.supervision import Pool
+from verify.engine.running.supervision import Pool
 from verify.report import saving, store
 from verify.report.folder import Folder, locked
 from verify.report.shelf import KEPT_RUNS

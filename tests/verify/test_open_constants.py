@@ -4,8 +4,8 @@ import pytest
 import sympy
 from sympy import Max, Min, Sum, factorial, floor, log, sqrt
 
-from verify.engine.limits import limit_of
-from verify.engine.runner import check_alone
+from verify.engine.judging.limits import limit_of
+from verify.engine.running.runner import check_alone
 
 n, k = sympy.Symbol("n", positive=True), sympy.Symbol("k")
 

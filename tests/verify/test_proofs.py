@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from instances.arithmetic import Polynomial
 from instances.arithmetic.algebraic import Algebraic, AlgebraicMatrix
 from verify import Box, Size, claim, equal
-from verify.engine import judge
-from verify.engine.algebra import prove_by_algebra
-from verify.engine.examine import Examiner
-from verify.engine.prove import prove
+from verify.engine.judging import searched as judge
+from verify.engine.proving.algebra import prove_by_algebra
 from verify.engine.proving.points import misreading
+from verify.engine.proving.shapes import prove
 from verify.engine.proving.signs import has_sign
-from verify.engine.runner import check_alone
+from verify.engine.running.runner import check_alone
+from verify.engine.searching.examine import Examiner
 
 MATRICES = (
     "S=Size(1, 2), N=Size(1, 2), P=Box(-1, 1, 'S', 'S'), Q=Box(-1, 1, 'S', 'S'), "

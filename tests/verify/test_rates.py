@@ -8,7 +8,7 @@ import pytest
 
 from instances import InvalidInput
 from verify.claims import rate
-from verify.engine.runner import check
+from verify.engine.running.runner import check
 
 SIZES = [10**2, 10**3, 10**4, 10**5]
 

@@ -5,11 +5,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from verify.engine.certify import certify
-from verify.engine.discovery import select
-from verify.engine.properties import Violated, check_property
-from verify.engine.prove import Proof, prove
-from verify.engine.runner import check, run
+from verify.engine.evaluating.certify import certify
+from verify.engine.loading.discovery import select
+from verify.engine.proving.shapes import Proof, prove
+from verify.engine.running.properties import Violated, check_property
+from verify.engine.running.runner import check
+from verify.engine.running.schedule import run
 
 VALUE = """
 @claim(S=Size(2, 5), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.99))
@@ -137,7 +138,7 @@ def test_a_proof_covers_every_comparison_at_every_shape(load, body, scope, obsta
 
 def test_polynomials_that_differ_unseen_leave_a_claim_inconclusive(judge, monkeypatch):
     failed = Proof(counter_shape={}, obstacle="the polynomials differ")
-    monkeypatch.setattr("verify.engine.judge.prove", lambda claim: failed)
+    monkeypatch.setattr("verify.engine.judging.searched.prove", lambda claim: failed)
     result = judge("return equal(x + x, 2 * x)")
     assert result.verdict == "inconclusive"
     assert "polynomials differ" in result.evidence

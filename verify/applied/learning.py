@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 import algorithms
-from instances.aggregations import CUMULATIVE, Aggregation
 from instances.arithmetic import Array, to_float
-from instances.datasets import OutcomeData, ProcessData
 from instances.errors import InvalidInput
+from instances.experience.datasets import OutcomeData, ProcessData
 from instances.formats.episodes import Episodes
 from instances.limits import MAX_DENSE_ENTRIES, check_limit
-from instances.policies import Policy
-from instances.sparse.model import SparseMDP, Steps
+from instances.processes.aggregations import CUMULATIVE, Aggregation
+from instances.processes.policies import Policy
+from instances.processes.sparse.model import SparseMDP, Steps
 from verify.applied import plug_in
 from verify.applied.measuring import Quantities, log_size, unvisited
 from verify.applied.numbers import difference, measured

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from instances import measures
-from instances.aggregations import CUMULATIVE
 from instances.arithmetic import Array, is_float, to_float
 from instances.errors import InvalidInput
-from instances.features import FeatureMDP
 from instances.formats.episodes import Episodes
 from instances.limits import MAX_STATES, check_limit
-from instances.policies import Policy
-from instances.sparse import planning
-from instances.sparse.model import ENDED, SparseMDP, Steps, zeros
-from instances.sparse.occupancy import greatest_ratio, occupancy, reachable
+from instances.processes.aggregations import CUMULATIVE
+from instances.processes.features import FeatureMDP
+from instances.processes.policies import Policy
+from instances.processes.sparse import planning
+from instances.processes.sparse.model import ENDED, SparseMDP, Steps, zeros
+from instances.processes.sparse.occupancy import greatest_ratio, occupancy, reachable
 from verify.applied.numbers import difference, measured
 from verify.applied.objective import Objective
 from verify.constants.evaluation import Quantity

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from instances import aggregations, expected_outcome
-from instances.aggregations import CUMULATIVE, AffineAggregation, Aggregation
+from instances import expected_outcome
 from instances.arithmetic import Array, Exact, table
 from instances.errors import InvalidInput
 from instances.formats.sources import read_setting
-from instances.mdp import MDP
-from instances.policies import Mixture, Policy
-from instances.sparse import occupancy, planning
-from instances.sparse.model import SparseMDP, Steps, zeros
+from instances.processes import aggregations
+from instances.processes.aggregations import CUMULATIVE, AffineAggregation, Aggregation
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Mixture, Policy
+from instances.processes.sparse import occupancy, planning
+from instances.processes.sparse.model import SparseMDP, Steps, zeros
 
 _NAMED = {
     "cumulative": CUMULATIVE,

@@ -9,8 +9,8 @@ from instances.arithmetic import Array, Exact, as_written, entrywise
 from instances.errors import InvalidInput
 from instances.formats.episodes import Episodes
 from instances.formats.transitions import Transitions, assemble
-from instances.sparse import planning
-from instances.sparse.model import SparseMDP, Steps, zeros
+from instances.processes.sparse import planning
+from instances.processes.sparse.model import SparseMDP, Steps, zeros
 
 
 def over_the_horizon(log: Episodes, mdp: SparseMDP) -> Steps:

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from instances.aggregations import CUMULATIVE, AffineAggregation
 from instances.arithmetic import Array, to_float
 from instances.measures.closedness import linear_fit
-from instances.sparse.occupancy import reachable
+from instances.processes.aggregations import CUMULATIVE, AffineAggregation
+from instances.processes.sparse.occupancy import reachable
 from verify.applied.measuring import Quantities, Setting
 from verify.applied.numbers import approximately, at_most
 

@@ -17,7 +17,7 @@ _REMEMBERED = ("selectors", "effort", "seed", "reuse", "timeout", "memory", "on"
 @click.option("--twins", is_flag=True, help="List each claim's twins too.")
 def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
     """List claims. A selector is an id, with all below it, or a .py file."""
-    from verify.engine.discovery import select
+    from verify.engine.loading.discovery import select
     from verify.report.terminal import print_table
 
     claims = [c for claim in select(selectors) for c in (claim, *(claim.twins if twins else ()))]

@@ -18,12 +18,12 @@ from verify.claims import Claim
 from verify.claims.results import Result, Run
 from verify.cli.checking import LATEST
 from verify.cli.options import READING, notify
-from verify.engine import cluster
-from verify.engine.discovery import left_for_standard_effort, select
-from verify.engine.fixed_mdp import NoMDP, NotApplicable, inputs_on, state_order
-from verify.engine.schedule import Schedule
-from verify.engine.supervision import Pool, on_this_machine
-from verify.engine.tasks import MEMORY_GIB, TIMEOUTS, Finished, Task
+from verify.engine.evaluating.fixed_mdp import NoMDP, NotApplicable, inputs_on, state_order
+from verify.engine.loading.discovery import left_for_standard_effort, select
+from verify.engine.running import cluster
+from verify.engine.running.schedule import Schedule
+from verify.engine.running.supervision import Pool, on_this_machine
+from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, Finished, Task
 from verify.report.folder import Folder, locked
 from verify.report.saving import Saver
 from verify.report.state import Request

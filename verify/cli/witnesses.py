@@ -150,7 +150,7 @@ def replay(file: Path, claims: Path | None) -> int:
     only a file that you trust.
     """
     from instances.errors import InvalidInput
-    from verify.engine.replay import replay as judge_again
+    from verify.engine.judging.replay import replay as judge_again
     from verify.report.store import read_counterexample
 
     stored = read_counterexample(file)
@@ -167,7 +167,7 @@ def _claim_of(
     stored: "StoredCounterexample", folder: Path, claims: Path | None, *, on_stderr: bool
 ) -> "Claim":
     """Load a counterexample's claim, naming first any file that only the counterexample chose."""
-    from verify.engine.discovery import find
+    from verify.engine.loading.discovery import find
 
     if claims is not None:
         return find(stored.id, str(claims))

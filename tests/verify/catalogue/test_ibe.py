@@ -24,9 +24,9 @@ from verify.catalogue.ibe import (
 from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
 from verify.catalogue.ibe.lower_bound_cases import even_handed
 from verify.claims.comparisons import Inadmissible
-from verify.engine.discovery import select
-from verify.engine.replay import replay
-from verify.engine.runner import check_alone
+from verify.engine.judging.replay import replay
+from verify.engine.loading.discovery import select
+from verify.engine.running.runner import check_alone
 
 CLAIMS = {claim.id.removeprefix("ibe/"): claim for claim in select(["ibe"])}
 NUMBERED = [

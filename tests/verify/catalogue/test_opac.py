@@ -1,8 +1,8 @@
 import pytest
 
 from verify.catalogue import opac
-from verify.engine.discovery import select
-from verify.engine.runner import check
+from verify.engine.loading.discovery import select
+from verify.engine.running.runner import check
 
 CLAIMS = {claim.id.removeprefix("opac/"): claim for claim in select(["opac"])}
 NUMBERED = [

@@ -16,12 +16,12 @@ import pytest
 
 from instances.arithmetic import Exact, precision, to_float
 from instances.errors import Undecided
-from verify.engine.exact_copy import stand_ins
-from verify.engine.exact_copy.audit import Audit
-from verify.engine.exact_copy.marks import RUNTIME
-from verify.engine.exact_copy.reals import PythonFloat
-from verify.engine.exact_copy.rewriting import rewritten
-from verify.engine.exact_copy.runtime import ExactRuntime, listening
+from verify.engine.evaluating.exact_copy import stand_ins
+from verify.engine.evaluating.exact_copy.audit import Audit
+from verify.engine.evaluating.exact_copy.marks import RUNTIME
+from verify.engine.evaluating.exact_copy.reals import PythonFloat
+from verify.engine.evaluating.exact_copy.rewriting import rewritten
+from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, listening
 
 LINES = (Path(__file__).parent / "templates.txt").read_text().splitlines()
 TEMPLATES = [line for line in LINES if line and not line.startswith("#")]

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from verify.engine.discovery import catalogue
+from verify.engine.loading.discovery import catalogue
 from verify.report import tex
 from verify.report.formulas import mathml, untypeset
 

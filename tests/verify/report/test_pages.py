@@ -157,7 +157,7 @@ def test_the_errata_sheet_compiles(run, request, written):
 
 @pytest.fixture
 def catalogue_statements(result, paper):
-    from verify.engine.discovery import catalogue
+    from verify.engine.loading.discovery import catalogue
 
     return paper(
         *(

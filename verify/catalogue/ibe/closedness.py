@@ -11,8 +11,8 @@ from instances import (
 )
 from instances.arithmetic import Array
 from instances.arithmetic.gaussian import normal_density, normal_sign
-from instances.features import norm
 from instances.measures.closedness import backup_maps, linear_fit
+from instances.processes.features import norm
 from verify import Ball, Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, about
 

@@ -6,7 +6,7 @@ import sympy
 
 from instances.arithmetic import Array, Exact, like, log, sqrt, table
 from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
-from instances.features import norm
+from instances.processes.features import norm
 from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, about
 

@@ -15,9 +15,9 @@ from instances import (
 from instances.arithmetic import Array, Exact, largest, table
 from instances.domains import Composite, Domain
 from instances.families.lookalikes import shifted, tilted
-from instances.features import norm
 from instances.measures import backup_maps, boundedness, closedness_residual, inherent_bellman_error
 from instances.measures.closedness import reward_weights, scores, value_weights
+from instances.processes.features import norm
 from verify import Ball, Box, Size, along, assume, at_most, claim, equal, settings, up_to_a_constant
 from verify.catalogue.ibe.closedness_with_error import SMALL, tilt_seen, zeta, zeta_in_the_plane
 from verify.claims import Comparison, Conclusion, about

@@ -8,7 +8,7 @@ from instances import perturbed_linear_policy
 from instances.arithmetic import Array, Exact, like
 from instances.arithmetic.gaussian import normal_sign
 from instances.domains import Domain
-from instances.features import norm
+from instances.processes.features import norm
 from verify import Ball, Box, Size, along, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, Conclusion, about
 

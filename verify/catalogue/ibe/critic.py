@@ -8,9 +8,9 @@ import numpy as np
 from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_linear_policy
 from instances.arithmetic import Array, largest, like, maximum, solve
 from instances.domains import Composite
-from instances.features import norm, root
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
+from instances.processes.features import norm, root
 from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings
 from verify.catalogue.ibe.induced_mdp import induced
 from verify.claims import Comparison, Conclusion, about

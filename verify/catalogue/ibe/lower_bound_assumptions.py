@@ -10,9 +10,9 @@ from instances import FeatureMDP
 from instances.arithmetic import Array, Exact, largest, sqrt
 from instances.domains import Domain
 from instances.families.bellman_error import S_1, T_1, BellmanErrorFamily, R, reward_vector
-from instances.features import norm
 from instances.measures import boundedness, inherent_bellman_error
 from instances.measures.closedness import greedy_backup
+from instances.processes.features import norm
 from verify import Box, Size, at_most, claim, equal, settings
 from verify.catalogue.ibe.lower_bound_family import EACH_ONCE
 from verify.claims import Comparison, Conclusion, about

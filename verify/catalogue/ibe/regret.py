@@ -7,7 +7,7 @@ import numpy as np
 from instances.arithmetic import Array, aligned, largest, like, sqrt
 from instances.arithmetic.gaussian import mean_normal_norm, normal_sign
 from instances.domains import Domain
-from instances.features import norm
+from instances.processes.features import norm
 from verify import Ball, Box, Size, at_most, claim, settings
 from verify.claims import Comparison, Conclusion, about
 

@@ -7,8 +7,8 @@ import numpy as np
 from instances import MDP, FeatureMDP, Policy, perturbed_linear_policy
 from instances.arithmetic import Array, largest, like, sqrt, table
 from instances.arithmetic.gaussian import normal_sign
-from instances.features import norm
 from instances.measures import inherent_bellman_error
+from instances.processes.features import norm
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 

@@ -8,7 +8,7 @@ import sympy
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, bernoulli_divergence, log, logistic
 from instances.domains import Domain
-from instances.losses import excess_preference_loss, preferences, reward_loss
+from instances.experience.losses import excess_preference_loss, preferences, reward_loss
 from verify import Box, Size, at_most, claim, equal, settings
 from verify.catalogue.opac.regret_decomposition import variance_of_error
 from verify.catalogue.opac.setting import IN_BATCHES, SMALL, UNIT, curvature

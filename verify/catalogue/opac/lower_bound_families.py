@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, CUMULATIVE, MDP, Policy, trajectory_law
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array, lift, log
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, follow, gap_chain, indicator_chain
+from instances.processes.aggregations import Aggregation
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success, chain

@@ -3,7 +3,7 @@
 import numpy as np
 
 from instances import MDP, AffineAggregations, MDPs, Policies, Policy, expect
-from instances.aggregations import Aggregation
+from instances.processes.aggregations import Aggregation
 from verify import Size, claim, equal, settings
 from verify.claims import Comparison, about
 

@@ -4,7 +4,12 @@ from typing import Any, NamedTuple
 
 from instances import MDP, Policy, expect
 from instances.arithmetic import Array, sqrt
-from instances.losses import bellman_loss, excess_preference_loss, policy_loss, reward_loss
+from instances.experience.losses import (
+    bellman_loss,
+    excess_preference_loss,
+    policy_loss,
+    reward_loss,
+)
 from instances.measures.change_of_measure import second_moment_of_sum
 from verify import Box, Size, at_most, claim, equal, settings
 from verify.catalogue.opac.change_of_measure import finite_concentrability

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from instances import MDP, AffineAggregations, MDPs, Policies, Policy
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, aligned, exp, largest, maximum, ratio
 from instances.domains import Domain
+from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, settings
 
 SMALL: dict[str, Domain] = {"H": Size(1, 3), "S": Size(1, 2), "A": Size(1, 2)}

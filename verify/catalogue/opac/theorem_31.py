@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from algorithms import sigma_regression
 from instances import ALL_SUCCESS, CUMULATIVE, expect, sample_outcomes
-from instances.aggregations import Aggregation
 from instances.families.chain import chain, gated_rewards
+from instances.processes.aggregations import Aggregation
 from verify.catalogue.opac.generalized_rates import coin
 from verify.catalogue.opac.theorem_1 import GAPS, SIZES
 from verify.claims import about, rate

@@ -14,9 +14,9 @@ import sympy
 from instances import ALL_SUCCESS, Policy, trajectory_law
 from instances.arithmetic import Array, normal_cdf, sqrt
 from instances.domains import Domain
+from instances.experience.losses import reward_loss, squared_norm
 from instances.families.chain import chain
 from instances.games import Bracket
-from instances.losses import reward_loss, squared_norm
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
 from verify.claims import Comparison, about

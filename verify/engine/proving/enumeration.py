@@ -11,7 +11,7 @@ from instances.arithmetic.undefined import Undefined
 from instances.domains import Sizes
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
-from verify.engine.exact_copy import exact_version, is_plain_numpy
+from verify.engine.evaluating.exact_copy import exact_version, is_plain_numpy
 from verify.engine.proving.outcome import Proof, ranges, showing_obstacles
 
 

@@ -14,9 +14,9 @@ from instances.arithmetic import Array, Exact, lift, precision
 from instances.domains import Box, Case, Sizes, Space
 from instances.domains.base import Rng, Shape, Table
 from verify.claims import SearchedClaim
-from verify.engine.certify import Status
-from verify.engine.exact_copy import exact_version
-from verify.engine.examine import Examiner
+from verify.engine.evaluating.certify import Status
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.searching.examine import Examiner
 
 _BLENDED = 6
 _DENOMINATOR = 1000

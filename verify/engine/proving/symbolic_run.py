@@ -10,7 +10,7 @@ from instances.arithmetic.polynomial import refusals_standing, refuse
 from instances.domains import Case
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.kinds import Generalise, Induction, inductions
-from verify.engine.exact_copy import exact_version
+from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.proving.branches import branching_as_floats
 
 EVERY_HORIZON = ", in the base and in the step, and so for every horizon"

@@ -3,10 +3,10 @@
 from typing import Any
 
 from instances import Policy, bellman_inverse_coefficient, reward_process_coefficient
-from instances.aggregations import Aggregation
 from instances.domains import Domain
 from instances.families.chain import indicator_chain, indicator_rewards
 from instances.measures.coefficients import Coefficient
+from instances.processes.aggregations import Aggregation
 from verify import Box, Size
 
 SMALL = {"H": Size(1, 3), "S": Size(1, 2), "A": Size(1, 2)}

@@ -16,9 +16,9 @@ from instances import (
     expect,
     reward_process_coefficient,
 )
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array, lift
 from instances.families.chain import indicator_chain
+from instances.processes.aggregations import Aggregation
 from verify import Box, Size, assume, claim, equal, settings
 from verify.catalogue.opac.appendix_h import REWARD_CLASS, SMALL, kappa_on_chain
 from verify.claims import Comparison, about

@@ -3,9 +3,9 @@
 from typing import Any
 
 from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, trajectory_law
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, exp, like
 from instances.families.chain import chain
+from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, at_most, claim, equal, settings
 from verify.catalogue.opac.appendix_h import kappa_on_chain
 from verify.claims import Comparison, about

@@ -7,8 +7,8 @@ covers each r_k paired with its fake reward.
 from typing import Any
 
 from instances.arithmetic import Array, largest, sqrt
+from instances.experience.losses import squared_norm
 from instances.families.blended import fake_reward
-from instances.losses import squared_norm
 from verify import Box, at_most, claim, equal
 from verify.catalogue.opac.chains import (
     FEW_STEPS,

@@ -1,8 +1,8 @@
 """Appendix C: Theorem 1."""
 
 from instances.arithmetic import Array, Exact, like, log, sqrt
-from instances.losses import incompleteness
-from instances.policies import Policy
+from instances.experience.losses import incompleteness
+from instances.processes.policies import Policy
 from verify import at_most, claim, equal
 from verify.catalogue.opac.chains import (
     BY_DEFINITION,

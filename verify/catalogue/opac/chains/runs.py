@@ -15,7 +15,6 @@ import numpy as np
 
 from algorithms import FiniteClass, generalized_opac, opac, preference_opac
 from instances import CUMULATIVE, MDP, Policy, PreferenceData, sample_outcomes, sample_preferences
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import (
     Array,
     Exact,
@@ -27,8 +26,7 @@ from instances.arithmetic import (
     minimum,
     to_float,
 )
-from instances.families.blended import blended
-from instances.losses import (
+from instances.experience.losses import (
     Samples,
     bellman_loss,
     excess_preference_loss,
@@ -36,6 +34,8 @@ from instances.losses import (
     realizer,
     reward_loss,
 )
+from instances.families.blended import blended
+from instances.processes.aggregations import AffineAggregation
 from verify.catalogue.opac.change_of_measure import finite_concentrability
 
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, log
 from instances.domains import Domain
-from instances.losses import Samples, bellman_loss, incompleteness, members
+from instances.experience.losses import Samples, bellman_loss, incompleteness, members
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, settings, with_probability
 from verify.catalogue.opac.concentration import SAMPLED, SUMMED, Event, Source, drawn

@@ -7,8 +7,8 @@ import sympy
 
 from instances import MDP, Policy, trajectory_law
 from instances.arithmetic import Array, Exact, largest, lift, log, sqrt, table
+from instances.experience.losses import Samples, realizer
 from instances.families.chain import chain, follow
-from instances.losses import Samples, realizer
 from instances.tails import every_dataset
 from verify import along, at_most, up_to_a_constant
 from verify.claims import Comparison, about

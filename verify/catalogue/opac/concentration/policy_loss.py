@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, like, log, sqrt
-from instances.losses import Samples, members, policy_loss
+from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
 from verify.catalogue.opac.concentration import (

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, largest, log
 from instances.domains import Domain
-from instances.losses import squared_norm
+from instances.experience.losses import squared_norm
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, equal, sampled, with_probability
 from verify.catalogue.opac.concentration import (

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, log
 from instances.domains import Domain
+from instances.experience.losses import reward_loss
 from instances.families.chain import chain
-from instances.losses import reward_loss
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, with_probability
 from verify.catalogue.opac.concentration import (

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, CUMULATIVE, GAME_OVER, affine
-from instances.aggregations import AffineAggregation
 from instances.domains import Domain
 from instances.families.blended import blended, clipped, fake_reward
+from instances.processes.aggregations import AffineAggregation
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 

@@ -6,10 +6,10 @@ kappa is taken at the one pair (r, r*), which is the least that any class holdin
 from typing import Any
 
 from instances import MDP, AffineAggregations, Policy, expect
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, maximum, sqrt
 from instances.domains import Domain
-from instances.losses import bellman_loss, reward_loss, squared_norm
+from instances.experience.losses import bellman_loss, reward_loss, squared_norm
+from instances.processes.aggregations import AffineAggregation
 from verify import Size, at_most, claim
 from verify.catalogue.opac.change_of_measure import finite_concentrability
 from verify.catalogue.opac.generalized.identities import gaps, terms

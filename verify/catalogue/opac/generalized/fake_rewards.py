@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, expect, trajectory_law
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, largest, maximum, sqrt
 from instances.domains import Domain
-from instances.losses import bellman_loss, policy_loss, reward_loss, squared_norm
+from instances.experience.losses import bellman_loss, policy_loss, reward_loss, squared_norm
+from instances.processes.aggregations import AffineAggregation
 from verify import Size, assume, at_most, claim
 from verify.catalogue.opac.generalized.identities import later_returns
 from verify.catalogue.opac.setting import (

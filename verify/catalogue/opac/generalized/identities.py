@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from instances import MDP, AffineAggregations, Policy, expect
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array
 from instances.domains import Domain
-from instances.losses import policy_loss
-from instances.trajectories import expected_outcome
+from instances.experience.losses import policy_loss
+from instances.experience.trajectories import expected_outcome
+from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, claim, equal, settings
 from verify.catalogue.opac.setting import IN_BATCHES, LEARNED, at_start
 from verify.claims import Comparison, about

@@ -2,8 +2,8 @@
 
 import functools
 
-from instances.aggregations import AffineAggregation, affine
 from instances.arithmetic import Array, maximum, sqrt
+from instances.processes.aggregations import AffineAggregation, affine
 from verify import at_most, claim
 from verify.catalogue.opac.generalized.identities import TWO_PATHS, later_returns
 from verify.catalogue.opac.setting import CONTRACTIVE, IN_BATCHES, lipschitz

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from instances import MAXIMUM, MDP, AffineAggregations, MDPs, Policies, Policy, trajectory_law
-from instances.aggregations import Aggregation
 from instances.arithmetic import Array, indicator, largest, like
 from instances.domains import Domain
+from instances.processes.aggregations import Aggregation
 from verify import Box, at_most, claim, equal, settings
 from verify.catalogue.opac.setting import CONTRACTIVE, SMALL
 from verify.claims import Comparison, Conclusion, about

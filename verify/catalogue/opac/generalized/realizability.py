@@ -1,9 +1,9 @@
 """Step 3e of Appendix G.4: the best critic in the class, against the true Q-function."""
 
 from instances import MDP, Policy
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array
-from instances.losses import policy_loss
+from instances.experience.losses import policy_loss
+from instances.processes.aggregations import AffineAggregation
 from verify import at_most, claim
 from verify.catalogue.opac.generalized.bounds import SETTING
 from verify.catalogue.opac.setting import (

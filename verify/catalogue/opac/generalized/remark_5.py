@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, MDP, Policy, expect, trajectory_law
-from instances.aggregations import AffineAggregation
 from instances.arithmetic import Array, largest, sqrt
+from instances.experience.losses import reward_loss
 from instances.families.chain import follow, indicator_chain
-from instances.losses import reward_loss
+from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, at_most, claim, less_than, settings
 from verify.catalogue.opac.change_of_measure import finite_concentrability
 from verify.catalogue.opac.generalized.bounds import LEAST, SETTING, kappa, operator_gap

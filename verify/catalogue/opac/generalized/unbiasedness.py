@@ -7,7 +7,7 @@ import numpy as np
 from instances import CUMULATIVE, MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array
 from instances.domains import Domain
-from instances.losses import Samples, bellman_loss
+from instances.experience.losses import Samples, bellman_loss
 from instances.tails import every_dataset
 from verify import Box, Size, claim, equal, settings
 from verify.claims import Comparison, about

@@ -13,8 +13,8 @@ from numpy.random import Generator
 from algorithms.outcome.opac import default_beta, opac
 from instances import MDP, Mixture, Policy, sample_outcomes
 from instances.arithmetic import as_written
+from instances.experience.sampling import Labels, two_valued
 from instances.families.chain import gap_chain
-from instances.sampling import Labels, two_valued
 from verify.claims.rates import Curve
 from verify.constants import chain
 from verify.constants.evaluation import accurately, evaluate

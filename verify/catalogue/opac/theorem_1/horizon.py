@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from algorithms import opac
 from instances import sample_process
-from instances.sampling import noise_free, summed_coins
+from instances.experience.sampling import noise_free, summed_coins
 from verify.catalogue.opac.theorem_1 import (
     GAPS,
     PRINTED,

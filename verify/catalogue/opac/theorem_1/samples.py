@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from algorithms import plug_in_planning
 from instances import MDP, Policy, sample_outcomes
+from instances.experience.sampling import noise_free
 from instances.families.branching import ring, with_a_trap
 from instances.families.chain import with_decoys
-from instances.sampling import noise_free
 from verify.catalogue.opac.theorem_1 import (
     GAPS,
     PRINTED,

@@ -1,0 +1,1 @@
+"""Trajectories and datasets: drawing them, counting them, and losses on them."""

@@ -1,0 +1,100 @@
+"""Drawing logs from an MDP by splitting counts step by step, at a cost that levels off in n."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from instances.arithmetic import Array, logistic
+from instances.errors import InvalidInput
+from instances.experience.datasets import Log, OutcomeData, PreferenceData, ProcessData
+from instances.processes.aggregations import CUMULATIVE, Aggregation
+from instances.processes.finite_horizon import MDP
+from instances.processes.policies import Policy
+
+MAX_ENTRIES = 2 * 10**7
+
+
+def _split(mdp: MDP, behaviour: Policy, counts: Array, rng: Generator) -> tuple[Log, Array]:
+    """`counts[g]` trajectories for each group g; and the group of each row."""
+    mdp, mu = mdp.floats().paired_with(behaviour)
+    (H, S, A), groups = mdp.shape, np.arange(len(counts))
+    states = actions = np.zeros((len(counts), 0), dtype=int)
+    laws = np.broadcast_to(mdp.start, (len(counts), S))
+    for h in range(H):
+        if len(counts) * max(S * A, H) > MAX_ENTRIES:
+            raise InvalidInput(
+                f"So many distinct trajectories exceed {MAX_ENTRIES:,} table entries."
+            )
+        joint = (laws[:, :, None] * mu[h]).reshape(len(counts), -1).clip(min=0)
+        split = rng.multinomial(counts, joint / joint.sum(axis=1, keepdims=True))
+        prefix, pair = np.nonzero(split)
+        state, action = np.divmod(pair, A)
+        states = np.column_stack([states[prefix], state])
+        actions = np.column_stack([actions[prefix], action])
+        counts, groups = split[prefix, pair], groups[prefix]
+        if h < H - 1:
+            laws = mdp.transitions[h, state, action]
+    return Log(states, actions, mdp.shape, counts), groups
+
+
+def sample_log(mdp: MDP, behaviour: Policy, n: int, rng: Generator) -> Log:
+    if not 1 <= n < 2**62 or n % 1:
+        raise InvalidInput(f"The number of trajectories is a whole number from 1, not {n}.")
+    return _split(mdp, behaviour, np.array([int(n)]), rng)[0]
+
+
+Labels = Callable[[Array, Array, Aggregation, Generator], Array]
+"""From each row's rewards (T, H) and count (T,) to its mean label."""
+
+
+def _coins(counts: Array, chances: Array, rng: Generator) -> Array:
+    if not np.all((chances > -1e-12) & (chances < 1 + 1e-12)):
+        raise InvalidInput("Noisy labels need rewards in [0, 1] and outcomes that grow with them.")
+    return rng.binomial(counts, chances.clip(0, 1)) / counts
+
+
+def noise_free(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
+    return sigma.outcome(rewards)
+
+
+def two_valued(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
+    """The noisiest unbiased label: 0, or the greater outcome of all-0 and all-1 rewards."""
+    top = sigma.outcome(np.outer([0.0, 1.0], np.ones(rewards.shape[1]))).max()
+    return top * _coins(counts, sigma.outcome(rewards) / top, rng)
+
+
+def summed_coins(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
+    """The sum of one Bernoulli reward for each step; for the cumulative return."""
+    return _coins(counts[:, None], rewards, rng).sum(axis=1)
+
+
+def sample_outcomes(
+    mdp: MDP,
+    behaviour: Policy,
+    n: int,
+    rng: Generator,
+    *,
+    labels: Labels = two_valued,
+    sigma: Aggregation = CUMULATIVE,
+) -> OutcomeData:
+    log = sample_log(mdp, behaviour, n, rng)
+    return OutcomeData(log, labels(log.along(mdp.floats().rewards), log.counts, sigma, rng))
+
+
+def sample_process(mdp: MDP, behaviour: Policy, n: int, rng: Generator) -> ProcessData:
+    """Each step's reward is a Bernoulli draw."""
+    log = sample_log(mdp, behaviour, n, rng)
+    return ProcessData(log, _coins(log.counts[:, None], log.along(mdp.floats().rewards), rng))
+
+
+def sample_preferences(
+    mdp: MDP, behaviour: Policy, n: int, rng: Generator, *, gamma: float
+) -> PreferenceData:
+    """n independent pairs, compared under the Bradley-Terry-Luce model."""
+    drawn = sample_log(mdp, behaviour, n, rng)
+    second, rivals = _split(mdp, behaviour, drawn.counts, rng)
+    first = Log(drawn.states[rivals], drawn.actions[rivals], mdp.shape, second.counts)
+    rewards = mdp.floats().rewards
+    margins = gamma * (first.along(rewards) - second.along(rewards)).sum(axis=1)
+    return PreferenceData(first, second, rng.binomial(first.counts, logistic(margins)))

@@ -1,0 +1,1 @@
+"""Decision processes, their policies and their values."""

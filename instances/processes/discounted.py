@@ -1,0 +1,187 @@
+"""Discounted MDPs. A policy is an array (S, A), and values solve
+
+    V = r_pi + gamma P_pi V,    Q = r + gamma P V,    d = (1 - gamma) start + gamma d P_pi.
+
+Every array may carry leading batch axes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import (
+    Array,
+    aligned,
+    alike,
+    is_float,
+    is_polynomial,
+    largest,
+    solve,
+    table,
+    to_exact,
+    to_float,
+)
+from instances.errors import InvalidInput
+from instances.probability.distributions import check_distributions, exact_distributions
+from instances.processes.values import greedy
+
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class DiscountedMDP:
+    transitions: Array
+    """(S, A, S): the law of the next state."""
+    rewards: Array
+    """(S, A)."""
+    gamma: Array
+    start: Array = None
+    """(S,): the law of the first state; state 0 by default."""
+
+    def __post_init__(self) -> None:
+        transitions, rewards, gamma = map(table, (self.transitions, self.rewards, self.gamma))
+        if rewards.ndim < 2 or 0 in rewards.shape:
+            raise InvalidInput(f"Rewards have shape (S, A), not {rewards.shape}.")
+        S, A = rewards.shape[-2:]
+        start = table(np.eye(S, dtype=int)[0] if self.start is None else self.start)
+        for name, array, shape in (("transitions", transitions, (S, A, S)), ("start", start, (S,))):
+            if array.shape[-len(shape) :] != shape:
+                raise InvalidInput(
+                    f"With rewards {(S, A)}, {name} has shape {shape}, not {array.shape}."
+                )
+            check_distributions(name, array)
+        if not is_polynomial(gamma) and not np.all((gamma >= 0) & (gamma < 1)):
+            raise InvalidInput(f"gamma is at least 0 and below 1, so it cannot be {gamma}.")
+        if is_float(rewards) and not np.isfinite(rewards).all():
+            raise InvalidInput("Every reward must be a finite number.")
+        self._fill(*alike(transitions, rewards, gamma[()], start))
+
+    def _fill(self, *parts: Array) -> DiscountedMDP:
+        for field, part in zip(fields(self), parts, strict=True):
+            object.__setattr__(self, field.name, part)
+        return self
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(S, A)."""
+        S, A = self.rewards.shape[-2:]
+        return S, A
+
+    def with_rewards(self, rewards: Array) -> DiscountedMDP:
+        return replace(self, rewards=rewards)
+
+    def with_transitions(self, transitions: Array) -> DiscountedMDP:
+        return replace(self, transitions=transitions)
+
+    def with_gamma(self, gamma: Array) -> DiscountedMDP:
+        return replace(self, gamma=gamma)
+
+    def exact(self) -> DiscountedMDP:
+        """The same MDP in exact arithmetic, with floats read as written."""
+        transitions, start = map(exact_distributions, (self.transitions, self.start))
+        return DiscountedMDP(transitions, to_exact(self.rewards), to_exact(self.gamma), start)
+
+    def floats(self) -> DiscountedMDP:
+        return unchecked(*map(to_float, (self.transitions, self.rewards, self.gamma, self.start)))
+
+    def _paired_with(self, entries: Any, name: str, rank: int) -> tuple[DiscountedMDP, Array]:
+        """This MDP and a table over its states, or pairs, in one arithmetic."""
+        array = table(entries)
+        if array.shape[-rank:] != self.shape[:rank]:
+            raise InvalidInput(f"{name} has shape {self.shape[:rank]} here, not {array.shape}.")
+        if is_float(array) == is_float(self.rewards):
+            return self, array
+        return self.floats(), to_float(array)
+
+    def _discounted(self, values: Array) -> Array:
+        return aligned(self.gamma, values) * values
+
+    def _resolvent(self, chain: Array, right: Array) -> Array:
+        """(I - gamma chain)^-1 right."""
+        system = np.eye(self.shape[0], dtype=int) - self._discounted(chain)
+        return solve(system, right[..., None])[..., 0]
+
+    def chain(self, policy: Array) -> Array:
+        """P_pi: (S, S)."""
+        mdp, pi = self._paired_with(policy, "A policy", 2)
+        return np.einsum("...sa,...sat->...st", pi, mdp.transitions)
+
+    def expected_next(self, values: Array) -> Array:
+        """E[values(s') | s, a]: from (S,) to (S, A)."""
+        mdp, v = self._paired_with(values, "A value function", 1)
+        return np.einsum("...sat,...t->...sa", mdp.transitions, v)
+
+    def lookahead(self, values: Array) -> Array:
+        """r + gamma P V: from (S,) to (S, A)."""
+        mdp, v = self._paired_with(values, "A value function", 1)
+        return mdp.rewards + mdp._discounted(mdp.expected_next(v))
+
+    def backup(self, values: Array, policy: Array = None) -> Array:
+        """The Bellman operator of a policy, or else the optimality operator: (S,)."""
+        q = self.lookahead(values)
+        return largest(q, -1) if policy is None else self._mean(policy, q)
+
+    def _mean(self, policy: Array, q: Array) -> Array:
+        return np.einsum("...a,...a->...", *alike(self._paired_with(policy, "A policy", 2)[1], q))
+
+    def values(self, policy: Array) -> Array:
+        """V: (S,)."""
+        mdp, pi = self._paired_with(policy, "A policy", 2)
+        return mdp._resolvent(mdp.chain(pi), (pi * mdp.rewards).sum(axis=-1))
+
+    def value(self, policy: Array) -> Array:
+        """J(pi), the expected discounted return from the start."""
+        return np.einsum("...s,...s->...", *alike(self.start, self.values(policy)))
+
+    def q_values(self, policy: Array) -> Array:
+        """(S, A)."""
+        return self.lookahead(self.values(policy))
+
+    def advantage(self, policy: Array) -> Array:
+        """Q - V: (S, A)."""
+        values = self.values(policy)
+        return self.lookahead(values) - values[..., None]
+
+    def state_occupancy(self, policy: Array) -> Array:
+        """d(s) = (1 - gamma) sum_t gamma^t P(s_t = s), which sums to 1: (S,)."""
+        mdp, pi = self._paired_with(policy, "A policy", 2)
+        visits = mdp._resolvent(np.swapaxes(mdp.chain(pi), -1, -2), mdp.start)
+        return aligned(1 - mdp.gamma, visits) * visits
+
+    def occupancy(self, policy: Array) -> Array:
+        """d(s) pi(a | s): (S, A)."""
+        return self.state_occupancy(policy)[..., None] * self._paired_with(policy, "A policy", 2)[1]
+
+    def _policy_iteration(self) -> tuple[Array, Array]:
+        policy = greedy(self.rewards)
+        while True:
+            values = self.values(policy)
+            q = self.lookahead(values)
+            gain = largest(q, -1) - (policy * q).sum(axis=-1)
+            noise = 0
+            if is_float(q):  # or rounding could swap two tied actions for ever
+                scale = abs(q).max(axis=(-2, -1)) / (1 - self.gamma)
+                noise = _ROUNDING * scale[..., None]
+            if not np.any(better := gain > noise):
+                return policy, values
+            policy = np.where(better[..., None], greedy(q), policy)
+
+    def optimal_policy(self) -> Array:
+        """A deterministic one, by policy iteration: (S, A)."""
+        return self._policy_iteration()[0]
+
+    def optimal_values(self) -> Array:
+        """V*: (S,)."""
+        return self._policy_iteration()[1]
+
+    def optimal_value(self) -> Array:
+        """The greatest J(pi)."""
+        return np.einsum("...s,...s->...", self.start, self.optimal_values())
+
+
+def unchecked(transitions: Array, rewards: Array, gamma: Array, start: Array) -> DiscountedMDP:
+    """For parts that come from a domain, and so are valid and in one arithmetic already."""
+    return object.__new__(DiscountedMDP)._fill(transitions, rewards, gamma, start)

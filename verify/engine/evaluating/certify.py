@@ -1,0 +1,253 @@
+"""Judging one case in exact arithmetic. Every refutation comes from here."""
+
+from __future__ import annotations
+
+import math
+import operator
+import traceback
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import DEFAULT_BITS, Exact, larger, lift, precision, to_float
+from instances.arithmetic.undefined import UndefinedValue
+from instances.domains import Case, Space
+from instances.errors import Undecided, Unresolved
+from verify.claims import Comparison, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.engine.evaluating.artefacts import rests_on_a_small_constant
+from verify.engine.evaluating.crosscheck import INADMISSIBLE, Reading, Unrepeatable, crosscheck
+from verify.engine.evaluating.exact_copy import exact_version, is_plain_numpy
+from verify.engine.evaluating.exact_copy.audit import Misreading
+from verify.engine.evaluating.exact_copy.marks import is_rewritten, line_of
+from verify.engine.evaluating.exact_copy.poles import dividing_to_infinity
+from verify.engine.evaluating.floats import SKIPPED, excess_of
+
+_PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
+_AGREEING_BITS = 100
+_RELATIONS = {"<=": operator.le, "<": operator.lt, "==": operator.eq}
+_TINY = Fraction(1, 10**9)
+
+
+class Status(Enum):
+    HOLDS = auto()
+    INDISTINGUISHABLE = auto()
+    """The sides agree to 100 bits, which supports the claim and proves nothing."""
+    VIOLATED = auto()
+    INADMISSIBLE = auto()
+    UNDECIDED = auto()
+    ARTEFACT = auto()
+    """It fails as typed, but a tolerance in the code may be to blame."""
+    MISREAD = auto()
+    """The exact evaluation is not what the user's own code gives, by more than rounding."""
+    UNDEFINED = auto()
+    """The claim divides by zero, or the like, at this very input."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    comparison: Comparison
+    entry: tuple[int, ...]
+    lhs: Any
+    rhs: Any
+    part: int = 0
+    """Which of the claim's comparisons it is."""
+
+    @property
+    def size(self) -> Any:
+        gap = self.lhs - self.rhs
+        return Exact(0) if isinstance(gap, float) and math.isnan(gap) else abs(gap)
+
+    @property
+    def is_within_rounding(self) -> bool:
+        """Whether floats could agree with both sides and yet not show it."""
+        scale = max(abs(to_float(self.lhs)), abs(to_float(self.rhs)))
+        return not to_float(self.size) > scale * float(_TINY)
+
+    @property
+    def is_tiny(self) -> bool:
+        if self.comparison.relation == "<" and not self.size:  # a tie is all that it takes
+            return False
+        scale = larger(1, larger(abs(self.lhs), abs(self.rhs)))
+        return scale != math.inf and bool(self.size < scale * _TINY)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    status: Status
+    reason: str = ""
+    violations: list[Violation] = field(default_factory=list)
+    excess: float = SKIPPED
+    tightness: float | None = None
+    """A lower bound on the greatest lhs / rhs with rhs > 0."""
+    relations: frozenset[str] = frozenset()
+    informative: bool = False
+    """Some side is not zero."""
+    bits: int = DEFAULT_BITS
+
+    @property
+    def decided(self) -> bool:
+        return self.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.VIOLATED)
+
+
+@dataclass(frozen=True)
+class Witness:
+    case: Case
+    certificate: Certificate
+
+
+def exact_space(claim: SearchedClaim) -> Space:
+    """The domain with its bounds as they were written."""
+    try:
+        return exact_version(claim).space
+    except (Exception, SystemExit):  # certifying says why there is no exact copy
+        return claim.space
+
+
+def rationalise(claim: SearchedClaim, case: Case) -> Case:
+    return exact_space(claim).rationalise(case)
+
+
+def certify(claim: SearchedClaim, case: Case) -> Certificate:
+    """Judge a case of fractions."""
+    certificate = _evaluate(claim, case)
+    if certificate.status is Status.UNDEFINED and is_plain_numpy(claim):
+        with dividing_to_infinity():
+            as_in_numpy = _evaluate(claim, case)
+        if as_in_numpy.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.INADMISSIBLE):
+            return as_in_numpy
+    lenient = is_plain_numpy(claim) and not claim.settings.tiny_violations
+    if certificate.status is Status.VIOLATED and lenient:
+        return _without_artefacts(claim, case, certificate)
+    return certificate
+
+
+def _evaluate(claim: SearchedClaim, case: Case) -> Certificate:
+    for bits in _PRECISIONS:
+        try:
+            with precision(bits):
+                certificate = _crosschecked(claim, case)
+            # Only here is a ball around zero given a root, which it may not have.
+            proves = certificate.status is not Status.HOLDS or bits < _PRECISIONS[-1]
+            status = certificate.status if proves else Status.INDISTINGUISHABLE
+            return replace(certificate, status=status, bits=bits)
+        except (Misreading, Unrepeatable) as error:
+            return Certificate(Status.MISREAD, str(error))
+        except Unresolved as error:
+            reason = _explain(claim, error)
+        except (ArithmeticError, np.linalg.LinAlgError) as error:
+            return Certificate(Status.UNDEFINED, _explain(claim, error))
+        except (Exception, SystemExit) as error:
+            return Certificate(Status.UNDECIDED, _explain(claim, error))
+    return Certificate(Status.UNDECIDED, reason)
+
+
+def _crosschecked(claim: SearchedClaim, case: Case) -> Certificate:
+    version = exact_version(claim)
+    version.space.check(case)
+    try:
+        comparisons = version.compare(version.space.map(lift, case))
+    except Inadmissible:
+        certificate, sides = Certificate(Status.INADMISSIBLE), INADMISSIBLE
+    else:
+        certificate, sides = _judge(comparisons), Reading.of(lambda: comparisons)
+    if version is not claim:
+        closely = bool(certificate.violations) and certificate.violations[0].is_within_rounding
+        crosscheck(claim, case, sides, closely=closely)
+    return certificate
+
+
+def _explain(claim: SearchedClaim, error: BaseException) -> str:
+    """The cause, at the innermost line of the claim's own code."""
+    lines = [
+        line_of(frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if is_rewritten(frame.f_globals) or frame.f_globals is claim.function.__globals__
+    ]
+    where = error.where if isinstance(error, UndefinedValue) else lines[-1] if lines else ""
+    plain = isinstance(error, Undecided | ArithmeticError)
+    cause = str(error) if plain else f"{type(error).__name__}: {error}"
+    return f"{cause} ({where})" if where else cause
+
+
+def _judge(comparisons: list[Comparison]) -> Certificate:
+    violations, statuses, excesses, ratios = [], set(), [], []
+    informative = False
+    for part, comparison in enumerate(comparisons):
+        sides = (np.asarray(lift(np.asarray(x))) for x in (comparison.lhs, comparison.rhs))
+        left, right = np.broadcast_arrays(*sides)
+        for entry in np.ndindex(left.shape):
+            lhs, rhs = left[entry], right[entry]
+            statuses.add(status := _compare(lhs, comparison.relation, rhs))
+            informative = informative or _is_nonzero(lhs) or _is_nonzero(rhs)
+            if status is Status.VIOLATED:
+                violations.append(Violation(comparison, entry, lhs, rhs, part))
+            if comparison.relation != "==" and (ratio := _least_ratio(lhs, rhs)) is not None:
+                ratios.append(ratio)
+        with np.errstate(all="ignore"):
+            excesses += list(
+                np.ravel(excess_of(to_float(left), to_float(right), comparison.relation))
+            )
+    if not statuses:
+        return Certificate(Status.INADMISSIBLE)
+    if Status.UNDECIDED in statuses and not violations:
+        raise Unresolved("the balls around the two sides are too wide to compare")
+    violations.sort(key=lambda violation: -to_float(violation.size))
+    return Certificate(
+        next(s for s in (Status.VIOLATED, Status.INDISTINGUISHABLE, Status.HOLDS) if s in statuses),
+        violations=violations,
+        excess=float(max(excesses)),
+        tightness=max(ratios, default=None),
+        relations=frozenset(comparison.relation for comparison in comparisons),
+        informative=informative,
+    )
+
+
+def _compare(lhs: Any, relation: str, rhs: Any) -> Status:
+    if isinstance(lhs, float) or isinstance(rhs, float):  # infinite
+        return Status.HOLDS if _RELATIONS[relation](lhs, rhs) else Status.VIOLATED
+    # Arb's comparisons are true only when they hold for every point of the ball.
+    gap = (lhs - rhs).value
+    if _RELATIONS[relation](gap, 0):
+        return Status.HOLDS
+    if gap > 0 or gap < 0 or gap == 0:
+        return Status.VIOLATED
+    if relation == "<":
+        return Status.UNDECIDED
+    scale = lhs.ball.abs_lower().max(rhs.ball.abs_lower())
+    narrow = 2 * gap.rad() * 2**_AGREEING_BITS < (scale if scale > 0 else 1)
+    return Status.INDISTINGUISHABLE if narrow else Status.UNDECIDED
+
+
+def _is_nonzero(side: Any) -> bool:
+    return isinstance(side, float) or bool(side.value > 0 or side.value < 0)
+
+
+def _least_ratio(lhs: Any, rhs: Any) -> float | None:
+    if not (isinstance(lhs, Exact) and isinstance(rhs, Exact) and rhs.value > 0):
+        return None
+    ratio = float((lhs.ball / rhs.ball).lower())
+    return ratio if math.isfinite(ratio) else None
+
+
+def _without_artefacts(claim: SearchedClaim, case: Case, found: Certificate) -> Certificate:
+    """A user's smoothing term or stopping tolerance makes a true lemma false as typed."""
+    advice = "; add @settings(tiny_violations=True) if that is meant"
+    with precision():
+        large = [violation for violation in found.violations if not violation.is_tiny]
+        if not large:
+            return Certificate(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
+    size = to_float(large[0].size)
+    with precision(max(found.bits, _PRECISIONS[1])):
+        if rests_on_a_small_constant(claim, case, size, _largest_violation):
+            reason = "its violation shrinks with the tiny constants in its file"
+            return Certificate(Status.ARTEFACT, reason + advice)
+    return replace(found, violations=large)
+
+
+def _largest_violation(version: SearchedClaim, case: Case) -> float:
+    violations = _judge(version.compare(version.space.map(lift, case))).violations
+    return float(to_float(violations[0].size)) if violations else 0

@@ -1,0 +1,114 @@
+"""Holding an exact evaluation to what the user's own code gives in floats.
+
+The exact copy is our reading of that code, and NumPy is its meaning. Where the two agree, nothing
+more is asked. Where they differ, both are run again step by step, to see whether rounding is why.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from instances.arithmetic import lift, to_float
+from instances.domains import Case
+from instances.errors import Undecided
+from verify.claims import Comparison, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.engine.evaluating.exact_copy import exact_version, float_version
+from verify.engine.evaluating.exact_copy.audit import Audit, Misreading, Tape
+from verify.engine.evaluating.exact_copy.marks import line_of
+from verify.engine.evaluating.exact_copy.pictures import close, nearest
+from verify.engine.evaluating.exact_copy.runtime import listening
+
+_AGREEMENT = 1e-10
+"""Looser than the audit's, so that sides which differ here have a step that differs there."""
+_RAISED = "raised"
+
+
+class Unrepeatable(Undecided):
+    """The claim keeps state, or reads the clock, and so is no statement about its inputs."""
+
+    def __init__(self) -> None:
+        super().__init__("its sides change between calls on one input")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one run of a claim came to, in floats."""
+
+    ending: str | tuple[str, ...]
+    """The relations of its comparisons, or why there are none."""
+    numbers: list[NDArray[np.float64]] = field(default_factory=list)
+    """Each comparison's two sides, stacked."""
+
+    @classmethod
+    def of(cls, run: Callable[[], list[Comparison]]) -> "Reading":
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            try:
+                comparisons = run()
+                numbers = [
+                    np.stack(np.broadcast_arrays(_rounded(c.lhs), _rounded(c.rhs)))
+                    for c in comparisons
+                ]
+            except Inadmissible:
+                return INADMISSIBLE
+            except (Exception, SystemExit):
+                return cls(_RAISED)
+        return cls(tuple(comparison.relation for comparison in comparisons), numbers)
+
+    def agree_with(self, floats: "Reading") -> bool:
+        pairs = zip(self.numbers, floats.numbers, strict=True)
+        return self.ending == floats.ending and all(
+            x.shape == y.shape and close(x, y, _AGREEMENT, _AGREEMENT * _scale(x)).all()
+            for x, y in pairs
+        )
+
+
+INADMISSIBLE = Reading("inadmissible")
+
+
+def _rounded(side: object) -> NDArray[np.float64]:
+    return np.asarray(nearest(np.asarray(side)), dtype=float)
+
+
+def _scale(sides: NDArray[np.float64]) -> NDArray[np.float64]:
+    scale: NDArray[np.float64] = np.where(np.isfinite(sides), np.abs(sides), 0).max(axis=0)
+    return scale
+
+
+def _in_floats(claim: SearchedClaim, case: Case) -> Reading:
+    return Reading.of(lambda: claim.compare(claim.space.map(to_float, case)))
+
+
+def crosscheck(claim: SearchedClaim, case: Case, exact: Reading, *, closely: bool = False) -> None:
+    """Raise `Misreading` unless NumPy gives these sides at a case of fractions, but for rounding.
+
+    With `closely` the steps are compared even if the sides agree, as a tiny violation calls for.
+    Call it in the precision in which the sides were computed.
+    """
+    own = _in_floats(claim, case)
+    if exact.agree_with(own) and not closely:
+        return
+    copy, version = float_version(claim), exact_version(claim)
+    with listening(tape := Tape()):
+        taped = _in_floats(copy, case)
+    if not taped.agree_with(own):
+        if not _in_floats(claim, case).agree_with(own):
+            raise Unrepeatable
+        raise Misreading("our rewriting of the source has changed its meaning", _place(claim))
+    tape.ended_in_an_error = taped.ending == _RAISED
+    with listening(audit := Audit(tape)):
+        again = Reading.of(lambda: version.compare(version.space.map(lift, case)))
+    if audit.fault is not None:
+        raise audit.fault
+    if not again.agree_with(exact):
+        raise Unrepeatable
+    if audit.is_in_step and not tape.ended_in_an_error and not exact.agree_with(own):
+        raise Misreading("the sides differ though no step does", _place(claim))
+
+
+def _place(claim: SearchedClaim) -> str:
+    return line_of(str(claim.file), claim.function.__code__.co_firstlineno)

@@ -1,0 +1,131 @@
+"""A second copy of a user's claim, in which plain NumPy code computes exactly.
+
+Passing exact arrays to the original is not enough: `1 / (1 - 0.99)` is already 99.99999999999991
+when it meets them. The copy is compiled from the same source with its literals, operators and
+calls rewritten. Whatever cannot be done exactly raises `Undecided`.
+"""
+
+import contextlib
+import copy
+import functools
+import io
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from types import CodeType
+from typing import Any, TypeAlias, TypeVar
+
+from instances.arithmetic import precision
+from instances.domains import Box, Space
+from instances.domains.regime import within
+from verify.claims import Claim, OpenConstantClaim, SearchedClaim
+from verify.claims.base import DECLARED
+from verify.engine.evaluating.exact_copy.audit import Audit
+from verify.engine.evaluating.exact_copy.live import LiveCopy
+from verify.engine.evaluating.exact_copy.marks import RUNTIME
+from verify.engine.evaluating.exact_copy.rewriting import compile_rewritten
+from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Runtime, listening
+from verify.engine.evaluating.exact_copy.tolerances import Usage
+from verify.engine.loading.user_files import SOURCES, Snapshot
+
+__all__ = ["Copy", "copy_of", "exact_version", "float_version", "forget_copies", "is_plain_numpy"]
+
+AnyClaim = TypeVar("AnyClaim", bound=Claim)
+Replaced: TypeAlias = frozenset[tuple[Fraction, Fraction]]
+"""Literals, each with the value that it is read as."""
+
+_ROUNDING = Fraction(1, 10**14)
+
+
+@dataclass(frozen=True)
+class Copy:
+    claim: Claim
+    runtime: Runtime
+    top_level: Usage
+    """How the code outside the claim's functions used small numbers."""
+
+
+def is_plain_numpy(claim: Claim) -> bool:
+    """Whether it needs a copy. Otherwise it is written over `instances.arithmetic`.
+
+    A package of the catalogue that is written as users write sets `PLAIN_NUMPY`.
+    """
+    package = sys.modules.get(claim.function.__module__.rpartition(".")[0])
+    return not claim.in_catalogue or getattr(package, "PLAIN_NUMPY", False)
+
+
+def exact_version(claim: AnyClaim) -> AnyClaim:
+    """The claim as it runs on exact numbers."""
+    version = copy_of(claim, frozenset()).claim if is_plain_numpy(claim) else claim
+    assert isinstance(version, type(claim))
+    return version
+
+
+def float_version(claim: AnyClaim) -> AnyClaim:
+    """The claim as it runs on floats, with steps that a listener can hear."""
+    version = copy_of(claim, None).claim
+    assert isinstance(version, type(claim))
+    return version
+
+
+def forget_copies() -> None:
+    """Drop the copies, since a notebook's variables may have changed since they were made."""
+    copy_of.cache_clear()
+
+
+def _runtime(replaced: Replaced | None) -> Runtime:
+    return Runtime() if replaced is None else ExactRuntime(dict(replaced))
+
+
+@functools.lru_cache(maxsize=256)
+def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
+    """The exact copy with these literals replaced; with None, the copy that stays in floats."""
+    snapshot = claim.function.__globals__.get(SOURCES)
+    if snapshot is not None and claim.id in _import_again(snapshot, frozenset()):
+        found = _import_again(snapshot, replaced).get(claim.id)
+        if found is not None and isinstance(claim, SearchedClaim) and claim.regime:
+            assert isinstance(found.claim, SearchedClaim)
+            return replace(found, claim=found.claim.within(claim.regime))
+        if found is not None:
+            return found
+    version, runtime, usage = copy.copy(claim), _runtime(replaced), Usage()
+    live = LiveCopy(claim.function, runtime, usage)
+    version.function = live.of(claim.function, claim.id)
+    version.function.__module__ = claim.function.__module__
+    if isinstance(version, SearchedClaim):
+        version.space = _inside_rounded_ends(version.space)
+    if isinstance(version, OpenConstantClaim):
+        version.families = [replace(f, build=live.of(f.build, claim.id)) for f in version.families]
+    return Copy(version, runtime, usage)
+
+
+def _inside_rounded_ends(space: Space) -> Space:
+    """The space, narrowed where an end such as `1 - 0.9` was rounded and may lie just outside."""
+    for name, table in list(space.tables.items()):
+        if type(table) is Box and table.high - table.low > 10 * _ROUNDING:
+            for relation, end, inwards in ((">=", table.low, 1), ("<=", table.high, -1)):
+                if float(f"{float(end):.10g}") != float(end) and end.denominator > 10**6:
+                    slack = inwards * _ROUNDING * (1 + abs(end))
+                    space = within(space, f"{name} {relation} {end + slack}")
+    return space
+
+
+@functools.lru_cache(maxsize=64)
+def _import_again(snapshot: Snapshot, replaced: Replaced | None) -> Mapping[str, Copy]:
+    """The copies of a file's claims by id, if its top-level code all runs exactly."""
+    runtime, audit, usage = _runtime(replaced), Audit(), Usage()
+    listeners = () if replaced is None else (usage,) if replaced else (audit, usage)
+
+    def prepare(content: bytes, file: str, variables: dict[str, Any]) -> CodeType:
+        variables[RUNTIME] = runtime
+        return compile_rewritten(content, file)
+
+    try:
+        with precision(), contextlib.redirect_stdout(io.StringIO()), listening(*listeners):
+            declared = getattr(snapshot.execute(prepare), DECLARED, [])
+    except (Exception, SystemExit):  # the claims that do not use that code can still be copied
+        return {}
+    claims = [c for claim in declared for c in (claim, *claim.twins)]
+    copies = {claim.id: Copy(claim, runtime, usage) for claim in claims}
+    return {} if audit.fault or len(copies) < len(claims) else copies

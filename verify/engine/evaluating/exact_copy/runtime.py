@@ -1,0 +1,236 @@
+"""What rewritten code calls in place of its literals, operators and function calls.
+
+Each of those is a *step*: a function with its arguments. One runtime takes the steps exactly, and
+the other as Python does, so that a listener can hold the two side by side.
+"""
+
+import collections
+import functools
+import itertools
+import math
+import operator
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from instances.arithmetic import Exact
+from instances.arithmetic.undefined import UndefinedValue
+from instances.errors import Undecided
+from verify.engine.evaluating.exact_copy import calls, introspection
+from verify.engine.evaluating.exact_copy.introspection import BoundMethod, Method
+from verify.engine.evaluating.exact_copy.marks import RUNTIME, is_rewritten
+from verify.engine.evaluating.exact_copy.reals import as_python
+
+_TAKE_A_FUNCTION = (
+    map, filter, functools.partial, functools.reduce, itertools.starmap, itertools.accumulate,
+    collections.defaultdict, np.apply_along_axis, np.vectorize, np.fromfunction,
+)  # fmt: skip
+_READ_TO_THE_END = (max, min, math.fsum)
+_UNSET = {id(np.empty): np.zeros, id(np.empty_like): np.zeros_like}
+
+
+class Step(NamedTuple):
+    function: Callable[..., Any]
+    args: Sequence[Any]
+    kwargs: Mapping[str, Any]
+
+
+class Listener(Protocol):
+    def hear(self, step: Step, take: Callable[[], Any]) -> Any:
+        """Take the step, and return its result."""
+
+
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
+_emptied: ContextVar[set[Any]] = ContextVar("the caches that were emptied for these listeners")
+
+
+@contextmanager
+def listening(*listeners: Listener) -> Iterator[None]:
+    """Inside, these listeners alone hear every step, even of a function that is cached."""
+    tokens = _listeners.set(listeners), _emptied.set(set())
+    try:
+        yield
+    finally:
+        _listeners.reset(tokens[0])
+        _emptied.reset(tokens[1])
+
+
+class Runtime:
+    """Takes each step as Python does."""
+
+    def literal(self, text: str) -> Any:
+        return float(Fraction(text))
+
+    def attribute(self, owner: Any, name: str) -> Any:
+        return getattr(owner, name)
+
+    def _perform(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        return function(*args, **kwargs)
+
+    def _step(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if not (listeners := _listeners.get()):
+            return self._perform(function, args, kwargs)
+        step = Step(function, args, kwargs)
+        take = functools.partial(self._perform, *step)
+        for listener in listeners:
+            take = functools.partial(listener.hear, step, take)
+        return take()
+
+    def operate(self, name: str, *operands: Any) -> Any:
+        return self._step(getattr(operator, name), operands, {})
+
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if _is_own(function):
+            if _listeners.get() and hasattr(function, "cache_clear"):
+                _empty_once(function)
+            return function(*args, **kwargs)
+        function, args = _unbound(_UNSET.get(id(function), function), args)
+        if any(function is f for f in _TAKE_A_FUNCTION):
+            args = self._with_its_calls_heard(function, args)
+        elif any(function is f for f in _READ_TO_THE_END) and len(args) == 1:
+            args = (list(args[0]),)
+        return self._step(function, args, kwargs)
+
+    def _with_its_calls_heard(self, function: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        position = int(function is itertools.accumulate)
+        if len(args) <= position or not callable(args[position]):
+            return args
+        heard = functools.partial(self.call, args[position])
+        return (*args[:position], heard, *args[position + 1 :])
+
+    def operand(self, value: Any) -> "_Operand":
+        return _Operand(self, value)
+
+    def target(self, container: Any) -> "_Target":
+        return _Target(self, container)
+
+    def joining(self, joiner: Any) -> "_Joiner":
+        return _Joiner(self, joiner)
+
+    def own(self, cls: type) -> type:
+        """Mark a class of the user's, which may have no method to tell it by."""
+        setattr(cls, RUNTIME, True)
+        return cls
+
+    def before_handling(self) -> None:
+        """Run first in each `except` block."""
+
+    def before_matching(self, *classes: type) -> None:
+        """Run before a `match` statement, with the classes in its patterns."""
+
+
+class ExactRuntime(Runtime):
+    """Takes each step exactly. `replaced` gives some literals other values."""
+
+    def __init__(self, replaced: Mapping[Fraction, Fraction] | None = None) -> None:
+        self._replaced = replaced or {}
+        self._literals: dict[str, Any] = {}
+
+    @property
+    def literals(self) -> set[Fraction]:
+        """Those that were read so far, as written."""
+        return set(map(Fraction, self._literals))
+
+    def literal(self, text: str) -> Any:
+        if text not in self._literals:
+            value = Fraction(text)
+            self._literals[text] = as_python(Exact(self._replaced.get(value, value)))
+        return self._literals[text]
+
+    attribute = staticmethod(introspection.attribute)
+    _perform = staticmethod(calls.perform)
+    before_matching = staticmethod(introspection.refuse_patterns)
+
+    def before_handling(self) -> None:
+        """Raise again what the copy could not decide: a fallback must not run in its place."""
+        if isinstance(sys.exception(), Undecided | UndefinedValue):
+            raise
+
+
+def _through_the_runtime(name: str) -> Callable[["_Operand", Any], Any]:
+    def method(self: _Operand, other: Any) -> Any:
+        value = other.value if type(other) is _Operand else other
+        return self.runtime.operate(name, self.value, value)
+
+    return method
+
+
+class _Operand:
+    """A value whose comparisons and updates are steps. Python keeps the order and the chaining."""
+
+    __slots__ = ("runtime", "value")
+
+    def __init__(self, runtime: Runtime, value: Any) -> None:
+        self.runtime, self.value = runtime, value
+
+
+_UPDATES = "iadd isub imul itruediv ifloordiv imod ipow imatmul ilshift irshift ior ixor iand"
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "contains", *_UPDATES.split()):
+    setattr(_Operand, f"__{_name}__", _through_the_runtime(_name))
+
+
+class _Target:
+    """What stands left of `=` or `+=`, less its last index or attribute."""
+
+    def __init__(self, runtime: Runtime, container: Any) -> None:
+        object.__setattr__(self, "parts", (runtime, container))
+
+    def __getitem__(self, key: Any) -> _Operand:
+        runtime, container = object.__getattribute__(self, "parts")
+        return _Operand(runtime, container[key])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        runtime, container = object.__getattribute__(self, "parts")
+        if isinstance(container, np.ndarray | np.flatiter):
+            runtime.operate("setitem", container, key, value)
+        else:
+            container[key] = value
+
+    def __getattribute__(self, name: str) -> _Operand:
+        runtime, owner = object.__getattribute__(self, "parts")
+        return _Operand(runtime, getattr(owner, name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(object.__getattribute__(self, "parts")[1], name, value)
+
+
+class _Joiner(_Operand):
+    """`np.r_` or `np.c_`, whose brackets are a call."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if self.value is np.r_ or self.value is np.c_:
+            return self.runtime.call(self.value.__getitem__, key)
+        return self.value[key]
+
+
+def _empty_once(cached: Any) -> None:
+    cache = getattr(cached, "__func__", cached)
+    if cache not in (emptied := _emptied.get()):
+        emptied.add(cache)
+        cache.cache_clear()
+
+
+def _unbound(function: Any, args: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
+    """A method of an array or a number as a function, with its owner among the arguments."""
+    if isinstance(function, BoundMethod):
+        return Method(function.name), (function.owner, *args)
+    if getattr(function, "__objclass__", None) is np.ndarray:
+        return Method(function.__name__), args
+    if isinstance(owner := getattr(function, "__self__", None), np.ndarray | np.generic | float):
+        return Method(function.__name__), (owner, *args)
+    return function, args
+
+
+def _is_own(function: Any) -> bool:
+    """Whether it is a rewritten function, method or class, perhaps inside a cache."""
+    inner = getattr(function, "__wrapped__", function)
+    return not isinstance(function, np.vectorize) and (
+        is_rewritten(getattr(function, "__globals__", {}))
+        or is_rewritten(getattr(inner, "__globals__", {}))
+        or getattr(getattr(function, "__self__", function), RUNTIME, None) is True
+    )

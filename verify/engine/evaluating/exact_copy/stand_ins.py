@@ -1,0 +1,353 @@
+"""Exact counterparts of the NumPy and `math` functions that would otherwise compute in floats.
+
+Functions that only rearrange, add, multiply or compare already work on arrays of exact numbers.
+"""
+
+import functools
+import math
+import operator
+import sys
+from typing import Any
+
+import numpy as np
+
+from instances import arithmetic
+from instances.arithmetic import Array, Exact, larger, lift, smaller
+from instances.errors import Undecided
+from verify.engine.evaluating.exact_copy.closeness import CLOSENESS
+from verify.engine.evaluating.exact_copy.elementary import ELEMENTARY, Counterparts, Function, ufunc
+from verify.engine.evaluating.exact_copy.introspection import INTROSPECTION, Method
+from verify.engine.evaluating.exact_copy.matrices import MATRICES, with_axes_kept
+from verify.engine.evaluating.exact_copy.operators import OPERATORS, without_wrapping
+from verify.engine.evaluating.exact_copy.poles import each
+from verify.engine.evaluating.exact_copy.reals import (
+    REAL,
+    as_python,
+    as_real,
+    holds_reals,
+    is_float_type,
+    on_objects,
+    real_array,
+    settled,
+)
+from verify.engine.evaluating.exact_copy.special import DISTRIBUTIONS, SCIPY
+from verify.engine.evaluating.exact_copy.spectra import SPECTRA
+
+
+def _filled(create: Function, dtype_position: int) -> Function:
+    """For functions that make floats unless they are asked for another type."""
+
+    def stand_in(*args: Any, **kwargs: Any) -> Array:
+        given = args[dtype_position] if len(args) > dtype_position else kwargs.get("dtype")
+        if given is not None and not is_float_type(given):
+            return create(*args, **kwargs)
+        if len(args) > dtype_position:
+            return real_array(create(*args[:dtype_position], int, *args[dtype_position + 1 :]))
+        return real_array(create(*args, **kwargs | {"dtype": int}))
+
+    return stand_in
+
+
+def _from_function(function: Function, shape: Any, *, dtype: Any = float, **kwargs: Any) -> Array:
+    return function(*_filled(np.indices, 1)(shape, dtype), **kwargs)
+
+
+def _lifted(function: Function) -> Function:
+    """For functions that turn integers into floats."""
+
+    def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
+        return on_objects(function, real_array(x), *args, **kwargs)
+
+    return stand_in
+
+
+def _accumulating(function: Function) -> Function:
+    """For sums and products, in which machine integers would wrap."""
+
+    def stand_in(*args: Any, **kwargs: Any) -> Array:
+        if isinstance(args[0], list | tuple) and not args[0]:  # NumPy takes it for floats
+            args = (real_array([]), *args[1:])
+        if "where" in kwargs and function in (np.sum, np.prod):
+            kwargs.setdefault("initial", int(function is np.prod))
+        if isinstance(function, np.ufunc) and len(args) > function.nin:
+            args, kwargs = args[: function.nin], kwargs | {"out": args[-1]}
+        operands = (*args, *kwargs.values())
+        if not any(holds_reals(x) or is_float_type(x) for x in operands):
+            return without_wrapping(function, *args, **kwargs)
+        result = on_objects(function, *args, **kwargs)
+        if isinstance(result, np.ndarray):
+            return settled(result, real=True)
+        return as_real(result) if type(result) in (int, bool) else result
+
+    return stand_in
+
+
+def _extreme(native: Function, over_balls: Function) -> Function:
+    def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False, **kwargs: Any) -> Array:
+        array = real_array(x) if holds_reals(x) else np.asarray(x)
+        if array.dtype != object or kwargs or not array.size or not array.ndim:
+            return on_objects(native, array, axis=axis, keepdims=keepdims, **kwargs)
+        array = array.copy()  # over an axis of one entry, the extreme would be a view
+        return with_axes_kept(over_balls, array, axis) if keepdims else over_balls(array, axis)
+
+    return stand_in
+
+
+def _builtin_extreme(native: Function, over_balls: Function) -> Function:
+    def stand_in(*args: Any, **kwargs: Any) -> Any:
+        items = list(args[0]) if len(args) == 1 else list(args)
+        if kwargs or not any(isinstance(x, Exact) and not x.is_rational for x in items):
+            return native(items, **kwargs)
+        return functools.reduce(over_balls, items)
+
+    return stand_in
+
+
+def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
+    if np.ndim(start) or np.ndim(stop):
+        raise Undecided("linspace is exact only between two numbers")
+    return lift(start) + (lift(stop) - lift(start)) * lift(np.arange(num)) / max(num - endpoint, 1)
+
+
+def _arange(start: Any = None, stop: Any = None, step: Any = None, dtype: Any = None) -> Array:
+    start, stop = (0, start) if stop is None else (0 if start is None else start, stop)
+    step = 1 if step is None else step
+    if not holds_reals([start, stop, step]) and not is_float_type(dtype):
+        return np.arange(start, stop, step, dtype=dtype)
+    if dtype is not None and not is_float_type(dtype):
+        raise Undecided("arange rounds its step to the dtype; give it whole numbers")
+    start, stop, step = map(as_real, (start, stop, step))
+    return start + real_array(np.arange(math.ceil((stop - start) / step))) * step
+
+
+def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
+    x = real_array(x)
+    weights = real_array(np.ones(x.shape, dtype=int) if weights is None else weights)
+    if weights.shape != x.shape:
+        x, axis = np.moveaxis(x, axis, -1), -1
+    return (x * weights).sum(axis=axis) / weights.sum(axis=axis)
+
+
+def _to_float(x: Any = 0) -> Any:
+    if isinstance(x, str):
+        x = Exact(x) if math.isfinite(float(x)) else float(x)
+    return as_python(as_real(x))
+
+
+def _to_numpy_float(x: Any = 0) -> Any:
+    return real_array(x) if np.ndim(x) else _to_float(x)
+
+
+def _covariance(
+    m: Any, y: Any = None, rowvar: bool = True, bias: bool = False, ddof: int | None = None
+) -> Array:
+    given = (real_array(x) for x in (m, y) if x is not None)
+    rows = np.vstack([x if rowvar else x.T for x in given])
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    freedom = rows.shape[1] - (int(not bias) if ddof is None else ddof)
+    return np.squeeze(centred @ centred.T / freedom)
+
+
+def _interpolate(x: Any, xp: Any, fp: Any) -> Array:
+    knots, values = real_array(xp), real_array(fp)
+
+    def at(point: Any) -> Any:
+        k = int((knots <= point).sum())
+        if k in (0, len(knots)):
+            return values[max(k - 1, 0)]
+        share = (point - knots[k - 1]) / (knots[k] - knots[k - 1])
+        return values[k - 1] + share * (values[k] - values[k - 1])
+
+    return each(at, x)
+
+
+def _trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Array:
+    if np.ndim(x) > 1:
+        raise Undecided("trapezoid is exact on one row of points")
+    y, widths = np.moveaxis(np.asarray(y), axis, -1), real_array(dx if x is None else np.diff(x))
+    return (widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1)
+
+
+def _logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10) -> Array:
+    return lift(base) ** _linspace(start, stop, num, endpoint)
+
+
+def _machine_limits(*_: Any) -> Any:
+    raise Undecided("finfo describes floats; write the constant as a decimal, such as 1e-16")
+
+
+def _power(x: Any, y: Any, **kwargs: Any) -> Array:
+    if holds_reals([x, y]) or np.any(np.less(y, 0)):
+        return ufunc(operator.pow, 2)(x, y, **kwargs)
+    return without_wrapping(np.power, x, y, **kwargs)
+
+
+def _quantile(a: Any, q: Any, axis: int | None = None) -> Array:
+    if not holds_reals([a, q]):  # the least or the greatest, which NumPy leaves an integer
+        return np.quantile(a, q, axis)
+    ordered = np.sort(real_array(a), axis=axis)
+    ordered = np.moveaxis(ordered, axis or 0, 0).copy()
+
+    def at(level: Any) -> Array:
+        position = lift(level) * (len(ordered) - 1)
+        below, share = math.floor(position), position % 1
+        return ordered[below] + (share * (ordered[below + 1] - ordered[below]) if share else 0)
+
+    return np.array([at(level) for level in q]) if np.ndim(q) else at(q)
+
+
+def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
+    counts = np.bincount(x, minlength=minlength)
+    if weights is None:
+        return counts
+    return (np.arange(len(counts))[:, None] == np.asarray(x)).astype(int) @ real_array(weights)
+
+
+def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Array:
+    array = np.asarray(x).astype(object if is_float_type(dtype) else dtype, copy=copy)
+    array = real_array(array) if is_float_type(dtype) else array
+    return array if isinstance(x, np.ndarray) else array[()]
+
+
+def _ranks(x: Any) -> Array:
+    """Floats in the order of the numbers, so that NumPy breaks their ties as it does for floats."""
+    if not holds_reals(x):
+        return x
+    numbers = real_array(x)
+    return np.searchsorted(np.sort(numbers, axis=None), numbers).astype(float)
+
+
+def _by_rank(function: Function) -> Function:
+    return lambda x, *args, **kwargs: function(_ranks(x), *args, **kwargs)
+
+
+def _partition(x: Any, kth: Any, axis: Any = -1) -> Array:
+    if not holds_reals(x):
+        return np.partition(x, kth, axis)
+    return np.sort(real_array(x), axis=None)[np.partition(_ranks(x), kth, axis).astype(int)]
+
+
+def _on_truth_values(function: Function, inputs: int) -> Function:
+    """For the logical functions, which on objects return an operand as `and` and `or` do."""
+
+    def stand_in(*args: Any, **kwargs: Any) -> Array:
+        truths = (np.asarray(x).astype(bool) for x in args[:inputs])
+        return function(*truths, *args[inputs:], **kwargs)
+
+    return stand_in
+
+
+def _bytes_of(x: Any) -> bytes:
+    if holds_reals(x):
+        raise Undecided("exact numbers have no bytes; write tuple(x.ravel())")
+    return np.asarray(x).tobytes()
+
+
+def _conjugate(x: Any) -> Array:
+    if not all(isinstance(entry, REAL) for entry in np.ravel(x)) and holds_reals(x):
+        raise Undecided("of a complex eigenvalue, only abs, real and imag are exact")
+    return x
+
+
+_largest, _smallest = _extreme(np.max, arithmetic.largest), _extreme(np.min, arithmetic.smallest)
+
+_INTEGER_ARITHMETIC = (
+    np.sum, np.prod, np.cumsum, np.cumprod, np.add, np.subtract, np.multiply, np.square, np.dot,
+    np.vdot, np.inner, np.outer, np.matmul, np.tensordot, np.einsum, np.kron, np.convolve,
+    np.polyval,
+)  # fmt: skip
+
+_LOGICAL = (np.logical_and, np.logical_or, np.logical_xor, np.logical_not)
+_QUOTIENT_AND_REST = (operator.floordiv, operator.mod)
+
+_BY_FUNCTION: Counterparts = [
+    ((float,), _to_float),
+    ((np.float64, np.float32), _to_numpy_float),
+    ((np.finfo,), _machine_limits),
+    ((np.cov,), _covariance),
+    ((np.interp,), _interpolate),
+    ((np.trapezoid,), _trapezoid),
+    ((np.logspace,), _logspace),
+    ((max,), _builtin_extreme(max, larger)),
+    ((min,), _builtin_extreme(min, smaller)),
+    ((np.zeros,), _filled(np.zeros, 1)),
+    ((np.ones,), _filled(np.ones, 1)),
+    ((np.identity,), _filled(np.identity, 1)),
+    ((np.eye,), _filled(np.eye, 3)),
+    ((np.fromfunction,), _from_function),
+    ((np.linspace,), _linspace),
+    ((np.arange,), _arange),
+    ((np.average,), _average),
+    ((np.tri,), _filled(np.tri, 3)),
+    ((np.astype,), _astype),
+    ((np.power,), _power),
+    ((np.quantile,), _quantile),
+    ((np.percentile,), lambda a, q, axis=None: _quantile(a, lift(q) / 100, axis)),
+    ((np.bincount,), _bincount),
+    ((np.ptp,), lambda x, axis=None: _largest(x, axis) - _smallest(x, axis)),
+    ((math.fsum,), lambda xs: sum(map(as_real, xs), Exact(0))),
+    ((divmod, np.divmod), lambda x, y: tuple(OPERATORS[f](x, y) for f in _QUOTIENT_AND_REST)),
+    ((np.partition,), _partition),
+    *(((f,), _by_rank(f)) for f in (np.argsort, np.argpartition)),
+    *(((f,), _on_truth_values(f, f.nin)) for f in _LOGICAL),
+    ((np.max, np.amax), _largest),
+    ((np.min, np.amin), _smallest),
+    *(((f,), _lifted(f)) for f in (np.mean, np.var, np.std, np.median)),
+    *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
+    *ELEMENTARY,
+    *MATRICES,
+    *SPECTRA,
+    *CLOSENESS,
+    *INTROSPECTION,
+]
+
+# By the identity of the function, so that any way of importing it is caught.
+_STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in functions}
+_AS_METHODS = "astype max min mean var std sum prod cumsum cumprod dot round clip argsort"
+_METHODS: dict[str, Function] = {
+    **{name: _STAND_INS[id(getattr(np, name))] for name in f"{_AS_METHODS} argpartition".split()},
+    "conj": _conjugate,
+    "conjugate": _conjugate,
+    "tobytes": _bytes_of,
+    "is_integer": lambda x: bool(x % 1 == 0),
+}
+_FOLDED = (np.logaddexp, np.divide, np.hypot)
+"""The functions of two arrays whose `reduce`, `accumulate` and `outer` would need floats."""
+
+
+def stand_in_for(function: Any) -> Function | None:
+    """The exact counterpart of a function; None if it needs none, or has none."""
+    if id(function) in _STAND_INS:
+        return _STAND_INS[id(function)]
+    if isinstance(function, Method):
+        return _METHODS.get(function.name)
+    name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
+    if isinstance(owner, np.ufunc) and name in ("reduce", "accumulate", "outer"):
+        if owner in _LOGICAL:
+            return _on_truth_values(function, 1 + (name == "outer"))
+        if owner in _FOLDED:
+            return _lifted(getattr(np.frompyfunc(_STAND_INS[id(owner)], 2, 1), name))
+    for law, methods in DISTRIBUTIONS.items():
+        if owner is getattr(sys.modules.get("scipy.stats"), law, False):
+            return methods.get(name)
+    for module, stand_ins in SCIPY.items():
+        if name in stand_ins and getattr(sys.modules.get(module), name, None) is function:
+            stand_in: Function = stand_ins[name]
+            return stand_in
+    return None
+
+
+_ADVICE = {
+    "pinv matrix_rank": "leave out the tolerance",
+    "linprog minimize minimize_scalar brentq fsolve": "make the optimiser an input of the claim",
+    "cdf sf pdf pmf": "of SciPy's laws, norm and binom are exact, as in norm.cdf(x, loc, scale)",
+    "ppf isf": "make the quantile an input of the claim, and compute its level with cdf",
+    "null_space": "write the projection on it, I - pinv(A) @ A",
+    "quad": "write the integral in closed form",
+}
+
+
+def advice_on(name: str) -> str:
+    """What to write in place of a function that has no exact counterpart."""
+    known = (advice for names, advice in _ADVICE.items() if name in names.split())
+    return next(known, "write it out with NumPy's arithmetic, in this file or one beside it")

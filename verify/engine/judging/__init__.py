@@ -1,0 +1,1 @@
+"""From findings to a verdict, for each kind of claim."""

@@ -1,0 +1,158 @@
+"""The constant that a bound needs along a family, and the limit of its formula."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from instances.arithmetic import Exact, largest, lift, precision, ratio, to_exact, to_float
+from instances.errors import Undecided
+from verify.claims import OpenConstantClaim
+from verify.claims.open_constant import Family
+from verify.claims.results import DataTable, Growth
+from verify.constants.evaluation import Formula, evaluate
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.judging.limits import limit_of
+
+_BITS = 1024
+_LARGEST_FLOAT = 10**308
+
+
+def exponent(points: Sequence[float], needed: Sequence[float]) -> float | None:
+    """The slope of log(needed) against log(point), over the later half of the points."""
+    x, y = (np.array(values, dtype=float)[(len(points) - 1) // 2 :] for values in (points, needed))
+    if len(x) < 2 or min(x) <= 0 or min(y) <= 0:
+        return None
+    return round(float(np.polyfit(np.log(x), np.log(y), 1)[0]), 3) + 0.0
+
+
+def follow(claim: OpenConstantClaim, index: int) -> Growth:
+    """The constant needed at each point of a family, and its limit if a formula gives one.
+
+    Raises `Undecided` if the family's formula is not the ratio that the claim computes.
+    """
+    family, version = claim.families[index], _exact(claim)
+    growth = Growth(
+        label=_label(family),
+        summary=" ".join((family.build.__doc__ or "").split()),
+        variable=family.variable if family.towards else f"1/{family.variable}",
+        points=[],
+        needed=[],
+    )
+    with precision(_BITS):
+        points = _exact_points(family)
+        needed = [_needed(version, index, x) for x in points]
+        if family.needs is not None:
+            symbol = sympy.Symbol(family.variable, positive=True)
+            formula = _formula(family.needs, symbol)
+            for x, value in zip(points, needed, strict=True):
+                if not _agree(evaluate(formula, **{family.variable: x}), value):
+                    where = f"{family.variable} = {x}, where it is {_brief(value)}"
+                    raise Undecided(f"the constant needed is not {formula} at {where}")
+            limit = limit_of(formula, symbol, to_zero=not family.towards)
+            growth.formula = sympy.latex(formula)
+            growth.limit = None if limit is None else str(limit)
+        for x, value in zip(points, needed, strict=True):
+            point = lift(x) if family.towards else 1 / lift(x)
+            # A result holds floats. Beyond them, only a formula's limit can speak for a point.
+            if point < _LARGEST_FLOAT and value < _LARGEST_FLOAT:
+                growth.points.append(to_float(point))
+                growth.needed.append(to_float(value))
+            elif growth.limit is None or (growth.limit != "oo" and value >= _LARGEST_FLOAT):
+                where = f"{_brief(value)} at {growth.variable} = {_brief(point)}"
+                raise Undecided(f"the constant needed is {where}, which is too large to record")
+    growth.exponent = exponent(growth.points, growth.needed)
+    return growth
+
+
+def first_instance(claim: OpenConstantClaim, index: int) -> DataTable:
+    """The claim's inputs at the first point of a family, and the constant that they need."""
+    version = _exact(claim)
+    family = version.families[index]
+    with precision(_BITS):
+        x = _exact_points(claim.families[index])[0]
+        rows = [row for name, y in version.inputs_at(family, x).items() for row in _rows(name, y)]
+        rows.append(["constant needed", _brief(_needed(version, index, x))])
+    title = f"The family “{_label(family)}” at {family.variable} = {_brief(lift(x))}"
+    return DataTable(title=title, columns=["input", "value"], rows=rows)
+
+
+def _rows(name: str, value: object) -> Iterator[list[str]]:
+    """An input as text, in one row, or in one for each of its parts if it is an MDP or the like."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
+    if isinstance(value, list | tuple) and any(map(_has_parts, value)):
+        value = {str(index): part for index, part in enumerate(value)}
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from _rows(f"{name}.{key}", part)
+    elif isinstance(value, np.ndarray):
+        text = np.array2string(value, separator=", ", formatter={"all": _brief}, threshold=64)
+        yield [name, " ".join(text.split())]
+    else:
+        yield [name, _brief(value)]
+
+
+def _has_parts(value: object) -> bool:
+    return dataclasses.is_dataclass(value) or isinstance(value, dict | np.ndarray)
+
+
+def _brief(value: object) -> str:
+    """A number as a short fraction, or else to nine digits; anything else as it prints."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_brief, value))}]"
+    if not isinstance(value, Exact | Fraction | int):
+        return str(getattr(value, "__name__", value))
+    number = Exact(value)
+    if number.is_rational and number.value.height_bits() <= 40:
+        return str(value)
+    return f"≈{number.ball.str(9, radius=False)}"
+
+
+def _exact(claim: OpenConstantClaim) -> OpenConstantClaim:
+    version = exact_version(claim)
+    assert isinstance(version, OpenConstantClaim)
+    return version
+
+
+def _label(family: Family) -> str:
+    return family.build.__name__.replace("_", " ")
+
+
+def _exact_points(family: Family) -> list[int | Exact]:
+    return [int(x) if isinstance(x, int | np.integer) else to_exact(x) for x in family.points]
+
+
+def _formula(needs: Callable[[sympy.Symbol], Formula], symbol: sympy.Symbol) -> Formula:
+    """What `needs` gives for a symbol, with its decimals as the fractions that they stand for."""
+    try:
+        formula = sympy.sympify(needs(symbol), strict=True)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise Undecided(
+            f"`needs` is given {symbol} as a sympy symbol, so write it with sympy's Min, Max, Sum, "
+            f"floor, sqrt or log; it raised {type(error).__name__}: {error}"
+        ) from error
+    if others := sorted(map(str, formula.free_symbols - {symbol})):
+        raise Undecided(f"`needs` is a formula in {symbol} alone, and this one has {others[0]}")
+    decimals = formula.atoms(sympy.Float)
+    return formula.xreplace({x: sympy.nsimplify(x, rational=True) for x in decimals})
+
+
+def _needed(claim: OpenConstantClaim, index: int, x: Any) -> Any:
+    ratios = []
+    for comparison in claim.compare_at(claim.families[index], x):
+        lhs, rhs = (lift(np.asarray(side)) for side in (comparison.lhs, comparison.rhs))
+        if comparison.relation != "<=" or np.any(rhs < 0):
+            raise Undecided("an open constant needs at_most(lhs, rhs), with rhs not negative")
+        ratios.append(largest(np.ravel(ratio(lhs * (lhs > 0), rhs))))
+    if (needed := largest(np.array(ratios))) == math.inf:
+        raise Undecided(f"a side is infinite, or the right one zero, at the family's point {x}")
+    return needed
+
+
+def _agree(formula: Exact, value: Exact) -> bool:
+    return bool(abs((formula - value).ball) * 2**100 <= abs(value.ball))

@@ -1,0 +1,275 @@
+"""Judging a rate: the bootstrap may support it, and only a fair bet against it may refute it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from instances.arithmetic import Array
+from verify.claims import RateClaim
+from verify.claims.rates import FEWEST_REPEATS, Design
+from verify.claims.results import Effort, Rate, Result, Series, Verdict
+from verify.engine.judging.betting import (
+    FALSE_REFUTATION,
+    REFUTING_WEALTH,
+    ROUNDING,
+    LevelBets,
+    Miss,
+    SlopeBets,
+    slope_weights,
+)
+from verify.engine.judging.trials import Trials, instance_text
+
+_RESAMPLES = 2_000
+_MOST_RESAMPLED = 2_000
+"""A cell with more trials is resampled in this many batches."""
+_REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
+_CLAIM_BUDGET, _CONTROL_BUDGET = 16, 128
+"""The most trials spent on a refutation, as multiples of the first round's."""
+_CLAIM_ROUNDS = 10
+"""Among many instances at their level, there is always another lucky one to follow up."""
+_SMALLEST_ROUND = 1 / 16
+"""As a share of the trials so far."""
+_CONTROL_DOUBLINGS = 5
+"""How often a control's repeats double while it is too close to call."""
+_SIGN_BUDGET, _SIGN_TRIALS = 16, 3_000
+"""How hard a negative error is looked for: the lesser of a multiple and a number of trials."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    worst: Array
+    """(points,): the greatest mean error over the instances."""
+    resampled: Array
+    """(resamples, points)."""
+    slope: float
+    slopes: Array
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = np.quantile(self.slopes, [0.025, 0.975])
+        return float(low), float(high)
+
+    @property
+    def has_slope(self) -> bool:
+        return bool(np.isfinite(self.slopes).all())
+
+
+def measure(trials: Trials, rng: np.random.Generator) -> Measurement:
+    """The worst mean errors and their slope, with bootstrap resamples of both."""
+    resampled = np.full((_RESAMPLES, trials.shape[0]), -np.inf)
+    for (i, _), errors in trials.errors.items():
+        if len(errors) > _MOST_RESAMPLED:
+            errors = np.array([part.mean() for part in np.array_split(errors, _MOST_RESAMPLED)])
+        means = rng.choice(errors, size=(_RESAMPLES, len(errors))).mean(axis=1)
+        resampled[:, i] = np.maximum(resampled[:, i], means)
+    design, worst = trials.design, trials.means.max(axis=1)
+    return Measurement(worst, resampled, float(_slope(design, worst)), _slope(design, resampled))
+
+
+def _slope(design: Design, errors: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return np.log(errors) @ slope_weights(design)
+
+
+def _times_the_level(design: Design, errors: Array) -> float:
+    levels = np.array([design.level(x) for x in design.points], dtype=float)
+    with np.errstate(all="ignore"):
+        return float(np.where(errors > 0, errors / levels.clip(min=0), 0).max())
+
+
+def is_supported(design: Design, found: Measurement) -> bool:
+    """Whether the slope's interval is inside the band, and the error under the level."""
+    if not found.has_slope or _times_the_level(design, found.worst) > 1 + ROUNDING:
+        return False
+    (low, high), (least, most) = found.interval, design.band
+    return least <= low and high <= most
+
+
+def _slope_is_plainly_off(design: Design, found: Measurement) -> bool:
+    least, most = design.band
+    return found.has_slope and (found.interval[1] < least or most < found.interval[0])
+
+
+def _bets_against(trials: Trials) -> list[LevelBets | SlopeBets]:
+    """The bets on each way in which the measured errors miss the claim."""
+    design, worst = trials.design, trials.means.max(axis=1)
+    slope, (least, most) = _slope(design, worst.clip(min=1e-300)), design.band
+    bets: list[LevelBets | SlopeBets] = []
+    if _times_the_level(design, worst) > 1:
+        bets.append(LevelBets(design, trials.samples()))
+    if not least <= slope <= most and worst.max() > 0:
+        miss: Miss = "slope above" if slope > most else "slope below"
+        bets.append(SlopeBets(design, trials.samples(), miss))
+    return bets
+
+
+def _next_round(trials: Trials, bets: list[LevelBets | SlopeBets], left: int) -> Array:
+    """More trials for each cell, where they promise the cheapest refutation within `left`."""
+    more = np.zeros(trials.shape, dtype=int)
+    for share in (1 / 64, 1 / 16, 1 / 4, 1):
+        for bet in bets:
+            if bet.standing(share * left).wealth >= REFUTING_WEALTH:
+                cells, counts = bet.standing().cells, trials.counts
+                for cell in cells:
+                    least = _SMALLEST_ROUND * counts.sum() / len(cells)
+                    more[cell] = math.ceil(max(counts[cell] / 2, least))
+                if more.any():
+                    return more
+    return more
+
+
+def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> list[Miss]:
+    """Run more trials for as long as they may refute the rate, and return how it misses, if so."""
+    design, first = trials.design, int(trials.counts.sum())
+    budget = first * (_CONTROL_BUDGET if is_control else _CLAIM_BUDGET)
+    # That errors are not negative is only presumed, so a claim gets the chance to show otherwise.
+    presumed = design.error_range is None and not is_control
+    looked_for_a_sign = min(first * _SIGN_BUDGET, _SIGN_TRIALS) // len(trials.errors)
+    rounds = 0
+    while not trials.exceeds_spread():
+        with np.errstate(all="ignore"):
+            bets, left = _bets_against(trials), budget - int(trials.counts.sum())
+            misses = [bet.miss for bet in bets if bet.standing().wealth >= REFUTING_WEALTH]
+            more = np.zeros(trials.shape, dtype=int) if misses else _next_round(trials, bets, left)
+        if misses:
+            if presumed and not trials.is_signed and not _is_deterministic(trials):
+                more = (looked_for_a_sign - trials.counts).clip(min=0)
+            if not more.any():
+                return misses
+        else:
+            few = trials.counts.min() * len(trials.errors) < first * 2**_CONTROL_DOUBLINGS
+            if is_control and few and not more.any():  # its few repeats may hide the miss
+                found = measure(trials, rng)
+                if not (is_supported(design, found) or _slope_is_plainly_off(design, found)):
+                    more = (2 * trials.counts.min() - trials.counts).clip(min=0)
+            if not 0 < more.sum() <= left or (rounds >= _CLAIM_ROUNDS and not is_control):
+                break
+        trials.run(more)
+        rounds += 1
+        trials.require_range()
+    return []
+
+
+def _is_deterministic(trials: Trials) -> bool:
+    return len(trials.deterministic()) == len(trials.errors)
+
+
+def _describe(design: Design, found: Measurement, place: str = "against") -> tuple[str, str]:
+    """The slope beside its band, and the error beside its level, in words."""
+    least, most = design.band
+    band = f"[{least:.2g}, {most:.2g}]" if math.isfinite(least) else f"(-∞, {most:.2g}]"
+    slope = "no slope"
+    if found.has_slope:
+        low, high = found.interval
+        slope = f"slope {found.slope:.3f}, 95% interval [{low:.3f}, {high:.3f}]"
+    times = _times_the_level(design, found.worst)
+    verb = "reaches" if times > 1 + ROUNDING else "is at most"
+    return (
+        f"{slope}, {place} the band {band}",
+        f"the error {verb} {times:.3g} times the declared level",
+    )
+
+
+def _why_refuted(trials: Trials, found: Measurement, misses: list[Miss]) -> str:
+    design = trials.design
+    slope, level = _describe(design, found)
+    parts = [slope] * (misses != ["level"] or _slope_is_plainly_off(design, found))
+    parts += [level] * (_times_the_level(design, found.worst) > 1 + ROUNDING)
+    measured = f"Measured {'; '.join(parts)}." if slope in parts else f"{level.capitalize()}."
+    if _is_deterministic(trials):
+        return f"{measured} The trial draws no random numbers, so chance plays no part."
+    grounds = ["stay in their declared range"] * (design.error_range is not None)
+    grounds += ["are never negative"] * (design.error_range is None and not trials.is_signed)
+    grounds += ["have at most their declared spread"] * (design.spread is not None)
+    condition = f"If errors {' and '.join(grounds)}, a" if grounds else "A"
+    return f"{measured} {condition} true rate is refuted with chance under {FALSE_REFUTATION:g}."
+
+
+def _why_undecided(trials: Trials, found: Measurement) -> str:
+    design = trials.design
+    measured = "; ".join(_describe(design, found))
+    over = _times_the_level(design, np.quantile(found.resampled, 0.025, axis=0)) > 1 + ROUNDING
+    if place := trials.exceeds_spread():
+        return f"Measured {measured}. The errors at {place} vary more than the declared spread."
+    if not (over or found.has_slope):
+        return "The error is not positive at every point, so it has no slope."
+    if not (over or _slope_is_plainly_off(design, found)):
+        return f"Too close to call: {measured}."
+    remedy = "Use more repeats, or declare a narrower error_range or spread"
+    if trials.is_signed and design.spread is None:
+        remedy = "Some errors are negative, so declare error_range=(low, high) or spread"
+    elif design.error_range is None and design.spread is None:
+        remedy = "Use more repeats, or declare" if over else "Lower the level, or declare"
+        remedy += " error_range=(low, high) or spread"
+    return (
+        f"Measured {measured}, but chance or an outcome not yet drawn could explain it. {remedy}."
+    )
+
+
+def _decide(
+    trials: Trials, rng: np.random.Generator, *, is_control: bool
+) -> tuple[Verdict, str, Measurement]:
+    design, repeats, found = trials.design, int(trials.counts.min()), measure(trials, rng)
+    if repeats < FEWEST_REPEATS:
+        evidence = f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
+        return Verdict.INCONCLUSIVE, evidence, found
+    if is_supported(design, found):
+        evidence = f"Measured {'; '.join(_describe(design, found, 'inside'))}."
+        if any(map(np.ptp, trials.errors.values())) or not _is_deterministic(trials):
+            evidence += f" An outcome rarer than 1 in {repeats:,} may have been missed."
+        return Verdict.SUPPORTED, evidence, found
+    misses = _refute(trials, rng, is_control=is_control)
+    # Support is settled by the first round alone: the bootstrap does not allow for further looks.
+    if trials.counts.max() > repeats:
+        found = measure(trials, rng)
+    if misses:
+        return Verdict.REFUTED, _why_refuted(trials, found, misses), found
+    return Verdict.INCONCLUSIVE, _why_undecided(trials, found), found
+
+
+def _series(trials: Trials, found: Measurement) -> Series:
+    lows, highs = np.quantile(found.resampled, [0.025, 0.975], axis=0)
+    low, high = found.interval if found.has_slope else (None, None)
+    return Series(
+        label=trials.trial.__name__.replace("_", " "),
+        summary=" ".join((trials.trial.__doc__ or "").split()),
+        points=list(trials.design.points),
+        errors=found.worst.tolist(),
+        lows=lows.tolist(),
+        highs=highs.tolist(),
+        slope=found.slope if found.has_slope else None,
+        low=low,
+        high=high,
+    )
+
+
+def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    design, factor = claim.design, _REPEAT_FACTORS[effort]
+    trials = Trials(claim.function, design, rng)
+    trials.run(design.repeats * factor)
+    trials.require_range()
+    verdict, evidence, found = _decide(trials, rng, is_control=claim.parent is not None)
+    diagnostics = []
+    for trial, own in claim.diagnostics if effort != "quick" else ():
+        aside = Trials(trial, own, rng)
+        aside.run(own.repeats * factor)
+        diagnostics.append(_series(aside, measure(aside, rng)))
+    worst = [design.instances[int(j)] for j in trials.means.argmax(axis=1)]
+    rate = Rate(
+        **dict(_series(trials, found)),
+        predicted=design.slope,
+        band=(None if design.one_sided else design.band[0], design.band[1]),
+        variable=design.variable,
+        measured=design.measured,
+        levels=[design.level(x) for x in design.points],
+        instances=len(design.instances),
+        repeats=int(trials.counts.min()),
+        references={name: list(map(f, design.points)) for name, f in design.references.items()},
+        diagnostics=diagnostics,
+        worst_instances=list(map(instance_text, worst)) if len(design.instances) > 1 else [],
+    )
+    cases = int(trials.counts.sum())
+    return Result(
+        id=claim.id, kind="rate", verdict=verdict, evidence=evidence, cases=cases, rate=rate
+    )

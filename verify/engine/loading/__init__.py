@@ -1,0 +1,1 @@
+"""From a selector to its claims, and what their results rest on."""

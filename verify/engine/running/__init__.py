@@ -1,0 +1,1 @@
+"""Spreading claims and their twins over processes, with the same results."""

@@ -1,0 +1,74 @@
+"""A deep search as independent searches of standard size, which workers can share.
+
+The parts are the same for any number of workers, and the first that settles the claim decides.
+"""
+
+import copy
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from verify.claims import Claim, SearchedClaim
+from verify.claims.results import Effort, Result, Verdict
+from verify.engine.searching.search import budget_of
+
+_MOST_SHARES = 100
+
+
+def _shares(claim: SearchedClaim) -> int:
+    """A larger budget gives more parts rather than longer ones."""
+    return min(math.ceil(claim.settings.budget), _MOST_SHARES)
+
+
+def count_parts(claim: Claim, effort: Effort) -> int:
+    if effort != "deep" or type(claim) is not SearchedClaim or not claim.space.tables:
+        return 1
+    return _shares(claim) * round(budget_of(claim, "deep") / budget_of(claim, "standard"))
+
+
+def part_of(claim: Claim, effort: Effort, part: int) -> tuple[Claim, Effort]:
+    """What a part checks, and how hard. Proofs and examples are left to the first."""
+    if count_parts(claim, effort) == 1:
+        return claim, effort
+    assert isinstance(claim, SearchedClaim)
+    share = copy.copy(claim)
+    share.settings = replace(claim.settings, budget=claim.settings.budget / _shares(claim))
+    if part:
+        smallest, share.examples = claim.space.smallest(), []
+        share.settings = replace(share.settings, prove_up_to=smallest, algebraic=False)
+    return share, "standard"
+
+
+def settles(result: Result) -> bool:
+    """Whether the parts after this one no longer matter."""
+    return result.verdict in (Verdict.REFUTED, Verdict.ERROR)
+
+
+def merged(parts: Mapping[int, Result], count: int) -> Result | None:
+    """The claim's result, or None while a part that matters is missing."""
+    done: list[Result] = []
+    while len(done) < count and not (done and settles(done[-1])):
+        if len(done) not in parts:
+            return None
+        done.append(parts[len(done)])
+    chosen = min(done, key=_weight)
+    result = chosen.model_copy(deep=True)
+    for field in ("cases", "skipped", "dismissed"):
+        setattr(result, field, sum(getattr(part, field) for part in done))
+    result.seconds = round(sum(part.seconds for part in done), 3)
+    if result.verdict.stands:
+        ratios = [part.tightness for part in done if part.tightness is not None]
+        result.tightness = max(ratios, default=None)
+        result.evidence = result.evidence.replace(
+            f"in {chosen.cases:,} cases", f"in {result.cases:,} cases"
+        )
+    elif len(done) > 1 and result.verdict is Verdict.INCONCLUSIVE:
+        result.evidence += f" This was one of {count} independent searches."
+    return result
+
+
+def _weight(part: Result) -> int:
+    """A doubt in any part is a doubt about the claim; a part that found too few cases is none."""
+    if part.verdict is Verdict.INCONCLUSIVE:
+        return 3 if part.evidence.startswith("Only ") else 1
+    return 0 if settles(part) else 2

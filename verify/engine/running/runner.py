@@ -1,0 +1,105 @@
+"""Checking claims and their twins, here or in any number of processes, with the same results."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
+from verify.claims.results import Effort, Failure, Result, Verdict
+from verify.engine.evaluating.fixed_mdp import fixing
+from verify.engine.judging.rates import judge_rate
+from verify.engine.judging.searched import judge_searched
+from verify.engine.running.parts import count_parts, merged, part_of
+from verify.engine.searching.examine import format_failure
+from verify.engine.witness.exhibits import encoding
+
+
+def generator_for(claim_id: str, seed: int, part: int = 0) -> np.random.Generator:
+    """A stream that depends on neither the order of the claims nor the process that runs them."""
+    name = f"{claim_id} part {part}" if part else claim_id
+    return np.random.default_rng([seed, *hashlib.sha256(name.encode()).digest()])
+
+
+def _judge(
+    claim: Claim, effort: Effort, rng: np.random.Generator, known: Sequence[Mapping[str, Any]]
+) -> Result:
+    # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
+    if isinstance(claim, RateClaim):
+        return judge_rate(claim, effort, rng)
+    if isinstance(claim, SampledClaim):
+        from verify.engine.judging.sampled import judge_sampled
+
+        return judge_sampled(claim, effort, rng)
+    if isinstance(claim, OpenConstantClaim):
+        from verify.engine.judging.open_constant import judge_open_constant
+
+        return judge_open_constant(claim, effort, rng)
+    assert isinstance(claim, SearchedClaim)
+    return judge_searched(claim, effort, rng, known)
+
+
+def check_part(
+    claim: Claim,
+    effort: Effort,
+    seed: int,
+    part: int = 0,
+    known: Sequence[Mapping[str, Any]] = (),
+    fixed: Mapping[str, Any] | None = None,
+) -> Result:
+    """One part of one claim. Whatever it raises becomes its verdict."""
+    started = time.perf_counter()
+    try:
+        share, effort = part_of(claim, effort, part)
+        with fixing(share, fixed or {}):
+            result = _judge(share, effort, generator_for(claim.id, seed, part), known)
+        if claim.about.formulas is not None:
+            result.formulas = list(claim.about.formulas())
+            if result.kind in ("identity", "inequality"):
+                result.kind = "closed form"
+    except (Exception, SystemExit):
+        failure = Failure(traceback=format_failure(claim), inputs={})
+        evidence = failure.traceback.splitlines()[-1]
+        result = Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence, failure=failure)
+    result.seconds = round(time.perf_counter() - started, 3)
+    return result
+
+
+def check_alone(
+    claim: Claim, effort: Effort, seed: int, known: Sequence[Mapping[str, Any]] = ()
+) -> Result:
+    """One claim without its twins, in this process."""
+    count, parts = count_parts(claim, effort), dict[int, Result]()
+    while (result := merged(parts, count)) is None:
+        parts[len(parts)] = check_part(claim, effort, seed, len(parts), () if parts else known)
+    return described(result, claim)
+
+
+def described(result: Result, claim: Claim) -> Result:
+    """With what the claim says of itself."""
+    result.summary, result.statement = claim.summary, claim.about.statement
+    result.reading, result.expected = claim.about.reading, claim.expect
+    result.uses, result.ours = list(claim.about.uses), claim.about.ours
+    result.note, result.consequence = claim.about.note, claim.about.consequence
+    result.encoding = encoding(claim)
+    result.source = None if claim.in_catalogue else str(claim.file)
+    return with_twins(result, [])
+
+
+def with_twins(result: Result, twins: list[Result]) -> Result:
+    """A claim stands only if the procedure that attacked it could refute its twins."""
+    result.twins = twins
+    survivors = [twin.id for twin in twins if twin.verdict is not Verdict.REFUTED]
+    if survivors and result.verdict.stands:
+        result.verdict, result.scope = Verdict.INCONCLUSIVE, None
+        result.evidence = f"The twin {survivors[0]} was not refuted. {result.evidence}"
+    refuted = result.verdict is Verdict.REFUTED
+    result.as_expected = refuted if result.expected == "refuted" else result.verdict.stands
+    return result
+
+
+def check(claim: Claim, effort: Effort = "standard", seed: int = 0) -> Result:
+    twins = [check_alone(twin, effort, seed) for twin in claim.twins]
+    return with_twins(check_alone(claim, effort, seed), twins)

@@ -1,0 +1,135 @@
+"""A run's tasks, and its results so far, in whatever order they arrive."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verify.claims import Claim, RateClaim, SearchedClaim
+from verify.claims.results import Effort, Result, Run, Verdict
+from verify.engine.loading.discovery import papers_of
+from verify.engine.loading.fingerprints import Sources, digest, our_code
+from verify.engine.running.parts import count_parts, merged, settles
+from verify.engine.running.runner import described, with_twins
+from verify.engine.running.supervision import on_this_machine
+from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, Task
+
+_CATALOGUE_PATIENCE = 10
+"""Its claims are known to end, and its rates are long."""
+
+
+@dataclass
+class Schedule:
+    claims: Sequence[Claim]
+    effort: Effort
+    seed: int
+    known: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """An earlier witness, by id."""
+    on: str | None = None
+    fixed: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """The inputs that the MDP `on` fixes, by id."""
+    timeout: float | None = None
+    memory_gib: float = MEMORY_GIB
+
+    def __post_init__(self) -> None:
+        self._members = {c.id: c for claim in self.claims for c in (claim, *claim.twins)}
+        self._counts = {name: count_parts(c, self.effort) for name, c in self._members.items()}
+        self._parts: dict[str, dict[int, Result]] = {name: {} for name in self._members}
+        self._last_wanted = {name: count - 1 for name, count in self._counts.items()}
+        self._results: dict[str, Result] = {}
+        self._our_code, self._sources = our_code(), functools.cache(Sources)
+        self._fingerprint = functools.cache(self._source_fingerprint)
+
+    def _task(self, claim: Claim, part: int) -> Task:
+        reuses = claim.parent is None and not part and claim.id in self.known
+        patience = _CATALOGUE_PATIENCE if claim.in_catalogue and claim.id not in self.fixed else 1
+        return Task(
+            id=claim.id,
+            source=None if claim.in_catalogue else str(claim.file),
+            effort=self.effort,
+            seed=self.seed,
+            part=part,
+            known=[self.known[claim.id]] if reuses else [],
+            fixed=self.fixed.get(claim.id, {}),
+            timeout=self.timeout or patience * TIMEOUTS[self.effort],
+            memory_gib=self.memory_gib,
+        )
+
+    def remaining(self) -> list[Task]:
+        """Rates take longest and start first. Their controls then find the kernels compiled."""
+        rates: list[Claim] = [c for c in self._members.values() if isinstance(c, RateClaim)]
+        claims = sorted(rates, key=lambda claim: claim.parent is not None)
+        claims += [c for c in self._members.values() if not isinstance(c, RateClaim)]
+        tasks = (self._task(c, part) for c in claims for part in range(self._counts[c.id]))
+        return [task for task in tasks if self.wants(task)]
+
+    def wants(self, task: Task) -> bool:
+        return task.part <= self._last_wanted[task.id] and task.part not in self._parts[task.id]
+
+    def _source_fingerprint(self, claim: Claim) -> str:
+        return "" if claim.in_catalogue else self._sources(claim.file).of(claim)
+
+    def key(self, task: Task) -> str:
+        """The same exactly when nothing that the task's result rests on has changed."""
+        asked = task.model_dump_json(exclude={"timeout", "memory_gib", "source"})
+        parts = (self._our_code, self._fingerprint(self._members[task.id]), asked)
+        return digest(part.encode() for part in parts)
+
+    def record(self, task: Task, result: Result) -> None:
+        if not self.wants(task):
+            return
+        self._parts[task.id][task.part] = result
+        if settles(result):
+            self._last_wanted[task.id] = task.part
+        if (whole := merged(self._parts[task.id], self._counts[task.id])) is not None:
+            self._results[task.id] = described(whole, self._members[task.id])
+            if task.fixed:
+                self._mark_as_fixed(whole, task.fixed)
+
+    def _mark_as_fixed(self, result: Result, fixed: Mapping[str, Any]) -> None:
+        result.evidence += f" {self.on} fixed {', '.join(fixed)}."
+        claim = self._members[result.id]
+        assert isinstance(claim, SearchedClaim)
+        for name, size in claim.space.sizes.items():
+            if name in fixed and fixed[name] > size.high:
+                result.evidence += f" {name} is {fixed[name]}, beyond the declared {size}."
+        if (witness := result.counterexample) is not None:
+            for each in filter(None, (witness, witness.worst)):
+                each.fixed = list(fixed)
+        if result.verdict is not Verdict.REFUTED:  # an erratum need not show on every MDP
+            result.expected = "stands"
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many claims and twins are finished, and how many there are."""
+        return len(self._results), len(self._members)
+
+    def run(self) -> Run:
+        """A claim is pending until its twins are finished too."""
+        done, pending = [], []
+        for claim in self.claims:
+            if all(member.id in self._results for member in (claim, *claim.twins)):
+                twins = [self._results[twin.id] for twin in claim.twins]
+                done.append(with_twins(self._results[claim.id].model_copy(), twins))
+            else:
+                pending.append(claim.id)
+        papers = papers_of(self.claims).items()
+        return Run(
+            format=1,
+            seed=self.seed,
+            effort=self.effort,
+            claims=done,
+            papers={name: paper.TITLE for name, paper in papers},
+            main_theorems={name: list(getattr(paper, "MAIN", [])) for name, paper in papers},
+            unchecked={name: getattr(paper, "UNCHECKED", {}) for name, paper in papers},
+            pending=pending,
+            on=self.on,
+        )
+
+
+def run(claims: Sequence[Claim], effort: Effort, seed: int, jobs: int = 1) -> Run:
+    """Check each claim in a supervised process."""
+    schedule = Schedule(claims, effort, seed)
+    for task, result in on_this_machine(schedule.remaining(), schedule.wants, jobs):
+        schedule.record(task, result)
+    return schedule.run()

@@ -1,0 +1,1 @@
+"""Proposing cases that may violate a claim, and making a witness simple."""

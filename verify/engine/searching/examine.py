@@ -1,0 +1,205 @@
+"""Examining batches of cases for one claim: floats first, and exactly whatever they flag."""
+
+from __future__ import annotations
+
+import math
+import traceback
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from instances.arithmetic import Array, lift, precision, to_float
+from instances.domains import Case
+from instances.domains.base import DENOMINATORS
+from instances.errors import Undecided
+from verify.claims import Claim, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.claims.results import Failure
+from verify.engine.evaluating.certify import (
+    Certificate,
+    Status,
+    Witness,
+    certify,
+    exact_space,
+    rationalise,
+)
+from verify.engine.evaluating.crosscheck import Unrepeatable
+from verify.engine.evaluating.exact_copy import is_plain_numpy
+from verify.engine.evaluating.floats import (
+    ALARM,
+    NOTHING_TO_COMPARE,
+    SKIPPED,
+    score_batch,
+    score_case,
+)
+
+_ALARMS_PER_BATCH = 4
+_EXACT_COST = 10
+"""One exact evaluation, in float evaluations of one case; it is charged to the budget."""
+_RUNS_OF_AN_ARTEFACT = 10
+"""Blaming a tolerance takes several runs, with loops that go on for longer."""
+
+
+@dataclass
+class Findings:
+    cases: int = 0
+    skipped: int = 0
+    dismissed: int = 0
+    certified: int = 0
+    """Cases that exact arithmetic decided."""
+    enclosed: int = 0
+    """Those among them on which the sides were only indistinguishable."""
+    informative: bool = False
+    """Some side was certainly not zero."""
+    visible: bool = False
+    """Some side was large enough for floats to judge."""
+    relations: set[str] = field(default_factory=set)
+    tightness: float | None = None
+    witness: Witness | None = None
+    doubt: str | None = None
+    """Why an alarm could be neither certified nor dismissed."""
+    obstacle: str | None = None
+    """Why a case that raised no alarm could not be run exactly."""
+    failure: Failure | None = None
+
+
+class Examiner:
+    def __init__(self, claim: SearchedClaim) -> None:
+        self.claim, self.space = claim, claim.space
+        self.findings = Findings()
+        self.spent = 0
+        self.exact_only = claim.settings.exact_only
+        self._contenders: list[tuple[float, Case]] = []
+        self._near_ties: list[Case] = []
+        self._exact_cost = _EXACT_COST * (10 if claim.settings.batched else 1)
+
+    def examine(self, batch: Case, count: int) -> Array:
+        """The score of each case. A dismissed alarm scores lowest, so no climb chases rounding."""
+        self.spent += count
+        if self.exact_only:
+            cases = (rationalise(self.claim, self.space.select(batch, i)) for i in range(count))
+            return np.array([self.examine_exactly(case).excess for case in cases])
+        scores = score_batch(self.claim, batch, count)
+        excess = scores.excess
+        flagged = np.flatnonzero(~(excess <= ALARM))
+        flagged = flagged[np.argsort(-excess[flagged])]
+        if len(flagged) > _ALARMS_PER_BATCH:  # the loudest may all be noise: spread the picks
+            flagged = flagged[np.linspace(0, len(flagged) - 1, _ALARMS_PER_BATCH).astype(int)]
+        quiet = (excess <= ALARM) & (excess > SKIPPED)
+        self.findings.cases += int(quiet.sum())
+        self.findings.skipped += count - int(quiet.sum()) - len(flagged)
+        self.findings.visible |= bool((excess[quiet] > NOTHING_TO_COMPARE).any())
+        for index in flagged:
+            if self.findings.witness is None:
+                self._follow_alarm(self.space.select(batch, index))
+        if quiet.any():
+            merit = np.where(quiet, np.maximum(scores.ratio, excess - 2), -np.inf)
+            if not self.claim.in_catalogue:  # a left side of zero has one ratio, however near
+                merit = np.where(merit == 0, excess, merit)
+            self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
+            self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
+        return np.where(quiet, excess, SKIPPED)
+
+    def examine_one(self, case: Case) -> float:
+        if not self.space.tables:  # with sizes alone, nothing is a float
+            return self.examine_exactly(case).excess
+        return float(self.examine(self.space.map(lambda x: np.asarray(x)[None], case), 1)[0])
+
+    def _follow_alarm(self, case: Case) -> None:
+        certificate = self.examine_exactly(rationalise(self.claim, case))
+        runs = _RUNS_OF_AN_ARTEFACT if certificate.status is Status.ARTEFACT else 1
+        self.spent += runs * self._exact_cost
+        self.findings.dismissed += certificate.decided and not certificate.violations
+        if "<" in certificate.relations:
+            self._near_ties.append(case)
+
+    def examine_exactly(self, case: Case) -> Certificate:
+        """Judge a case of fractions that must be settled one way or the other."""
+        certificate = self._certify(case)
+        if certificate.decided:
+            self.findings.cases += 1
+            return certificate
+        self.findings.skipped += 1
+        if certificate.status is not Status.INADMISSIBLE:
+            self.findings.failure = self.findings.failure or self._failure(case, certificate)
+            self.findings.doubt = self.findings.doubt or certificate.reason
+        return certificate
+
+    def _failure(self, case: Case, certificate: Certificate) -> Failure | None:
+        """The claim's own fault, as against a limit of exact arithmetic."""
+        inputs = self.space.write(case)
+        if certificate.status is Status.UNDEFINED and not self._has_a_float_score(case):
+            return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
+        exactly = self.claim.settings.exact_only and not is_plain_numpy(self.claim)
+        arithmetic = lift if exactly else to_float
+        try:
+            with np.errstate(all="ignore"), precision():
+                for comparison in self.claim.compare(self.space.map(arithmetic, case)):
+                    np.subtract(to_float(comparison.lhs), to_float(comparison.rhs))
+        except (Inadmissible, Undecided):
+            pass
+        except (Exception, SystemExit):
+            return Failure(traceback=format_failure(self.claim), inputs=inputs)
+        return None
+
+    def _has_a_float_score(self, case: Case) -> bool:
+        """Then whatever is undefined was computed and thrown away, as by a guarded `np.where`."""
+        if self.claim.settings.exact_only:
+            return False
+        return not math.isnan(score_case(self.claim, self.space.map(to_float, case))[0])
+
+    def _certify(self, case: Case) -> Certificate:
+        certificate, findings = certify(self.claim, case), self.findings
+        if certificate.violations and not self._repeats(case, certificate):
+            certificate = Certificate(Status.MISREAD, str(Unrepeatable()))
+        if certificate.status is Status.MISREAD:  # it outranks every other doubt
+            findings.doubt = certificate.reason
+        findings.certified += certificate.decided
+        findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
+        findings.informative |= certificate.informative
+        findings.relations |= certificate.relations
+        if certificate.violations:
+            findings.witness = findings.witness or Witness(case, certificate)
+        elif certificate.tightness is not None:
+            best = -math.inf if findings.tightness is None else findings.tightness
+            findings.tightness = max(best, certificate.tightness)
+        return certificate
+
+    def _repeats(self, case: Case, first: Certificate) -> bool:
+        """A function that keeps state, or reads the clock, is no statement about its inputs."""
+        if self.claim.in_catalogue:
+            return True
+        sides = [
+            [(str(v.lhs), str(v.rhs)) for v in certificate.violations]
+            for certificate in (first, certify(self.claim, case))
+        ]
+        return sides[0] == sides[1]
+
+    def certify_contenders(self) -> None:
+        """Run the closest calls exactly: for the tightness, and to show that it can be done."""
+        for _, case in self._contenders:
+            certificate = self._certify(rationalise(self.claim, case))
+            if certificate.status is Status.ARTEFACT:
+                self.findings.doubt = self.findings.doubt or certificate.reason
+            self.findings.obstacle = self.findings.obstacle or certificate.reason or None
+        if "<" in self.findings.relations:
+            self._try_ties()
+        self._contenders = []
+
+    def _try_ties(self) -> None:
+        """A strict bound may fail at one point alone, which a climb only comes close to."""
+        tables = exact_space(self.claim).tables
+        for case in [case for _, case in self._contenders] + self._near_ties[-8:]:
+            fractions = rationalise(self.claim, case)
+            for denominator in DENOMINATORS[:9]:
+                plain = {
+                    name: t.rounded(fractions[name], denominator) for name, t in tables.items()
+                }
+                self._certify(fractions | plain)
+
+
+def format_failure(claim: Claim) -> str:
+    """The traceback being handled, from the claim's own frame on."""
+    lines = traceback.format_exc().splitlines()
+    first = next((i for i, line in enumerate(lines) if str(claim.file) in line), len(lines) - 1)
+    return "\n".join(lines[first:])

@@ -1,0 +1,101 @@
+"""Making a witness small and plain. Every step is certified, so the result is still a witness."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from instances.arithmetic import to_float
+from instances.domains import Case, Sizes
+from verify.claims import SearchedClaim
+from verify.engine.evaluating.certify import Witness, certify, exact_space, rationalise
+from verify.engine.evaluating.floats import ALARM, score_batch, score_case
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.polish import Polisher
+from verify.engine.searching.search import Search, budget_of
+
+_ATTEMPTS = 5_000
+
+
+def shrink(claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> Witness:
+    """The fewest states, actions and steps that can be found, and then small fractions."""
+    shrinker = _Shrinker(claim, witness, rng)
+    shrinker.reduce_sizes()
+    shrinker.widen_margin()
+    shrinker.polish()
+    return shrinker.witness
+
+
+def simplify(claim: SearchedClaim, witness: Witness, keeps: Callable[[Witness], bool]) -> Witness:
+    """As `shrink`, by steps that keep some quality of the witness, and with no fresh search."""
+    shrinker = _Shrinker(claim, witness, np.random.default_rng(0), keeps)
+    shrinker.polish()
+    return shrinker.witness
+
+
+class _Shrinker(Polisher):
+    def __init__(
+        self,
+        claim: SearchedClaim,
+        witness: Witness,
+        rng: np.random.Generator,
+        keeps: Callable[[Witness], bool] = lambda witness: True,
+    ) -> None:
+        attempts = _ATTEMPTS // (10 if claim.settings.exact_only else 1)
+        super().__init__(exact_space(claim), witness.case, self._adopts, attempts)
+        self.claim, self.witness, self.rng, self._keeps = claim, witness, rng, keeps
+        self._screen = self._alarms(witness.case)
+
+    def _alarms(self, case: Case) -> bool:
+        if self.claim.settings.exact_only:
+            return False
+        return score_case(self.claim, self.space.map(to_float, case))[0] > ALARM
+
+    def _adopts(self, case: Case) -> bool:
+        """Make the case the witness, if it is certified as one."""
+        if self._screen and not self._alarms(case):
+            return False
+        certificate = certify(self.claim, case)
+        if certificate.violations and self._keeps(Witness(case, certificate)):
+            self.witness = Witness(case, certificate)
+        return self.witness.case is case
+
+    def reduce_sizes(self) -> None:
+        """Deleting a state rarely keeps a violation, so also search afresh at smaller shapes."""
+        # Nobody quotes the witness of a catalogue's twin, and there are hundreds.
+        brief = self.claim.in_catalogue and self.claim.parent is not None
+        budget = budget_of(self.claim, "quick") // (10 if brief else 2)
+        while self.space.tables:
+            self.drop_indices()
+            if not self.reducible():
+                return
+            examiner = Examiner(self.claim)
+            Search(examiner, self.rng, self._smaller_sizes).run(budget)
+            if examiner.findings.witness is None:
+                return
+            self.witness = examiner.findings.witness
+            self.case = self.witness.case
+
+    def _smaller_sizes(self) -> Sizes:
+        reducible, sizes = self.reducible(), self.space.sizes_of(self.case)
+        certain = reducible[self.rng.integers(len(reducible))]
+        for name in reducible:
+            if name == certain or self.rng.random() < 0.3:
+                sizes[name] = int(self.rng.integers(self.space.sizes[name].low, sizes[name]))
+        return sizes
+
+    def widen_margin(self) -> None:
+        """A violation with room to spare survives coarser rounding."""
+        if not self._screen or not self.space.tables:
+            return
+        width, space = 32 if self.claim.settings.batched else 4, self.claim.space
+        best, stages = self.witness.certificate.excess, [space.map(to_float, self.case)]
+        for _ in range(min(150, budget_of(self.claim, "quick") // (2 * width))):
+            if best >= 0.1:
+                break
+            parents = space.map(lambda x: np.repeat(x[None], width, axis=0), stages[-1])
+            children = space.mutate(self.rng, parents)
+            scores = np.nan_to_num(score_batch(self.claim, children, width).excess, nan=-1)
+            if scores.max() > 1.01 * best:
+                best = scores.max()
+                stages.append(space.select(children, scores.argmax()))
+        self.accept_first(rationalise(self.claim, case) for case in stages[:0:-1][:8])

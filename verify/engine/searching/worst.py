@@ -1,0 +1,70 @@
+"""The witness that violates a claim by the most, beside the simplest one."""
+
+import math
+
+import numpy as np
+
+from instances.arithmetic import Array, to_float
+from instances.domains import Case
+from verify.claims import SearchedClaim
+from verify.engine.evaluating.certify import Witness, certify, rationalise
+from verify.engine.evaluating.floats import excess_of, score_batch
+from verify.engine.searching.adversary import best_cases
+from verify.engine.searching.search import budget_of
+from verify.engine.searching.shrink import simplify
+
+_DAMPING = 1e-4
+_KEPT = 0.98
+"""The share of its severity that the worst witness keeps while it is made plain."""
+
+
+def _severity(witness: Witness) -> float:
+    """Half the logarithm of the ratio of the sides; between equal ratios, the larger gap."""
+    with np.errstate(all="ignore"):
+        excess = max(
+            float(excess_of(to_float(v.lhs), to_float(v.rhs), v.comparison.relation, _DAMPING))
+            for v in witness.certificate.violations
+        )
+    return math.atanh(min(max(excess, 0), 1 - 1e-15))
+
+
+def worst_witness(
+    claim: SearchedClaim, simplest: Witness, rng: np.random.Generator
+) -> Witness | None:
+    """None if the search finds nothing clearly worse than the simplest."""
+    space, budget = claim.space, budget_of(claim, "quick")
+    if claim.settings.exact_only or not space.tables:
+        cases = _sampled(claim, rng, min(budget, 100))
+    else:
+
+        def score(batch: Case, count: int) -> Array:
+            return score_batch(claim, batch, count, _DAMPING).excess
+
+        width = 64 if claim.settings.batched else 4
+        cases = [_climbed(claim, space.map(to_float, simplest.case), rng, width)]
+        cases += best_cases(space, score, rng, budget=budget // 2, width=width)
+    found = (Witness(case, certify(claim, case)) for case in (rationalise(claim, c) for c in cases))
+    worst = max((w for w in found if w.certificate.violations), key=_severity, default=simplest)
+    floor = _KEPT * _severity(worst)
+    if floor <= _severity(simplest):
+        return None
+    return simplify(claim, worst, lambda witness: _severity(witness) >= floor)
+
+
+def _sampled(claim: SearchedClaim, rng: np.random.Generator, count: int) -> list[Case]:
+    space = claim.space
+    if not space.tables:  # each exact case can be costly, and sizes mostly matter at their ends
+        drawn = [space.largest(), *(space.sample_sizes(rng) for _ in range(count // 10))]
+        return list({tuple(sizes.items()): sizes for sizes in drawn}.values())
+    return [space.select(space.sample(rng, space.sample_sizes(rng), 1), 0) for _ in range(count)]
+
+
+def _climbed(claim: SearchedClaim, case: Case, rng: np.random.Generator, width: int) -> Case:
+    space, best = claim.space, -np.inf
+    for _ in range(min(200, budget_of(claim, "quick") // (2 * width))):
+        parents = space.map(lambda x: np.repeat(x[None], width, axis=0), case)
+        children = space.join(space.select(parents, [0]), space.mutate(rng, parents))
+        scores = np.nan_to_num(score_batch(claim, children, width + 1, _DAMPING).excess, nan=-2)
+        if scores.max() > best:
+            best, case = scores.max(), space.select(children, scores.argmax())
+    return case

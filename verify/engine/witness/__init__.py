@@ -1,0 +1,1 @@
+"""From a witness to the counterexample that is stored, with its script."""

@@ -1,0 +1,123 @@
+"""The two ways to write a program's `sides(inputs)`: from the claim's source, or from a trace."""
+
+import textwrap
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from instances.arithmetic import lift
+from instances.domains import Ball, Box, Case, Simplex, Space
+from verify.claims import Comparison, SearchedClaim
+from verify.claims.programs import IN_FLOATS, TAKES_PROPOSALS
+from verify.engine.evaluating.certify import Violation
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.witness.standalone.prelude import provided
+from verify.engine.witness.standalone.quoting import Quotation
+from verify.engine.witness.standalone.steps import NoProgram
+from verify.engine.witness.standalone.tracing import Trace
+from verify.engine.witness.standalone.translation import Arithmetic
+from verify.engine.witness.watching import watching
+
+_NEEDED = {
+    "inputs",
+    "exact",
+    "np",
+    "math",
+    "Fraction",
+    "max",
+    "min",
+    "abs",
+    "bool",
+    "round",
+    "list",
+}
+"""The names that the body of `sides` relies on."""
+
+
+def sides_at(comparison: Comparison, entry: tuple[int, ...]) -> list[Any]:
+    sides = (np.asarray(side, dtype=object) for side in (comparison.lhs, comparison.rhs))
+    return [side[entry] for side in np.broadcast_arrays(*sides)]
+
+
+def _variable(name: str) -> str:
+    return name.replace(".", "_") + "_" * (name in _NEEDED)
+
+
+def _opening(space: Space, case: Case) -> list[str]:
+    """Unpack the inputs, and check that they lie in their domains."""
+    lines = []
+    for name in (*space.sizes, *space.tables):
+        # Nested lists cannot hold the shape of an empty table.
+        shape = f".reshape{np.shape(case[name])}" * (not np.size(case[name]))
+        lines.append(f"{_variable(name)} = inputs[{name!r}]{shape}")
+    lines += [f"assert {x.low} <= {_variable(name)} <= {x.high}" for name, x in space.sizes.items()]
+    for name, table in space.tables.items():
+        x, in_range = _variable(name), provided("in_range")
+        if isinstance(table, Simplex):
+            lines.append(f"assert {provided('distributions')}({x})")
+        elif isinstance(table, Ball):
+            lines.append(f"assert {in_range}(({x} * {x}).sum(axis=-1), 0, 1)")
+        elif isinstance(table, Box):
+            lines.append(f"assert {in_range}({x}, '{table.low}', '{table.high}')")
+    return lines
+
+
+def _function(lines: list[str]) -> str:
+    return "def sides(inputs):\n" + textwrap.indent("\n".join(lines), "    ")
+
+
+def from_source(
+    claim: SearchedClaim, case: Case, violation: Violation, arithmetic: Arithmetic
+) -> str:
+    """Quote the user's own function, and call it."""
+    space = exact_version(claim).space
+    if objects := [name for name in claim.inputs if name not in case]:
+        raise NoProgram(f"its input `{objects[0]}` is one of rlverify's objects")
+    assert isinstance(claim.function, FunctionType)
+    quoted = Quotation(claim.function, arithmetic, taken=map(_variable, case))
+    opening = _opening(space, case)
+    if arithmetic is Arithmetic.FLOATS:
+        tables = [_variable(name) for name in claim.inputs if name in space.tables]
+        opening += [IN_FLOATS, *(f"{x} = np.array({x}, float)[()]" for x in tables)]
+    call = f"{quoted.name}({', '.join(f'{name}={_variable(name)}' for name in claim.inputs)})"
+    index = ", ".join(map(str, violation.entry))
+    pair = _path_to(claim, case, violation.part).format(call)
+    chosen = f"[side[{index}] for side in np.broadcast_arrays(*{pair})]" if index else pair
+    return f"{quoted.source}\n\n\n{_function([*opening, f'return {chosen}'])}"
+
+
+def _path_to(claim: SearchedClaim, case: Case, part: int) -> str:
+    """Write a template that picks one comparison out of whatever the claim returns."""
+
+    def paths(conclusion: Any, template: str) -> Iterator[str]:
+        if isinstance(conclusion, Comparison):
+            yield template
+            return
+        if isinstance(conclusion, dict):
+            conclusion, template = conclusion.values(), f"{template}.values()"
+        listed = template if isinstance(conclusion, tuple | list) else f"list({template})"
+        for position, inner in enumerate(conclusion):
+            yield from paths(inner, f"{listed}[{position}]")
+
+    version = exact_version(claim)
+    arguments = version.space.arguments(version.space.map(lift, case), version.inputs)
+    return list(paths(version.function(**arguments), "{}"))[part]
+
+
+def from_trace(
+    claim: SearchedClaim, case: Case, violation: Violation, *, folding: bool = True
+) -> str:
+    """Write out the arithmetic that the claim does on exact numbers."""
+    version, trace = exact_version(claim), Trace(folding=folding)
+    tables = {name: trace.inputs(_variable(name), case[name]) for name in version.space.tables}
+    with watching(version.function) as watcher, trace.listening():
+        comparison = version.compare(case | tables)[violation.part]
+    taken = {*map(_variable, case), *_NEEDED}
+    named = {name: x for name, x in watcher.values(comparison, case).items() if name not in taken}
+    steps = trace.lines(sides_at(comparison, violation.entry), named)
+    note = "# The claim's arithmetic at these inputs. Each assertion is a hypothesis or a branch."
+    sizes = [f"assert {_variable(name)} == {case[name]}" for name in version.space.sizes]
+    notes = [note, *[TAKES_PROPOSALS] * trace.takes_proposals]
+    return _function([*_opening(version.space, case), *notes, *sizes, *steps])
