@@ -46,10 +46,10 @@ def _sides(comparison: Comparison) -> tuple[Array, Array]:
     return lhs, rhs
 
 
-def _is_about_a_sign(claim: SearchedClaim, comparison: Comparison) -> bool:
-    """As in `at_least(gap, 0)`. The catalogue keeps its two sides apart, and needs no such care."""
+def _is_about_a_sign(comparison: Comparison) -> bool:
+    """Whether one side is the literal zero, as in `at_least(gap, 0)`."""
     sides = comparison.lhs, comparison.rhs
-    return any(type(x) in (int, float) and x == 0 for x in sides) and not claim.in_catalogue
+    return any(type(x) in (int, float) and x == 0 for x in sides)
 
 
 def _with_a_slope(excess: Array, lhs: Array, rhs: Array) -> Array:
@@ -71,7 +71,7 @@ def _score_together(claim: SearchedClaim, batch: Case, count: int, damping: floa
             rows = count if lhs.ndim else 1
             lhs, rhs = lhs.reshape(rows, -1), rhs.reshape(rows, -1)
             entries = excess_of(lhs, rhs, comparison.relation, damping)
-            if _is_about_a_sign(claim, comparison):
+            if _is_about_a_sign(comparison):
                 entries = _with_a_slope(entries, lhs, rhs)
             excess = np.maximum(excess, entries.max(axis=1))
             if comparison.relation != "==":
@@ -87,7 +87,7 @@ def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Sco
         try:
             for comparison in claim.compare(case):
                 lhs, rhs = _sides(comparison)
-                kind = comparison.relation, _is_about_a_sign(claim, comparison)
+                kind = comparison.relation, _is_about_a_sign(comparison)
                 entries.setdefault(kind, []).append((index, lhs, rhs))
         except Inadmissible:
             pass
@@ -102,6 +102,11 @@ def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Sco
         if relation != "==":
             np.fmax.at(ratio, owners, _ratios(lhs, rhs))
     return Scores(excess, ratio)
+
+
+def runs_in_batches(claim: SearchedClaim) -> bool:
+    """Whether many cases cost little more than one."""
+    return claim.settings.batched
 
 
 def score_case(claim: SearchedClaim, case: Case) -> tuple[float, float]:
@@ -123,10 +128,10 @@ def score_batch(claim: SearchedClaim, batch: Case, count: int, damping: float = 
         return _score_apart(claim, cases, damping)
 
 
-def mixes_its_cases(claim: SearchedClaim, rng: np.random.Generator) -> bool:
+def mixes_its_cases(claim: SearchedClaim) -> bool:
     """Whether a claim that says it is batched scores a case differently in company."""
     space, count = claim.space, 16
-    batch = space.sample(rng, space.largest(), count)
+    batch = space.sample(np.random.default_rng(0), space.largest(), count)
     together = score_batch(claim, batch, count).excess
     apart = [score_case(claim, space.select(batch, k))[0] for k in range(count)]
     # A few may differ by rounding alone.

@@ -13,10 +13,10 @@ from instances.errors import Undecided
 from verify.claims import OpenConstantClaim
 from verify.claims.results import Effort, Growth, OpenConstant, Result, Verdict
 from verify.engine.evaluating.certify import Certificate, Witness, certify, rationalise
-from verify.engine.evaluating.floats import score_batch
+from verify.engine.evaluating.floats import runs_in_batches, score_batch
 from verify.engine.judging.families import exponent, first_instance, follow
 from verify.engine.searching.adversary import best_cases
-from verify.engine.searching.search import budget_of
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.shrink import simplify
 from verify.engine.witness.recording import record
 
@@ -64,7 +64,7 @@ class _Adversary:
         self, budget: int, fixed: Mapping[str, Any] | None = None, starts: Sequence[Case] = ()
     ) -> _Record | None:
         """The greatest certified ratio."""
-        width = 64 if self.claim.settings.batched else 4
+        width = 64 if runs_in_batches(self.claim) else 4
         space, score = self.claim.space, self._score
         cases = best_cases(
             space, score, self.rng, budget=budget, width=width, fixed=fixed, starts=starts

@@ -17,8 +17,9 @@ from verify.engine.proving.enumeration import Decided, cases_in_words, prove_by_
 from verify.engine.proving.outcome import Proof
 from verify.engine.proving.points import misreading
 from verify.engine.proving.shapes import is_zero_by_construction, prove
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner, Findings
-from verify.engine.searching.search import Search, budget_of
+from verify.engine.searching.search import Search
 from verify.engine.witness.exhibits import add_exhibits
 from verify.engine.witness.inspection import counterexample, in_its_regime
 
@@ -38,7 +39,7 @@ def judge_searched(
     known: Sequence[Mapping[str, Any]] = (),
 ) -> Result:
     """`known` holds witnesses of an earlier run, which are tried first."""
-    if claim.settings.batched and not claim.in_catalogue and mixes_its_cases(claim, rng):
+    if claim.settings.batched and mixes_its_cases(claim):
         evidence = "It mixes the cases of a batch, as `x.max()` does; leave out batched=True."
         return Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence)
     examiner = Examiner(claim)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from verify.claims import Claim, SearchedClaim
 from verify.claims.results import Effort, Result, Verdict
-from verify.engine.searching.search import budget_of
+from verify.engine.searching.budgets import budget_of
 
 _MOST_SHARES = 100
 

@@ -9,8 +9,9 @@ from hypothesis import Phase
 from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.engine.running.runner import generator_for
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner, Findings
-from verify.engine.searching.search import Search, budget_of
+from verify.engine.searching.search import Search
 from verify.engine.searching.shrink import shrink
 from verify.engine.witness.recording import record
 

@@ -29,6 +29,7 @@ from verify.engine.evaluating.floats import (
     ALARM,
     NOTHING_TO_COMPARE,
     SKIPPED,
+    runs_in_batches,
     score_batch,
     score_case,
 )
@@ -71,7 +72,7 @@ class Examiner:
         self.exact_only = claim.settings.exact_only
         self._contenders: list[tuple[float, Case]] = []
         self._near_ties: list[Case] = []
-        self._exact_cost = _EXACT_COST * (10 if claim.settings.batched else 1)
+        self._exact_cost = _EXACT_COST * (10 if runs_in_batches(claim) else 1)
 
     def examine(self, batch: Case, count: int) -> Array:
         """The score of each case. A dismissed alarm scores lowest, so no climb chases rounding."""
@@ -94,8 +95,7 @@ class Examiner:
                 self._follow_alarm(self.space.select(batch, index))
         if quiet.any():
             merit = np.where(quiet, np.maximum(scores.ratio, excess - 2), -np.inf)
-            if not self.claim.in_catalogue:  # a left side of zero has one ratio, however near
-                merit = np.where(merit == 0, excess, merit)
+            merit = np.where(merit == 0, excess, merit)  # a left side of zero has one ratio
             self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
             self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
         return np.where(quiet, excess, SKIPPED)
@@ -167,8 +167,6 @@ class Examiner:
 
     def _repeats(self, case: Case, first: Certificate) -> bool:
         """A function that keeps state, or reads the clock, is no statement about its inputs."""
-        if self.claim.in_catalogue:
-            return True
         sides = [
             [(str(v.lhs), str(v.rhs)) for v in certificate.violations]
             for certificate in (first, certify(self.claim, case))

@@ -12,12 +12,9 @@ import numpy as np
 
 from instances.arithmetic import Array
 from instances.domains import Case, Sizes
-from verify.claims import SearchedClaim
-from verify.claims.results import Effort
-from verify.engine.evaluating.floats import ALARM
+from verify.engine.evaluating.floats import ALARM, runs_in_batches
 from verify.engine.searching.examine import Examiner
 
-_BUDGETS: dict[Effort, int] = {"quick": 4_000, "standard": 20_000, "deep": 200_000}
 _CLIMBS = 8
 _STARTS = 4
 """Batches of starts for each climb."""
@@ -25,12 +22,6 @@ _EXTRAPOLATING = 0.2
 """The share of generations that continue the climb's last steps, rather than take random ones."""
 _PROGRESS = 0.9
 """A winner is given up when two stages leave this share of its gap."""
-
-
-def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) -> int:
-    settings = claim.settings
-    factor = 1 / 25 if exactly or settings.exact_only else 30 if settings.batched else 1
-    return max(1, round(_BUDGETS[effort] * factor * settings.budget))
 
 
 @dataclass
@@ -46,7 +37,7 @@ class Search:
         self, examiner: Examiner, rng: np.random.Generator, sizes: Callable[[], Sizes] | None = None
     ) -> None:
         self.examiner, self.rng, self.space = examiner, rng, examiner.space
-        self.width = 1 if examiner.exact_only else 128 if examiner.claim.settings.batched else 4
+        self.width = 1 if examiner.exact_only else 128 if runs_in_batches(examiner.claim) else 4
         self._sizes = sizes or self._ends_first()
         self._shun_ties = False
         self._limit = 0

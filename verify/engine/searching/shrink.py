@@ -8,10 +8,11 @@ from instances.arithmetic import to_float
 from instances.domains import Case, Sizes
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import Witness, certify, exact_space, rationalise
-from verify.engine.evaluating.floats import ALARM, score_batch, score_case
+from verify.engine.evaluating.floats import ALARM, runs_in_batches, score_batch, score_case
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner
 from verify.engine.searching.polish import Polisher
-from verify.engine.searching.search import Search, budget_of
+from verify.engine.searching.search import Search
 
 _ATTEMPTS = 5_000
 
@@ -61,8 +62,7 @@ class _Shrinker(Polisher):
 
     def reduce_sizes(self) -> None:
         """Deleting a state rarely keeps a violation, so also search afresh at smaller shapes."""
-        # Nobody quotes the witness of a catalogue's twin, and there are hundreds.
-        brief = self.claim.in_catalogue and self.claim.parent is not None
+        brief = self.claim.parent is not None  # a twin's witness is seldom quoted
         budget = budget_of(self.claim, "quick") // (10 if brief else 2)
         while self.space.tables:
             self.drop_indices()
@@ -87,7 +87,7 @@ class _Shrinker(Polisher):
         """A violation with room to spare survives coarser rounding."""
         if not self._screen or not self.space.tables:
             return
-        width, space = 32 if self.claim.settings.batched else 4, self.claim.space
+        width, space = 32 if runs_in_batches(self.claim) else 4, self.claim.space
         best, stages = self.witness.certificate.excess, [space.map(to_float, self.case)]
         for _ in range(min(150, budget_of(self.claim, "quick") // (2 * width))):
             if best >= 0.1:

@@ -8,9 +8,9 @@ from instances.arithmetic import Array, to_float
 from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import Witness, certify, rationalise
-from verify.engine.evaluating.floats import excess_of, score_batch
+from verify.engine.evaluating.floats import excess_of, runs_in_batches, score_batch
 from verify.engine.searching.adversary import best_cases
-from verify.engine.searching.search import budget_of
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.shrink import simplify
 
 _DAMPING = 1e-4
@@ -40,7 +40,7 @@ def worst_witness(
         def score(batch: Case, count: int) -> Array:
             return score_batch(claim, batch, count, _DAMPING).excess
 
-        width = 64 if claim.settings.batched else 4
+        width = 64 if runs_in_batches(claim) else 4
         cases = [_climbed(claim, space.map(to_float, simplest.case), rng, width)]
         cases += best_cases(space, score, rng, budget=budget // 2, width=width)
     found = (Witness(case, certify(claim, case)) for case in (rationalise(claim, c) for c in cases))

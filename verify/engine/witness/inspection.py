@@ -5,8 +5,9 @@ import numpy as np
 from verify.claims import SearchedClaim
 from verify.claims.results import Counterexample, Effort
 from verify.engine.evaluating.certify import Witness
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner
-from verify.engine.searching.search import Search, budget_of
+from verify.engine.searching.search import Search
 from verify.engine.searching.shrink import shrink
 from verify.engine.searching.worst import worst_witness
 from verify.engine.witness.recording import record
