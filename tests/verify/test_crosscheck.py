@@ -129,9 +129,9 @@ def test_real_rounding_is_told_apart(load, body):
     )
     claim = load(lemma(body, SIZES, f"{HILBERT}\nH = math.ceil(1 / (1 - 0.9))\n{cached}"))
     for _ in range(2):
-        certificate = certify(claim, {"n": 1})
-        assert certificate.reason == ""
-        assert certificate.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.INADMISSIBLE)
+        outcome = certify(claim, {"n": 1})
+        assert outcome.reason == ""
+        assert outcome.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.INADMISSIBLE)
 
 
 def test_a_claim_that_only_rounding_makes_true_is_refuted(load):

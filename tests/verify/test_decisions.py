@@ -60,7 +60,7 @@ def test_two_sides(lhs, relation, rhs, status):
     assert certify._compare(lhs, relation, rhs) is Status[status]
 
 
-def test_a_certificate_of_several_comparisons():
+def test_the_outcome_of_several_comparisons():
     found = certify._judge(
         [equal(table(9), table(9)), at_most(table([1, 3, 5]), table(2)), less_than(table(1), 4)]
     )

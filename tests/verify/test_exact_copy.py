@@ -145,8 +145,8 @@ def test_an_expression_has_its_numpy_value(load, expression):
 )
 def test_what_floats_get_wrong_holds_exactly(load, body, setup):
     claim = load(lemma(body, setup))
-    certificate = certify(claim, claim.space.read(CASE))
-    assert (certificate.status, certificate.reason) == (Status.HOLDS, "")
+    outcome = certify(claim, claim.space.read(CASE))
+    assert (outcome.status, outcome.reason) == (Status.HOLDS, "")
 
 
 @pytest.mark.parametrize(
@@ -203,9 +203,9 @@ def test_what_floats_get_wrong_holds_exactly(load, body, setup):
 )
 def test_what_cannot_run_exactly_is_undecided(load, body, setup, reason):
     claim = load(lemma(body, setup))
-    certificate = certify(claim, claim.space.read(CASE))
-    assert certificate.status in (Status.UNDECIDED, Status.ARTEFACT)
-    assert reason in certificate.reason
+    outcome = certify(claim, claim.space.read(CASE))
+    assert outcome.status in (Status.UNDECIDED, Status.ARTEFACT)
+    assert reason in outcome.reason
 
 
 def test_a_margin_of_a_ten_thousandth_is_no_tolerance(load):
@@ -262,9 +262,9 @@ def test_the_library_runs_exactly_inside_a_users_claim(load):
 )
 def test_no_refutation_rests_on_an_undefined_number(load, body):
     claim = load(lemma(body))
-    certificate = certify(claim, claim.space.read(CASE))
-    assert certificate.status is Status.UNDEFINED
-    assert certificate.reason.endswith("(lemmas.py, line 7)")
+    outcome = certify(claim, claim.space.read(CASE))
+    assert outcome.status is Status.UNDEFINED
+    assert outcome.reason.endswith("(lemmas.py, line 7)")
 
 
 def test_a_quotient_that_is_thrown_away_does_not_hide_a_violation(load):

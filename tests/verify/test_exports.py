@@ -14,7 +14,7 @@ from instances.arithmetic import Exact
 from verify import check
 from verify.claims.results import Counterexample
 from verify.engine.evaluating.certify import (
-    Certificate,
+    Outcome,
     Status,
     Violation,
     Witness,
@@ -125,9 +125,9 @@ def refute(load, tmp_path):
         if inputs is None:
             return store.standalone(check(claim, effort="quick"), tmp_path)
         case = exact_space(claim).read(inputs)
-        certificate = certify(claim, case)
-        assert certificate.violations, certificate
-        found = record(claim, Witness(case, certificate))
+        outcome = certify(claim, case)
+        assert outcome.violations, outcome
+        found = record(claim, Witness(case, outcome))
         return store.StoredCounterexample(format=1, id=claim.id, **dict(found))
 
     return stored
@@ -227,7 +227,7 @@ def test_a_script_does_not_confirm_what_numpy_does_only_to_fractions(load):
     (comparison,) = claim.compare(case)
     assert (comparison.lhs, comparison.rhs) == (0, Fraction(1, 2))
     violation = Violation(comparison, (), Exact(0), Exact("1/2"))
-    found = record(claim, Witness(case, Certificate(Status.VIOLATED, violations=[violation])))
+    found = record(claim, Witness(case, Outcome(Status.VIOLATED, violations=[violation])))
     assert found.program is None
 
 

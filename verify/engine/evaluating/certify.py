@@ -76,7 +76,7 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class Certificate:
+class Outcome:
     status: Status
     reason: str = ""
     violations: list[Violation] = field(default_factory=list)
@@ -96,7 +96,7 @@ class Certificate:
 @dataclass(frozen=True)
 class Witness:
     case: Case
-    certificate: Certificate
+    outcome: Outcome
 
 
 def exact_space(claim: SearchedClaim) -> Space:
@@ -111,53 +111,53 @@ def rationalise(claim: SearchedClaim, case: Case) -> Case:
     return exact_space(claim).rationalise(case)
 
 
-def certify(claim: SearchedClaim, case: Case) -> Certificate:
+def certify(claim: SearchedClaim, case: Case) -> Outcome:
     """Judge a case of fractions."""
-    certificate = _evaluate(claim, case)
-    if certificate.status is Status.UNDEFINED and is_plain_numpy(claim):
+    outcome = _evaluate(claim, case)
+    if outcome.status is Status.UNDEFINED and is_plain_numpy(claim):
         with dividing_to_infinity():
             as_in_numpy = _evaluate(claim, case)
         if as_in_numpy.status in (Status.HOLDS, Status.INDISTINGUISHABLE, Status.INADMISSIBLE):
             return as_in_numpy
     lenient = is_plain_numpy(claim) and not claim.settings.tiny_violations
-    if certificate.status is Status.VIOLATED and lenient:
-        return _without_artefacts(claim, case, certificate)
-    return certificate
+    if outcome.status is Status.VIOLATED and lenient:
+        return _without_artefacts(claim, case, outcome)
+    return outcome
 
 
-def _evaluate(claim: SearchedClaim, case: Case) -> Certificate:
+def _evaluate(claim: SearchedClaim, case: Case) -> Outcome:
     for bits in _PRECISIONS:
         try:
             with precision(bits):
-                certificate = _crosschecked(claim, case)
+                outcome = _crosschecked(claim, case)
             # Only here is a ball around zero given a root, which it may not have.
-            proves = certificate.status is not Status.HOLDS or bits < _PRECISIONS[-1]
-            status = certificate.status if proves else Status.INDISTINGUISHABLE
-            return replace(certificate, status=status, bits=bits)
+            proves = outcome.status is not Status.HOLDS or bits < _PRECISIONS[-1]
+            status = outcome.status if proves else Status.INDISTINGUISHABLE
+            return replace(outcome, status=status, bits=bits)
         except (Misreading, Unrepeatable) as error:
-            return Certificate(Status.MISREAD, str(error))
+            return Outcome(Status.MISREAD, str(error))
         except Unresolved as error:
             reason = _explain(claim, error)
         except (ArithmeticError, np.linalg.LinAlgError) as error:
-            return Certificate(Status.UNDEFINED, _explain(claim, error))
+            return Outcome(Status.UNDEFINED, _explain(claim, error))
         except (Exception, SystemExit) as error:
-            return Certificate(Status.UNDECIDED, _explain(claim, error))
-    return Certificate(Status.UNDECIDED, reason)
+            return Outcome(Status.UNDECIDED, _explain(claim, error))
+    return Outcome(Status.UNDECIDED, reason)
 
 
-def _crosschecked(claim: SearchedClaim, case: Case) -> Certificate:
+def _crosschecked(claim: SearchedClaim, case: Case) -> Outcome:
     version = exact_version(claim)
     version.space.check(case)
     try:
         comparisons = version.compare(version.space.map(lift, case))
     except Inadmissible:
-        certificate, sides = Certificate(Status.INADMISSIBLE), INADMISSIBLE
+        outcome, sides = Outcome(Status.INADMISSIBLE), INADMISSIBLE
     else:
-        certificate, sides = _judge(comparisons), Reading.of(lambda: comparisons)
+        outcome, sides = _judge(comparisons), Reading.of(lambda: comparisons)
     if version is not claim:
-        closely = bool(certificate.violations) and certificate.violations[0].is_within_rounding
+        closely = bool(outcome.violations) and outcome.violations[0].is_within_rounding
         crosscheck(claim, case, sides, closely=closely)
-    return certificate
+    return outcome
 
 
 def _explain(claim: SearchedClaim, error: BaseException) -> str:
@@ -173,7 +173,7 @@ def _explain(claim: SearchedClaim, error: BaseException) -> str:
     return f"{cause} ({where})" if where else cause
 
 
-def _judge(comparisons: list[Comparison]) -> Certificate:
+def _judge(comparisons: list[Comparison]) -> Outcome:
     violations, statuses, excesses, ratios = [], set(), [], []
     informative = False
     for part, comparison in enumerate(comparisons):
@@ -192,11 +192,11 @@ def _judge(comparisons: list[Comparison]) -> Certificate:
                 np.ravel(excess_of(to_float(left), to_float(right), comparison.relation))
             )
     if not statuses:
-        return Certificate(Status.INADMISSIBLE)
+        return Outcome(Status.INADMISSIBLE)
     if Status.UNDECIDED in statuses and not violations:
         raise Unresolved("the balls around the two sides are too wide to compare")
     violations.sort(key=lambda violation: -to_float(violation.size))
-    return Certificate(
+    return Outcome(
         next(s for s in (Status.VIOLATED, Status.INDISTINGUISHABLE, Status.HOLDS) if s in statuses),
         violations=violations,
         excess=float(max(excesses)),
@@ -233,18 +233,18 @@ def _least_ratio(lhs: Any, rhs: Any) -> float | None:
     return ratio if math.isfinite(ratio) else None
 
 
-def _without_artefacts(claim: SearchedClaim, case: Case, found: Certificate) -> Certificate:
+def _without_artefacts(claim: SearchedClaim, case: Case, found: Outcome) -> Outcome:
     """A user's smoothing term or stopping tolerance makes a true lemma false as typed."""
     advice = "; add @settings(tiny_violations=True) if that is meant"
     with precision():
         large = [violation for violation in found.violations if not violation.is_tiny]
         if not large:
-            return Certificate(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
+            return Outcome(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
     size = to_float(large[0].size)
     with precision(max(found.bits, _PRECISIONS[1])):
         if rests_on_a_small_constant(claim, case, size, _largest_violation):
             reason = "its violation shrinks with the tiny constants in its file"
-            return Certificate(Status.ARTEFACT, reason + advice)
+            return Outcome(Status.ARTEFACT, reason + advice)
     return replace(found, violations=large)
 
 

@@ -12,7 +12,7 @@ from instances.domains import Box, Case, Space
 from instances.errors import Undecided
 from verify.claims import OpenConstantClaim
 from verify.claims.results import Effort, Growth, OpenConstant, Result, Verdict
-from verify.engine.evaluating.certify import Certificate, Witness, certify, rationalise
+from verify.engine.evaluating.certify import Outcome, Witness, certify, rationalise
 from verify.engine.evaluating.floats import runs_in_batches, score_batch
 from verify.engine.judging.families import exponent, first_instance, follow
 from verify.engine.searching.adversary import best_cases
@@ -51,14 +51,14 @@ class _Adversary:
             self._certify(self.claim.space.select(batch, index))
         return excess  # it grows with the ratio, and is 1 where the right side is not positive
 
-    def _certify(self, case: Case) -> Certificate:
+    def _certify(self, case: Case) -> Outcome:
         fractions = rationalise(self.claim, case)
-        certificate = certify(self.claim, fractions)
-        self.obstacle = certificate.reason or self.obstacle
-        if hopeless := beyond_any_constant(certificate):
+        outcome = certify(self.claim, fractions)
+        self.obstacle = outcome.reason or self.obstacle
+        if hopeless := beyond_any_constant(outcome):
             found = filter(None, (self.witness, Witness(fractions, hopeless)))
             self.witness = min(found, key=lambda witness: self.claim.space.entries(witness.case))
-        return certificate
+        return outcome
 
     def needed(
         self, budget: int, fixed: Mapping[str, Any] | None = None, starts: Sequence[Case] = ()
@@ -102,16 +102,16 @@ def _greatest(records: Iterable[_Record | None]) -> _Record | None:
     return max(filter(None, records), key=lambda record: record.ratio, default=None)
 
 
-def beyond_any_constant(certificate: Certificate) -> Certificate | None:
+def beyond_any_constant(outcome: Outcome) -> Outcome | None:
     """The violations that no positive constant repairs."""
-    hopeless = [v for v in certificate.violations if v.rhs <= 0 <= v.lhs or v.lhs == math.inf]
-    return Certificate(certificate.status, violations=hopeless) if hopeless else None
+    hopeless = [v for v in outcome.violations if v.rhs <= 0 <= v.lhs or v.lhs == math.inf]
+    return Outcome(outcome.status, violations=hopeless) if hopeless else None
 
 
 def _simplified(claim: OpenConstantClaim, witness: Witness) -> Witness:
     """A small and plain witness that is still beyond any constant."""
-    plain = simplify(claim, witness, lambda found: bool(beyond_any_constant(found.certificate)))
-    return Witness(plain.case, beyond_any_constant(plain.certificate) or plain.certificate)
+    plain = simplify(claim, witness, lambda found: bool(beyond_any_constant(found.outcome)))
+    return Witness(plain.case, beyond_any_constant(plain.outcome) or plain.outcome)
 
 
 def _parameters(space: Space) -> Iterator[tuple[str, str, dict[float, Any]]]:

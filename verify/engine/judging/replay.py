@@ -6,7 +6,7 @@ from typing import Any
 from instances.errors import InvalidInput
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.claims.sides import Sides
-from verify.engine.evaluating.certify import Certificate, Status, Witness, certify, exact_space
+from verify.engine.evaluating.certify import Outcome, Status, Witness, certify, exact_space
 from verify.engine.evaluating.fixed_mdp import fixing
 from verify.engine.witness.recording import record
 
@@ -23,15 +23,15 @@ def replay(
 
 def _judged(claim: SearchedClaim, inputs: Mapping[str, Any]) -> tuple[bool, str]:
     case = exact_space(claim).read(inputs)
-    certificate = certify(claim, case)
-    if isinstance(claim, OpenConstantClaim) and certificate.violations:
+    outcome = certify(claim, case)
+    if isinstance(claim, OpenConstantClaim) and outcome.violations:
         from verify.engine.judging.open_constant import beyond_any_constant
 
-        certificate = beyond_any_constant(certificate) or Certificate(Status.HOLDS)
-    if certificate.violations:
-        found = record(claim, Witness(case, certificate))
+        outcome = beyond_any_constant(outcome) or Outcome(Status.HOLDS)
+    if outcome.violations:
+        found = record(claim, Witness(case, outcome))
         lhs, rhs = (side.text for side in Sides(found.lhs, found.rhs).printed())
         return True, f"certified again: {lhs} {found.relation} {rhs} is false."
-    if certificate.status is Status.INADMISSIBLE:
+    if outcome.status is Status.INADMISSIBLE:
         return False, "not certified: these inputs miss a hypothesis."
-    return False, f"not certified: {certificate.reason or 'the claim holds at these inputs'}."
+    return False, f"not certified: {outcome.reason or 'the claim holds at these inputs'}."

@@ -101,8 +101,8 @@ def _enumerate(examiner: Examiner) -> tuple[list[Decided], bool]:
         for sizes in examiner.space.shapes():
             if examiner.findings.witness is not None:
                 break
-            if (certificate := examiner.examine_exactly(sizes)).decided:
-                decided.append(Decided(sizes, certificate.bits))
+            if (outcome := examiner.examine_exactly(sizes)).decided:
+                decided.append(Decided(sizes, outcome.bits))
     return decided, bool(found)
 
 

@@ -77,14 +77,14 @@ def misreading(examiner: Examiner, points: Sequence[Point]) -> str | None:
     for point in points:
         declared = all(point.case[name] <= size.high for name, size in space.sizes.items())
         judge = examiner if declared else beyond
-        certificate = judge.examine_exactly(point.case)
+        outcome = judge.examine_exactly(point.case)
         if judge.findings.doubt is not None:
             return f"a point behind it could not be settled: {judge.findings.doubt}"
         if point.sides is None:
-            agrees = certificate.status is Status.INADMISSIBLE
+            agrees = outcome.status is Status.INADMISSIBLE
         else:
-            holds = certificate.decided and not certificate.violations
-            agrees = holds and _has_the_sides(claim, point.case, point.sides, certificate.bits)
+            holds = outcome.decided and not outcome.violations
+            agrees = holds and _has_the_sides(claim, point.case, point.sides, outcome.bits)
         if not agrees:
             return f"its reading of the claim differs from the exact one at {_brief(point.case)}"
     return None

@@ -16,7 +16,7 @@ from verify.claims import Claim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Failure
 from verify.engine.evaluating.certify import (
-    Certificate,
+    Outcome,
     Status,
     Witness,
     certify,
@@ -106,30 +106,30 @@ class Examiner:
         return float(self.examine(self.space.map(lambda x: np.asarray(x)[None], case), 1)[0])
 
     def _follow_alarm(self, case: Case) -> None:
-        certificate = self.examine_exactly(rationalise(self.claim, case))
-        runs = _RUNS_OF_AN_ARTEFACT if certificate.status is Status.ARTEFACT else 1
+        outcome = self.examine_exactly(rationalise(self.claim, case))
+        runs = _RUNS_OF_AN_ARTEFACT if outcome.status is Status.ARTEFACT else 1
         self.spent += runs * self._exact_cost
-        self.findings.dismissed += certificate.decided and not certificate.violations
-        if "<" in certificate.relations:
+        self.findings.dismissed += outcome.decided and not outcome.violations
+        if "<" in outcome.relations:
             self._near_ties.append(case)
 
-    def examine_exactly(self, case: Case) -> Certificate:
+    def examine_exactly(self, case: Case) -> Outcome:
         """Judge a case of fractions that must be settled one way or the other."""
-        certificate = self._certify(case)
-        if certificate.decided:
+        outcome = self._certify(case)
+        if outcome.decided:
             self.findings.cases += 1
-            return certificate
+            return outcome
         self.findings.skipped += 1
-        if certificate.status is not Status.INADMISSIBLE:
-            self.findings.failure = self.findings.failure or self._failure(case, certificate)
-            self.findings.doubt = self.findings.doubt or certificate.reason
-        return certificate
+        if outcome.status is not Status.INADMISSIBLE:
+            self.findings.failure = self.findings.failure or self._failure(case, outcome)
+            self.findings.doubt = self.findings.doubt or outcome.reason
+        return outcome
 
-    def _failure(self, case: Case, certificate: Certificate) -> Failure | None:
+    def _failure(self, case: Case, outcome: Outcome) -> Failure | None:
         """The claim's own fault, as against a limit of exact arithmetic."""
         inputs = self.space.write(case)
-        if certificate.status is Status.UNDEFINED and not self._has_a_float_score(case):
-            return Failure(traceback=f"Undefined: {certificate.reason}", inputs=inputs)
+        if outcome.status is Status.UNDEFINED and not self._has_a_float_score(case):
+            return Failure(traceback=f"Undefined: {outcome.reason}", inputs=inputs)
         exactly = self.claim.settings.exact_only and not is_plain_numpy(self.claim)
         arithmetic = lift if exactly else to_float
         try:
@@ -148,38 +148,38 @@ class Examiner:
             return False
         return not math.isnan(score_case(self.claim, self.space.map(to_float, case))[0])
 
-    def _certify(self, case: Case) -> Certificate:
-        certificate, findings = certify(self.claim, case), self.findings
-        if certificate.violations and not self._repeats(case, certificate):
-            certificate = Certificate(Status.MISREAD, str(Unrepeatable()))
-        if certificate.status is Status.MISREAD:  # it outranks every other doubt
-            findings.doubt = certificate.reason
-        findings.certified += certificate.decided
-        findings.enclosed += certificate.status is Status.INDISTINGUISHABLE
-        findings.informative |= certificate.informative
-        findings.relations |= certificate.relations
-        if certificate.violations:
-            findings.witness = findings.witness or Witness(case, certificate)
-        elif certificate.tightness is not None:
+    def _certify(self, case: Case) -> Outcome:
+        outcome, findings = certify(self.claim, case), self.findings
+        if outcome.violations and not self._repeats(case, outcome):
+            outcome = Outcome(Status.MISREAD, str(Unrepeatable()))
+        if outcome.status is Status.MISREAD:  # it outranks every other doubt
+            findings.doubt = outcome.reason
+        findings.certified += outcome.decided
+        findings.enclosed += outcome.status is Status.INDISTINGUISHABLE
+        findings.informative |= outcome.informative
+        findings.relations |= outcome.relations
+        if outcome.violations:
+            findings.witness = findings.witness or Witness(case, outcome)
+        elif outcome.tightness is not None:
             best = -math.inf if findings.tightness is None else findings.tightness
-            findings.tightness = max(best, certificate.tightness)
-        return certificate
+            findings.tightness = max(best, outcome.tightness)
+        return outcome
 
-    def _repeats(self, case: Case, first: Certificate) -> bool:
+    def _repeats(self, case: Case, first: Outcome) -> bool:
         """A function that keeps state, or reads the clock, is no statement about its inputs."""
         sides = [
-            [(str(v.lhs), str(v.rhs)) for v in certificate.violations]
-            for certificate in (first, certify(self.claim, case))
+            [(str(v.lhs), str(v.rhs)) for v in outcome.violations]
+            for outcome in (first, certify(self.claim, case))
         ]
         return sides[0] == sides[1]
 
     def certify_contenders(self) -> None:
         """Run the closest calls exactly: for the tightness, and to show that it can be done."""
         for _, case in self._contenders:
-            certificate = self._certify(rationalise(self.claim, case))
-            if certificate.status is Status.ARTEFACT:
-                self.findings.doubt = self.findings.doubt or certificate.reason
-            self.findings.obstacle = self.findings.obstacle or certificate.reason or None
+            outcome = self._certify(rationalise(self.claim, case))
+            if outcome.status is Status.ARTEFACT:
+                self.findings.doubt = self.findings.doubt or outcome.reason
+            self.findings.obstacle = self.findings.obstacle or outcome.reason or None
         if "<" in self.findings.relations:
             self._try_ties()
         self._contenders = []

@@ -55,9 +55,9 @@ class _Shrinker(Polisher):
         """Make the case the witness, if it is certified as one."""
         if self._screen and not self._alarms(case):
             return False
-        certificate = certify(self.claim, case)
-        if certificate.violations and self._keeps(Witness(case, certificate)):
-            self.witness = Witness(case, certificate)
+        outcome = certify(self.claim, case)
+        if outcome.violations and self._keeps(Witness(case, outcome)):
+            self.witness = Witness(case, outcome)
         return self.witness.case is case
 
     def reduce_sizes(self) -> None:
@@ -88,7 +88,7 @@ class _Shrinker(Polisher):
         if not self._screen or not self.space.tables:
             return
         width, space = 32 if runs_in_batches(self.claim) else 4, self.claim.space
-        best, stages = self.witness.certificate.excess, [space.map(to_float, self.case)]
+        best, stages = self.witness.outcome.excess, [space.map(to_float, self.case)]
         for _ in range(min(150, budget_of(self.claim, "quick") // (2 * width))):
             if best >= 0.1:
                 break

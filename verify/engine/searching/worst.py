@@ -23,7 +23,7 @@ def _severity(witness: Witness) -> float:
     with np.errstate(all="ignore"):
         excess = max(
             float(excess_of(to_float(v.lhs), to_float(v.rhs), v.comparison.relation, _DAMPING))
-            for v in witness.certificate.violations
+            for v in witness.outcome.violations
         )
     return math.atanh(min(max(excess, 0), 1 - 1e-15))
 
@@ -44,7 +44,7 @@ def worst_witness(
         cases = [_climbed(claim, space.map(to_float, simplest.case), rng, width)]
         cases += best_cases(space, score, rng, budget=budget // 2, width=width)
     found = (Witness(case, certify(claim, case)) for case in (rationalise(claim, c) for c in cases))
-    worst = max((w for w in found if w.certificate.violations), key=_severity, default=simplest)
+    worst = max((w for w in found if w.outcome.violations), key=_severity, default=simplest)
     floor = _KEPT * _severity(worst)
     if floor <= _severity(simplest):
         return None

@@ -14,8 +14,8 @@ _BALL_DIGITS = 20
 
 def record(claim: SearchedClaim, witness: Witness) -> Counterexample:
     """Write down a witness's inputs, its worst violation, and what the claim computed there."""
-    worst, version = witness.certificate.violations[0], exact_version(claim)
-    with precision(witness.certificate.bits):
+    worst, version = witness.outcome.violations[0], exact_version(claim)
+    with precision(witness.outcome.bits):
         with watching(version.function) as watcher:
             comparison = version.compare(version.space.map(lift, witness.case))[worst.part]
         values = {name: written(x) for name, x in watcher.values(comparison, witness.case).items()}

@@ -44,7 +44,7 @@ class _Floats(Enum):
 
 def with_program(claim: SearchedClaim, witness: Witness, found: Counterexample) -> Counterexample:
     """Add to a counterexample a program whose script has confirmed it, or else the reason."""
-    violation, bits = witness.certificate.violations[0], witness.certificate.bits
+    violation, bits = witness.outcome.violations[0], witness.outcome.bits
     is_delicate = bits > DEFAULT_BITS or Sides(found.lhs, found.rhs).digits > _DIGITS // 2
     digits = math.ceil(bits * math.log10(2)) + _DIGITS // 2 if is_delicate else _DIGITS
     try:
@@ -68,7 +68,7 @@ def with_program(claim: SearchedClaim, witness: Witness, found: Counterexample) 
 
 def _routes(claim: SearchedClaim, witness: Witness) -> Sequence[tuple[str, Callable[[], str]]]:
     """The ways to write a program, the most readable first, each with the means that it uses."""
-    place = claim, witness.case, witness.certificate.violations[0]
+    place = claim, witness.case, witness.outcome.violations[0]
     traced = [("on fractions", partial(from_trace, *place))]
     if not claim.space.tables:  # then all of its arithmetic may be on small constants
         traced.append(("on fractions", partial(from_trace, *place, folding=False)))
@@ -90,7 +90,7 @@ def _routes(claim: SearchedClaim, witness: Witness) -> Sequence[tuple[str, Calla
 
 def _in_floats(claim: SearchedClaim, witness: Witness) -> _Floats:
     """Compare the certified sides with the user's own code, at the witness and a few bits away."""
-    violation, rng = witness.certificate.violations[0], np.random.default_rng(0)
+    violation, rng = witness.outcome.violations[0], np.random.default_rng(0)
     certified = np.array([to_float(violation.lhs), to_float(violation.rhs)])
     finite = np.where(np.isfinite(certified), certified, 0)
     tolerance = max(1e-6 * abs(finite[0] - finite[1]), 1e-13 * max(1, *abs(finite)))
