@@ -8,10 +8,11 @@ report: $(READY)
 	$(BIN)/rlverify run --effort quick
 
 test: $(READY)
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal --ignore tests/suites
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n auto tests/suites
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -37,14 +37,6 @@ def test_proofs_use_only_claims_of_the_catalogue_and_never_themselves():
     assert set(graphlib.TopologicalSorter(uses).static_order()) == set(uses)
 
 
-@pytest.mark.parametrize(
-    "claim", [c for c in CLAIMS if c not in SLOW_RATES], ids=lambda claim: claim.id
-)
-def test_the_verdict_is_as_expected(claim):
-    result = check(claim, "quick")
-    assert result.as_expected, result.evidence
-
-
 @pytest.mark.parametrize("claim", SLOW_RATES, ids=lambda claim: claim.id)
 def test_a_slow_rate_runs_and_starts_below_its_level(claim, rng):
     x, instance = claim.design.points[0], claim.design.instances[-1]

@@ -157,6 +157,8 @@ LIMIT = "return equal(V, np.linalg.solve(np.eye(S) - g * P, v))"
         ("y = [g, 1] | y[0] += y.pop() | return equal(y[0], g + 1)", ""),
         ("return at_most(np.std(np.log(np.full(S, 2 + g))) + 0.25, 0.5)", ""),
         ("return equal(K * RATE, 0.3)", "import json\nK, RATE = json.loads('[3, 0.1]')"),
+        ("law = {} | for x, q in zip(v, p): | ~for y, r in zip(v, p): | ~~key = (x + 0.1) + (y + 0.2) | ~~law[key] = law.get(key, 0) + q * r | return at_most(len(law), S * (S + 1) / 2)", ""),
+        ("keys = {x + 0.1 for x in v} | return at_most(sum(k * x for k, x in enumerate(keys)), 2 * S * S)", ""),
     ],
 )  # fmt: skip
 def test_a_true_claim_stands(load, body, setup):

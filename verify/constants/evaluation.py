@@ -32,10 +32,12 @@ class Quantity:
 
     @property
     def digits(self) -> str:
-        """Fifteen of them, at any magnitude."""
+        """Write the value to fifteen digits, at any magnitude."""
         if self.value == math.inf:
             return "infinity"
         with precision():
+            if self.value.ball.contains(0):
+                return "0"
             mantissa, _, exponent = self.value.ball.str(15, radius=False).partition("e")
         mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
         return f"{mantissa}e{exponent}" if exponent else mantissa

@@ -41,12 +41,6 @@ def number(value: Any) -> str:
     return (len(str(value)) > _DIGITS and _decimal(str(value))) or brief_number(value)
 
 
-def side(text: str) -> str:
-    """With its decimal value, where that is easier to compare."""
-    decimal = _decimal(text) if 4 < len(text) <= _DIGITS else None
-    return f"{text} ({decimal})" if decimal else number(text)
-
-
 def scalars(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(name, number(v)) for name, v in values.items() if not isinstance(v, list)]
 

@@ -5,7 +5,7 @@ import shlex
 from verify.claims.results import Counterexample, Growth, Result, Run, Verdict
 from verify.report.outline import Section, counted, fails, label
 from verify.report.proofs import Proofs, Theorem
-from verify.report.tables import side
+from verify.report.witness import as_sentence
 
 MARKS = {
     "proved": "∎", "supported": "✓", "refuted": "✗", "repaired": "✗", "inconclusive": "?",
@@ -162,7 +162,7 @@ def on_support(theorem: Theorem) -> str:
 
 def on_failure(result: Result) -> str:
     found = result.counterexample
-    return result.consequence or (on_sides(found) if found else result.evidence)
+    return result.consequence or (as_sentence(found) if found else result.evidence)
 
 
 def on_repair(result: Result, proofs: Proofs) -> str:
@@ -201,13 +201,6 @@ def users_by_fate(failed: Result, proofs: Proofs) -> dict[str, list[Result]]:
             fate = "does not stand"
         fates.setdefault(fate, []).append(user)
     return fates
-
-
-def on_sides(found: Counterexample, which: str = "the witness") -> str:
-    """Not by left and right: a printed lower bound is encoded with its sides exchanged."""
-    relation = {"<=": "is at most", "<": "is less than", "==": "equals"}[found.relation]
-    where = f"At entry {found.entry} of {which}" if found.entry else f"On {which}"
-    return f"{where}, it says that {side(found.lhs)} {relation} {side(found.rhs)}, which is false."
 
 
 def on_origin(found: Counterexample) -> str:

@@ -8,6 +8,7 @@ from hypothesis import Phase
 
 from instances.domains import Case
 from verify.claims import SearchedClaim
+from verify.claims.sides import Sides
 from verify.engine.running.runner import generator_for
 from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner, Findings
@@ -60,6 +61,7 @@ def check_property(claim: SearchedClaim, **options: Any) -> Findings:
     if findings.witness is not None:
         found = record(claim, shrink(claim, findings.witness, generator_for(claim.id, 0)))
         lines = [f"  {name} = {json.dumps(value)}" for name, value in found.inputs.items()]
-        heading = f"{claim.id}: {found.lhs} {found.relation} {found.rhs} is false at"
+        lhs, rhs = Sides(found.lhs, found.rhs).printed()
+        heading = f"{claim.id}: {lhs} {found.relation} {rhs} is false at"
         raise Violated("\n".join([heading, *lines]))
     return findings

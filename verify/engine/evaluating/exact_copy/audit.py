@@ -4,7 +4,8 @@ Each exact step must be NumPy's own but for rounding. And the first step whose r
 between the two runs must have had the same operands in both, with something among them to round.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,7 @@ from verify.engine.evaluating.exact_copy.rounding import (
 from verify.engine.evaluating.exact_copy.runtime import Step
 
 _RAISED = Outcome(["an exception"], [], [])
+_KEYS_SEEN = 8
 
 
 class Misreading(Undecided):
@@ -93,12 +95,26 @@ def _differ_at_the_top_level(exact: _Heard, floats: _Heard) -> bool:
     )
 
 
+def _is_keyed_by_reals(x: object) -> bool:
+    """Whether it is a dict or a set in which rounding may merge keys, or change their order."""
+    if not isinstance(x, Mapping | Set):
+        return False
+    parts = (leaf for key in itertools.islice(x, _KEYS_SEEN) for leaf in leaves(key))
+    return any(isinstance(leaf, np.ndarray) and kind_of(leaf) == "reals" for leaf in parts)
+
+
+def _local_variables() -> Iterable[object]:
+    frame = users_frame()
+    return frame.f_locals.values() if frame else ()
+
+
 class Audit:
     """Listens to an exact run, beside the tape of the run in floats if there is one."""
 
     def __init__(self, tape: Tape | None = None) -> None:
         self._theirs: Iterator[_Heard] | None = iter(tape.steps) if tape else None
         self._may_raise = tape is None or tape.ended_in_an_error
+        self._met_real_keys = False
         self.fault: Misreading | None = None
 
     @property
@@ -130,6 +146,8 @@ class Audit:
         if self._theirs is None or ours is None or self.fault is not None:
             return
         theirs, how = next(self._theirs, None), None
+        at_hand = (*step.args, getattr(step.function, "__self__", None), *_local_variables())
+        self._met_real_keys = self._met_real_keys or any(map(_is_keyed_by_reals, at_hand))
         if theirs is None or theirs.place != ours.place:
             how = "the two take different branches"
         elif not _same(ours.operands, theirs.operands):
@@ -141,6 +159,8 @@ class Audit:
         elif repeatable and not _can_round(ours):
             how = f"our {_spoken(step)} has another value"
         self._theirs = None
+        if self._met_real_keys:
+            return
         if how and not (theirs and _differ_at_the_top_level(ours, theirs)):
             self.fault = Misreading(how, line_of(*ours.place))
 
