@@ -1,0 +1,1 @@
+"""A claim as an expression graph: its nodes, the table of operations, the tracer and batches."""
