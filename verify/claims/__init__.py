@@ -9,7 +9,6 @@ from verify.claims.comparisons import (
     at_most,
     equal,
     greater_than,
-    have,
     less_than,
 )
 from verify.claims.kinds import (
@@ -44,7 +43,6 @@ __all__ = [
     "example",
     "fails_rarely",
     "greater_than",
-    "have",
     "less_than",
     "minimax_at_least",
     "rate",

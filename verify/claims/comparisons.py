@@ -1,8 +1,7 @@
-"""What a claim says: hypotheses by `assume`, steps by `have`, and a conclusion such as `equal`."""
+"""What a claim says: hypotheses, by `assume`, and a conclusion, by `at_most` or `equal`."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +12,6 @@ import numpy as np
 
 Relation: TypeAlias = Literal["<=", "<", "=="]
 
-_MACHINERY = ("verify.engine", "verify.claims")
 OBSERVER: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
 """Told of each hypothesis and conclusion, while a witness is being described."""
 
@@ -99,58 +97,6 @@ def batch_of(count: int) -> Iterator[Any]:
         yield admissible
     finally:
         _batch.reset(token)
-
-
-@dataclass(frozen=True)
-class Step:
-    """One call of `have`."""
-
-    name: str
-    comparisons: tuple[Comparison, ...]
-    file: str
-    line: int
-
-
-_steps: ContextVar[list[Step] | None] = ContextVar("steps of the proof", default=None)
-
-
-def have(step: Conclusion, name: str | None = None) -> None:
-    """State a step of the proof, which is searched, then proved, and then used as a fact.
-
-    It is claimed under all the hypotheses, and is never assumed. A false step is refuted under its
-    name, by default `line-N`, and leaves the claim itself unrefuted.
-    """
-    if not isinstance(step, Comparison | tuple | list | Iterator):
-        raise TypeError("A step is a comparison, as in have(at_most(x, y)); `x <= y` is not one.")
-    if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise TypeError(f"A step's name is a few words, not {name!r}; give one step to each call.")
-    if (steps := _steps.get()) is None:
-        return
-    frame = inspect.currentframe()
-    while frame and frame.f_back and frame.f_globals.get("__name__", "").startswith(_MACHINERY):
-        frame = frame.f_back
-    file, line = (frame.f_code.co_filename, frame.f_lineno) if frame else ("", 0)
-    # The claim may go on to write to the arrays.
-    comparisons = tuple(
-        replace(each, lhs=_as_it_is_now(each.lhs), rhs=_as_it_is_now(each.rhs))
-        for each in comparisons_in(step)
-    )
-    steps.append(Step(name or f"line-{line}", comparisons, file, line))
-
-
-def _as_it_is_now(side: object) -> object:
-    return side.copy() if hasattr(side, "copy") else side
-
-
-@contextmanager
-def recording_steps() -> Iterator[list[Step]]:
-    """Inside, `have` adds its steps to the yielded list. Elsewhere it does nothing."""
-    steps: list[Step] = []
-    token = _steps.set(steps)
-    try:
-        yield steps
-    finally:
-        _steps.reset(token)
 
 
 def comparisons_in(conclusion: Any) -> list[Comparison]:

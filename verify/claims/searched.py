@@ -14,7 +14,7 @@ from instances.domains import Case, Domain, Space
 from instances.domains.regime import within
 from instances.errors import InvalidInput, TooManyTies
 from verify.claims.base import require, require_flags, require_texts
-from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in, recording_steps
+from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
 from verify.claims.over_domains import DomainClaim, Function
 
 
@@ -34,15 +34,6 @@ class SearchedClaim(DomainClaim):
     settings: Settings = field(default_factory=Settings)
     examples: list[Mapping[str, Any]] = field(default_factory=list)
     regime: str | None = field(default=None, kw_only=True)
-    step: str | None = field(default=None, kw_only=True)
-    """If set, the conclusion is what `have` states under this name."""
-
-    def at_step(self, name: str) -> Self:
-        """Return the claim that a step of this one's proof holds, under the same hypotheses."""
-        part = copy.copy(self)
-        part.step, part.twins = name, []
-        part.settings = replace(self.settings, witness_where=None)
-        return part
 
     def within(self, regime: str) -> Self:
         """The claim on a part of its domain, without its twins and examples."""
@@ -55,12 +46,7 @@ class SearchedClaim(DomainClaim):
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
         try:
-            arguments = self.space.arguments(case, self.inputs)
-            if self.step is None:
-                return comparisons_in(self.function(**arguments))
-            with recording_steps() as steps:
-                comparisons_in(self.function(**arguments))
-            return [each for step in steps if step.name == self.step for each in step.comparisons]
+            return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
         except TooManyTies:
             raise Inadmissible from None
 
