@@ -12,7 +12,7 @@ from verify.claims.base import DECLARED
 from verify.claims.results import Effort, Result
 from verify.engine.evaluating.exact_copy import forget_copies
 from verify.engine.evaluating.exact_copy.marks import is_rewritten
-from verify.engine.loading.discovery import select
+from verify.engine.loading.discovery import is_in_the_default_place, select
 from verify.engine.running import runner
 from verify.report import display, store, witness
 
@@ -78,7 +78,7 @@ def _declared_by_caller() -> list[Claim]:
 def check(
     claim: Claim | str, *, effort: Effort = "standard", seed: int = 0, where: str | None = None
 ) -> Checked:
-    """Check one claim, or one id of the catalogue, with its twins.
+    """Check one claim, or the one that a selector names, with its twins.
 
     `where` is a regime such as "gamma >= 0.9", to which the claim is then confined.
     """
@@ -104,23 +104,30 @@ def check(
 
 
 def check_all(*selectors: Selector, effort: Effort = "standard", seed: int = 0) -> Results:
-    """Check claims, ids and files; with none, every claim declared in the calling module."""
+    """Check claims, ids and papers; with none, every claim declared in the calling module."""
     claims = [claim for s in selectors for claim in _claims(s)] or _declared_by_caller()
     return Results(check(claim, effort=effort, seed=seed) for claim in claims)
+
+
+def _names_a_path(selector: str | PathLike[str], folder: Path) -> bool:
+    """Say whether a selector is a file or folder in this folder, and not an id of the same name."""
+    path = folder / selector
+    is_an_id = isinstance(selector, str) and is_in_the_default_place(selector)
+    return path.is_file() or (path.is_dir() and not is_an_id)
 
 
 def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> Callable[..., None]:
     """A pytest test for each claim: `test_lemmas = as_tests("lemmas.py")`.
 
-    With no selector, the claims declared above in the same module. A file's path may be relative
-    to that module.
+    With no selector, the claims declared above in the same module. A path may be relative to
+    that module.
     """
     import pytest
 
     frame = inspect.currentframe()
     folder = Path(frame.f_back.f_code.co_filename).parent if frame and frame.f_back else Path()
     beside = [
-        folder / s if isinstance(s, str | PathLike) and (folder / s).is_file() else s
+        folder / s if isinstance(s, str | PathLike) and _names_a_path(s, folder) else s
         for s in selectors
     ]
     claims = [claim for s in beside for claim in _claims(s)] or _declared_by_caller()

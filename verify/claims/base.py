@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import reprlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -12,9 +12,22 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from instances.errors import InvalidInput
+from verify.claims.paper import PAPER, Paper
 
 DECLARED = "__rlverify_claims__"
 """The list in which a module's claims gather, including those whose names were used again."""
+
+
+def declared_in(variables: Mapping[str, object]) -> list[Claim]:
+    """Return the claims that a module has declared, in order and without their twins."""
+    claims = variables.get(DECLARED)
+    return claims if isinstance(claims, list) else []
+
+
+def one_spelling(claim_id: str) -> str:
+    """Return an id with hyphens in the name of its twin, where underscores mean the same."""
+    parent, twin, name = claim_id.rpartition("/twin/")
+    return parent + twin + name.replace("_", "-") if twin else claim_id
 
 
 def require(valid: bool, argument: str, value: object, wanted: str) -> None:
@@ -69,6 +82,8 @@ class Claim:
         if self.parent is not None and self.parent.parent is not None:
             first, twin = self.parent.parent.function.__name__, self.parent.function.__name__
             raise InvalidInput(f"{twin} is a twin, and takes none itself; write @{first}.twin.")
+        self.paper: Paper | None = self.function.__globals__.get(PAPER)
+        """None if its module was imported in the ordinary way, or is a notebook."""
 
     def declare(self) -> Self:
         self.function.__globals__.setdefault(DECLARED, []).append(self)
@@ -76,18 +91,30 @@ class Claim:
 
     @property
     def in_catalogue(self) -> bool:
-        return self.function.__module__.startswith("verify.catalogue.")
+        """Whether it comes with rlverify. It is for callers: no check depends on it."""
+        return self.file.is_relative_to(Path(__file__).resolve().parents[1])
 
     @property
     def file(self) -> Path:
         return Path(self.function.__code__.co_filename)
 
     @property
+    def source(self) -> str | None:
+        """The file or folder from which another process loads it; None if its id is enough."""
+        return self.paper.source if self.paper else str(self.file)
+
+    @property
     def id(self) -> str:
-        name = self.function.__name__
+        """The id from `about`, or else its place and its name.
+
+        In a folder, the twin of a claim that was given an id is spelt like such ids, with hyphens.
+        """
+        name, paper = self.function.__name__, self.paper
         if self.parent is not None:
-            return f"{self.parent.id}/twin/{name.replace('_', '-') if self.in_catalogue else name}"
-        return self.about.id or f"{self.file.stem}/{name}"
+            in_a_folder = paper.is_folder if paper else "." in (self.function.__module__ or "")
+            twin = f"{self.parent.id}/twin/{name}"
+            return one_spelling(twin) if in_a_folder and self.parent.about.id else twin
+        return self.about.id or f"{paper.prefix_of(self.file) if paper else self.file.stem}/{name}"
 
     @property
     def summary(self) -> str:

@@ -16,7 +16,7 @@ _REMEMBERED = ("selectors", "effort", "seed", "reuse", "timeout", "memory", "on"
 @click.argument("selectors", nargs=-1)
 @click.option("--twins", is_flag=True, help="List each claim's twins too.")
 def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
-    """List claims. A selector is an id, with all below it, or a .py file."""
+    """List claims. A selector is an id, with all below it, a .py file, a folder or a package."""
     from verify.engine.loading.discovery import select
     from verify.report.terminal import print_table
 
@@ -100,8 +100,11 @@ def run(context: click.Context, /, out: Path, resume: bool, **options: Any) -> i
 
 
 def _python_in(options: dict[str, Any]) -> list[str]:
-    """The files of claims, and the environment, that a run with these options would import."""
-    files = [selector for selector in options.get("selectors", ()) if Path(selector).exists()]
+    """List the papers, and the environment, that a run with these options would import."""
+    from verify.engine.loading.discovery import located
+
+    places = filter(None, map(located, options.get("selectors", ())))
+    files = [str(root) for root, _ in places if root.exists()]
     source = options.get("on") or ""
     return files + [source] * source.lower().startswith("gym:")
 

@@ -19,7 +19,7 @@ from verify.claims.results import Result, Run
 from verify.cli.checking import LATEST
 from verify.cli.options import READING, notify
 from verify.engine.evaluating.fixed_mdp import NoMDP, NotApplicable, inputs_on, state_order
-from verify.engine.loading.discovery import left_for_standard_effort, select
+from verify.engine.loading.discovery import left_for_standard_effort, located, select
 from verify.engine.running import cluster
 from verify.engine.running.schedule import Schedule
 from verify.engine.running.supervision import Pool, on_this_machine
@@ -68,8 +68,11 @@ class Session:
         """Make the schedule. Whatever can be refused is refused before the folder is touched."""
         options = self.request.options
         effort, memory = options["effort"], options["memory"] or MEMORY_GIB
-        for file in filter(Path.is_file, map(Path, options["selectors"])):
-            pool.try_loading(file, options["timeout"] or TIMEOUTS[effort], memory)
+        for selector in options["selectors"]:
+            if (place := located(selector)) and place[0].exists():
+                pool.try_loading(place[0], options["timeout"] or TIMEOUTS[effort], memory)
+            elif place is None and any(Path(selector).glob("*.py")):
+                notify([f"{selector} is read as an id; the folder of that name is ./{selector}."])
         claims, fixed = select(options["selectors"]), {}
         if options["on"]:
             fixed = _fixed_inputs(claims, options)

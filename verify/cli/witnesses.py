@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 _claims = click.option(
     "--claims",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The file of your claim, to run in place of the one that the counterexample names.",
+    type=click.Path(exists=True, path_type=Path),
+    help="The file or folder of your claim, to run in place of the one that the counterexample "
+    "names.",
 )
 
 
@@ -129,12 +130,14 @@ def _formatted(found: "StoredCounterexample", style: str) -> str:
 
 
 def _look_up(claim_id: str, source: Path) -> "Result":
+    from verify.claims.base import one_spelling
     from verify.report.store import read_run
 
     results = {result.id: result for result in read_run(source).everything()}
+    alike = {one_spelling(name): result for name, result in results.items()}
     for spelling in (claim_id, claim_id.lower()):
-        if spelling in results:
-            return results[spelling]
+        if found := results.get(spelling) or alike.get(one_spelling(spelling)):
+            return found
     close = difflib.get_close_matches(claim_id, results, n=1)
     hint = f"; did you mean {shlex.quote(close[0])}?" if close else "."
     raise click.UsageError(f"The report in {source} has no claim {claim_id!r}{hint}")
@@ -146,8 +149,8 @@ def _look_up(claim_id: str, source: Path) -> "Result":
 def replay(file: Path, claims: Path | None) -> int:
     """Certify a stored counterexample afresh: exit 0 if it still violates its claim, else 1.
 
-    For a claim that is not in the catalogue, this runs the Python file that FILE names, so replay
-    only a file that you trust.
+    For a claim that is not in the catalogue, this runs the file or folder that FILE names, so
+    replay only a file that you trust.
     """
     from instances.errors import InvalidInput
     from verify.engine.judging.replay import replay as judge_again
@@ -177,13 +180,25 @@ def _claim_of(
 
 
 def _source_of(stored: "StoredCounterexample", folder: Path) -> str | None:
-    """The file that declares a user's claim. Only one named as the id says will do."""
-    name = f"{stored.id.split('/')[0]}.py"
+    """Return the file or folder that declares a claim. Only one that the id bears out will do."""
+    name = stored.id.split("/")[0]
     for source in (folder / path for path in stored.sources):
-        if source.name.lower() == name.lower() and source.is_file():
+        is_its_file = source.name.lower() == f"{name}.py".lower() and source.is_file()
+        if is_its_file or (source.is_dir() and _gives_ids(source, name)):
             return str(source)
     if stored.sources:
+        wanted = f"{name}.py" if stored.sources[-1].lower().endswith(".py") else "the folder"
         raise click.UsageError(
-            f"Cannot find {name}, which declares {stored.id}; give it with --claims."
+            f"Cannot find {wanted}, which declares {stored.id}; give it with --claims."
         )
     return None
+
+
+def _gives_ids(paper: Path, name: str) -> bool:
+    """Say whether a folder has this name, or spells out ids that begin with it."""
+    from verify.engine.loading.layout import modules_in
+
+    openings = [f"{quote}{name}/".encode() for quote in "\"'"]
+    return paper.resolve().name == name or any(
+        opening in file.read_bytes() for file in modules_in(paper) for opening in openings
+    )

@@ -19,8 +19,9 @@ from instances.measures import backup_maps, boundedness, closedness_residual, in
 from instances.measures.closedness import reward_weights, scores, value_weights
 from instances.processes.features import norm
 from verify import Ball, Box, Size, along, assume, at_most, claim, equal, settings, up_to_a_constant
-from verify.catalogue.ibe.closedness_with_error import SMALL, tilt_seen, zeta, zeta_in_the_plane
 from verify.claims import Comparison, Conclusion, about
+
+from .closedness_with_error import SMALL, tilt_seen, zeta, zeta_in_the_plane
 
 EQ_7 = (
     r"\left|\langle\phi_h(x,a),\mathcal T_h^\pi w\rangle - r_h(x,a) - \mathbb E_{x'}"

@@ -12,8 +12,9 @@ from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
 from instances.processes.features import norm, root
 from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings
-from verify.catalogue.ibe.induced_mdp import induced
 from verify.claims import Comparison, Conclusion, about
+
+from .induced_mdp import induced
 
 
 @dataclass(frozen=True)

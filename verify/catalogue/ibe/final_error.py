@@ -9,8 +9,9 @@ from instances.domains import Domain
 from instances.families.leaky_arms import LeakyArms
 from instances.games import Bracket
 from verify import Box, Size, at_most, claim, settings
-from verify.catalogue.ibe.parameters import Parameters, definition
 from verify.claims import Comparison, about
+
+from .parameters import Parameters, definition
 
 ARMS: dict[str, Domain] = {"p": Box(0.001, 1), "final": Box(0.001, 0.999)}
 IN_BATCHES = settings(batched=True, budget=0.15)

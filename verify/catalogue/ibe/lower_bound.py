@@ -25,10 +25,11 @@ from verify import (
     settings,
     up_to_a_constant,
 )
-from verify.catalogue.ibe.lower_bound_family import derived
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import bellman_error
 from verify.constants.evaluation import typeset
+
+from .lower_bound_family import derived
 
 MINIMAX = r"\min_{\mathfrak A}\max_M\ \mathbb E\left[V_1^{\pi^\star} - V_1^{\hat\pi}\right] \ge "
 

@@ -14,10 +14,11 @@ from instances.measures import boundedness, inherent_bellman_error
 from instances.measures.closedness import greedy_backup
 from instances.processes.features import norm
 from verify import Box, Size, at_most, claim, equal, settings
-from verify.catalogue.ibe.lower_bound_family import EACH_ONCE
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.bellman_error import true_error
 from verify.constants.evaluation import evaluate
+
+from .lower_bound_family import EACH_ONCE
 
 MEMBERS: dict[str, Domain] = {"half": Size(1, 2), "start_bit": Size(0, 1), "pattern": Size(0, 15)}
 LAYERED = (

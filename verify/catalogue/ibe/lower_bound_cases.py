@@ -9,8 +9,9 @@ from instances.domains.text import write_numbers
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
 from verify import Box, Size, assume, at_most, claim, example, settings
-from verify.catalogue.ibe.lower_bound_values import MERGED, rises, shifts_at_rises
 from verify.claims import Comparison, about
+
+from .lower_bound_values import MERGED, rises, shifts_at_rises
 
 IN_BATCHES = settings(batched=True, budget=0.25)
 LOSES = r" \implies V_1^{\pi^\star} - \mathbb E V_1^\pi \ge \frac{\alpha\sqrt\varepsilon}{%d}"

@@ -8,8 +8,9 @@ import sympy
 
 from instances.arithmetic import Exact, like, log, maximum, sqrt
 from verify import Box, Size, along, assume, at_most, claim, settings, up_to_a_constant
-from verify.catalogue.ibe.closedness_with_error import SMALL, zeta, zeta_in_the_plane
 from verify.claims import Comparison, Conclusion, about
+
+from .closedness_with_error import SMALL, zeta, zeta_in_the_plane
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from instances import MDP, Policy
 from instances.arithmetic import Array, solve_gram
 from instances.measures.change_of_measure import second_moment_of_sum, visit_moments
 from verify import Box, Size, at_most, claim, settings
-from verify.catalogue.opac.change_of_measure import (
+from verify.claims import Comparison, about
+
+from .change_of_measure import (
     SETTING,
     SOLVED_IN_BATCHES,
     finite_concentrability,
     worst_ratio,
 )
-from verify.claims import Comparison, about
 
 
 @about(

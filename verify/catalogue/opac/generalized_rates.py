@@ -11,9 +11,10 @@ from algorithms import generalized_opac, plug_in_planning
 from instances import ALL_SUCCESS, MDP, Mixture, Policy, sample_outcomes, sample_process
 from instances.arithmetic import Array
 from instances.families.chain import chain, gated_rewards, success_rewards
-from verify.catalogue.opac.theorem_1 import GAPS, SIZES
 from verify.claims import about, rate
 from verify.constants import all_success
+
+from .theorem_1 import GAPS, SIZES
 
 STATEMENT = (
     r"J(\pi^\star) - J(\bar\pi)"

@@ -10,10 +10,11 @@ from instances.arithmetic import Array, bernoulli_divergence, log, logistic
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences, reward_loss
 from verify import Box, Size, at_most, claim, equal, settings
-from verify.catalogue.opac.regret_decomposition import variance_of_error
-from verify.catalogue.opac.setting import IN_BATCHES, SMALL, UNIT, curvature
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
+
+from .regret_decomposition import variance_of_error
+from .setting import IN_BATCHES, SMALL, UNIT, curvature
 
 GAMMAS = Box(0.05, 3)
 PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT, "gamma": GAMMAS}

@@ -8,8 +8,9 @@ from instances import MDP, MDPs, Policies, Policy, expect
 from instances.arithmetic import Array, aligned, exp, largest, like, log, softmax, sqrt
 from instances.domains import Domain
 from verify import Box, Size, at_most, claim, settings
-from verify.catalogue.opac.setting import IN_BATCHES, scaled
 from verify.claims import Comparison, about
+
+from .setting import IN_BATCHES, scaled
 
 ROUNDS: dict[str, Domain] = {"K": Size(1, 12), "A": Size(2, 4), "V": Box(0.1, 3)}
 ONE_STATE: dict[str, Domain] = {**ROUNDS, "gains": Box(0, 1, "K", "A"), "eta": Box(0.05, 20)}

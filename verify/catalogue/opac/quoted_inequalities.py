@@ -7,9 +7,10 @@ import numpy as np
 from instances.arithmetic import Array, largest, log, sqrt
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, settings, with_probability
-from verify.catalogue.opac.regret_decomposition import BETAS
-from verify.catalogue.opac.setting import IN_BATCHES, finite_ratio
 from verify.claims import Comparison, about
+
+from .regret_decomposition import BETAS
+from .setting import IN_BATCHES, finite_ratio
 
 
 def mean_against_square(own: Array, logged: Array, g: Array, beta: Any, divisor: int) -> Comparison:

@@ -12,9 +12,10 @@ from instances.experience.losses import (
 )
 from instances.measures.change_of_measure import second_moment_of_sum
 from verify import Box, Size, at_most, claim, equal, settings
-from verify.catalogue.opac.change_of_measure import finite_concentrability
-from verify.catalogue.opac.setting import IN_BATCHES, LEARNED, THOROUGHLY, UNIT, curvature, sup
 from verify.claims import Comparison, Conclusion, about
+
+from .change_of_measure import finite_concentrability
+from .setting import IN_BATCHES, LEARNED, THOROUGHLY, UNIT, curvature, sup
 
 BETAS = Box(0.1, 100)
 

@@ -10,11 +10,12 @@ from instances.arithmetic import Array, bernoulli_divergence, largest, lift, log
 from instances.families.chain import follow, gap_chain
 from instances.games import Bracket
 from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
-from verify.catalogue.opac.lower_bound_families import sample_law
-from verify.catalogue.opac.setting import IN_BATCHES
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import chain
 from verify.constants.evaluation import evaluate
+
+from .lower_bound_families import sample_law
+from .setting import IN_BATCHES
 
 RISK = r"\inf_{\hat\pi}\sup_\theta \mathbb{E}[J_\theta(\pi_\theta^\star) - J_\theta(\hat\pi)] \ge "
 EXACTLY = settings(exact_only=True, budget=0.25)

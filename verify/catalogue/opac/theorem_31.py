@@ -8,9 +8,10 @@ from algorithms import sigma_regression
 from instances import ALL_SUCCESS, CUMULATIVE, expect, sample_outcomes
 from instances.families.chain import chain, gated_rewards
 from instances.processes.aggregations import Aggregation
-from verify.catalogue.opac.generalized_rates import coin
-from verify.catalogue.opac.theorem_1 import GAPS, SIZES
 from verify.claims import about, rate
+
+from .generalized_rates import coin
+from .theorem_1 import GAPS, SIZES
 
 STATEMENT = (
     r"\|\hat r - r^\star\|^2 \le C\,\kappa_\mu(\sigma)\,V_{\max}^2\log(|\mathcal R|/\delta)/n"

@@ -11,11 +11,12 @@ from instances.families.chain import bit_strings, follow, indicator_chain
 from instances.games import Bracket, minimax_risk
 from instances.tails import every_dataset
 from verify import Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
-from verify.catalogue.opac.generalized.remark_5 import trajectory_concentrability
-from verify.catalogue.opac.lower_bound_families import regrets, sample_law, total_variation
-from verify.catalogue.opac.theorem_2 import RISK
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success
+
+from .generalized.remark_5 import trajectory_concentrability
+from .lower_bound_families import regrets, sample_law, total_variation
+from .theorem_2 import RISK
 
 CHAIN: dict[str, Domain] = {"H": Size(1, 5), "S": Size(1, 1), "A": Size(2, 2)}
 BRIEFLY = settings(budget=0.25)

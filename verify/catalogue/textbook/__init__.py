@@ -4,4 +4,3 @@ Rewards lie in [0, 1], occupancies sum to 1, and TV is half the l1 distance.
 """
 
 TITLE = "Textbook results"
-PLAIN_NUMPY = True

@@ -11,6 +11,7 @@ from typing import Any
 from instances.errors import InvalidInput
 from verify.claims.results import Result
 from verify.engine.loading.fingerprints import companions, digest, our_code
+from verify.engine.loading.layout import home_of
 from verify.engine.running.supervision import Pool
 from verify.engine.running.tasks import Finished, Task, Wants
 
@@ -37,7 +38,19 @@ _visits: dict[str, _Visit] = {}
 _lock = threading.Lock()
 
 
-def _check_there(run: str, code: str, asked: str, files: Mapping[str, bytes]) -> str | None:
+def _parcel(source: str | None) -> tuple[str, dict[str, bytes]]:
+    """Return a paper's place and its files, both from the folder above its home."""
+    if source is None:
+        return "", {}
+    root = Path(source)
+    above = home_of(root).parent
+    files = {path.relative_to(above).as_posix(): path.read_bytes() for path in companions(root)}
+    return root.relative_to(above).as_posix(), files
+
+
+def _check_there(
+    run: str, code: str, asked: str, place: str, files: Mapping[str, bytes]
+) -> str | None:
     task = Task.model_validate_json(asked)
     with _lock:
         visit = _visits[run] = _visits.get(run) or _Visit()
@@ -45,13 +58,14 @@ def _check_there(run: str, code: str, asked: str, files: Mapping[str, bytes]) ->
             raise InvalidInput("A Dask worker has another version of rlverify; install this one.")
         if (source := task.source) is not None:
             folder = visit.unpack(source, files)
-            copy = {"source": str(folder / Path(source).name), "folder": str(folder)}
+            there = folder / place
+            copy = {"source": str(there), "folder": str(there.parent)}
             task = task.model_copy(update=copy)
     if (result := visit.pool.check(task)) is None:
         return None
     if result.failure is not None and source is not None:
         trace = result.failure.traceback
-        result.failure.traceback = trace.replace(str(folder), str(Path(source).parent))
+        result.failure.traceback = trace.replace(str(there.parent), str(Path(source).parent))
     return result.model_dump_json()
 
 
@@ -81,16 +95,14 @@ def on_cluster(tasks: Sequence[Task], wants: Wants, client: Any) -> Finished:
     """Dask runs a task again if its worker dies."""
     from distributed import KilledWorker, as_completed
 
-    run, code, files = uuid.uuid4().hex, our_code(), dict[str | None, dict[str, bytes]]({None: {}})
-    for source in {task.source for task in tasks if task.source}:
-        named = ((path.relative_to(Path(source).parent), path) for path in companions(Path(source)))
-        files[source] = {name.as_posix(): path.read_bytes() for name, path in named}
+    run, code = uuid.uuid4().hex, our_code()
+    parcels = {source: _parcel(source) for source in {task.source for task in tasks}}
     futures: dict[Any, Task] = {}
     try:
         client.wait_for_workers(1, timeout=_WORKERS_SECONDS)
         client.run(our_code)  # fails at once where rlverify is missing
         for rank, task in enumerate(tasks):
-            arguments = run, code, task.model_dump_json(), files[task.source]
+            arguments = run, code, task.model_dump_json(), *parcels[task.source]
             futures[client.submit(_check_there, *arguments, pure=False, priority=-rank)] = task
         for future in as_completed(list(futures), loop=client.loop):
             if future not in futures:

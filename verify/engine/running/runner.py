@@ -84,7 +84,7 @@ def described(result: Result, claim: Claim) -> Result:
     result.uses, result.ours = list(claim.about.uses), claim.about.ours
     result.note, result.consequence = claim.about.note, claim.about.consequence
     result.encoding = encoding(claim)
-    result.source = None if claim.in_catalogue else str(claim.file)
+    result.source = claim.source
     return with_twins(result, [])
 
 

@@ -7,15 +7,11 @@ from typing import Any
 
 from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.results import Effort, Result, Run, Verdict
-from verify.engine.loading.discovery import papers_of
 from verify.engine.loading.fingerprints import Sources, digest, our_code
 from verify.engine.running.parts import count_parts, merged, settles
 from verify.engine.running.runner import described, with_twins
 from verify.engine.running.supervision import on_this_machine
 from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, Task
-
-_CATALOGUE_PATIENCE = 10
-"""Its claims are known to end, and its rates are long."""
 
 
 @dataclass
@@ -42,16 +38,15 @@ class Schedule:
 
     def _task(self, claim: Claim, part: int) -> Task:
         reuses = claim.parent is None and not part and claim.id in self.known
-        patience = _CATALOGUE_PATIENCE if claim.in_catalogue and claim.id not in self.fixed else 1
         return Task(
             id=claim.id,
-            source=None if claim.in_catalogue else str(claim.file),
+            source=claim.source,
             effort=self.effort,
             seed=self.seed,
             part=part,
             known=[self.known[claim.id]] if reuses else [],
             fixed=self.fixed.get(claim.id, {}),
-            timeout=self.timeout or patience * TIMEOUTS[self.effort],
+            timeout=self.timeout or TIMEOUTS[self.effort],
             memory_gib=self.memory_gib,
         )
 
@@ -67,7 +62,7 @@ class Schedule:
         return task.part <= self._last_wanted[task.id] and task.part not in self._parts[task.id]
 
     def _source_fingerprint(self, claim: Claim) -> str:
-        return "" if claim.in_catalogue else self._sources(claim.file).of(claim)
+        return self._sources(claim.paper.root if claim.paper else claim.file).of(claim)
 
     def key(self, task: Task) -> str:
         """The same exactly when nothing that the task's result rests on has changed."""
@@ -113,15 +108,16 @@ class Schedule:
                 done.append(with_twins(self._results[claim.id].model_copy(), twins))
             else:
                 pending.append(claim.id)
-        papers = papers_of(self.claims).items()
+        titled = (claim for claim in self.claims if claim.paper and claim.paper.title)
+        papers = sorted({c.id.split("/")[0]: c.paper for c in titled if c.paper}.items())
         return Run(
             format=1,
             seed=self.seed,
             effort=self.effort,
             claims=done,
-            papers={name: paper.TITLE for name, paper in papers},
-            main_theorems={name: list(getattr(paper, "MAIN", [])) for name, paper in papers},
-            unchecked={name: getattr(paper, "UNCHECKED", {}) for name, paper in papers},
+            papers={name: paper.title or name for name, paper in papers},
+            main_theorems={name: list(paper.main) for name, paper in papers},
+            unchecked={name: dict(paper.unchecked) for name, paper in papers},
             pending=pending,
             on=self.on,
         )

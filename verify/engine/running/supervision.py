@@ -71,7 +71,7 @@ class _Worker:
             dump.append(line)
             cause = None if line else self._death(task, dump)
         self.stop()
-        frames = "".join(line for line in dump if f'"{task.source}"' in line).rstrip()
+        frames = "".join(line for line in dump if f'"{task.source}' in line).rstrip()
         return task.lost(cause, frames, time.monotonic() - started) if cause else None
 
     def _overrun(self, task: Task, seconds: float, dump: list[str]) -> str | None:
@@ -126,12 +126,12 @@ class Pool:
                 self._lock.notify_all()
 
     def try_loading(self, file: Path, timeout: float, memory_gib: float) -> None:
-        """Refuse a file whose top level hangs, hoards or crashes, before this process loads it."""
+        """Refuse a paper whose top level hangs, hoards or crashes, before this process loads it."""
         timeout = max(timeout, _IMPORTING_SECONDS)
         task = Task(id="", source=str(file.resolve()), timeout=timeout, memory_gib=memory_gib)
         if (result := self.check(task)) is not None and result.failure is not None:
-            line = re.search(r", line \d+", result.failure.traceback)
-            where = f"{file}{line[0] if line else ''}"
+            place = re.search(r'"(.*)"(, line \d+)', result.failure.traceback)
+            where = f"{place[1] if file.is_dir() else file}{place[2]}" if place else file
             raise InvalidInput(f"{where}: the file did not finish loading. {result.evidence}")
 
     def close(self) -> None:

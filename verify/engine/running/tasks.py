@@ -17,7 +17,7 @@ class Task(BaseModel):
     id: str
     """Empty if the source is only to be loaded."""
     source: str | None
-    """The file of a user's claim."""
+    """The file or folder of its paper; None if the id is enough."""
     effort: Effort = "standard"
     seed: int = 0
     part: int = 0

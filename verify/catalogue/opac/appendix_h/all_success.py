@@ -17,11 +17,12 @@ from instances import (
 from instances.arithmetic import Array, smallest
 from instances.families.chain import follow, indicator_chain
 from verify import Box, Size, assume, at_most, claim, equal, settings
-from verify.catalogue.opac.appendix_h import REWARD_CLASS, SMALL, chi_on_chain, kappa_on_chain
-from verify.catalogue.opac.appendix_h.cumulative import backup_difference
 from verify.claims import Comparison, about
 from verify.constants import all_success
 from verify.constants.evaluation import evaluate, typeset
+
+from . import REWARD_CLASS, SMALL, chi_on_chain, kappa_on_chain
+from .cumulative import backup_difference
 
 CRITICS = Box(0, 1, "H", "S", "A")
 

@@ -20,8 +20,9 @@ from instances.arithmetic import Array, lift
 from instances.families.chain import indicator_chain
 from instances.processes.aggregations import Aggregation
 from verify import Box, Size, assume, claim, equal, settings
-from verify.catalogue.opac.appendix_h import REWARD_CLASS, SMALL, kappa_on_chain
 from verify.claims import Comparison, about
+
+from . import REWARD_CLASS, SMALL, kappa_on_chain
 
 
 def backup_difference(mdp: MDP, pi: Policy, f: Array, other: Array, sigma: Aggregation) -> Array:

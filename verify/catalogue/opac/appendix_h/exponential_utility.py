@@ -7,8 +7,9 @@ from instances.arithmetic import Array, exp, like
 from instances.families.chain import chain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, at_most, claim, equal, settings
-from verify.catalogue.opac.appendix_h import kappa_on_chain
 from verify.claims import Comparison, about
+
+from . import kappa_on_chain
 
 RISKS = Box(-2, 2)
 

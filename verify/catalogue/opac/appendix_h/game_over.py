@@ -7,8 +7,9 @@ import numpy as np
 from instances import CUMULATIVE, GAME_OVER
 from instances.arithmetic import Array, like, minimum
 from verify import Box, Size, at_most, claim, equal
-from verify.catalogue.opac.appendix_h import kappa_on_chain
 from verify.claims import Comparison, about
+
+from . import kappa_on_chain
 
 
 def stop(r: Array) -> int:

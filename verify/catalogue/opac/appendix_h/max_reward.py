@@ -6,8 +6,9 @@ from typing import Any
 from instances import MAXIMUM, MDP, MDPs, Policies, Policy, expect, reward_process_coefficient
 from instances.arithmetic import Array, largest, minimum
 from verify import Box, Size, assume, claim, equal, settings
-from verify.catalogue.opac.appendix_h import REWARD_CLASS, SMALL
 from verify.claims import Comparison, about
+
+from . import REWARD_CLASS, SMALL
 
 
 def kappa_with_last_reward(mdp: MDP, mu: Policy, rewards: Array, last: Any) -> Any:

@@ -12,8 +12,9 @@ from instances.domains import Box, Composite, Domain, Size
 from instances.domains.base import Table
 from instances.families.chain import gap_chain
 from verify import settings
-from verify.catalogue.opac.chains.runs import Experiment
-from verify.catalogue.opac.setting import SMALL, UNIT
+
+from ..setting import SMALL, UNIT
+from .runs import Experiment
 
 _PARTS: dict[str, Table | Composite] = {
     "mdp": MDPs(),

@@ -10,7 +10,12 @@ from instances.arithmetic import Array, largest, sqrt
 from instances.experience.losses import squared_norm
 from instances.families.blended import fake_reward
 from verify import Box, at_most, claim, equal
-from verify.catalogue.opac.chains import (
+from verify.claims import Comparison, about
+
+from ..generalized.bounds import kappa
+from ..generalized.identities import Terms, terms
+from ..setting import finite_ratio
+from . import (
     FEW_STEPS,
     LONG_RUNS,
     ON_RUNS,
@@ -18,12 +23,8 @@ from verify.catalogue.opac.chains import (
     RUNS,
     SMALL_BETA,
 )
-from verify.catalogue.opac.chains.links import guarantee, optimality, remainder, statistical_error
-from verify.catalogue.opac.chains.runs import Experiment, Run
-from verify.catalogue.opac.generalized.bounds import kappa
-from verify.catalogue.opac.generalized.identities import Terms, terms
-from verify.catalogue.opac.setting import finite_ratio
-from verify.claims import Comparison, about
+from .links import guarantee, optimality, remainder, statistical_error
+from .runs import Experiment, Run
 
 BLENDS = {"w": Box(0, 1)}
 BLENDED = (

@@ -4,9 +4,10 @@ from typing import Any
 
 from instances.arithmetic import Array, sqrt
 from verify import at_most
-from verify.catalogue.opac.chains.runs import Run
-from verify.catalogue.opac.no_regret import regret_bound
 from verify.claims import Comparison
+
+from ..no_regret import regret_bound
+from .runs import Run
 
 
 def transfer(run: Run, factor: Any = 1) -> Comparison:

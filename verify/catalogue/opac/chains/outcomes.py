@@ -4,7 +4,14 @@ from instances.arithmetic import Array, Exact, like, log, sqrt
 from instances.experience.losses import incompleteness
 from instances.processes.policies import Policy
 from verify import at_most, claim, equal
-from verify.catalogue.opac.chains import (
+from verify.claims import Comparison, Conclusion, about
+
+from ..concentration.bellman_loss import bellman_slack
+from ..concentration.policy_loss import perf_slack
+from ..concentration.reward_loss import reward_slack
+from ..no_regret import regret_bound
+from ..regret_decomposition import Terms, terms
+from . import (
     BY_DEFINITION,
     FEW_STEPS,
     LONG_RUNS,
@@ -13,20 +20,14 @@ from verify.catalogue.opac.chains import (
     RUNS,
     SMALL_BETA,
 )
-from verify.catalogue.opac.chains.links import (
+from .links import (
     guarantee,
     optimality,
     remainder,
     statistical_error,
     transfer,
 )
-from verify.catalogue.opac.chains.runs import Experiment, Run
-from verify.catalogue.opac.concentration.bellman_loss import bellman_slack
-from verify.catalogue.opac.concentration.policy_loss import perf_slack
-from verify.catalogue.opac.concentration.reward_loss import reward_slack
-from verify.catalogue.opac.no_regret import regret_bound
-from verify.catalogue.opac.regret_decomposition import Terms, terms
-from verify.claims import Comparison, Conclusion, about
+from .runs import Experiment, Run
 
 XI = r"2\sqrt{\varepsilon_{Perf}} + 2H\sqrt{\varepsilon_F}"
 

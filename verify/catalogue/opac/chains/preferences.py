@@ -5,7 +5,11 @@ from typing import Any
 from instances.arithmetic import Exact, like, log
 from instances.domains import Domain
 from verify import Size, at_most, claim
-from verify.catalogue.opac.chains import (
+from verify.claims import Comparison, Conclusion, about
+
+from ..concentration.preference_loss import c_constant
+from ..setting import curvature
+from . import (
     BY_DEFINITION,
     FEW_STEPS,
     LONG_RUNS,
@@ -14,12 +18,9 @@ from verify.catalogue.opac.chains import (
     RUNS,
     SMALL_BETA,
 )
-from verify.catalogue.opac.chains.links import guarantee, optimality, statistical_error, transfer
-from verify.catalogue.opac.chains.outcomes import XI, terms_of
-from verify.catalogue.opac.chains.runs import Experiment, Run
-from verify.catalogue.opac.concentration.preference_loss import c_constant
-from verify.catalogue.opac.setting import curvature
-from verify.claims import Comparison, Conclusion, about
+from .links import guarantee, optimality, statistical_error, transfer
+from .outcomes import XI, terms_of
+from .runs import Experiment, Run
 
 PAIRS: dict[str, Domain] = {"H": Size(1, 2), "g": Size(-3, 2)}
 EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"

@@ -36,7 +36,8 @@ from instances.experience.losses import (
 )
 from instances.families.blended import blended
 from instances.processes.aggregations import AffineAggregation
-from verify.catalogue.opac.change_of_measure import finite_concentrability
+
+from ..change_of_measure import finite_concentrability
 
 
 @dataclass(frozen=True, eq=False)

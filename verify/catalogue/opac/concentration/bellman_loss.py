@@ -11,9 +11,10 @@ from instances.domains import Domain
 from instances.experience.losses import Samples, bellman_loss, incompleteness, members
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, settings, with_probability
-from verify.catalogue.opac.concentration import SAMPLED, SUMMED, Event, Source, drawn
-from verify.catalogue.opac.setting import SMALL, UNIT
 from verify.claims import Comparison, RandomEvent, about
+
+from ..setting import SMALL, UNIT
+from . import SAMPLED, SUMMED, Event, Source, drawn
 
 STATEMENT = (
     r"\mathcal L_\mu^{BE} \le 2\mathcal L_{\mathcal D}^{BE} + 4\varepsilon_{F,F}"

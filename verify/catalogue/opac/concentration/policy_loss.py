@@ -10,7 +10,10 @@ from instances.arithmetic import Array, like, log, sqrt
 from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
-from verify.catalogue.opac.concentration import (
+from verify.claims import Comparison, RandomEvent, about
+
+from ..setting import SMALL
+from . import (
     AT_LENGTH,
     SAMPLED,
     SUMMED,
@@ -18,8 +21,6 @@ from verify.catalogue.opac.concentration import (
     Source,
     drawn,
 )
-from verify.catalogue.opac.setting import SMALL
-from verify.claims import Comparison, RandomEvent, about
 
 STATEMENT = (
     r"|\mathcal L_\mu(\pi,f) - \mathcal L_{\mathcal D}(\pi,f)|"

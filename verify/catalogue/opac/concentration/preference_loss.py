@@ -12,10 +12,11 @@ from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, settings, with_probability
-from verify.catalogue.opac.concentration import SAMPLED, SUMMED, Event, Source, drawn
-from verify.catalogue.opac.setting import SMALL
 from verify.claims import Comparison, RandomEvent, about
 from verify.constants.btl import second_moment_optimum
+
+from ..setting import SMALL
+from . import SAMPLED, SUMMED, Event, Source, drawn
 
 STATEMENT = (
     r"\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star) \le 2\left["

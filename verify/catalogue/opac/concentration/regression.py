@@ -12,7 +12,11 @@ from instances.domains import Domain
 from instances.experience.losses import squared_norm
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, equal, sampled, with_probability
-from verify.catalogue.opac.concentration import (
+from verify.claims import Comparison, Conclusion, RandomEvent, about
+
+from ..generalized.bounds import kappa
+from ..setting import IN_BATCHES, SMALL
+from . import (
     AT_LENGTH,
     OVER_EVERY_DATASET,
     SAMPLED,
@@ -21,9 +25,6 @@ from verify.catalogue.opac.concentration import (
     Source,
     drawn,
 )
-from verify.catalogue.opac.generalized.bounds import kappa
-from verify.catalogue.opac.setting import IN_BATCHES, SMALL
-from verify.claims import Comparison, Conclusion, RandomEvent, about
 
 BOUND = r"\,\kappa_\mu(\sigma)\,V_{\max}^2\log(|\mathcal R|/\delta)/n"
 STATEMENT = r"\|\hat r - r^\star\|^2 \le C" + BOUND

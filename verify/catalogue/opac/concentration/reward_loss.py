@@ -12,7 +12,10 @@ from instances.experience.losses import reward_loss
 from instances.families.chain import chain
 from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, sampled, with_probability
-from verify.catalogue.opac.concentration import (
+from verify.claims import Comparison, RandomEvent, about
+
+from ..setting import SMALL
+from . import (
     AT_LENGTH,
     OVER_EVERY_DATASET,
     SAMPLED,
@@ -21,8 +24,6 @@ from verify.catalogue.opac.concentration import (
     Source,
     drawn,
 )
-from verify.catalogue.opac.setting import SMALL
-from verify.claims import Comparison, RandomEvent, about
 
 CENTRED = (
     r"\mathcal L_\mu^{RM}(r) \le 2\left[\mathcal L_{\mathcal D}^{RM}(r)"

@@ -5,11 +5,12 @@ from typing import Any
 
 from instances.arithmetic import exp, log, sqrt
 from verify import Box, at_most, claim, equal, settings
-from verify.catalogue.opac.concentration.bellman_loss import bellman_slack
-from verify.catalogue.opac.concentration.policy_loss import perf_slack
-from verify.catalogue.opac.concentration.reward_loss import reward_slack
-from verify.catalogue.opac.setting import IN_BATCHES
 from verify.claims import Comparison, SearchedClaim, about
+
+from ..setting import IN_BATCHES
+from .bellman_loss import bellman_slack
+from .policy_loss import perf_slack
+from .reward_loss import reward_slack
 
 
 def rearranged(x: Any, b: Any, B: Any, a: Any, c: Any) -> Comparison:

@@ -11,10 +11,11 @@ from instances.domains import Domain
 from instances.experience.losses import bellman_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
 from verify import Size, at_most, claim
-from verify.catalogue.opac.change_of_measure import finite_concentrability
-from verify.catalogue.opac.generalized.identities import gaps, terms
-from verify.catalogue.opac.no_regret import EVERY_STATE, regret_bound, total_regret, tuned_eta
-from verify.catalogue.opac.setting import (
+from verify.claims import Comparison, about
+
+from ..change_of_measure import finite_concentrability
+from ..no_regret import EVERY_STATE, regret_bound, total_regret, tuned_eta
+from ..setting import (
     CONTRACTIVE,
     IN_BATCHES,
     LEARNED,
@@ -25,7 +26,7 @@ from verify.catalogue.opac.setting import (
     sup,
     value_range,
 )
-from verify.claims import Comparison, about
+from .identities import gaps, terms
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": CONTRACTIVE}
 LEAST = (

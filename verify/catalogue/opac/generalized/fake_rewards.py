@@ -16,8 +16,9 @@ from instances.domains import Domain
 from instances.experience.losses import bellman_loss, policy_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
 from verify import Size, assume, at_most, claim
-from verify.catalogue.opac.generalized.identities import later_returns
-from verify.catalogue.opac.setting import (
+from verify.claims import Comparison, about
+
+from ..setting import (
     CONTRACTIVE,
     IN_BATCHES,
     SMALL,
@@ -28,7 +29,7 @@ from verify.catalogue.opac.setting import (
     sup,
     value_range,
 )
-from verify.claims import Comparison, about
+from .identities import later_returns
 
 SETTING: dict[str, Domain] = {
     **SMALL,

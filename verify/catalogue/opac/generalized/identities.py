@@ -11,8 +11,9 @@ from instances.experience.losses import policy_loss
 from instances.experience.trajectories import expected_outcome
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, claim, equal, settings
-from verify.catalogue.opac.setting import IN_BATCHES, LEARNED, at_start
 from verify.claims import Comparison, about
+
+from ..setting import IN_BATCHES, LEARNED, at_start
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": AffineAggregations()}
 PROVED_BY_SHAPE = settings(batched=True, budget=0.15, prove_up_to={"H": 3})

@@ -5,9 +5,10 @@ import functools
 from instances.arithmetic import Array, maximum, sqrt
 from instances.processes.aggregations import AffineAggregation, affine
 from verify import at_most, claim
-from verify.catalogue.opac.generalized.identities import TWO_PATHS, later_returns
-from verify.catalogue.opac.setting import CONTRACTIVE, IN_BATCHES, lipschitz
 from verify.claims import Comparison, about
+
+from ..setting import CONTRACTIVE, IN_BATCHES, lipschitz
+from .identities import TWO_PATHS, later_returns
 
 
 def return_bound(r: Array, new: Array, sigma: AffineAggregation, H: int, steps: int) -> Comparison:

@@ -9,8 +9,9 @@ from instances.arithmetic import Array, indicator, largest, like
 from instances.domains import Domain
 from instances.processes.aggregations import Aggregation
 from verify import Box, at_most, claim, equal, settings
-from verify.catalogue.opac.setting import CONTRACTIVE, SMALL
 from verify.claims import Comparison, Conclusion, about
+
+from ..setting import CONTRACTIVE, SMALL
 
 SETTING: dict[str, Domain] = {
     **SMALL,

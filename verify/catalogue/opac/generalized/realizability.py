@@ -5,13 +5,14 @@ from instances.arithmetic import Array
 from instances.experience.losses import policy_loss
 from instances.processes.aggregations import AffineAggregation
 from verify import at_most, claim
-from verify.catalogue.opac.generalized.bounds import SETTING
-from verify.catalogue.opac.setting import (
+from verify.claims import Comparison, about
+
+from ..setting import (
     IN_BATCHES,
     THOROUGHLY,
     sup,
 )
-from verify.claims import Comparison, about
+from .bounds import SETTING
 
 
 def realizability_gap(

@@ -10,15 +10,16 @@ from instances.experience.losses import reward_loss
 from instances.families.chain import follow, indicator_chain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, at_most, claim, less_than, settings
-from verify.catalogue.opac.change_of_measure import finite_concentrability
-from verify.catalogue.opac.generalized.bounds import LEAST, SETTING, kappa, operator_gap
-from verify.catalogue.opac.setting import (
+from verify.claims import Comparison, about
+
+from ..change_of_measure import finite_concentrability
+from ..setting import (
     IN_BATCHES,
     LEARNED,
     THOROUGHLY,
     finite_ratio,
 )
-from verify.claims import Comparison, about
+from .bounds import LEAST, SETTING, kappa, operator_gap
 
 
 def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:

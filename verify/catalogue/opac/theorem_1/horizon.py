@@ -8,7 +8,9 @@ from numpy.random import Generator
 from algorithms import opac
 from instances import sample_process
 from instances.experience.sampling import noise_free, summed_coins
-from verify.catalogue.opac.theorem_1 import (
+from verify.claims import about, rate
+
+from . import (
     GAPS,
     PRINTED,
     STATEMENT,
@@ -19,7 +21,6 @@ from verify.catalogue.opac.theorem_1 import (
     random_chain,
     tuned,
 )
-from verify.claims import about, rate
 
 N, HORIZONS = 4_000, [2, 4, 8, 16]
 BOUND = {PRINTED: lambda H: bound(N, H, 2)}

@@ -9,7 +9,9 @@ from algorithms import LinearClass, behaviour_cloning, uniform_policy
 from instances import MDP, Policy, sample_outcomes
 from instances.families.branching import aliased
 from instances.families.chain import gap_chain
-from verify.catalogue.opac.theorem_1 import (
+from verify.claims import about, rate
+
+from . import (
     GAPS,
     PRINTED,
     STATEMENT,
@@ -19,7 +21,6 @@ from verify.catalogue.opac.theorem_1 import (
     random_chain,
     tuned,
 )
-from verify.claims import about, rate
 
 H, N, PLENTY = 4, 64_000, 10**8
 

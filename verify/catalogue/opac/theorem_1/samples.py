@@ -10,7 +10,9 @@ from instances import MDP, Policy, sample_outcomes
 from instances.experience.sampling import noise_free
 from instances.families.branching import ring, with_a_trap
 from instances.families.chain import with_decoys
-from verify.catalogue.opac.theorem_1 import (
+from verify.claims import about, rate
+
+from . import (
     GAPS,
     PRINTED,
     SIZES,
@@ -23,7 +25,6 @@ from verify.catalogue.opac.theorem_1 import (
     tuned,
     worst_risk,
 )
-from verify.claims import about, rate
 
 H = 4
 BOUND, RING_BOUND = {PRINTED: lambda n: bound(n, H, 2)}, {PRINTED: lambda n: bound(n, H, 4)}

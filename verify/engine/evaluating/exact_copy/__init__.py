@@ -9,25 +9,25 @@ import contextlib
 import copy
 import functools
 import io
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from types import CodeType
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from instances.arithmetic import precision
 from instances.domains import Box, Space
 from instances.domains.regime import within
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
-from verify.claims.base import DECLARED
+from verify.claims.base import declared_in
 from verify.engine.evaluating.exact_copy.audit import Audit
 from verify.engine.evaluating.exact_copy.live import LiveCopy
 from verify.engine.evaluating.exact_copy.marks import RUNTIME
 from verify.engine.evaluating.exact_copy.rewriting import compile_rewritten
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Runtime, listening
 from verify.engine.evaluating.exact_copy.tolerances import Usage
-from verify.engine.loading.user_files import SOURCES, Snapshot
+from verify.engine.loading.snapshots import SOURCES, Snapshot, Variables
 
 __all__ = ["Copy", "copy_of", "exact_version", "float_version", "forget_copies", "is_plain_numpy"]
 
@@ -47,12 +47,8 @@ class Copy:
 
 
 def is_plain_numpy(claim: Claim) -> bool:
-    """Whether it needs a copy. Otherwise it is written over `instances.arithmetic`.
-
-    A package of the catalogue that is written as users write sets `PLAIN_NUMPY`.
-    """
-    package = sys.modules.get(claim.function.__module__.rpartition(".")[0])
-    return not claim.in_catalogue or getattr(package, "PLAIN_NUMPY", False)
+    """Whether it needs a copy. Otherwise it is written over `instances.arithmetic`."""
+    return not (claim.in_catalogue and {"opac", "ibe"} & set(claim.file.parts))
 
 
 def exact_version(claim: AnyClaim) -> AnyClaim:
@@ -82,8 +78,8 @@ def _runtime(replaced: Replaced | None) -> Runtime:
 def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
     """The exact copy with these literals replaced; with None, the copy that stays in floats."""
     snapshot = claim.function.__globals__.get(SOURCES)
-    if snapshot is not None and claim.id in _import_again(snapshot, frozenset()):
-        found = _import_again(snapshot, replaced).get(claim.id)
+    if snapshot is not None and claim.id in _import_again(snapshot, claim.file, frozenset()):
+        found = _import_again(snapshot, claim.file, replaced).get(claim.id)
         if found is not None and isinstance(claim, SearchedClaim) and claim.regime:
             assert isinstance(found.claim, SearchedClaim)
             return replace(found, claim=found.claim.within(claim.regime))
@@ -111,21 +107,22 @@ def _inside_rounded_ends(space: Space) -> Space:
     return space
 
 
-@functools.lru_cache(maxsize=64)
-def _import_again(snapshot: Snapshot, replaced: Replaced | None) -> Mapping[str, Copy]:
-    """The copies of a file's claims by id, if its top-level code all runs exactly."""
+@functools.lru_cache(maxsize=256)
+def _import_again(snapshot: Snapshot, file: Path, replaced: Replaced | None) -> Mapping[str, Copy]:
+    """Return the copies of a file's claims by id, if the top-level code all runs exactly."""
     runtime, audit, usage = _runtime(replaced), Audit(), Usage()
     listeners = () if replaced is None else (usage,) if replaced else (audit, usage)
 
-    def prepare(content: bytes, file: str, variables: dict[str, Any]) -> CodeType:
+    def prepare(content: bytes, file: str, variables: Variables) -> CodeType:
         variables[RUNTIME] = runtime
         return compile_rewritten(content, file)
 
     try:
         with precision(), contextlib.redirect_stdout(io.StringIO()), listening(*listeners):
-            declared = getattr(snapshot.execute(prepare), DECLARED, [])
+            modules = snapshot.execute([file], prepare)
     except (Exception, SystemExit):  # the claims that do not use that code can still be copied
         return {}
-    claims = [c for claim in declared for c in (claim, *claim.twins)]
+    declared = (claim for module in modules.values() for claim in declared_in(module))
+    claims = [c for claim in declared for c in (claim, *claim.twins) if c.file == file]
     copies = {claim.id: Copy(claim, runtime, usage) for claim in claims}
     return {} if audit.fault or len(copies) < len(claims) else copies

@@ -23,7 +23,7 @@ from verify.engine.evaluating.exact_copy.marks import RUNTIME
 from verify.engine.evaluating.exact_copy.reals import as_numpy, is_constant, settled, typed_decimal
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Listener, Runtime, listening
 from verify.engine.evaluating.exact_copy.sources import Source
-from verify.engine.loading.user_files import is_users
+from verify.engine.loading.layout import home_of, is_users
 
 
 class _Globals(dict[str, Any]):
@@ -53,7 +53,7 @@ class LiveCopy:
         self._home, self._runtime, self._top_level = function.__globals__, runtime, top_level
         self._is_exact = isinstance(runtime, ExactRuntime)
         file = Path(function.__code__.co_filename)
-        self._folder = file.resolve().parent if file.is_file() else Path.cwd()
+        self._folder = home_of(file.resolve()) if file.is_file() else Path.cwd()
         self._source = functools.cache(Source)
         self._copies: dict[int, tuple[Any, Any]] = {}
 
