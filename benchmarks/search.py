@@ -46,7 +46,7 @@ def plain_hypothesis(examples=2000):
 
 def search(budget=500_000):
     examiner = Examiner(CLAIM)
-    Search(examiner, np.random.default_rng(0), lambda: SIZES).run(budget)
+    Search(examiner, np.random.default_rng(0), budget, lambda: SIZES).run()
     examiner.certify_contenders()
     assert examiner.findings.witness is None
     return examiner.findings.cases

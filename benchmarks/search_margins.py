@@ -105,7 +105,7 @@ def dirichlet(examiner, seed):
 
 
 def ours(examiner, seed):
-    Search(examiner, np.random.default_rng(seed)).run(10**9)
+    Search(examiner, np.random.default_rng(seed), 10**9).run()
 
 
 METHODS = {

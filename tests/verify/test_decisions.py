@@ -12,11 +12,11 @@ from instances.arithmetic import Exact, table
 from instances.errors import Undecided, Unresolved
 from instances.games import Bracket
 from verify import at_most, equal, less_than, minimax_at_least, rate
-from verify.claims.results import Growth, OpenConstant, Result, Verdict
+from verify.claims.results import Growth, OpenConstant, Reason, Result, Verdict
 from verify.engine.evaluating import certify
 from verify.engine.evaluating.certify import Status
 from verify.engine.judging import open_constant, rates
-from verify.engine.judging import searched as judge
+from verify.engine.judging.flaws import flaw_in
 from verify.engine.judging.trials import Trials
 from verify.engine.running import parts
 from verify.engine.running.runner import with_twins
@@ -107,24 +107,25 @@ def test_an_infinite_side_has_no_ratio():
 
 
 @pytest.mark.parametrize(
-    ("changes", "exhaustive", "evidence"),
+    ("changes", "exhaustive", "reason"),
     [
         ({}, False, None),
-        ({"cases": 29, "skipped": 5}, False, "Only 29 of 34 cases met"),
-        ({"cases": 29, "dismissed": 1}, False, "could be judged"),
+        ({"cases": 29, "skipped": 5}, False, "too-few-cases"),
         ({"cases": 1}, True, None),
-        ({"cases": 0}, True, "Only 0"),
-        ({"doubt": "why"}, True, "settled: why"),
-        ({"certified": 0}, False, "miss a hypothesis exactly"),
-        ({"certified": 0, "obstacle": "why"}, False, "arithmetic: why"),
-        ({"informative": False}, False, "zero in every case"),
+        ({"cases": 0}, True, "too-few-cases"),
+        ({"doubt": "why"}, True, "unsettled"),
+        ({"doubt": "why", "doubted": Status.MISREAD}, True, "misread"),
+        ({"doubt": "why", "doubted": Status.ARTEFACT}, True, "tolerance"),
+        ({"certified": 0}, False, "floats-only"),
+        ({"certified": 0, "obstacle": "why"}, False, "floats-only"),
+        ({"informative": False}, False, "nothing-tested"),
         ({"informative": False, "visible": True}, False, None),
     ],
 )
-def test_what_keeps_a_claim_from_standing(changes, exhaustive, evidence):
+def test_what_keeps_a_claim_from_standing(changes, exhaustive, reason):
     findings = replace(Findings(cases=30, certified=1, informative=True), **changes)
-    flaw = judge._flaw(findings, exhaustive)
-    assert flaw is None if evidence is None else flaw[0] == "inconclusive" and evidence in flaw[1]
+    flaw = flaw_in(findings, exhaustive)
+    assert (flaw and (flaw.verdict, flaw.reason)) == (reason and ("inconclusive", reason))
 
 
 @pytest.mark.parametrize(
@@ -182,7 +183,8 @@ def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
 def test_an_open_constant(growth, least, verdict, evidence):
     row = Growth(**{"variable": "H", "points": [1, 3, 12, 40], "needed": [1, 1, 1, 1]} | growth)
     decided = open_constant._decide(OpenConstant(growths=[row]), least)
-    assert decided[0] == verdict
+    assert (decided[0] is None) == (verdict == "supported")
+    assert (decided[0] is Reason.GROWS) == ("grows" in decided[1])
     assert evidence in decided[1]
 
 
@@ -254,7 +256,7 @@ def test_twins_and_expectations(own, expected, twins, verdict, as_expected):
 def test_the_parts_of_a_deep_search(verdicts, verdict, cases):
     def part(index, name):
         fields = {"cases": 10, "skipped": 20, "dismissed": 30, "tightness": index / 10 or None}
-        too_few = {"evidence": "Only 10 of 30 cases met its hypotheses."}
+        too_few = {"reason": Reason.TOO_FEW_CASES}
         return (
             result("inconclusive", **fields, **too_few) if name == "few" else result(name, **fields)
         )

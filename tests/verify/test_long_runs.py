@@ -86,7 +86,7 @@ def test_a_deep_claim_is_split_with_the_same_result_for_any_workers(claims_file)
 def test_the_first_part_that_settles_a_claim_decides():
     def verdict(*parts, count=3):
         given = {
-            k: Result(id="c", verdict=x.split()[0], evidence=x.partition(" ")[2])
+            k: Result(id="c", verdict=x.split()[0], evidence="", reason=x.partition(" ")[2] or None)
             for k, x in enumerate(parts)
             if x
         }
@@ -95,8 +95,8 @@ def test_the_first_part_that_settles_a_claim_decides():
     assert verdict("supported", "", "refuted") is None
     assert verdict("supported", "refuted") == "refuted"
     assert verdict("inconclusive", "error", "refuted") == "error"
-    assert verdict("proved", "inconclusive A case", "supported") == "inconclusive"
-    assert verdict("inconclusive Only 3", "supported", "supported") == "supported"
+    assert verdict("proved", "inconclusive unsettled", "supported") == "inconclusive"
+    assert verdict("inconclusive too-few-cases", "supported", "supported") == "supported"
     assert verdict("proved", "supported", "supported") == "proved"
 
 

@@ -138,7 +138,7 @@ def test_a_proof_covers_every_comparison_at_every_shape(load, body, scope, obsta
 
 def test_polynomials_that_differ_unseen_leave_a_claim_inconclusive(judge, monkeypatch):
     failed = Proof(counter_shape={}, obstacle="the polynomials differ")
-    monkeypatch.setattr("verify.engine.judging.searched.prove", lambda claim: failed)
+    monkeypatch.setattr("verify.engine.proving.provers.prove", lambda claim: failed)
     result = judge("return equal(x + x, 2 * x)")
     assert result.verdict == "inconclusive"
     assert "polynomials differ" in result.evidence

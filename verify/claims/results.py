@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 Effort = Literal["quick", "standard", "deep"]
 
@@ -21,6 +21,26 @@ class Verdict(StrEnum):
     @property
     def stands(self) -> bool:
         return self in (Verdict.PROVED, Verdict.SUPPORTED)
+
+
+class Reason(StrEnum):
+    """Why a result is inconclusive. `PROVER_CRASHED` alone goes with `supported`."""
+
+    TOO_FEW_CASES = "too-few-cases"
+    NOTHING_TESTED = "nothing-tested"
+    FLOATS_ONLY = "floats-only"
+    UNSETTLED = "unsettled"
+    TOLERANCE = "tolerance"
+    MISREAD = "misread"
+    UNWITNESSED = "unwitnessed"
+    TWIN_SURVIVED = "twin-survived"
+    GROWS = "grows"
+    LARGE_CONSTANT = "large-constant"
+    TOO_FEW_REPEATS = "too-few-repeats"
+    TOO_CLOSE = "too-close"
+    NO_SLOPE = "no-slope"
+    SPREAD_EXCEEDED = "spread-exceeded"
+    PROVER_CRASHED = "prover-crashed"
 
 
 class Record(BaseModel):
@@ -144,6 +164,56 @@ class DataTable(Record):
     rows: list[list[str]]
 
 
+class ProofRecord(Record):
+    """How a claim was proved. What the proof covers is the result's `scope`."""
+
+    method: str
+    all_sizes: bool
+    """True also for a claim that has no sizes."""
+    whole_domain: bool = False
+    """It covers every declared size, so that no search could add to it."""
+    file: str | None = None
+    """Where the report keeps the certificate."""
+    steps: list[str] = []
+    assumes: list[str] = []
+    """The facts that the proof takes on trust, such as a library function's contract."""
+    certificate: dict[str, JsonValue] | None = None
+    """What the method's checker needs to check the proof again."""
+
+
+class Obstacle(Record):
+    """Why one prover gave no proof."""
+
+    method: str
+    why: str
+    """Worded to follow "because"."""
+    crashed: bool = False
+
+
+class Grounds(Record):
+    """What a result's evidence is worded from, beside its counts, its reason and its proof."""
+
+    finding: str = ""
+    """What the judge of this kind of claim measured, proved or met with, in whole sentences."""
+    searched: bool = False
+    """A search of `cases` cases found no violation."""
+    enumerated: str | None = None
+    """The cases of a finite domain, if all of them held."""
+    enclosed: bool = False
+    """Some of those held only as far as 100 bits can tell."""
+    obstacles: list[Obstacle] = []
+    surviving_twin: str | None = None
+    missed_regime: str | None = None
+    """Where a witness was asked for, if the one found lies elsewhere."""
+    parts: int = 1
+    """For an inconclusive deep search, how many parts were judged."""
+    fixed_by: str | None = None
+    fixed: list[str] = []
+    """The inputs that the user's MDP `fixed_by` fixed."""
+    oversized: list[tuple[str, int, str]] = []
+    """The fixed sizes that exceed their ranges: each name, value and declared range."""
+
+
 Kind = Literal[
     "identity", "inequality", "closed form", "rate", "high probability", "open constant", "minimax",
     "induction", "unknown",
@@ -157,7 +227,10 @@ class Result(Record):
     expected: Literal["stands", "refuted"] = "stands"
     as_expected: bool = False
     evidence: str
-    """One or two sentences on why this is the verdict."""
+    """Why this is the verdict, for people. It is worded from the other fields and never parsed."""
+    reason: Reason | None = None
+    grounds: Grounds | None = None
+    proof: ProofRecord | None = None
     scope: str | None = None
     """What a proof covers, in a few words; set exactly when the verdict is `proved`."""
     summary: str = ""

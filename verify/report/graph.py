@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from verify.claims.results import Result
+from verify.claims.theorems import Proofs, Theorem, fails, is_under, leading
 from verify.report.layout import Edge, Layout, lay_out
-from verify.report.outline import Section, fails, in_words, is_under, label, leading
-from verify.report.proofs import Proofs, Theorem
+from verify.report.outline import Section, in_words, label
 from verify.report.store import file_stem
 
 _BOX = 44
@@ -53,7 +53,7 @@ class Graph:
 
 def graphs(section: Section, proofs: Proofs) -> list[Graph]:
     """One for each main theorem; without any, one of all the claims that name each other."""
-    if theorems := [theorem for theorem in proofs.theorems_of(section) if theorem.own]:
+    if theorems := [theorem for theorem in proofs.theorems(section.main) if theorem.own]:
         return [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
     linked = proofs.support(result for result in section.results if proofs.used_by(result))
     return [_graph(section.name, None, _boxes(linked, None, proofs), proofs)] if linked else []

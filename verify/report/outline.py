@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verify.claims.results import Result, Run, Verdict
+from verify.claims.theorems import fails, is_under, leading
 from verify.report.store import file_stem
 
 _NUMBERED = re.compile(r"([a-z]+)-((?:[a-z]\.?)?\d[\d.]*|[a-z])((?:-.+)?)")
@@ -13,24 +14,6 @@ _HEADINGS = {
     "algorithm", "appendix", "assumption", "corollary", "definition", "eq", "lemma", "proposition",
     "remark", "section", "theorem",
 }  # fmt: skip
-
-
-def is_under(claim_id: str, prefix: str) -> bool:
-    return f"{claim_id}/".startswith(f"{prefix}/")
-
-
-def leading(claim_id: str, parts: int) -> str:
-    return "/".join(claim_id.split("/")[:parts])
-
-
-def is_twin(result: Result) -> bool:
-    return "twin" in result.id.split("/")[2:-1]
-
-
-def fails(result: Result) -> bool:
-    """Refuted, and not a wrong version that was put up to be refuted."""
-    put_up = is_twin(result) or (result.ours and result.expected == "refuted")
-    return result.verdict is Verdict.REFUTED and not put_up
 
 
 def in_words(part: str) -> str:

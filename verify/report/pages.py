@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from verify.claims.results import Verdict
+from verify.claims.theorems import fails
 from verify.report import outline, tables, tex, witness, wording
 from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
@@ -65,7 +66,7 @@ def _environment() -> jinja2.Environment:
         "data_url": lambda svg: f"data:image/svg+xml;base64,{_base64(printable(svg).encode())}",
         "sha256": lambda text: _base64(hashlib.sha256(text.encode()).digest()),
     }
-    environment.tests |= {"failing": outline.fails}
+    environment.tests |= {"failing": fails}
     environment.globals |= {
         "say": wording,
         "marks": wording.MARKS,

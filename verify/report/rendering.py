@@ -4,11 +4,11 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from verify.claims.results import Result, Run
+from verify.claims.theorems import Proofs
 from verify.report import figures, outline
 from verify.report.drawing import mdp_svg
 from verify.report.graph import graphs
 from verify.report.pages import fill
-from verify.report.proofs import Proofs
 from verify.report.store import file_stem, standalone
 from verify.report.streams import printable
 

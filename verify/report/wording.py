@@ -2,9 +2,10 @@
 
 import shlex
 
-from verify.claims.results import Counterexample, Growth, Result, Run, Verdict
-from verify.report.outline import Section, counted, fails, label
-from verify.report.proofs import Proofs, Theorem
+from verify.claims.evidence import states_its_cases
+from verify.claims.results import Counterexample, Growth, Reason, Result, Run, Verdict
+from verify.claims.theorems import Proofs, Theorem, fails
+from verify.report.outline import Section, counted, label
 from verify.report.witness import as_sentence
 
 MARKS = {
@@ -47,6 +48,9 @@ def scope(result: Result) -> str:
 
 
 def scoped_verdict(result: Result) -> str:
+    """The verdict, with what a proof covers or with the news that a prover crashed."""
+    if result.reason is Reason.PROVER_CRASHED:
+        return f"{result.verdict} (a prover crashed)"
     return f"{result.verdict} ({scope(result)})" if scope(result) else result.verdict
 
 
@@ -70,7 +74,8 @@ def limits(result: Result) -> str:
 
 
 def effort_spent(result: Result) -> str:
-    told = f" {result.cases:,} " in result.evidence or result.cases <= 1
+    """The counts of cases that the evidence does not give."""
+    told = states_its_cases(result) or result.cases <= 1
     parts = [] if told else [counted(result.cases, "run" if result.rate else "case")]
     if result.skipped:
         parts.append(f"{result.skipped:,} skipped")
@@ -94,7 +99,7 @@ def listed(names: list[str]) -> str:
 
 
 def on_theorems(section: Section, proofs: Proofs) -> str:
-    theorems = proofs.theorems_of(section)
+    theorems = proofs.theorems(section.main)
     checked = [theorem for theorem in theorems if theorem.own]
     if not checked:
         return "No main theorem is in this run."
@@ -149,6 +154,20 @@ def not_checked(section: Section) -> list[tuple[str, str]]:
     left = {"Left for standard effort": section.deferred, "Not finished": section.pending}
     ids = [(why, f"{', '.join(names)}.") for why, names in left.items() if names]
     return [*section.unchecked.items(), *ids]
+
+
+def status(theorem: Theorem) -> str:
+    """A theorem's state in a few words."""
+    if theorem.state == "doubtful" and all(result.as_expected for result in theorem.support):
+        return "not refuted, but its proof has a gap"
+    return {
+        "absent": "not in this run",
+        "stands": "stands",
+        "repaired": f"stands, with {counted(len(theorem.failures), 'repair')}",
+        "doubtful": "in doubt",
+        "restated": "fails as printed; stands once repaired",
+        "fails": "fails as printed",
+    }[theorem.state]
 
 
 def on_support(theorem: Theorem) -> str:

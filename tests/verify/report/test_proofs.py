@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from verify.claims.theorems import Proofs
 from verify.report import wording
 from verify.report.graph import graphs
 from verify.report.layout import lay_out
 from verify.report.outline import label, sections
-from verify.report.proofs import Proofs
 
 ERRATUM = {"verdict": "refuted", "expected": "refuted"}
 USES = {"uses": ["lemma-1"]}
@@ -47,7 +47,7 @@ USES = {"uses": ["lemma-1"]}
 )  # fmt: skip
 def test_status_of_a_theorem(result, paper, claims, status):
     run = paper(*(result(name, **fields) for name, fields in claims.items()))
-    assert Proofs(run).theorem("p/theorem-1").status == status
+    assert wording.status(Proofs(run).theorem("p/theorem-1")) == status
 
 
 def test_a_partial_run_says_what_it_lacks(result, paper):

@@ -11,7 +11,8 @@ from instances.arithmetic import Array
 from instances.domains import Box, Case, Space
 from instances.errors import Undecided
 from verify.claims import OpenConstantClaim
-from verify.claims.results import Effort, Growth, OpenConstant, Result, Verdict
+from verify.claims.evidence import worded
+from verify.claims.results import Effort, Growth, OpenConstant, Reason, Result, Verdict
 from verify.engine.evaluating.certify import Outcome, Witness, certify, rationalise
 from verify.engine.evaluating.floats import runs_in_batches, score_batch
 from verify.engine.judging.families import exponent, first_instance, follow
@@ -42,7 +43,7 @@ class _Adversary:
     def __init__(self, claim: OpenConstantClaim, rng: np.random.Generator) -> None:
         self.claim, self.rng, self.cases = claim, rng, 0
         self.witness: Witness | None = None
-        self.obstacle = "no case met its hypotheses with a right side above zero"
+        self.obstacle = ""
 
     def _score(self, batch: Case, count: int) -> Array:
         excess = score_batch(self.claim, batch, count).excess
@@ -146,8 +147,8 @@ def judge_open_constant(
     try:
         found.growths = [follow(claim, index) for index in range(len(claim.families))]
     except Undecided as error:
-        result.evidence = f"A family could not be followed: {error}."
-        return result
+        result.reason = Reason.UNSETTLED
+        return worded(result, finding=f"A family could not be followed: {error}.")
     adversary.cases, searched = sum(len(growth.points) for growth in found.growths), None
     if claim.space.domains and not any(growth.limit == "oo" for growth in found.growths):
         budget = budget_of(claim, effort)
@@ -159,17 +160,19 @@ def judge_open_constant(
     if adversary.witness is not None:
         witness = _simplified(claim, adversary.witness)
         result.verdict, result.counterexample = Verdict.REFUTED, record(claim, witness)
-        result.evidence = "No constant will do: at an exact witness the right side is not positive."
+        finding = "No constant will do: at an exact witness the right side is not positive."
     elif diverging := [k for k, growth in enumerate(found.growths) if growth.limit == "oo"]:
-        result.verdict, result.evidence = Verdict.REFUTED, _diverges(found.growths[diverging[0]])
+        result.verdict, finding = Verdict.REFUTED, _diverges(found.growths[diverging[0]])
         result.tables.append(first_instance(claim, diverging[0]))
     elif found.least is None:
-        result.evidence = f"No ratio was certified: {adversary.obstacle}."
+        result.reason = Reason.FLOATS_ONLY if adversary.obstacle else Reason.TOO_FEW_CASES
+        why = adversary.obstacle or "no case met its hypotheses with a right side above zero"
+        finding = f"No ratio was certified: {why}."
     else:
-        result.verdict, result.evidence = _decide(found, found.least)
-        if result.verdict.stands:
-            found.closed_form = simple_form(found.least)
-    return result
+        result.reason, finding = _decide(found, found.least)
+        if result.reason is None:
+            result.verdict, found.closed_form = Verdict.SUPPORTED, simple_form(found.least)
+    return worded(result, finding=finding)
 
 
 def _diverges(growth: Growth) -> str:
@@ -207,10 +210,10 @@ def _rise(growth: Growth) -> float:
     return growth.needed[-1] / min(y for y in growth.needed if y > 0)
 
 
-def _decide(found: OpenConstant, least: float) -> tuple[Verdict, str]:
-    """The verdict on a bound that no witness and no family refutes."""
+def _decide(found: OpenConstant, least: float) -> tuple[Reason | None, str]:
+    """The reason to doubt a bound that nothing refutes, if there is one, and the finding."""
     if least <= 0:
-        return Verdict.INCONCLUSIVE, "The left side was never positive, so nothing was tested."
+        return Reason.NOTHING_TESTED, "The left side was never positive, so nothing was tested."
     needed = f"The constant must be at least {least:.4g}"
     remedy = "Only a family with a formula can refute the bound."
     if growing := sorted(filter(_keeps_growing, found.growths), key=_rise, reverse=True):
@@ -221,9 +224,9 @@ def _decide(found: OpenConstant, least: float) -> tuple[Verdict, str]:
             how = f"as {worst.variable} to the power {worst.exponent:.2f}"
         if worst.formula is not None:
             remedy = "The limit of the family's formula could not be established."
-        return Verdict.INCONCLUSIVE, f"{needed}, and still grows {how}: {row}. {remedy}"
+        return Reason.GROWS, f"{needed}, and still grows {how}: {row}. {remedy}"
     if least > _LARGEST:
-        return Verdict.INCONCLUSIVE, f"{needed}, and may be unbounded. {remedy}"
+        return Reason.LARGE_CONSTANT, f"{needed}, and may be unbounded. {remedy}"
     trends: dict[str, str] = {}
     for growth in found.growths:
         if _still_rises(growth):
@@ -235,4 +238,4 @@ def _decide(found: OpenConstant, least: float) -> tuple[Verdict, str]:
         f"; it {trend} in {', '.join(name for name in trends if trends[name] == trend)}"
         for trend in dict.fromkeys(trends.values())
     ]
-    return Verdict.SUPPORTED, f"{needed}{''.join(clauses)}."
+    return None, f"{needed}{''.join(clauses)}."

@@ -7,8 +7,9 @@ import numpy as np
 
 from instances.arithmetic import Array
 from verify.claims import RateClaim
+from verify.claims.evidence import worded
 from verify.claims.rates import FEWEST_REPEATS, Design
-from verify.claims.results import Effort, Rate, Result, Series, Verdict
+from verify.claims.results import Effort, Rate, Reason, Result, Series, Verdict
 from verify.engine.judging.betting import (
     FALSE_REFUTATION,
     REFUTING_WEALTH,
@@ -186,46 +187,48 @@ def _why_refuted(trials: Trials, found: Measurement, misses: list[Miss]) -> str:
     return f"{measured} {condition} true rate is refuted with chance under {FALSE_REFUTATION:g}."
 
 
-def _why_undecided(trials: Trials, found: Measurement) -> str:
+def _why_undecided(trials: Trials, found: Measurement) -> tuple[Reason, str]:
     design = trials.design
     measured = "; ".join(_describe(design, found))
     over = _times_the_level(design, np.quantile(found.resampled, 0.025, axis=0)) > 1 + ROUNDING
     if place := trials.exceeds_spread():
-        return f"Measured {measured}. The errors at {place} vary more than the declared spread."
+        varies = f"The errors at {place} vary more than the declared spread."
+        return Reason.SPREAD_EXCEEDED, f"Measured {measured}. {varies}"
     if not (over or found.has_slope):
-        return "The error is not positive at every point, so it has no slope."
+        return Reason.NO_SLOPE, "The error is not positive at every point, so it has no slope."
     if not (over or _slope_is_plainly_off(design, found)):
-        return f"Too close to call: {measured}."
+        return Reason.TOO_CLOSE, f"Too close to call: {measured}."
     remedy = "Use more repeats, or declare a narrower error_range or spread"
     if trials.is_signed and design.spread is None:
         remedy = "Some errors are negative, so declare error_range=(low, high) or spread"
     elif design.error_range is None and design.spread is None:
         remedy = "Use more repeats, or declare" if over else "Lower the level, or declare"
         remedy += " error_range=(low, high) or spread"
-    return (
+    return Reason.TOO_FEW_REPEATS, (
         f"Measured {measured}, but chance or an outcome not yet drawn could explain it. {remedy}."
     )
 
 
 def _decide(
     trials: Trials, rng: np.random.Generator, *, is_control: bool
-) -> tuple[Verdict, str, Measurement]:
+) -> tuple[Verdict, Reason | None, str, Measurement]:
+    """The verdict, its reason if it is inconclusive, the finding, and the last measurement."""
     design, repeats, found = trials.design, int(trials.counts.min()), measure(trials, rng)
     if repeats < FEWEST_REPEATS:
-        evidence = f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
-        return Verdict.INCONCLUSIVE, evidence, found
+        finding = f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
+        return Verdict.INCONCLUSIVE, Reason.TOO_FEW_REPEATS, finding, found
     if is_supported(design, found):
-        evidence = f"Measured {'; '.join(_describe(design, found, 'inside'))}."
+        finding = f"Measured {'; '.join(_describe(design, found, 'inside'))}."
         if any(map(np.ptp, trials.errors.values())) or not _is_deterministic(trials):
-            evidence += f" An outcome rarer than 1 in {repeats:,} may have been missed."
-        return Verdict.SUPPORTED, evidence, found
+            finding += f" An outcome rarer than 1 in {repeats:,} may have been missed."
+        return Verdict.SUPPORTED, None, finding, found
     misses = _refute(trials, rng, is_control=is_control)
     # Support is settled by the first round alone: the bootstrap does not allow for further looks.
     if trials.counts.max() > repeats:
         found = measure(trials, rng)
     if misses:
-        return Verdict.REFUTED, _why_refuted(trials, found, misses), found
-    return Verdict.INCONCLUSIVE, _why_undecided(trials, found), found
+        return Verdict.REFUTED, None, _why_refuted(trials, found, misses), found
+    return Verdict.INCONCLUSIVE, *_why_undecided(trials, found), found
 
 
 def _series(trials: Trials, found: Measurement) -> Series:
@@ -249,7 +252,7 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
     trials = Trials(claim.function, design, rng)
     trials.run(design.repeats * factor)
     trials.require_range()
-    verdict, evidence, found = _decide(trials, rng, is_control=claim.parent is not None)
+    verdict, reason, finding, found = _decide(trials, rng, is_control=claim.parent is not None)
     diagnostics = []
     for trial, own in claim.diagnostics if effort != "quick" else ():
         aside = Trials(trial, own, rng)
@@ -270,6 +273,13 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
         worst_instances=list(map(instance_text, worst)) if len(design.instances) > 1 else [],
     )
     cases = int(trials.counts.sum())
-    return Result(
-        id=claim.id, kind="rate", verdict=verdict, evidence=evidence, cases=cases, rate=rate
+    result = Result(
+        id=claim.id,
+        kind="rate",
+        verdict=verdict,
+        reason=reason,
+        evidence="",
+        cases=cases,
+        rate=rate,
     )
+    return worded(result, finding=finding)

@@ -11,7 +11,8 @@ from instances.arithmetic import Array, to_float
 from instances.domains import Case
 from verify.claims import SampledClaim
 from verify.claims.comparisons import Inadmissible
-from verify.claims.results import Effort, Result, Tail, Verdict
+from verify.claims.evidence import worded
+from verify.claims.results import Effort, Reason, Result, Tail, Verdict
 from verify.engine.evaluating.floats import NOTHING_TO_COMPARE
 from verify.engine.judging.draws import Draws, draw
 from verify.engine.searching.adversary import best_cases
@@ -154,16 +155,18 @@ def judge_sampled(claim: SampledClaim, effort: Effort, rng: np.random.Generator)
         id=claim.id,
         kind="high probability",
         verdict=Verdict.INCONCLUSIVE,
-        evidence="No instance met its hypotheses with a probability strictly between 0 and 1.",
+        evidence="",
         domain=claim.space.describe(),
         cases=tried,
     )
     tests = (_test(claim, case, rng) for case in finalists)
     if (worst := next(filter(None, tests), None)) is None:
-        return result
+        result.reason = Reason.TOO_FEW_CASES
+        finding = "No instance met its hypotheses with a probability strictly between 0 and 1."
+        return worded(result, finding=finding)
     test = _shrunk(claim, worst, rng) if worst.refutes else worst
     result.tail, result.dismissed = (tail := test.tail), test.dismissed
-    result.evidence = (
+    finding = (
         f"On the worst of {tried:,} instances{'' if test is worst else ', simplified,'} it failed "
         f"in {tail.failures:,} of {tail.draws:,} fresh draws: "
         f"a chance in [{tail.low:.3g}, {tail.high:.3g}], where {tail.allowed:.3g} is allowed."
@@ -171,12 +174,16 @@ def judge_sampled(claim: SampledClaim, effort: Effort, rng: np.random.Generator)
     if test.refutes:
         result.verdict = Verdict.REFUTED
     elif test.dismissed and tail.high > tail.allowed:
-        result.evidence += (
+        result.reason = Reason.UNSETTLED
+        finding += (
             f" Another {test.dismissed:,} failed by no more than rounding can explain; "
             "if the sides are far smaller than the claim's other numbers, rescale them."
         )
     elif not test.informative:
-        result.evidence = "Both sides were zero in every draw, up to rounding: nothing was tested."
+        result.reason = Reason.NOTHING_TESTED
+        finding = "Both sides were zero in every draw, up to rounding: nothing was tested."
     elif tail.high <= tail.allowed:
         result.verdict = Verdict.SUPPORTED
-    return result
+    else:
+        result.reason = Reason.TOO_CLOSE
+    return worded(result, finding=finding)

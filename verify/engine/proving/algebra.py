@@ -119,7 +119,7 @@ def prove_by_algebra(claim: SearchedClaim) -> Proof:
     brief, every = _in_words(space, scope)
     if inductions:
         brief, every = f"{brief}; every horizon", every + EVERY_HORIZON
-    return Proof(brief, f"sympy confirms it for {every}", points)
+    return Proof(brief, f"sympy confirms it for {every}", points, all_sizes=scope.all_sizes)
 
 
 def _unmet(owed: Sequence[Obligation], within: Ranges) -> Obligation | None:

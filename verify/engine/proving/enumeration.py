@@ -38,7 +38,7 @@ def prove_by_enumeration(claim: SearchedClaim, admissible: Sequence[Decided]) ->
     scope = ranges(claim.space) or "its one case"
     if len(admissible) < claim.space.count_shapes():
         scope += ", where its hypotheses hold"
-    return Proof(scope, f"Checked exactly on {cases_in_words(claim, len(admissible))}")
+    return Proof(scope)
 
 
 def _is_defined(claim: SearchedClaim, sizes: Sizes, bits: int) -> bool:

@@ -3,17 +3,22 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ParamSpec
+from typing import ParamSpec, TypeVar
+
+from pydantic import JsonValue
 
 from instances.domains import Sizes, Space
 from instances.errors import Undecided
 from verify.engine.proving.points import Point
 
 Arguments = ParamSpec("Arguments")
+Attempt = TypeVar("Attempt")
 
 
 @dataclass(frozen=True)
 class Proof:
+    """A proof if it has a `scope`, and otherwise the `obstacle` to one."""
+
     scope: str | None = None
     """What is covered, in a few words, if the claim is proved."""
     grounds: str = ""
@@ -24,19 +29,30 @@ class Proof:
     """A shape at which the polynomials differ."""
     obstacle: str | None = None
     """Why there is no proof, worded to follow "because"."""
+    crashed: bool = False
+    """The obstacle is a fault in the prover."""
+    all_sizes: bool = False
+    """It covers sizes without end, and not only the declared ones."""
+    partial: bool = False
+    """It leaves out some declared sizes, so the search must go on."""
+    steps: Sequence[str] = ()
+    assumes: Sequence[str] = ()
+    certificate: dict[str, JsonValue] | None = None
+    """These three are stored as they are, in the result's `proof`."""
 
 
-def showing_obstacles(prover: Callable[Arguments, Proof]) -> Callable[Arguments, Proof]:
+def showing_obstacles(prover: Callable[Arguments, Attempt]) -> Callable[Arguments, Attempt | Proof]:
     """Make whatever a prover raises its obstacle, and tell a refusal from a crash."""
 
     @functools.wraps(prover)
-    def attempt(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Proof:
+    def attempt(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Attempt | Proof:
         try:
             return prover(*args, **kwargs)
         except Undecided as error:
             return Proof(obstacle=str(error))
         except (Exception, SystemExit) as error:
-            return Proof(obstacle=f"the prover failed with {type(error).__name__}: {error}")
+            fault = f"the prover failed with {type(error).__name__}: {error}"
+            return Proof(obstacle=fault, crashed=True)
 
     return attempt
 

@@ -51,7 +51,7 @@ def attack(claim: SearchedClaim, *, then_search: bool = False, **overrides: Any)
         if findings.witness is None:
             raise
     if then_search:
-        Search(examiner, generator_for(claim.id, 0)).run(budget_of(claim, "standard"))
+        Search(examiner, generator_for(claim.id, 0), budget_of(claim, "standard")).run()
     return findings
 
 

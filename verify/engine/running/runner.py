@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
-from verify.claims.results import Effort, Failure, Result, Verdict
+from verify.claims.evidence import worded
+from verify.claims.results import Effort, Failure, Reason, Result, Verdict
 from verify.engine.evaluating.fixed_mdp import fixing
 from verify.engine.judging.rates import judge_rate
 from verify.engine.judging.searched import judge_searched
@@ -24,7 +25,11 @@ def generator_for(claim_id: str, seed: int, part: int = 0) -> np.random.Generato
 
 
 def _judge(
-    claim: Claim, effort: Effort, rng: np.random.Generator, known: Sequence[Mapping[str, Any]]
+    claim: Claim,
+    effort: Effort,
+    rng: np.random.Generator,
+    known: Sequence[Mapping[str, Any]],
+    part: int,
 ) -> Result:
     # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
     if isinstance(claim, RateClaim):
@@ -38,7 +43,7 @@ def _judge(
 
         return judge_open_constant(claim, effort, rng)
     assert isinstance(claim, SearchedClaim)
-    return judge_searched(claim, effort, rng, known)
+    return judge_searched(claim, effort, rng, known, search_only=part > 0)
 
 
 def check_part(
@@ -52,9 +57,9 @@ def check_part(
     """One part of one claim. Whatever it raises becomes its verdict."""
     started = time.perf_counter()
     try:
-        share, effort = part_of(claim, effort, part)
+        share, effort = part_of(claim, effort)
         with fixing(share, fixed or {}):
-            result = _judge(share, effort, generator_for(claim.id, seed, part), known)
+            result = _judge(share, effort, generator_for(claim.id, seed, part), known, part)
         if claim.about.formulas is not None:
             result.formulas = list(claim.about.formulas())
             if result.kind in ("identity", "inequality"):
@@ -93,8 +98,9 @@ def with_twins(result: Result, twins: list[Result]) -> Result:
     result.twins = twins
     survivors = [twin.id for twin in twins if twin.verdict is not Verdict.REFUTED]
     if survivors and result.verdict.stands:
-        result.verdict, result.scope = Verdict.INCONCLUSIVE, None
-        result.evidence = f"The twin {survivors[0]} was not refuted. {result.evidence}"
+        result.verdict, result.reason = Verdict.INCONCLUSIVE, Reason.TWIN_SURVIVED
+        result.scope = result.proof = None
+        worded(result, surviving_twin=survivors[0])
     refuted = result.verdict is Verdict.REFUTED
     result.as_expected = refuted if result.expected == "refuted" else result.verdict.stands
     return result

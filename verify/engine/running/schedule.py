@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.claims import Claim, RateClaim, SearchedClaim
+from verify.claims.evidence import worded
 from verify.claims.results import Effort, Result, Run, Verdict
 from verify.engine.loading.fingerprints import Sources, digest, our_code
 from verify.engine.running.parts import count_parts, merged, settles
@@ -82,12 +83,14 @@ class Schedule:
                 self._mark_as_fixed(whole, task.fixed)
 
     def _mark_as_fixed(self, result: Result, fixed: Mapping[str, Any]) -> None:
-        result.evidence += f" {self.on} fixed {', '.join(fixed)}."
         claim = self._members[result.id]
         assert isinstance(claim, SearchedClaim)
-        for name, size in claim.space.sizes.items():
-            if name in fixed and fixed[name] > size.high:
-                result.evidence += f" {name} is {fixed[name]}, beyond the declared {size}."
+        oversized = [
+            (name, fixed[name], str(size))
+            for name, size in claim.space.sizes.items()
+            if name in fixed and fixed[name] > size.high
+        ]
+        worded(result, fixed_by=self.on, fixed=list(fixed), oversized=oversized)
         if (witness := result.counterexample) is not None:
             for each in filter(None, (witness, witness.worst)):
                 each.fixed = list(fixed)

@@ -59,9 +59,16 @@ class Findings:
     witness: Witness | None = None
     doubt: str | None = None
     """Why an alarm could be neither certified nor dismissed."""
+    doubted: Status | None = None
+    """The status of the case behind that doubt."""
     obstacle: str | None = None
     """Why a case that raised no alarm could not be run exactly."""
     failure: Failure | None = None
+
+    def note_doubt(self, outcome: Outcome) -> None:
+        """Keep the first doubt, unless this is a misreading, which outranks every other."""
+        if self.doubt is None or outcome.status is Status.MISREAD:
+            self.doubt, self.doubted = outcome.reason, outcome.status
 
 
 class Examiner:
@@ -122,7 +129,7 @@ class Examiner:
         self.findings.skipped += 1
         if outcome.status is not Status.INADMISSIBLE:
             self.findings.failure = self.findings.failure or self._failure(case, outcome)
-            self.findings.doubt = self.findings.doubt or outcome.reason
+            self.findings.note_doubt(outcome)
         return outcome
 
     def _failure(self, case: Case, outcome: Outcome) -> Failure | None:
@@ -152,8 +159,8 @@ class Examiner:
         outcome, findings = certify(self.claim, case), self.findings
         if outcome.violations and not self._repeats(case, outcome):
             outcome = Outcome(Status.MISREAD, str(Unrepeatable()))
-        if outcome.status is Status.MISREAD:  # it outranks every other doubt
-            findings.doubt = outcome.reason
+        if outcome.status is Status.MISREAD:
+            findings.note_doubt(outcome)
         findings.certified += outcome.decided
         findings.enclosed += outcome.status is Status.INDISTINGUISHABLE
         findings.informative |= outcome.informative
@@ -173,12 +180,18 @@ class Examiner:
         ]
         return sides[0] == sides[1]
 
+    def certify_a_contender(self) -> None:
+        """Run the closest calls exactly until one is decided, which shows that the claim can be."""
+        for _, case in self._contenders:
+            if not self.findings.certified:
+                self._certify(rationalise(self.claim, case))
+
     def certify_contenders(self) -> None:
         """Run the closest calls exactly: for the tightness, and to show that it can be done."""
         for _, case in self._contenders:
             outcome = self._certify(rationalise(self.claim, case))
             if outcome.status is Status.ARTEFACT:
-                self.findings.doubt = self.findings.doubt or outcome.reason
+                self.findings.note_doubt(outcome)
             self.findings.obstacle = self.findings.obstacle or outcome.reason or None
         if "<" in self.findings.relations:
             self._try_ties()

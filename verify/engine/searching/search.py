@@ -5,7 +5,7 @@ which the claim comes closest to failing. Budgets count evaluations and never se
 constants are tuned on benchmarks/search_margins.py.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,40 +34,48 @@ class _Climb:
 
 class Search:
     def __init__(
-        self, examiner: Examiner, rng: np.random.Generator, sizes: Callable[[], Sizes] | None = None
+        self,
+        examiner: Examiner,
+        rng: np.random.Generator,
+        budget: int,
+        sizes: Callable[[], Sizes] | None = None,
     ) -> None:
         self.examiner, self.rng, self.space = examiner, rng, examiner.space
         self.width = 1 if examiner.exact_only else 128 if runs_in_batches(examiner.claim) else 4
         self._sizes = sizes or self._ends_first()
         self._shun_ties = False
-        self._limit = 0
+        self._began, self._budget, self._steps = examiner.spent, budget, self._rounds()
 
     def _ends_first(self) -> Callable[[], Sizes]:
         ends = [self.space.largest(), self.space.smallest()]
         return lambda: ends.pop() if ends else self.space.sample_sizes(self.rng)
 
-    @property
-    def _finished(self) -> bool:
-        return self.examiner.findings.witness is not None or self.examiner.spent >= self._limit
+    def run(self, share: float = 1) -> None:
+        """Go on until there is a witness, or this share of the budget is spent."""
+        limit = self._began + share * self._budget
+        while self.examiner.findings.witness is None and self.examiner.spent < limit:
+            next(self._steps)
 
-    def run(self, budget: int) -> None:
-        self._limit = self.examiner.spent + budget
-        while not self._finished:
+    def _rounds(self) -> Generator[None, None, None]:
+        while True:
             # A bound that is met trivially is a plateau: every other round walks away from ties.
             self._shun_ties = not self._shun_ties
-            climbs = [self._start() for _ in range(_CLIMBS) if not self._finished]
+            climbs = []
+            for _ in range(_CLIMBS):
+                climbs.append(self._start())
+                yield
             while len(climbs) > 1:
                 for climb in climbs:
-                    self._ascend(climb, generations=48 // len(climbs))
+                    yield from self._ascend(climb, generations=48 // len(climbs))
                 climbs = sorted(climbs, key=lambda climb: -climb.scores[0])[: len(climbs) // 2]
-            self._finish(climbs[0])
+            yield from self._finish(climbs[0])
 
-    def _finish(self, climb: _Climb) -> None:
+    def _finish(self, climb: _Climb) -> Iterator[None]:
         """The winner goes on for as long as it closes the gap that is left."""
         gaps = [np.inf, np.inf]
-        while not self._finished and ALARM < -climb.scores[0] < _PROGRESS * gaps[-2]:
+        while ALARM < -climb.scores[0] < _PROGRESS * gaps[-2]:
             gaps.append(-climb.scores[0])
-            self._ascend(climb, generations=32)
+            yield from self._ascend(climb, generations=32)
 
     def _score(self, batch: Case, count: int) -> Array:
         scores = self.examiner.examine(batch, count)
@@ -82,10 +90,8 @@ class Search:
         batch = self.space.sample(self.rng, self._sizes(), count)
         return self._best(batch, self._score(batch, count))
 
-    def _ascend(self, climb: _Climb, generations: int) -> None:
+    def _ascend(self, climb: _Climb, generations: int) -> Iterator[None]:
         for _ in range(generations):
-            if self._finished:
-                return
             parents = self.space.select(climb.elite, np.arange(self.width) % len(climb.scores))
             if climb.trail and self.rng.random() < _EXTRAPOLATING:
                 back = min(self.rng.geometric(0.3), len(climb.trail))
@@ -98,3 +104,4 @@ class Search:
             if best.scores[0] > climb.scores[0] and self.space.tables:
                 climb.trail.append(self.space.select(climb.elite, [0]))
             climb.elite, climb.scores = best.elite, best.scores
+            yield

@@ -69,7 +69,7 @@ class _Shrinker(Polisher):
             if not self.reducible():
                 return
             examiner = Examiner(self.claim)
-            Search(examiner, self.rng, self._smaller_sizes).run(budget)
+            Search(examiner, self.rng, budget, self._smaller_sizes).run()
             if examiner.findings.witness is None:
                 return
             self.witness = examiner.findings.witness

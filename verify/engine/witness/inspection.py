@@ -20,7 +20,7 @@ def in_its_regime(
     if claim.settings.witness_where is None:
         return claim, witness
     examiner = Examiner(claim.within(claim.settings.witness_where))
-    Search(examiner, rng).run(budget_of(claim, effort))
+    Search(examiner, rng, budget_of(claim, effort)).run()
     found = examiner.findings.witness
     return (claim, witness) if found is None else (examiner.claim, found)
 

@@ -3,15 +3,39 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from verify.claims.results import Result, Run, Verdict
-from verify.report.outline import Section, counted, fails, is_twin, is_under, leading
 
 _REPAIRED = "/repaired"
+State = Literal["absent", "stands", "repaired", "doubtful", "restated", "fails"]
+
+
+def is_under(claim_id: str, prefix: str) -> bool:
+    """Whether the id is this prefix, or lies below it."""
+    return f"{claim_id}/".startswith(f"{prefix}/")
+
+
+def leading(claim_id: str, parts: int) -> str:
+    """The first parts of an id: 1 for its paper, 2 for its statement."""
+    return "/".join(claim_id.split("/")[:parts])
+
+
+def is_twin(result: Result) -> bool:
+    """Whether the result is of a wrong version of another claim."""
+    return "twin" in result.id.split("/")[2:-1]
+
+
+def fails(result: Result) -> bool:
+    """Refuted, and not a wrong version that was put up to be refuted."""
+    put_up = is_twin(result) or (result.ours and result.expected == "refuted")
+    return result.verdict is Verdict.REFUTED and not put_up
 
 
 @dataclass(frozen=True)
 class Theorem:
+    """A main theorem, and where the verdicts on it and on its steps leave it."""
+
     id: str
     own: list[Result]
     """The claims at and below its id."""
@@ -19,9 +43,8 @@ class Theorem:
     """Those, and all that they rest on."""
     missing: list[str]
     """The ids that belong to its support, and that this run did not check."""
-    state: str
-    """absent, stands, repaired, doubtful, restated or fails."""
-    status: str
+    state: State
+    """It is `repaired` if a step needed a repair, and `restated` if the theorem itself did."""
 
     @property
     def failures(self) -> list[Result]:
@@ -37,7 +60,10 @@ class Theorem:
 
 
 class Proofs:
-    """An id in `uses` is read as a selector is: with everything below it."""
+    """The results of a run, linked by what each rests on.
+
+    An id in `uses` is read as a selector is: with everything below it.
+    """
 
     def __init__(self, run: Run) -> None:
         self.results = {result.id: result for result in run.claims if not is_twin(result)}
@@ -92,8 +118,8 @@ class Proofs:
         """The claims that name it, apart from its own repair."""
         return [user for user in self._users.get(result.id, []) if user is not self.repair(result)]
 
-    def theorems_of(self, section: Section) -> list[Theorem]:
-        return [self.theorem(name) for name in section.main]
+    def theorems(self, names: Iterable[str]) -> list[Theorem]:
+        return [self.theorem(name) for name in names]
 
     def theorems_on(self, result: Result) -> list[Theorem]:
         return [t for t in self.theorems_beside(result) if any(r is result for r in t.support)]
@@ -108,24 +134,19 @@ class Proofs:
         used = dict.fromkeys(step for result in support for step in result.uses)
         missing = [step for step in used if not self.at(step)]
         missing += [i for i in self._left_out if is_under(i, name) and i not in missing]
-        return Theorem(name, own, support, missing, *self._status(name, support))
+        return Theorem(name, own, support, missing, self._state(name, support))
 
-    def _status(self, name: str, support: list[Result]) -> tuple[str, str]:
+    def _state(self, name: str, support: list[Result]) -> State:
         if not support:
-            return "absent", "not in this run"
+            return "absent"
         itself = self.results.get(name)
         failed = [result for result in support if fails(result)]
+        mended = all(r.as_expected for r in support) and all(map(self.is_repaired, failed))
         if itself is not None and fails(itself):
-            if all(r.as_expected for r in support) and all(map(self.is_repaired, failed)):
-                return "restated", "fails as printed; stands once repaired"
-            return "fails", "fails as printed"
-        if not all(result.as_expected for result in support):
-            return "doubtful", "in doubt"
-        if not all(map(self.is_repaired, failed)):
-            return "doubtful", "not refuted, but its proof has a gap"
-        if failed:
-            return "repaired", f"stands, with {counted(len(failed), 'repair')}"
-        return "stands", "stands"
+            return "restated" if mended else "fails"
+        if not mended:
+            return "doubtful"
+        return "repaired" if failed else "stands"
 
     def state(self, result: Result) -> str:
         """Its verdict, or `repaired` where it fails and its repair stands."""
