@@ -1,63 +1,79 @@
-"""Cases a second on Lemma 24 at H = 4, S = 3, A = 2: the search against plain Hypothesis.
+"""Cases a second on plain NumPy claims: the search against a Python loop over the same function.
 
-Both run the same claim on the same shape, and both are timed in CPU seconds in this one process.
+    python benchmarks/search.py [FILE ...]
+
+The loop draws sizes and uniform inputs, calls the claim, and compares its sides. The search is the
+one of standard effort, tracing included, but it does not stop at a violation. Both are timed in CPU
+seconds in this one process.
 """
 
+import statistics
+import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from instances.domains import Simplex
-from verify.engine.loading.discovery import find
+from verify.claims.comparisons import Inadmissible
+from verify.engine.evaluating.batching import why_not_batched
+from verify.engine.loading.discovery import select
+from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner
 from verify.engine.searching.search import Search
 
-SIZES = {"H": 4, "S": 3, "A": 2}
-CLAIM = find("opac/lemma-24")
+LEMMAS = Path(__file__).parent / "claims" / "lemmas.py"
 
 
-def plain_table(table):
-    """What a user would write: arrays of floats, normalised where they are distributions."""
-    shape = table.shape(SIZES)
+def drawing(table, rng):
     if isinstance(table, Simplex):
-        weights = arrays(float, shape, elements=st.floats(0.01, 1))
-        return weights.map(lambda w: w / w.sum(axis=-1, keepdims=True))
-    return arrays(float, shape, elements=st.floats(float(table.low), float(table.high)))
+        return lambda shape: rng.dirichlet(np.ones(shape[-1]), shape[:-1])
+    low, high = float(table.low), float(table.high)
+    return lambda shape: rng.uniform(low, high, shape or None)
 
 
-def plain_hypothesis(examples=2000):
-    cases = []
-
-    @settings(
-        max_examples=examples, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
-    @given(st.fixed_dictionaries({name: plain_table(t) for name, t in CLAIM.space.tables.items()}))
-    def holds(case):
-        (comparison,) = CLAIM.compare(SIZES | case)
-        cases.append(1)
-        assert np.isclose(comparison.lhs, comparison.rhs)
-
-    holds()
-    return len(cases)
-
-
-def search(budget=500_000):
-    examiner = Examiner(CLAIM)
-    Search(examiner, np.random.default_rng(0), budget, lambda: SIZES).run()
-    examiner.certify_contenders()
-    assert examiner.findings.witness is None
-    return examiner.findings.cases
+def plain_loop(claim, cases=3000):
+    rng, space = np.random.default_rng(0), claim.space
+    draws = {name: drawing(table, rng) for name, table in space.tables.items()}
+    shapes = [space.sample_sizes(rng) for _ in range(50)]
+    plans = [(x, {name: t.shape(x) for name, t in space.tables.items()}) for x in shapes]
+    violations = 0
+    for number in range(cases):
+        sizes, tables = plans[number % len(plans)]
+        case = sizes | {name: draws[name](shape) for name, shape in tables.items()}
+        with suppress(Inadmissible, np.linalg.LinAlgError):
+            parts = claim.function(**{name: case[name] for name in claim.inputs})
+            for part in parts if isinstance(parts, tuple) else [parts]:
+                violations += np.any(part.lhs > part.rhs + 1e-9)
+    return cases
 
 
-def cases_a_second(method):
+class Unalarmed(Examiner):
+    def _follow_alarm(self, case):
+        pass
+
+
+def search(claim):
+    examiner = Unalarmed(claim)
+    Search(examiner, np.random.default_rng(0), budget_of(claim, "standard")).run()
+    return examiner.spent
+
+
+def cases_a_second(method, claim):
     started = time.process_time()
-    return method() / (time.process_time() - started)
+    with np.errstate(all="ignore"):
+        return method(claim) / (time.process_time() - started)
 
 
 if __name__ == "__main__":
-    plain, ours = cases_a_second(plain_hypothesis), cases_a_second(search)
-    print(f"plain Hypothesis {plain:10,.0f} cases/s")
-    print(f"rlverify         {ours:10,.0f} cases/s, {ours / plain:.0f} times as many")
+    claims = [claim for claim in select(sys.argv[1:] or [str(LEMMAS)]) if claim.space.tables]
+    ratios, traced = [], 0
+    for claim in claims:
+        plain, ours = cases_a_second(plain_loop, claim), cases_a_second(search, claim)
+        ratios.append(ours / plain)
+        traced += (obstacle := why_not_batched(claim)) is None
+        print(f"{claim.id:52} {plain:8,.0f} {ours:10,.0f} {ratios[-1]:6.1f}x  {obstacle or ''}")
+    print(
+        f"median {statistics.median(ratios):.1f} times the loop; {traced} of {len(claims)} traced"
+    )

@@ -11,8 +11,8 @@ from verify.claims import Claim, SearchedClaim
 from verify.claims.base import DECLARED
 from verify.claims.results import Effort, Result
 from verify.engine.evaluating.exact_copy import forget_copies
-from verify.engine.evaluating.exact_copy.marks import is_rewritten
 from verify.engine.loading.discovery import is_in_the_default_place, select
+from verify.engine.loading.marks import is_rewritten
 from verify.engine.running import runner
 from verify.report import display, store, witness
 

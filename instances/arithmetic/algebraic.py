@@ -17,7 +17,8 @@ import numpy as np
 import sympy
 
 from instances.arithmetic.exact import Exact
-from instances.arithmetic.polynomial import Polynomial, refuse
+from instances.arithmetic.polynomial import Polynomial
+from instances.arithmetic.tape import refuse
 
 Term: TypeAlias = Any
 """A sympy expression for a real number."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.polynomial import Polynomial
+from instances.arithmetic.tape import Symbolic
 from instances.arithmetic.undefined import Undefined
 from instances.errors import InvalidInput
 
@@ -23,12 +24,23 @@ def entrywise(function: Callable[..., Any], *arrays: Array) -> Array:
 
 
 def is_float(array: Array) -> bool:
-    return bool(np.asarray(array).dtype.kind == "f")
+    """Say whether a number or an array is of floats."""
+    return not isinstance(array, Symbolic) and bool(np.asarray(array).dtype.kind == "f")
+
+
+def is_native(array: Array) -> bool:
+    """Say whether NumPy's own functions compute on it: it is of floats, or is being traced."""
+    return isinstance(array, Symbolic) or is_float(array)
 
 
 def is_polynomial(array: Array) -> bool:
+    """Say whether a number or an array holds symbols, whose values cannot be looked at."""
+    if isinstance(array, Symbolic):
+        return True
     entries = np.asarray(array)
-    return entries.dtype == object and any(isinstance(x, Polynomial) for x in entries.flat)
+    return entries.dtype == object and any(
+        isinstance(x, Polynomial | Symbolic) for x in entries.flat
+    )
 
 
 def as_written(number: Any) -> Fraction:
@@ -54,13 +66,17 @@ def lift(array: Array) -> Array:
             return one(x.item())
         if isinstance(x, float) and not math.isfinite(x):
             return Undefined("a value is NaN", "", x) if math.isnan(x) else x
+        if isinstance(x, Symbolic):
+            return x.as_real()
         return x if isinstance(x, Exact | Polynomial | Undefined) else Exact(x)
 
-    return entrywise(one, array)
+    return one(array) if isinstance(array, Symbolic) else entrywise(one, array)
 
 
 def to_exact(array: Array) -> Array:
     """Like `lift`, for data rather than results: floats are read as written."""
+    if isinstance(array, Symbolic):
+        return lift(array)
     return entrywise(lambda x: x if isinstance(x, Exact) else Exact(as_written(x)), array)
 
 
@@ -77,6 +93,8 @@ def like(model: Array, array: Array) -> Array:
 
 def table(entries: Any) -> Array:
     """A user's table as an array: floats if it has any, and otherwise exact."""
+    if isinstance(entries, Symbolic):
+        return lift(entries)
     try:
         array = np.asarray(entries)
     except ValueError as error:

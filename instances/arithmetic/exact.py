@@ -279,7 +279,7 @@ class Exact:
         return f"Exact({self})"
 
 
-@step("max")
+@step("maximum")
 def larger(x: Any, y: Any) -> Any:
     """The maximum, which two overlapping balls have although they have no order."""
     try:
@@ -288,6 +288,6 @@ def larger(x: Any, y: Any) -> Any:
         return Exact(Exact(x).ball.max(Exact(y).ball))
 
 
-@step("min")
+@step("minimum")
 def smaller(x: Any, y: Any) -> Any:
     return -larger(-x, -y)

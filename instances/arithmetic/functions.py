@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic.conversion import Array, entrywise, is_float, lift, like
+from instances.arithmetic.conversion import Array, entrywise, is_float, is_native, lift, like
 from instances.arithmetic.exact import larger, smaller
+from instances.arithmetic.tape import traceable
 
 
 def exp(x: Array) -> Array:
-    return np.exp(x) if is_float(x) else entrywise(_exp, lift(x))
+    return np.exp(x) if is_native(x) else entrywise(_exp, lift(x))
 
 
 def _exp(x: Any) -> Any:
@@ -26,16 +27,18 @@ def sqrt(x: Array) -> Array:
     return np.sqrt(x if is_float(x) else lift(x))
 
 
+@traceable("maximum")
 def maximum(x: Array, y: Array) -> Array:
     return np.maximum(x, y) if is_float(x) else lift(entrywise(larger, x, y))
 
 
+@traceable("minimum")
 def minimum(x: Array, y: Array) -> Array:
     return np.minimum(x, y) if is_float(x) else lift(entrywise(smaller, x, y))
 
 
 def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
-    if is_float(x):
+    if is_native(x):
         return np.max(x, axis=axis)
     axes = np.atleast_1d(np.arange(np.ndim(x)) if axis is None else axis)
     moved = np.moveaxis(np.asarray(x), list(axes), range(len(axes)))
@@ -43,19 +46,19 @@ def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
 
 
 def smallest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
-    return -largest(-x, axis)
+    return np.min(x, axis=axis) if is_native(x) else -largest(-x, axis)
 
 
 def ratio(numerator: Array, denominator: Array) -> Array:
     """Division of non-negative numbers, with 0/0 = 0 and x/0 = infinity for x > 0."""
-    vanishes = np.asarray(denominator == 0)
+    vanishes = np.equal(denominator, 0)
     quotient = numerator / np.where(vanishes, 1, denominator)
     return np.where(vanishes & (numerator != 0), math.inf, quotient)[()]
 
 
 def softmax(scores: Array) -> Array:
     """Along the last axis."""
-    weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_float(scores) else scores)
+    weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_native(scores) else scores)
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
@@ -70,4 +73,4 @@ def bernoulli_divergence(p: Array, q: Array) -> Array:
 
 def indicator(condition: Array, model: Array) -> Array:
     """Ones and zeros in the arithmetic of `model`."""
-    return like(model, np.asarray(condition).astype(int))
+    return like(model, np.where(condition, 1, 0))

@@ -8,8 +8,10 @@ from flint import acb, arb, ctx
 from instances.arithmetic.conversion import Array, entrywise, is_float, lift
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.functions import exp, sqrt
+from instances.arithmetic.tape import traceable
 
 
+@traceable("ndtr")
 def normal_cdf(x: Array) -> Array:
     if is_float(x):
         from scipy.special import ndtr

@@ -7,7 +7,7 @@ from flint import arb, arb_mat, fmpq_mat
 
 from instances.arithmetic.conversion import Array, is_float, lift
 from instances.arithmetic.exact import Exact
-from instances.arithmetic.tape import step
+from instances.arithmetic.tape import step, traceable
 from instances.errors import Undecided, Unresolved
 
 
@@ -51,6 +51,7 @@ def determinant(matrix: Array) -> Array:
     return np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
 
 
+@traceable("rank")
 def rank(matrix: Array) -> int:
     return int(np.linalg.matrix_rank(matrix) if is_float(matrix) else _rational(matrix).rank())
 

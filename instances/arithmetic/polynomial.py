@@ -2,38 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Hashable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx
 
 from instances.arithmetic.exact import Exact
-from instances.errors import Undecided
-
-_refusals = ContextVar[list[str] | None]("what symbols were asked and refused", default=None)
-
-
-def refuse(reason: str) -> NoReturn:
-    """Stop a proof. Inside `refusals_standing`, catching the error does not resume it."""
-    if (refusals := _refusals.get()) is not None:
-        refusals.append(reason)
-    raise Undecided(reason)
-
-
-@contextmanager
-def refusals_standing() -> Iterator[None]:
-    """Raise the block's first refusal at its end, even if it was caught or became another error."""
-    refusals: list[str] = []
-    token = _refusals.set(refusals)
-    try:
-        yield
-    finally:
-        _refusals.reset(token)
-        if refusals:
-            raise Undecided(refusals[0])
+from instances.arithmetic.tape import refuse
 
 
 class Ring:

@@ -1,25 +1,92 @@
-"""Where a listener hears of the functions that are more than arithmetic on their entries."""
+"""Where the arithmetic meets whatever follows a claim as it runs: a tracer, or a listener."""
+
+from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ParamSpec
+from typing import NoReturn, ParamSpec, TypeVar, cast
+
+from instances.errors import Undecided
 
 Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
 
-LISTENER: ContextVar[Callable[..., Any] | None] = ContextVar("listener", default=None)
+LISTENER: ContextVar[Callable[..., object] | None] = ContextVar("listener", default=None)
 """Called with a step's name, its function and its arguments, in place of the function."""
 
+_refusals = ContextVar[list[str] | None]("what symbols were asked and refused", default=None)
 
-def step(name: str) -> Callable[[Callable[Arguments, Any]], Callable[Arguments, Any]]:
-    def decorate(function: Callable[Arguments, Any]) -> Callable[Arguments, Any]:
+
+class Symbolic:
+    """An array that stands for an expression, and has no entries to look at."""
+
+    __slots__ = ()
+
+    def operation(self, name: str, *operands: object) -> Symbolic:
+        """Return the named operation of the table on the operands, of which this is one."""
+        raise NotImplementedError
+
+    def as_real(self) -> Symbolic:
+        """Return it as an array of reals."""
+        raise NotImplementedError
+
+    def assumed(self) -> None:
+        """Take it as a hypothesis that all its entries are true."""
+        raise NotImplementedError
+
+
+def traceable(
+    name: str,
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """Make a function the named operation of the table when an argument is `Symbolic`."""
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
         @functools.wraps(function)
-        def heard(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
-            listener = None if kwargs else LISTENER.get()
-            return (
-                function(*args, **kwargs) if listener is None else listener(name, function, *args)
-            )
+        def either(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+            for x in args:
+                if isinstance(x, Symbolic) and not kwargs:
+                    return cast(Returned, x.operation(name, *args))
+            return function(*args, **kwargs)
+
+        return either
+
+    return decorate
+
+
+def step(name: str) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """Mark a function as the named operation: a listener hears of it, and it is `traceable`."""
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        either = traceable(name)(function)
+
+        @functools.wraps(function)
+        def heard(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+            if kwargs or (listener := LISTENER.get()) is None:
+                return either(*args, **kwargs)
+            return cast(Returned, listener(name, function, *args))
 
         return heard
 
     return decorate
+
+
+def refuse(reason: str) -> NoReturn:
+    """Stop a run on symbols. Inside `refusals_standing`, catching the error does not resume it."""
+    if (refusals := _refusals.get()) is not None:
+        refusals.append(reason)
+    raise Undecided(reason)
+
+
+@contextmanager
+def refusals_standing() -> Iterator[None]:
+    """Raise the block's first refusal at its end, even if it was caught or became another error."""
+    refusals: list[str] = []
+    token = _refusals.set(refusals)
+    try:
+        yield
+    finally:
+        _refusals.reset(token)
+        if refusals:
+            raise Undecided(refusals[0])

@@ -24,6 +24,7 @@ from instances.arithmetic import (
     to_exact,
     to_float,
 )
+from instances.arithmetic.tape import traceable
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
 from instances.processes.values import greedy
@@ -155,27 +156,13 @@ class DiscountedMDP:
         """d(s) pi(a | s): (S, A)."""
         return self.state_occupancy(policy)[..., None] * self._paired_with(policy, "A policy", 2)[1]
 
-    def _policy_iteration(self) -> tuple[Array, Array]:
-        policy = greedy(self.rewards)
-        while True:
-            values = self.values(policy)
-            q = self.lookahead(values)
-            gain = largest(q, -1) - (policy * q).sum(axis=-1)
-            noise = 0
-            if is_float(q):  # or rounding could swap two tied actions for ever
-                scale = abs(q).max(axis=(-2, -1)) / (1 - self.gamma)
-                noise = _ROUNDING * scale[..., None]
-            if not np.any(better := gain > noise):
-                return policy, values
-            policy = np.where(better[..., None], greedy(q), policy)
-
     def optimal_policy(self) -> Array:
         """A deterministic one, by policy iteration: (S, A)."""
-        return self._policy_iteration()[0]
+        return policy_by_iteration(self.transitions, self.rewards, self.gamma)
 
     def optimal_values(self) -> Array:
         """V*: (S,)."""
-        return self._policy_iteration()[1]
+        return self.values(self.optimal_policy())
 
     def optimal_value(self) -> Array:
         """The greatest J(pi)."""
@@ -185,3 +172,18 @@ class DiscountedMDP:
 def unchecked(transitions: Array, rewards: Array, gamma: Array, start: Array) -> DiscountedMDP:
     """For parts that come from a domain, and so are valid and in one arithmetic already."""
     return object.__new__(DiscountedMDP)._fill(transitions, rewards, gamma, start)
+
+
+@traceable("optimal_policy")
+def policy_by_iteration(transitions: Array, rewards: Array, gamma: Array) -> Array:
+    """Return a deterministic optimal policy, (S, A), for valid parts in one arithmetic."""
+    mdp, policy = unchecked(transitions, rewards, gamma, rewards[..., 0]), greedy(rewards)
+    while True:
+        q = mdp.q_values(policy)
+        gain = largest(q, -1) - (policy * q).sum(axis=-1)
+        noise = 0
+        if is_float(q):  # or rounding could swap two tied actions for ever
+            noise = _ROUNDING * (abs(q).max(axis=(-2, -1)) / (1 - gamma))[..., None]
+        if not np.any(better := gain > noise):
+            return policy
+        policy = np.where(better[..., None], greedy(q), policy)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, alike, is_float, largest, table, to_exact, to_float
+from instances.arithmetic.tape import Symbolic
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
 from instances.processes.aggregations import CUMULATIVE, AffineAggregation, Aggregation
@@ -180,7 +181,7 @@ class MDP:
 
 def _as_policy(policy: Any) -> Any:
     """A bare table (H, S, A) will do for a policy."""
-    return Policy(policy) if isinstance(policy, np.ndarray | list) else policy
+    return Policy(policy) if isinstance(policy, np.ndarray | list | Symbolic) else policy
 
 
 def _stack(steps: list[Array]) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from instances.arithmetic import Array, is_float, largest, like, smallest, table
+from instances.arithmetic import Array, indicator, is_float, largest, like, smallest, table
 from instances.errors import TooManyTies
 
 _ROUNDING = 1e-12
@@ -26,7 +26,7 @@ def span(f: Array) -> Array:
 def greedy(q: Array) -> Array:
     """The first best action along the last axis, as ones and zeros in the shape of q."""
     q = table(q)
-    return like(q, np.eye(q.shape[-1], dtype=int)[q.argmax(axis=-1)])
+    return indicator(q.argmax(axis=-1, keepdims=True) == np.arange(q.shape[-1]), q)
 
 
 def greedy_policies(q: Array) -> Iterator[Array]:

@@ -211,7 +211,7 @@ def test_a_script_does_not_repeat_a_mistake_of_the_exact_copy(load, monkeypatch)
     mistaken = load(SOURCE.format(domains=V, names="x", body=body))
     case = claim.space.read({"x": [1, 1]})
     found = Witness(case, certify(mistaken, case))
-    for module in ("recording", "standalone.writing"):
+    for module in ("witness.recording", "witness.standalone.writing"):
         copy = sys.modules[f"verify.engine.{module}"].exact_version(mistaken)
         monkeypatch.setattr(f"verify.engine.{module}.exact_version", lambda _, copy=copy: copy)
     recorded = record(claim, found)

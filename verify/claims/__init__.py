@@ -18,6 +18,7 @@ from verify.claims.kinds import (
     minimax_at_least,
     with_probability,
 )
+from verify.claims.opaque import opaque
 from verify.claims.open_constant import OpenConstantClaim, along, up_to_a_constant
 from verify.claims.rates import RateClaim, rate
 from verify.claims.sampled import SampledClaim, sampled
@@ -45,6 +46,7 @@ __all__ = [
     "greater_than",
     "less_than",
     "minimax_at_least",
+    "opaque",
     "rate",
     "sampled",
     "settings",

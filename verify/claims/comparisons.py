@@ -10,6 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from instances.arithmetic.tape import Symbolic
+
 Relation: TypeAlias = Literal["<=", "<", "=="]
 
 OBSERVER: ContextVar[Callable[..., None] | None] = ContextVar("observer", default=None)
@@ -78,6 +80,9 @@ def assume(condition: Any) -> None:
         raise TypeError("A hypothesis is a plain condition, as in assume(x <= y).")
     if observer := OBSERVER.get():
         observer(assumed=True)
+    if isinstance(condition, Symbolic):
+        condition.assumed()
+        return
     admissible = _batch.get()
     holds = np.asarray(list(condition) if isinstance(condition, Iterator) else condition).astype(
         bool

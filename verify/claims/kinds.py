@@ -51,7 +51,9 @@ def with_probability(level: Any, comparison: Comparison, *, over: Datasets | Non
 def minimax_at_least(value: Bracket, bound: Any) -> Comparison:
     """A lower bound on a game's value. Inside the bracket it is neither confirmed nor refuted."""
     if is_float(bound) or is_float(value.low):
-        return replace(at_most(to_float(bound), to_float(value.low)), kind="minimax")
+        low, high, level = map(to_float, (value.low, value.high, bound))
+        # Inside the bracket floats raise an alarm, which exact arithmetic then leaves undecided.
+        return replace(at_most(level, low if low < level <= high else high), kind="minimax")
     if value.low < bound <= value.high:
         raise Undecided("the bound lies inside the bracket around the game's value")
     shown = {"bound": bound, "value at least": value.low, "value at most": value.high}

@@ -1,4 +1,4 @@
-"""Random short NumPy programs do the same in the exact copy as in NumPy.
+"""Random short NumPy programs do the same in the exact copy, and in its trace, as in NumPy.
 
 A program grows a line at a time, and keeps the lines that NumPy runs without a warning. After each
 line every variable must agree in value, shape and type, so a wrong view shows at the next update.
@@ -14,14 +14,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from instances.arithmetic import Exact, precision, to_float
+from instances.arithmetic import Exact, precision, to_exact, to_float
+from instances.arithmetic.tape import refusals_standing
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy import stand_ins
 from verify.engine.evaluating.exact_copy.audit import Audit
-from verify.engine.evaluating.exact_copy.marks import RUNTIME
 from verify.engine.evaluating.exact_copy.reals import PythonFloat
 from verify.engine.evaluating.exact_copy.rewriting import rewritten
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, listening
+from verify.engine.graph.batches import Program
+from verify.engine.graph.building import as_kind
+from verify.engine.graph.exactly import evaluate
+from verify.engine.graph.nodes import input_node
+from verify.engine.graph.operations import apply
+from verify.engine.graph.recording import Recording, recorded
+from verify.engine.graph.traced import Traced, as_node
+from verify.engine.loading.marks import RUNTIME
 
 LINES = (Path(__file__).parent / "templates.txt").read_text().splitlines()
 TEMPLATES = [line for line in LINES if line and not line.startswith("#")]
@@ -207,3 +215,57 @@ def test_a_missing_or_wrong_stand_in_is_found(monkeypatch, function):
     )
     monkeypatch.setitem(stand_ins._METHODS, "astype", stand_ins._STAND_INS[id(np.astype)])
     assert any(trial(seed)[0] == "differs" for seed in range(400))
+
+
+def traced_input(name, value):
+    node = input_node(name, np.shape(value))
+    if value.dtype.kind == "i":
+        return Traced(apply("floor", node, kind="index"))
+    return Traced(as_kind(node, "bool") if value.dtype == bool else node)
+
+
+def difference_of_the_trace(floats, nodes, case):
+    """Both folds are held to NumPy: the exact one, and the batch with its one case doubled."""
+    exact = evaluate(nodes.values(), {name: to_exact(x) for name, x in case.items()})
+    with np.errstate(all="ignore"):
+        batch = Program(nodes.values())({name: np.stack([x, x]) for name, x in case.items()})
+    for (name, node), values in zip(nodes.items(), batch, strict=True):
+        x = np.asarray(floats[name])
+        kinds = {"f": "real", "b": "bool", "i": "index"}
+        if node.kind != kinds[x.dtype.kind] or node.shape != x.shape:
+            return f"{name} is {node}, and in NumPy {x.dtype} {x.shape}"
+        for ours in (to_float(exact[node]), values[..., -1] * 1.0):
+            if ours.shape != x.shape or not np.allclose(ours, x * 1.0, rtol=1e-7, atol=1e-7):
+                return f"{name} is {ours}, and in NumPy {x}"
+    return None
+
+
+def lines_traced(seed):
+    """How many lines of a program are traced before one is refused. None may be misread."""
+    ending, program = trial(seed)
+    lines = program.splitlines()[: None if ending == "agrees" else 8]
+    given = dict(list(variables(run_in_floats(lines[:8])).items())[:6])
+    case, scope = {name: x * 1.0 for name, x in given.items()}, MODULES | {RUNTIME: ExactRuntime()}
+    run_exactly("\n".join(lines[:8]), scope)
+    with precision(), recorded(Recording()):
+        scope |= {name: traced_input(name, x) for name, x in given.items()}
+        for end, line in enumerate(lines[8:], 9):
+            try:
+                with refusals_standing():
+                    exec(compile(rewritten(ast.parse(line), line), "program", "exec"), scope)
+                    nodes = {name: as_node(x) for name, x in variables(scope).items()}
+            except Exception:
+                return end - 9
+            problem = difference_of_the_trace(run_in_floats(lines[:end]), nodes, case)
+            assert problem is None, "\n".join([f"seed {seed}", *lines[:end], problem])
+    return len(lines) - 8
+
+
+def test_the_trace_does_what_numpy_does():
+    assert sum(map(lines_traced, range(200))) > 2 * 200, "a trace that refuses is seldom wrong"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("batch", range(5))
+def test_five_thousand_traces(batch):
+    assert sum(map(lines_traced, range(1000 * batch, 1000 * (batch + 1)))) > 2 * 1000

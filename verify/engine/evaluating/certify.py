@@ -22,9 +22,9 @@ from verify.engine.evaluating.artefacts import rests_on_a_small_constant
 from verify.engine.evaluating.crosscheck import INADMISSIBLE, Reading, Unrepeatable, crosscheck
 from verify.engine.evaluating.exact_copy import exact_version, is_plain_numpy
 from verify.engine.evaluating.exact_copy.audit import Misreading
-from verify.engine.evaluating.exact_copy.marks import is_rewritten, line_of
-from verify.engine.evaluating.exact_copy.poles import dividing_to_infinity
-from verify.engine.evaluating.floats import SKIPPED, excess_of
+from verify.engine.evaluating.excess import SKIPPED, excess_of
+from verify.engine.graph.poles import dividing_to_infinity
+from verify.engine.loading.marks import is_rewritten, line_of
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
 _AGREEING_BITS = 100
@@ -137,11 +137,11 @@ def _evaluate(claim: SearchedClaim, case: Case) -> Outcome:
         except (Misreading, Unrepeatable) as error:
             return Outcome(Status.MISREAD, str(error))
         except Unresolved as error:
-            reason = _explain(claim, error)
+            reason = explain(claim, error)
         except (ArithmeticError, np.linalg.LinAlgError) as error:
-            return Outcome(Status.UNDEFINED, _explain(claim, error))
+            return Outcome(Status.UNDEFINED, explain(claim, error))
         except (Exception, SystemExit) as error:
-            return Outcome(Status.UNDECIDED, _explain(claim, error))
+            return Outcome(Status.UNDECIDED, explain(claim, error))
     return Outcome(Status.UNDECIDED, reason)
 
 
@@ -160,8 +160,8 @@ def _crosschecked(claim: SearchedClaim, case: Case) -> Outcome:
     return outcome
 
 
-def _explain(claim: SearchedClaim, error: BaseException) -> str:
-    """The cause, at the innermost line of the claim's own code."""
+def explain(claim: SearchedClaim, error: BaseException) -> str:
+    """Return the cause of an error, with the innermost line of the claim's own code."""
     lines = [
         line_of(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)

@@ -18,13 +18,12 @@ from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.engine.evaluating.exact_copy import exact_version, float_version
 from verify.engine.evaluating.exact_copy.audit import Audit, Misreading, Tape
-from verify.engine.evaluating.exact_copy.marks import line_of
 from verify.engine.evaluating.exact_copy.pictures import close, nearest
 from verify.engine.evaluating.exact_copy.runtime import listening
+from verify.engine.loading.marks import line_of
 
 _AGREEMENT = 1e-10
 """Looser than the audit's, so that sides which differ here have a step that differs there."""
-_RAISED = "raised"
 
 
 class Unrepeatable(Undecided):
@@ -56,7 +55,7 @@ class Reading:
             except Inadmissible:
                 return INADMISSIBLE
             except (Exception, SystemExit):
-                return cls(_RAISED)
+                return RAISED
         return cls(tuple(comparison.relation for comparison in comparisons), numbers)
 
     def agree_with(self, floats: "Reading") -> bool:
@@ -66,8 +65,15 @@ class Reading:
             for x, y in pairs
         )
 
+    def is_near(self, other: "Reading") -> bool:
+        """Say whether two runs in floats agree, as far as adding in another order lets them."""
+        pairs = zip(self.numbers, other.numbers, strict=True)
+        return self.ending == other.ending and all(
+            x.shape == y.shape and np.allclose(x, y, 1e-6, 1e-9, equal_nan=True) for x, y in pairs
+        )
 
-INADMISSIBLE = Reading("inadmissible")
+
+INADMISSIBLE, RAISED = Reading("inadmissible"), Reading("raised")
 
 
 def _rounded(side: object) -> NDArray[np.float64]:
@@ -99,7 +105,7 @@ def crosscheck(claim: SearchedClaim, case: Case, exact: Reading, *, closely: boo
         if not _in_floats(claim, case).agree_with(own):
             raise Unrepeatable
         raise Misreading("our rewriting of the source has changed its meaning", _place(claim))
-    tape.ended_in_an_error = taped.ending == _RAISED
+    tape.ended_in_an_error = taped is RAISED
     with listening(audit := Audit(tape)):
         again = Reading.of(lambda: version.compare(version.space.map(lift, case)))
     if audit.fault is not None:

@@ -1,7 +1,10 @@
 """Scoring cases in floats. A score only proposes: it ranks cases and raises alarms."""
 
+import contextlib
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +12,9 @@ from instances.arithmetic import Array, to_float
 from instances.domains import Case
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible, batch_of
-
-ALARM = 1e-9
-SKIPPED = -math.inf
-NOTHING_TO_COMPARE = -1.5
-"""Below every other score, which lies in [-1, 1]: a climb must not settle on 0 <= 0."""
-_ROUNDING = 1e-12
-"""Sides that differ by less count as tied, and sides a thousand times that as zero."""
+from verify.engine.evaluating.batching import Batched, batched, why_not_batched
+from verify.engine.evaluating.excess import SKIPPED, excess_of
+from verify.engine.graph.nodes import Node
 
 
 @dataclass
@@ -26,14 +25,23 @@ class Scores:
     """The greatest lhs / rhs of an inequality with rhs > 0, or -inf."""
 
 
-def excess_of(lhs: Array, rhs: Array, relation: str, damping: float = 0) -> Array:
-    """`damping` is added to the divisor, so that of two equal ratios the larger gap scores more."""
-    scale, gap = np.abs(lhs) + np.abs(rhs), np.abs(lhs - rhs) if relation == "==" else lhs - rhs
-    tie = 2 * ALARM if relation == "<" else 0
-    excess = np.where(np.abs(gap) < _ROUNDING, tie, gap / (scale + damping))
-    if np.isinf(scale).any():
-        excess = np.where(np.isinf(scale), np.where(lhs == rhs, tie, np.sign(gap)), excess)
-    return np.where((scale < 1000 * _ROUNDING) & (excess <= 0), NOTHING_TO_COMPARE, excess)
+class _Entries(NamedTuple):
+    """Sides of one relation. Their first axis runs over entries, and their second over cases."""
+
+    lhs: Array
+    relation: str
+    rhs: Array
+    against_zero: bool
+
+    def excess(self, damping: float) -> Array:
+        """Against zero all that holds has an excess of -1, so it is given a slope to climb."""
+        excess = excess_of(self.lhs, self.rhs, self.relation, damping)
+        if not self.against_zero:
+            return excess
+        return np.where(excess == -1, 1 / (1 + self.rhs - self.lhs) - 1, excess)
+
+    def ratios(self) -> Array:
+        return np.where(self.rhs > 1e-9, self.lhs / self.rhs, -np.inf)
 
 
 def _sides(comparison: Comparison) -> tuple[Array, Array]:
@@ -47,40 +55,57 @@ def _sides(comparison: Comparison) -> tuple[Array, Array]:
 
 
 def _is_about_a_sign(comparison: Comparison) -> bool:
-    """Whether one side is the literal zero, as in `at_least(gap, 0)`."""
+    """Say whether one side is the literal zero, as in `at_least(gap, 0)`."""
     sides = comparison.lhs, comparison.rhs
     return any(type(x) in (int, float) and x == 0 for x in sides)
 
 
-def _with_a_slope(excess: Array, lhs: Array, rhs: Array) -> Array:
-    """Against zero, all that holds has an excess of -1, which would leave nothing to climb."""
-    return np.where(excess == -1, 1 / (1 + rhs - lhs) - 1, excess)
+def _is_zero(side: Node) -> bool:
+    return side.op == "const" and side.params == (0,)
 
 
-def _ratios(lhs: Array, rhs: Array) -> Array:
-    return np.where(rhs > 1e-9, lhs / rhs, -np.inf)
-
-
-def _score_together(claim: SearchedClaim, batch: Case, count: int, damping: float) -> Scores:
+def _scores(parts: Iterable[_Entries], admissible: Array, count: int, damping: float) -> Scores:
     excess, ratio = np.full(count, SKIPPED), np.full(count, -np.inf)
-    with batch_of(count) as admissible:
-        comparisons = claim.compare(claim.space.map(np.copy, batch))
-    for comparison in comparisons:
-        lhs, rhs = _sides(comparison)
-        if lhs.size:
-            rows = count if lhs.ndim else 1
-            lhs, rhs = lhs.reshape(rows, -1), rhs.reshape(rows, -1)
-            entries = excess_of(lhs, rhs, comparison.relation, damping)
-            if _is_about_a_sign(comparison):
-                entries = _with_a_slope(entries, lhs, rhs)
-            excess = np.maximum(excess, entries.max(axis=1))
-            if comparison.relation != "==":
-                ratio = np.fmax(ratio, _ratios(lhs, rhs).max(axis=1))
+    for part in parts:
+        if part.lhs.size:
+            excess = np.maximum(excess, part.excess(damping).max(axis=0))
+            if part.relation != "==":
+                ratio = np.fmax(ratio, part.ratios().max(axis=0))
+    if admissible.all():
+        return Scores(excess, ratio)
     return Scores(np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf))
 
 
+def _score_by_graph(program: Batched, batch: Case, count: int, damping: float) -> Scores:
+    values = program(batch)
+    parts = (
+        _Entries(
+            lhs.reshape(-1, lhs.shape[-1]),
+            each.relation,
+            rhs.reshape(-1, rhs.shape[-1]),
+            _is_zero(each.left) or _is_zero(each.right),
+        )
+        for each, (lhs, rhs) in zip(program.conclusions, values.sides, strict=True)
+    )
+    scores = _scores(parts, values.admissible, count, damping)
+    if not values.defined.all():
+        scores.excess = np.where(values.defined, scores.excess, math.nan)
+    return scores
+
+
+def _score_as_declared(claim: SearchedClaim, batch: Case, count: int, damping: float) -> Scores:
+    """Score a batch by one call of a function that says that it takes batches."""
+    with batch_of(count) as admissible:
+        comparisons = claim.compare(claim.space.map(np.copy, batch))
+    parts = []
+    for comparison in comparisons:
+        lhs, rhs = (x.reshape(count if x.ndim else 1, -1).T for x in _sides(comparison))
+        parts.append(_Entries(lhs, comparison.relation, rhs, _is_about_a_sign(comparison)))
+    return _scores(parts, admissible, count, damping)
+
+
 def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Scores:
-    """The claim runs on each case, and all their entries are then scored at once."""
+    """Run the claim on each case, and then score all their entries at once."""
     excess, ratio = np.full(len(cases), SKIPPED), np.full(len(cases), -np.inf)
     entries: dict[tuple[str, bool], list[tuple[int, Array, Array]]] = {}
     for index, case in enumerate(cases):
@@ -97,42 +122,55 @@ def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Sco
         indices, left, right = zip(*rows, strict=True)
         owners = np.repeat(indices, [side.size for side in left])
         lhs, rhs = np.concatenate(left, axis=None), np.concatenate(right, axis=None)
-        scores = excess_of(lhs, rhs, relation, damping)
-        np.maximum.at(excess, owners, _with_a_slope(scores, lhs, rhs) if about_a_sign else scores)
+        part = _Entries(lhs, relation, rhs, about_a_sign)
+        np.maximum.at(excess, owners, part.excess(damping))
         if relation != "==":
-            np.fmax.at(ratio, owners, _ratios(lhs, rhs))
+            np.fmax.at(ratio, owners, part.ratios())
     return Scores(excess, ratio)
 
 
 def runs_in_batches(claim: SearchedClaim) -> bool:
-    """Whether many cases cost little more than one."""
-    return claim.settings.batched
+    """Say whether many cases cost little more than one."""
+    return claim.settings.batched or why_not_batched(claim) is None
 
 
 def score_case(claim: SearchedClaim, case: Case) -> tuple[float, float]:
+    """Return one case's excess and ratio, by the claim's own function."""
     with np.errstate(all="ignore"):
         scores = _score_apart(claim, [claim.space.map(np.copy, case)], 0)
     return scores.excess[0], scores.ratio[0]
 
 
 def score_batch(claim: SearchedClaim, batch: Case, count: int, damping: float = 0) -> Scores:
-    """The claim is given copies, because it may write to its inputs."""
+    """Evaluate the claim in floats on each case, and return how nearly each one fails.
+
+    Several cases go through its graph, or else in one call if it takes batches, or else one by
+    one. The claim is given copies, because it may write to its inputs.
+    """
+    space = claim.space
     with np.errstate(all="ignore"):
-        if claim.settings.batched:
-            try:
-                return _score_together(claim, batch, count, damping)
-            except (Exception, Inadmissible):  # one bad case must not cost the others
-                pass
-        copies = {name: batch[name].copy() for name in claim.space.tables}
+        # One bad case, such as an index out of range, must not cost the others.
+        with contextlib.suppress(Exception, Inadmissible):
+            if count > 1 and why_not_batched(claim) is None:
+                program = batched(claim, space.sizes_of(batch))
+                if isinstance(program, Batched):
+                    return _score_by_graph(program, batch, count, damping)
+            if claim.settings.batched:
+                return _score_as_declared(claim, batch, count, damping)
+        copies = {name: batch[name].copy() for name in space.tables}
         cases = [batch | {name: x[k, ...] for name, x in copies.items()} for k in range(count)]
         return _score_apart(claim, cases, damping)
 
 
 def mixes_its_cases(claim: SearchedClaim) -> bool:
-    """Whether a claim that says it is batched scores a case differently in company."""
+    """Say whether a claim that says it is batched scores a case differently in company."""
     space, count = claim.space, 16
     batch = space.sample(np.random.default_rng(0), space.largest(), count)
-    together = score_batch(claim, batch, count).excess
+    try:
+        with np.errstate(all="ignore"):
+            together = _score_as_declared(claim, batch, count, 0).excess
+    except (Exception, Inadmissible):  # then its cases are scored apart
+        return False
     apart = [score_case(claim, space.select(batch, k))[0] for k in range(count)]
     # A few may differ by rounding alone.
     return bool((~np.isclose(together, apart, atol=1e-6, equal_nan=True)).sum() > count / 4)

@@ -20,7 +20,7 @@ from instances.arithmetic import Array, to_float
 from instances.domains import Box, Case
 from verify.claims import SampledClaim
 from verify.claims.comparisons import Inadmissible
-from verify.engine.evaluating.floats import ALARM, NOTHING_TO_COMPARE
+from verify.engine.evaluating.excess import ALARM, NOTHING_TO_COMPARE
 
 _RESOLUTION = 2.0**-43
 """The share of the largest number in sight that rounding may reach: 512 units in its last place."""

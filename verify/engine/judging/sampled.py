@@ -13,7 +13,7 @@ from verify.claims import SampledClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.evidence import worded
 from verify.claims.results import Effort, Reason, Result, Tail, Verdict
-from verify.engine.evaluating.floats import NOTHING_TO_COMPARE
+from verify.engine.evaluating.excess import NOTHING_TO_COMPARE
 from verify.engine.judging.draws import Draws, draw
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.polish import Polisher

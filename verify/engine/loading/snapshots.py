@@ -46,6 +46,8 @@ class Snapshot:
         self.files = self._listed()
         self._contents: dict[str, bytes] = {}
         self.package = self._package_name()
+        self.imported: dict[Path, Variables] = {}
+        """The variables of its modules, as they were run without being rewritten."""
 
     def _listed(self) -> list[Path]:
         return modules_in(self.paper.root) if self.paper.is_folder else [self.paper.root]
@@ -91,6 +93,8 @@ class Snapshot:
                     importlib.import_module(self.name_of(file))
             else:
                 importer.run_alone(self.paper.root)
+        if prepare is as_it_is:
+            self.imported = importer.executed
         return importer.executed
 
 

@@ -26,17 +26,18 @@ from instances.arithmetic.algebraic import (
     obligations,
     term_of,
 )
+from instances.arithmetic.tape import refuse
 from instances.domains import Box, Case, Sizes, Space
 from instances.errors import Undecided
 from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
-from verify.claims.kinds import Induction
+from verify.claims.kinds import Generalise, Induction
 from verify.constants.evaluation import evaluate
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.proving.outcome import Proof, ranges, showing_obstacles
 from verify.engine.proving.points import Point, inner_point, special_points
 from verify.engine.proving.signs import EVERYTHING, Interval, Ranges, has_sign
-from verify.engine.proving.symbolic_run import EVERY_HORIZON, run_on_symbols, with_fresh_state
+from verify.engine.proving.symbolic_run import EVERY_HORIZON, NOT_FREE, check_inductions, watched
 
 _SLACK: dict[str, Sign] = {"==": "== 0", "<=": ">= 0", "<": "> 0"}
 
@@ -98,7 +99,7 @@ def prove_by_algebra(claim: SearchedClaim) -> Proof:
     inputs, like = _Inputs(space), inner_point(space, space.smallest(), rng)
     try:
         with obligations() as owed:
-            comparisons, inductions = run_on_symbols(claim, inputs.case(), like)
+            comparisons, inductions = _run(claim, inputs.case(), like)
     except Inadmissible:
         return Proof(obstacle="a hypothesis fails on symbols")
     if not comparisons:
@@ -120,6 +121,16 @@ def prove_by_algebra(claim: SearchedClaim) -> Proof:
     if inductions:
         brief, every = f"{brief}; every horizon", every + EVERY_HORIZON
     return Proof(brief, f"sympy confirms it for {every}", points, all_sizes=scope.all_sizes)
+
+
+def _run(
+    claim: SearchedClaim, symbols: Case, like: Case, generalise: Generalise = list
+) -> tuple[list[Comparison], list[Induction]]:
+    version = exact_version(claim)
+    with watched(claim, like, generalise) as inductions:
+        comparisons = version.compare(symbols)
+    check_inductions([comparison.kind for comparison in comparisons], inductions)
+    return comparisons, inductions
 
 
 def _unmet(owed: Sequence[Obligation], within: Ranges) -> Obligation | None:
@@ -173,9 +184,16 @@ def _check_steps(
         within[symbol] = EVERYTHING if unbounded else within[part.terms]
         return Algebraic(symbol)
 
-    generalise = with_fresh_state({id(x) for x in inputs.values.values()}, fresh)
+    def generalise(at: Sequence[object]) -> list[object]:
+        entries = [
+            id(x) for part in at for x in (part.flat if isinstance(part, np.ndarray) else [part])
+        ]
+        if len(set(entries)) < len(entries) or set(entries) - set(map(id, inputs.values.values())):
+            refuse(NOT_FREE)
+        return [fresh(part) for part in at]
+
     with obligations() as owed:
-        comparisons, inductions = run_on_symbols(claim, inputs.case(), like, generalise)
+        comparisons, inductions = _run(claim, inputs.case(), like, generalise)
     if _unmet(owed, within) or not _all_hold(comparisons, within):
         raise Undecided("the step of its induction was shown from `at`, and not from every state")
     for induction in inductions:

@@ -23,7 +23,7 @@ from instances.errors import Undecided
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.engine.evaluating.exact_copy import exact_version, is_plain_numpy
-from verify.engine.evaluating.exact_copy.marks import is_rewritten, line_of
+from verify.engine.loading.marks import is_rewritten, line_of
 
 
 class _Turn(NamedTuple):

@@ -1,55 +1,37 @@
-"""Running a claim on symbols, with the checks that both provers need."""
+"""The checks on a run in symbols that every prover needs."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from instances.arithmetic import precision
-from instances.arithmetic.polynomial import refusals_standing, refuse
+from instances.arithmetic.tape import refusals_standing, refuse
 from instances.domains import Case
-from verify.claims import Comparison, SearchedClaim
+from verify.claims import SearchedClaim
 from verify.claims.kinds import Generalise, Induction, inductions
-from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.proving.branches import branching_as_floats
 
 EVERY_HORIZON = ", in the base and in the step, and so for every horizon"
+NOT_FREE = "the state `at` of its induction is not made of distinct inputs of the claim"
+"""Otherwise the step is shown only from a state that it, or the formula, also reads directly."""
 
 
-def run_on_symbols(
-    claim: SearchedClaim, symbols: Case, like: Case, generalise: Generalise = list
-) -> tuple[list[Comparison], list[Induction]]:
-    """The claim's comparisons and inductions. It must branch as it does in floats at `like`."""
-    version = exact_version(claim)
+@contextmanager
+def watched(
+    claim: SearchedClaim, like: Case, generalise: Generalise = list
+) -> Iterator[list[Induction]]:
+    """List the inductions of the run inside the block, which must branch as floats do at `like`."""
     with (
         precision(),
         branching_as_floats(claim, like),
         refusals_standing(),
         inductions(generalise) as found,
     ):
-        comparisons = version.compare(symbols)
-    if sum(comparison.kind == "induction" for comparison in comparisons) != 2 * len(found):
+        yield found
+
+
+def check_inductions(kinds: Sequence[str | None], found: Sequence[Induction]) -> None:
+    """Refuse unless comparisons of these kinds hold each induction's base and its step."""
+    if kinds.count("induction") != 2 * len(found):
         refuse("it does not return both the base and the step of its induction")
     if any(not len(x.start) == len(x.before) == len(x.after) for x in found):
         refuse("the states of its induction differ in length")
-    return comparisons, found
-
-
-def with_fresh_state(inputs: Collection[int], fresh: Callable[[Any], Any]) -> Generalise:
-    """Replace each entry of a state by a new symbol, if they are distinct inputs, given by `id`.
-
-    The step is then shown from every state, and not only from one that equals an input which the
-    step or the claimed formula also reads directly.
-    """
-
-    def generalise(at: Sequence[Any]) -> list[Any]:
-        entries = [id(x) for part in at for x in _entries(part)]
-        if len(set(entries)) < len(entries) or any(x not in inputs for x in entries):
-            refuse("the state `at` of its induction is not made of distinct inputs of the claim")
-        return [fresh(part) for part in at]
-
-    return generalise
-
-
-def _entries(part: Any) -> list[Any]:
-    return list(part.flat) if isinstance(part, np.ndarray) else [part]

@@ -1,54 +1,46 @@
 """Choosing the instance on which a statistic, such as a ratio or a quantile, is greatest."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from instances.arithmetic import Array
 from instances.domains import Case, Space
+from verify.engine.searching.climbing import Climber, Objective
 
 _SHAPES = 6
 
 
 def best_cases(
     space: Space,
-    score: Callable[[Case, int], Array],
+    score: Objective,
     rng: np.random.Generator,
     *,
     budget: int,
     width: int = 4,
-    fixed: Mapping[str, Any] | None = None,
+    fixed: Mapping[str, float] | None = None,
     starts: Sequence[Case] = (),
 ) -> list[Case]:
-    """The ends of climbs at several shapes, best first. `score` takes a batch and its length.
+    """Return the ends of climbs at several shapes, best first.
 
-    A score of minus infinity rules a case out. `fixed` pins sizes and scalar inputs. The best
-    of the cases in `starts` begins one more climb.
+    `fixed` pins sizes and scalar inputs. The best of the cases in `starts` begins one more climb.
     """
     pinned = dict(fixed or {})
 
-    def scored(batch: Case, count: int) -> tuple[float, Case]:
+    def objective(batch: Case, count: int) -> Array:
         batch |= {name: np.full(count, x) for name, x in pinned.items() if name in space.tables}
-        scores = np.nan_to_num(score(batch, count), nan=-np.inf, neginf=-np.inf, posinf=np.inf)
-        return scores.max(), space.select(batch, scores.argmax())
+        return score(batch, count)
 
-    def ascend(best: tuple[float, Case], evaluations: float) -> tuple[float, Case]:
-        for _ in range(round(evaluations / width) if space.tables else 0):
-            parents = space.map(lambda x: np.repeat(x[None], width, axis=0), best[1])
-            best = max(scored(space.mutate(rng, parents), width), best, key=lambda pair: pair[0])
-        return best
-
+    climber, share = Climber(space, objective, rng, width), budget / (3 * _SHAPES)
     shapes = [space.largest(), space.smallest()]
     shapes += [space.sample_sizes(rng) for _ in range(_SHAPES - len(shapes))]
-    share, climbs = budget / (3 * _SHAPES), []
-    for sizes in shapes:
-        count = max(width, round(share)) if space.tables else 1
-        sizes |= {name: x for name, x in pinned.items() if name in space.sizes}
-        climbs.append(ascend(scored(space.sample(rng, sizes, count), count), share))
+    sizes = {name: x for name, x in pinned.items() if name in space.sizes}
+    count = max(width, round(share)) if space.tables else 1
+    climbs = [climber.start(shape | sizes, count) for shape in shapes]
     if starts:
-        known = (scored(space.map(lambda x: x[None], case), 1) for case in starts)
-        climbs.append(ascend(max(known, key=lambda pair: pair[0]), share))
-    climbs.sort(key=lambda pair: -pair[0])
-    climbs[0] = ascend(climbs[0], budget / 3)
-    return [case for value, case in climbs if value > -np.inf]
+        climbs.append(max(map(climber.start_at, starts), key=lambda climb: climb.best))
+    for climb in climbs:
+        climber.ascend(climb, round(share / width))
+    climbs.sort(key=lambda climb: -climb.best)
+    climber.ascend(climbs[0], round(budget / 3 / width))
+    return [climber.leader(climb) for climb in climbs if climb.best > -np.inf]

@@ -25,14 +25,8 @@ from verify.engine.evaluating.certify import (
 )
 from verify.engine.evaluating.crosscheck import Unrepeatable
 from verify.engine.evaluating.exact_copy import is_plain_numpy
-from verify.engine.evaluating.floats import (
-    ALARM,
-    NOTHING_TO_COMPARE,
-    SKIPPED,
-    runs_in_batches,
-    score_batch,
-    score_case,
-)
+from verify.engine.evaluating.excess import ALARM, NOTHING_TO_COMPARE, SKIPPED
+from verify.engine.evaluating.floats import runs_in_batches, score_batch, score_case
 
 _ALARMS_PER_BATCH = 4
 _EXACT_COST = 10

@@ -8,13 +8,17 @@ from instances.arithmetic import to_float
 from instances.domains import Case, Sizes
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import Witness, certify, exact_space, rationalise
-from verify.engine.evaluating.floats import ALARM, runs_in_batches, score_batch, score_case
-from verify.engine.searching.budgets import budget_of
+from verify.engine.evaluating.excess import ALARM
+from verify.engine.evaluating.floats import score_batch, score_case
+from verify.engine.searching.budgets import budget_of, width_of
+from verify.engine.searching.climbing import Climber
 from verify.engine.searching.examine import Examiner
 from verify.engine.searching.polish import Polisher
 from verify.engine.searching.search import Search
 
 _ATTEMPTS = 5_000
+_ROOM = 0.1
+"""The relative excess that is margin enough."""
 
 
 def shrink(claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> Witness:
@@ -87,15 +91,9 @@ class _Shrinker(Polisher):
         """A violation with room to spare survives coarser rounding."""
         if not self._screen or not self.space.tables:
             return
-        width, space = 32 if runs_in_batches(self.claim) else 4, self.claim.space
-        best, stages = self.witness.outcome.excess, [space.map(to_float, self.case)]
-        for _ in range(min(150, budget_of(self.claim, "quick") // (2 * width))):
-            if best >= 0.1:
-                break
-            parents = space.map(lambda x: np.repeat(x[None], width, axis=0), stages[-1])
-            children = space.mutate(self.rng, parents)
-            scores = np.nan_to_num(score_batch(self.claim, children, width).excess, nan=-1)
-            if scores.max() > 1.01 * best:
-                best = scores.max()
-                stages.append(space.select(children, scores.argmax()))
-        self.accept_first(rationalise(self.claim, case) for case in stages[:0:-1][:8])
+        claim, space, width = self.claim, self.claim.space, width_of(self.claim)
+        climber = Climber(space, lambda *batch: score_batch(claim, *batch).excess, self.rng, width)
+        climb = climber.start_at(space.map(to_float, self.case))
+        climber.ascend(climb, min(150, budget_of(claim, "quick") // (2 * width)), enough=_ROOM)
+        stages = [climb.elite, *climb.trail[:0:-1]][:8] if climb.trail else []
+        self.accept_first(rationalise(claim, space.select(stage, 0)) for stage in stages)

@@ -8,9 +8,11 @@ from instances.arithmetic import Array, to_float
 from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import Witness, certify, rationalise
-from verify.engine.evaluating.floats import excess_of, runs_in_batches, score_batch
+from verify.engine.evaluating.excess import excess_of
+from verify.engine.evaluating.floats import score_batch
 from verify.engine.searching.adversary import best_cases
-from verify.engine.searching.budgets import budget_of
+from verify.engine.searching.budgets import budget_of, width_of
+from verify.engine.searching.climbing import Climber
 from verify.engine.searching.shrink import simplify
 
 _DAMPING = 1e-4
@@ -40,8 +42,9 @@ def worst_witness(
         def score(batch: Case, count: int) -> Array:
             return score_batch(claim, batch, count, _DAMPING).excess
 
-        width = 64 if runs_in_batches(claim) else 4
-        cases = [_climbed(claim, space.map(to_float, simplest.case), rng, width)]
+        climber = Climber(space, score, rng, width := width_of(claim))
+        climb = climber.start_at(space.map(to_float, simplest.case))
+        cases = [climber.leader(climber.ascend(climb, min(200, budget // (2 * width))))]
         cases += best_cases(space, score, rng, budget=budget // 2, width=width)
     found = (Witness(case, certify(claim, case)) for case in (rationalise(claim, c) for c in cases))
     worst = max((w for w in found if w.outcome.violations), key=_severity, default=simplest)
@@ -57,14 +60,3 @@ def _sampled(claim: SearchedClaim, rng: np.random.Generator, count: int) -> list
         drawn = [space.largest(), *(space.sample_sizes(rng) for _ in range(count // 10))]
         return list({tuple(sizes.items()): sizes for sizes in drawn}.values())
     return [space.select(space.sample(rng, space.sample_sizes(rng), 1), 0) for _ in range(count)]
-
-
-def _climbed(claim: SearchedClaim, case: Case, rng: np.random.Generator, width: int) -> Case:
-    space, best = claim.space, -np.inf
-    for _ in range(min(200, budget_of(claim, "quick") // (2 * width))):
-        parents = space.map(lambda x: np.repeat(x[None], width, axis=0), case)
-        children = space.join(space.select(parents, [0]), space.mutate(rng, parents))
-        scores = np.nan_to_num(score_batch(claim, children, width + 1, _DAMPING).excess, nan=-2)
-        if scores.max() > best:
-            best, case = scores.max(), space.select(children, scores.argmax())
-    return case

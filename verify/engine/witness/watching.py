@@ -14,9 +14,9 @@ from instances.domains.text import write_numbers
 from verify.claims import Comparison
 from verify.claims.comparisons import OBSERVER
 from verify.claims.results import Hypothesis
-from verify.engine.evaluating.exact_copy.marks import is_rewritten
 from verify.engine.evaluating.exact_copy.rewriting import rewritten
 from verify.engine.evaluating.exact_copy.sources import source_of
+from verify.engine.loading.marks import is_rewritten
 
 _MOST = 12
 """Hypotheses, and values that the claim did not name itself."""

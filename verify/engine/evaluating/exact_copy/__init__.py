@@ -21,12 +21,13 @@ from instances.domains import Box, Space
 from instances.domains.regime import within
 from verify.claims import Claim, OpenConstantClaim, SearchedClaim
 from verify.claims.base import declared_in
+from verify.claims.opaque import OPAQUE, ORIGINALS, is_opaque
 from verify.engine.evaluating.exact_copy.audit import Audit
 from verify.engine.evaluating.exact_copy.live import LiveCopy
-from verify.engine.evaluating.exact_copy.marks import RUNTIME
 from verify.engine.evaluating.exact_copy.rewriting import compile_rewritten
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Runtime, listening
 from verify.engine.evaluating.exact_copy.tolerances import Usage
+from verify.engine.loading.marks import RUNTIME
 from verify.engine.loading.snapshots import SOURCES, Snapshot, Variables
 
 __all__ = ["Copy", "copy_of", "exact_version", "float_version", "forget_copies", "is_plain_numpy"]
@@ -47,8 +48,8 @@ class Copy:
 
 
 def is_plain_numpy(claim: Claim) -> bool:
-    """Whether it needs a copy. Otherwise it is written over `instances.arithmetic`."""
-    return not (claim.in_catalogue and {"opac", "ibe"} & set(claim.file.parts))
+    """Say whether a claim needs a copy. One that is `@opaque` runs on exact numbers as it is."""
+    return not any(is_opaque(each.function) for each in (claim, claim.parent or claim))
 
 
 def exact_version(claim: AnyClaim) -> AnyClaim:
@@ -115,6 +116,7 @@ def _import_again(snapshot: Snapshot, file: Path, replaced: Replaced | None) -> 
 
     def prepare(content: bytes, file: str, variables: Variables) -> CodeType:
         variables[RUNTIME] = runtime
+        variables[ORIGINALS] = snapshot.imported.get(Path(file), {}).get(OPAQUE, {})
         return compile_rewritten(content, file)
 
     try:

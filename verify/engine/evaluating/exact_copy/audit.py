@@ -13,7 +13,6 @@ import numpy as np
 
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.calls import name_of
-from verify.engine.evaluating.exact_copy.marks import current_line, line_of, users_frame
 from verify.engine.evaluating.exact_copy.pictures import Leaf, close, kind_of, leaves
 from verify.engine.evaluating.exact_copy.rounding import (
     AGREEMENT,
@@ -26,6 +25,7 @@ from verify.engine.evaluating.exact_copy.rounding import (
     with_operands,
 )
 from verify.engine.evaluating.exact_copy.runtime import Step
+from verify.engine.loading.marks import current_line, line_of, users_frame
 
 _RAISED = Outcome(["an exception"], [], [])
 _KEYS_SEEN = 8

@@ -13,6 +13,7 @@ import numpy as np
 from instances.arithmetic import Exact, entrywise, lift
 from instances.arithmetic.undefined import Undefined
 from instances.errors import Undecided
+from verify.claims.opaque import is_opaque
 from verify.engine.evaluating.exact_copy.introspection import Method
 from verify.engine.evaluating.exact_copy.operators import OPERATORS
 from verify.engine.evaluating.exact_copy.reals import (
@@ -90,7 +91,7 @@ def perform(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> An
 
 def _call(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     name, home, stand_in = name_of(function), home_of(function), stand_in_for(function)
-    library = home.split(".")[0]
+    library = "instances" if is_opaque(function) else home.split(".")[0]
     _refuse_effects(function, home, args, kwargs)
     if library in _READERS or f"{library}.{name}" in _READERS:
         return _as_data(function(*args, **kwargs), f"what {name} read")

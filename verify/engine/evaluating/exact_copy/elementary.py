@@ -1,7 +1,6 @@
-"""Exact counterparts of the functions that act on each entry."""
+"""The functions on each entry that are formulas in the table's operations, exact or traced."""
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +8,10 @@ import numpy as np
 
 from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.errors import Undecided
-from verify.engine.evaluating.exact_copy.poles import each, quotient, special_values
 from verify.engine.evaluating.exact_copy.reals import holds_reals, is_float_type
+from verify.engine.graph.operations.entrywise import cos, exp, log, sign, sin, sqrt
+from verify.engine.graph.poles import each, quotient, special_values
+from verify.engine.graph.traced import Traced, as_traced, store
 
 Function = Callable[..., Any]
 Counterparts = list[tuple[tuple[Any, ...], Function]]
@@ -28,35 +29,13 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
             if where is not True:
                 raise Undecided("`where` without `out` leaves entries unset; give `out` too")
             return result
-        np.copyto(out, np.asarray(result, dtype=object), where=where)
+        if isinstance(result, Traced) or isinstance(out, Traced):
+            store(out, Ellipsis, np.where(where, as_traced(result), out))
+        else:
+            np.copyto(out, np.asarray(result, dtype=object), where=where)
         return out
 
     return stand_in
-
-
-def exp(x: Any) -> Any:
-    return (x if x > 0 else Exact(0)) if isinstance(x, float) else x.exp()
-
-
-def log(x: Any) -> Any:
-    if isinstance(x, float) and x > 0:
-        return x
-    return (lift(-1) if isinstance(x, float) else x).log()
-
-
-def sqrt(x: Any) -> Any:
-    if isinstance(x, float) and x > 0:
-        return x
-    return (lift(-1) if isinstance(x, float) else x).sqrt()
-
-
-def by_arb(name: str, at_zero: int) -> Function:
-    return lambda x: Exact(at_zero) if x.value == 0 else Exact(getattr(x.ball, name)())
-
-
-def gamma(x: Any) -> Any:
-    whole = x.is_rational and x.value.q == 1 and x > 0
-    return Exact(math.factorial(int(x) - 1)) if whole else Exact(x.ball.gamma())
 
 
 def _log_in(x: Any, base: Any) -> Any:
@@ -120,10 +99,6 @@ def _reciprocal(x: Any) -> Array:
     return each(quotient, 1, x) if holds_reals(x) else np.reciprocal(x)
 
 
-def _sign(x: Any) -> Any:
-    return Exact(int(x > 0) - int(x < 0))
-
-
 def _without_nan(reduce: Function, neutral: Any) -> Function:
     def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
         if not holds_reals(x):
@@ -144,42 +119,19 @@ def _skipping_nan(extreme: Function) -> Function:
     return one
 
 
-def _saturating(function: Function, left: int, right: int) -> Function:
-    return lambda x: Exact(right if x > 0 else left) if isinstance(x, float) else function(x)
-
-
-_sin, _cos = by_arb("sin", 0), by_arb("cos", 1)
-
 ELEMENTARY: Counterparts = [
-    ((np.sqrt, math.sqrt), ufunc(sqrt)),
-    ((np.cbrt, math.cbrt), ufunc(lambda x: _sign(x) * abs(x) ** Exact("1/3"))),
+    ((np.cbrt, math.cbrt), ufunc(lambda x: sign(x) * abs(x) ** Exact("1/3"))),
     ((np.hypot,), ufunc(lambda x, y: sqrt(x * x + y * y), 2)),
     ((math.hypot,), lambda *xs: sqrt(sum(lift(x) ** 2 for x in xs))),
-    ((np.exp, math.exp), ufunc(exp)),
     ((np.exp2, math.exp2), ufunc(lambda x: 2**x)),
     ((np.expm1, math.expm1), ufunc(lambda x: exp(x) - 1)),
-    ((np.log,), ufunc(log)),
     ((math.log,), lambda x, base=None: each(log, x) if base is None else each(_log_in, x, base)),
     ((np.log2, math.log2), ufunc(lambda x: _log_in(x, 2))),
     ((np.log10, math.log10), ufunc(lambda x: _log_in(x, 10))),
     ((np.log1p, math.log1p), ufunc(lambda x: log(1 + x))),
     ((np.logaddexp,), ufunc(lambda x, y: log(exp(x) + exp(y)), 2)),
-    ((np.cosh, math.cosh), ufunc(by_arb("cosh", 1))),
-    ((np.sinh, math.sinh), ufunc(by_arb("sinh", 0))),
-    ((np.tanh, math.tanh), ufunc(_saturating(by_arb("tanh", 0), -1, 1))),
     ((np.arctanh, math.atanh), ufunc(lambda x: (log(1 + x) - log(1 - x)) / 2)),
-    ((np.sin, math.sin), ufunc(_sin)),
-    ((np.cos, math.cos), ufunc(_cos)),
-    ((np.tan, math.tan), ufunc(lambda x: _sin(x) / _cos(x))),
-    ((np.arcsin, math.asin), ufunc(by_arb("asin", 0))),
-    ((np.arccos, math.acos), ufunc(lambda x: Exact(0) if x == 1 else Exact(x.ball.acos()))),
-    ((np.arctan, math.atan), ufunc(by_arb("atan", 0))),
-    ((math.erf,), ufunc(_saturating(by_arb("erf", 0), -1, 1))),
-    ((math.erfc,), ufunc(by_arb("erfc", 1))),
-    ((math.gamma,), ufunc(gamma)),
-    ((math.lgamma,), ufunc(lambda x: log(abs(gamma(x))))),
-    ((np.float_power, math.pow), ufunc(operator.pow, 2)),
-    ((np.divide,), ufunc(quotient, 2)),
+    ((np.tan, math.tan), ufunc(lambda x: sin(x) / cos(x))),
     ((np.reciprocal,), _reciprocal),
     ((np.fabs, math.fabs), ufunc(abs)),
     ((np.floor,), _whole(math.floor)),

@@ -11,6 +11,7 @@ from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.elementary import Counterparts
 from verify.engine.evaluating.exact_copy.reals import REAL, PythonFloat, holds_reals
 from verify.engine.evaluating.exact_copy.spectra import imaginary_part, real_part
+from verify.engine.graph.traced import Traced
 
 ARRAY_ATTRIBUTES = frozenset(name for name in dir(np.float64) if name[0] != "_") | {"__class__"}
 
@@ -43,6 +44,9 @@ class BoundMethod:
 
 def _as_seen(x: Any) -> list[Any]:
     """The things of the user's own code that x may stand for; their values mean nothing."""
+    if isinstance(x, Traced):
+        blank = np.zeros(x.shape, float if holds_reals(x) else x.dtype)
+        return [blank[()], blank.item()] if x.is_scalar else [blank]
     if isinstance(x, np.ndarray):
         return [np.zeros(x.shape) if holds_reals(x) else x]
     if isinstance(x, Polynomial):
@@ -70,6 +74,8 @@ def attribute(owner: Any, name: str) -> Any:
     """`getattr`, with the attributes that NumPy's scalars and arrays of floats have."""
     if name == "__class__":
         return _type_of(owner)
+    if isinstance(owner, Traced):
+        return _as_seen(owner)[0].dtype if name == "dtype" else getattr(owner, name)
     if name in ("real", "imag") and isinstance(owner, (*REAL, np.ndarray)):
         return (real_part if name == "real" else imaginary_part)(owner)
     if not (isinstance(owner, (*REAL, np.ndarray)) and holds_reals(owner)):

@@ -18,12 +18,13 @@ import numpy as np
 from instances.arithmetic import entrywise, precision, to_float
 from instances.errors import Undecided
 from verify.claims import Claim
+from verify.claims.opaque import is_opaque
 from verify.engine.evaluating.exact_copy.audit import Audit
-from verify.engine.evaluating.exact_copy.marks import RUNTIME
 from verify.engine.evaluating.exact_copy.reals import as_numpy, is_constant, settled, typed_decimal
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Listener, Runtime, listening
 from verify.engine.evaluating.exact_copy.sources import Source
 from verify.engine.loading.layout import home_of, is_users
+from verify.engine.loading.marks import RUNTIME
 
 
 class _Globals(dict[str, Any]):
@@ -62,6 +63,8 @@ class LiveCopy:
         if id(value) in self._copies:
             return self._copies[id(value)][1]
         match value:
+            case _ if is_opaque(value):
+                return value
             case float() | np.floating() if self._is_exact and not is_constant(value):
                 number = self._runtime.literal(str(typed_decimal(float(value), name)))
                 return number if type(value) is float else as_numpy(number)

@@ -8,10 +8,12 @@ import numpy as np
 from instances import arithmetic
 from instances.arithmetic import Array, lift
 from instances.errors import Undecided
-from verify.engine.evaluating.exact_copy.elementary import Counterparts, Function, log, sqrt
+from verify.engine.evaluating.exact_copy.elementary import Counterparts, Function
 from verify.engine.evaluating.exact_copy.operators import without_wrapping
-from verify.engine.evaluating.exact_copy.poles import each
 from verify.engine.evaluating.exact_copy.reals import holds_reals, real_array
+from verify.engine.graph.operations.entrywise import log, sign, sqrt
+from verify.engine.graph.poles import each
+from verify.engine.graph.traced import Traced
 
 
 def with_axes_kept(reduce: Function, x: Array, axis: Any) -> Array:
@@ -23,7 +25,9 @@ def _stacked(function: Function) -> Function:
 
     def stand_in(a: Any) -> Array:
         a = real_array(a)
-        return function(a) if a.ndim <= 2 else np.array([stand_in(part) for part in a])
+        if a.ndim <= 2:
+            return function(a)
+        return (np.stack if isinstance(a, Traced) else np.array)([stand_in(part) for part in a])
 
     return stand_in
 
@@ -91,7 +95,7 @@ class _LogDeterminant(NamedTuple):
 
 def _log_determinant(a: Any) -> _LogDeterminant:
     value = determinant(a)
-    return _LogDeterminant(each(lambda x: lift(x.sign()), value), each(log, abs(value)))
+    return _LogDeterminant(each(sign, value), each(log, abs(value)))
 
 
 def _cholesky(a: Array) -> Array:
@@ -129,7 +133,9 @@ def _vector_norm(x: Array, order: Any) -> Array:
         return (arithmetic.largest if order > 0 else arithmetic.smallest)(abs(x), -1)
     if order == 0:
         return lift((x != 0).sum(axis=-1))
-    return (abs(x) ** order).sum(axis=-1) ** (1 / lift(order))
+    return (
+        abs(x).sum(axis=-1) if order == 1 else (abs(x) ** order).sum(axis=-1) ** (1 / lift(order))
+    )
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
@@ -154,11 +160,10 @@ def _condition(x: Any, p: Any = 2) -> Array:
 MATRICES: Counterparts = [
     ((np.linalg.solve,), solve),
     ((np.linalg.inv,), inverse),
-    ((np.linalg.det,), determinant),
     ((np.linalg.slogdet,), _log_determinant),
     ((np.linalg.pinv,), pseudo_inverse),
     ((np.linalg.lstsq,), least_squares),
-    ((np.linalg.matrix_rank,), _stacked(lambda a: np.intp(arithmetic.rank(np.atleast_2d(a))))),
+    ((np.linalg.matrix_rank,), _stacked(lambda a: np.intp(0) + arithmetic.rank(np.atleast_2d(a)))),
     ((np.linalg.matrix_power,), _matrix_power),
     ((np.linalg.cholesky,), cholesky),
     ((np.linalg.eigvalsh,), eigenvalues),

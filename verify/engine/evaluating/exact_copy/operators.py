@@ -10,7 +10,6 @@ import numpy as np
 
 from instances.arithmetic import lift
 from instances.errors import Undecided
-from verify.engine.evaluating.exact_copy.poles import each, quotient
 from verify.engine.evaluating.exact_copy.reals import (
     INTEGER,
     REAL,
@@ -23,6 +22,7 @@ from verify.engine.evaluating.exact_copy.reals import (
     real_array,
     settled,
 )
+from verify.engine.graph.poles import each, quotient
 
 Operation = Callable[..., Any]
 

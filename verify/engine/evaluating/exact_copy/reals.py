@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Exact, Polynomial, lift
+from instances.arithmetic.tape import Symbolic
 from instances.arithmetic.undefined import Undefined
 from instances.errors import Undecided
+from verify.engine.graph.traced import Traced
 
 REAL = (Exact, Polynomial, Undefined, float, np.floating)
 INTEGER = (int, np.integer, np.bool_)
@@ -82,10 +84,10 @@ def holds_reals(x: Any) -> bool:
     if isinstance(x, np.ndarray):
         if x.dtype != object:
             return bool(x.dtype.kind == "f")
-        return not x.size or isinstance(x.flat[0], REAL)
+        return not x.size or isinstance(x.flat[0], (*REAL, Symbolic))
     if isinstance(x, list | tuple):
         return any(map(holds_reals, x))
-    return isinstance(x, REAL)
+    return x.node.kind == "real" if isinstance(x, Traced) else isinstance(x, REAL)
 
 
 def as_real(x: Any) -> Any:
@@ -124,7 +126,7 @@ def settled(array: Any, *, real: bool) -> Any:
 
 def real_array(x: Any) -> Any:
     """Numbers or nested lists as an array of exact numbers: `np.asarray(x, dtype=float)`."""
-    return settled(np.asarray(x, dtype=object), real=True)
+    return lift(x) if isinstance(x, Traced) else settled(np.asarray(x, dtype=object), real=True)
 
 
 def is_float_type(x: Any) -> bool:

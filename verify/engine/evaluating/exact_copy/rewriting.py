@@ -10,7 +10,7 @@ from types import CodeType
 from typing import TypeVar
 
 from verify.engine.evaluating.exact_copy.introspection import ARRAY_ATTRIBUTES
-from verify.engine.evaluating.exact_copy.marks import RUNTIME
+from verify.engine.loading.marks import RUNTIME
 
 Tree = TypeVar("Tree", bound=ast.AST)
 
@@ -86,6 +86,8 @@ class _Rewrite(ast.NodeTransformer):
             node.value = _runtime("target", node.value)
         elif isinstance(node.ctx, ast.Load) and name in ("r_", "c_"):
             node.value = _runtime("joining", node.value)
+        elif isinstance(node.ctx, ast.Load) and not isinstance(node.slice, ast.Constant):
+            node.value = _runtime("indexed", node.value)
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:

@@ -21,10 +21,11 @@ import numpy as np
 from instances.arithmetic import Exact
 from instances.arithmetic.undefined import UndefinedValue
 from instances.errors import Undecided
-from verify.engine.evaluating.exact_copy import calls, introspection
+from verify.engine.evaluating.exact_copy import introspection, traced_calls
 from verify.engine.evaluating.exact_copy.introspection import BoundMethod, Method
-from verify.engine.evaluating.exact_copy.marks import RUNTIME, is_rewritten
 from verify.engine.evaluating.exact_copy.reals import as_python
+from verify.engine.graph.recording import is_recording
+from verify.engine.loading.marks import RUNTIME, is_rewritten
 
 _TAKE_A_FUNCTION = (
     map, filter, functools.partial, functools.reduce, itertools.starmap, itertools.accumulate,
@@ -109,6 +110,11 @@ class Runtime:
     def target(self, container: Any) -> "_Target":
         return _Target(self, container)
 
+    def indexed(self, container: object) -> object:
+        """Return what to index in place of a container, which cannot itself take a traced index."""
+        is_table = isinstance(container, np.ndarray | list) and is_recording()
+        return traced_calls.Indexed(container) if is_table else container
+
     def joining(self, joiner: Any) -> "_Joiner":
         return _Joiner(self, joiner)
 
@@ -143,7 +149,7 @@ class ExactRuntime(Runtime):
         return self._literals[text]
 
     attribute = staticmethod(introspection.attribute)
-    _perform = staticmethod(calls.perform)
+    _perform = staticmethod(traced_calls.perform)
     before_matching = staticmethod(introspection.refuse_patterns)
 
     def before_handling(self) -> None:

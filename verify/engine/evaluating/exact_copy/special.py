@@ -9,10 +9,11 @@ import numpy as np
 from instances.arithmetic import Array, Exact, largest, lift, normal_cdf
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy import closeness, matrices, spectra
-from verify.engine.evaluating.exact_copy.elementary import by_arb, exp, gamma, log, ufunc
+from verify.engine.evaluating.exact_copy.elementary import ufunc
 from verify.engine.evaluating.exact_copy.matrices import with_axes_kept
-from verify.engine.evaluating.exact_copy.poles import each, quotient
 from verify.engine.evaluating.exact_copy.reals import holds_reals, real_array
+from verify.engine.graph.operations.entrywise import exp, gamma, log, relative_entropy
+from verify.engine.graph.poles import each, quotient
 
 
 def _logsumexp(a: Any, axis: Any = None, b: Any = 1, keepdims: bool = False) -> Array:
@@ -27,25 +28,15 @@ def _softmax(x: Any, axis: Any = None) -> Array:
     return weights / weights.sum(axis=axis, keepdims=True)
 
 
-def _xlogy(x: Any, y: Any) -> Any:
-    return x * log(y) if x else x
-
-
-def _relative_entropy(x: Any, y: Any) -> Any:
-    if x > 0 and y > 0:
-        return x * log(x / y)
-    return x if x == 0 and y >= 0 else math.inf
-
-
 def _entropy(pk: Any, qk: Any = None, base: Any = None, axis: int = 0) -> Array:
     def normalised(weights: Any) -> Array:
         weights = real_array(weights)
         return each(quotient, weights, weights.sum(axis=axis, keepdims=True))
 
     if qk is None:
-        terms = -each(_relative_entropy, normalised(pk), 1)
+        terms = -each(relative_entropy, normalised(pk), 1)
     else:
-        terms = each(_relative_entropy, *map(normalised, np.broadcast_arrays(pk, qk)))
+        terms = each(relative_entropy, *map(normalised, np.broadcast_arrays(pk, qk)))
     return terms.sum(axis=axis) / (1 if base is None else log(lift(base)))
 
 
@@ -130,15 +121,8 @@ SCIPY: dict[str, dict[str, Any]] = {
         "expit": ufunc(lambda x: lift(1) / (1 + exp(-x))),
         "log_expit": ufunc(lambda x: -log(1 + exp(-x))),
         "logit": ufunc(lambda p: log(p) - log(1 - p) if 2 * p != 1 else Exact(0)),
-        "xlogy": ufunc(_xlogy, 2),
-        "entr": ufunc(lambda x: -_relative_entropy(x, 1)),
-        "rel_entr": ufunc(_relative_entropy, 2),
-        "kl_div": ufunc(lambda x, y: _relative_entropy(x, y) - x + y, 2),
-        "erf": ufunc(by_arb("erf", 0)),
-        "erfc": ufunc(by_arb("erfc", 1)),
-        "ndtr": ufunc(normal_cdf),
-        "gamma": ufunc(gamma),
-        "gammaln": ufunc(lambda x: log(abs(gamma(x)))),
+        "entr": ufunc(lambda x: -relative_entropy(x, 1)),
+        "kl_div": ufunc(lambda x, y: relative_entropy(x, y) - x + y, 2),
         "binom": ufunc(_choose, 2),
         "comb": _comb,
         "factorial": _factorial,
@@ -154,7 +138,6 @@ SCIPY: dict[str, dict[str, Any]] = {
         "sqrtm": spectra.square_root,
         "expm": spectra.exponential,
         "inv": matrices.inverse,
-        "det": matrices.determinant,
         "pinv": matrices.pseudo_inverse,
         "norm": matrices.norm,
         "eigvalsh": lambda a: matrices.eigenvalues(a),  # its second argument is not NumPy's

@@ -13,9 +13,10 @@ from flint import arb_mat, fmpq_mat
 from instances import arithmetic
 from instances.arithmetic import Array, Exact, entrywise, lift, to_exact, to_float
 from instances.errors import Undecided
-from verify.engine.evaluating.exact_copy.elementary import Counterparts, sqrt
-from verify.engine.evaluating.exact_copy.poles import each
+from verify.engine.evaluating.exact_copy.elementary import Counterparts
 from verify.engine.evaluating.exact_copy.reals import real_array
+from verify.engine.graph.operations.entrywise import sqrt
+from verify.engine.graph.poles import each
 
 
 class _Spectrum(NamedTuple):

@@ -13,13 +13,13 @@ import numpy as np
 
 from instances import arithmetic
 from instances.arithmetic import Array, Exact, larger, lift, smaller
+from instances.arithmetic.tape import traceable
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.closeness import CLOSENESS
 from verify.engine.evaluating.exact_copy.elementary import ELEMENTARY, Counterparts, Function, ufunc
 from verify.engine.evaluating.exact_copy.introspection import INTROSPECTION, Method
 from verify.engine.evaluating.exact_copy.matrices import MATRICES, with_axes_kept
 from verify.engine.evaluating.exact_copy.operators import OPERATORS, without_wrapping
-from verify.engine.evaluating.exact_copy.poles import each
 from verify.engine.evaluating.exact_copy.reals import (
     REAL,
     as_python,
@@ -32,6 +32,11 @@ from verify.engine.evaluating.exact_copy.reals import (
 )
 from verify.engine.evaluating.exact_copy.special import DISTRIBUTIONS, SCIPY
 from verify.engine.evaluating.exact_copy.spectra import SPECTRA
+from verify.engine.graph.exactly import exact_value
+from verify.engine.graph.nodes import input_node
+from verify.engine.graph.operations import Op, apply, spelt_as
+from verify.engine.graph.poles import each
+from verify.engine.graph.traced import Traced
 
 
 def _filled(create: Function, dtype_position: int) -> Function:
@@ -84,6 +89,8 @@ def _accumulating(function: Function) -> Function:
 
 def _extreme(native: Function, over_balls: Function) -> Function:
     def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False, **kwargs: Any) -> Array:
+        if isinstance(x, Traced):
+            return native(x, axis, keepdims=keepdims, **kwargs)
         array = real_array(x) if holds_reals(x) else np.asarray(x)
         if array.dtype != object or kwargs or not array.size or not array.ndim:
             return on_objects(native, array, axis=axis, keepdims=keepdims, **kwargs)
@@ -93,10 +100,14 @@ def _extreme(native: Function, over_balls: Function) -> Function:
     return stand_in
 
 
+def _has_no_order(x: object) -> bool:
+    return x.is_scalar if isinstance(x, Traced) else isinstance(x, Exact) and not x.is_rational
+
+
 def _builtin_extreme(native: Function, over_balls: Function) -> Function:
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         items = list(args[0]) if len(args) == 1 else list(args)
-        if kwargs or not any(isinstance(x, Exact) and not x.is_rational for x in items):
+        if kwargs or not any(map(_has_no_order, items)):
             return native(items, **kwargs)
         return functools.reduce(over_balls, items)
 
@@ -315,10 +326,27 @@ _FOLDED = (np.logaddexp, np.divide, np.hypot)
 """The functions of two arrays whose `reduce`, `accumulate` and `outer` would need floats."""
 
 
+@functools.cache
+def _of_the_table(op: Op, inputs: int) -> Function:
+    """Return the function that is one operation, on exact arrays or on traced ones."""
+    if op.entry is not None:
+        return ufunc(op.entry, inputs)
+
+    @traceable(op.name)
+    def stand_in(*operands: object) -> Array:
+        arrays = [real_array(x) for x in operands]
+        result = apply(op.name, *(input_node(f"{k}", x.shape) for k, x in enumerate(arrays)))
+        return exact_value(result, arrays)[()]
+
+    return stand_in
+
+
 def stand_in_for(function: Any) -> Function | None:
-    """The exact counterpart of a function; None if it needs none, or has none."""
+    """Return the exact counterpart of a function; None if it needs none, or has none."""
     if id(function) in _STAND_INS:
         return _STAND_INS[id(function)]
+    if op := spelt_as(function):
+        return _of_the_table(op, getattr(function, "nin", 1 + (function is math.pow)))
     if isinstance(function, Method):
         return _METHODS.get(function.name)
     name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
@@ -326,7 +354,7 @@ def stand_in_for(function: Any) -> Function | None:
         if owner in _LOGICAL:
             return _on_truth_values(function, 1 + (name == "outer"))
         if owner in _FOLDED:
-            return _lifted(getattr(np.frompyfunc(_STAND_INS[id(owner)], 2, 1), name))
+            return _lifted(getattr(np.frompyfunc(stand_in_for(owner), 2, 1), name))
     for law, methods in DISTRIBUTIONS.items():
         if owner is getattr(sys.modules.get("scipy.stats"), law, False):
             return methods.get(name)

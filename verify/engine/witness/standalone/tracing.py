@@ -157,7 +157,7 @@ class Trace:
         try:
             result = function(*arguments)
             result = Exact(result) if isinstance(result, Exact | int) else result
-            self._describe(name, result, *arguments)
+            self._describe(name.removesuffix("imum"), result, *arguments)  # as Python spells it
             return result
         finally:
             self._inside = False

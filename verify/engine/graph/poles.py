@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, entrywise, lift
+from instances.arithmetic.tape import Symbolic
 from instances.arithmetic.undefined import Undefined, UndefinedValue
-from verify.engine.evaluating.exact_copy.marks import current_line
+from verify.engine.loading.marks import current_line
 
 _to_infinity = ContextVar("whether x/0 is infinite", default=False)
 
@@ -33,7 +34,10 @@ def _undefined(cause: str, in_floats: float | None) -> Undefined:
 
 
 def each(function: Callable[..., Any], *arrays: Array) -> Array:
-    """The function of every entry, with an undefined number wherever it has no value."""
+    """Return the function of every entry, with an undefined number wherever it has no value.
+
+    A traced array has no entries, so the function is given the whole of it.
+    """
 
     def one(*entries: Any) -> Any:
         try:
@@ -48,6 +52,10 @@ def each(function: Callable[..., Any], *arrays: Array) -> Array:
             return _undefined("this arithmetic on infinities is undefined", math.nan)
         return result
 
+    if any(isinstance(array, Symbolic) for array in arrays):
+        result = lift(function(*map(lift, arrays)))
+        shape = np.broadcast_shapes(*map(np.shape, arrays))
+        return result if np.shape(result) == shape else np.broadcast_to(result, shape).copy()
     with np.errstate(all="ignore"):
         return entrywise(one, *map(lift, arrays))
 

@@ -1,0 +1,38 @@
+"""Keeping a function out of the exact copy."""
+
+import inspect
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from instances.errors import InvalidInput
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+OPAQUE = "__rlverify_opaque__"
+"""The mark on such a function, and the variable in which its module lists them."""
+ORIGINALS = "__rlverify_originals__"
+"""The variable in which a module's copy finds that list."""
+
+
+def opaque(function: Function) -> Function:
+    """Run this function, and all that it calls, as it is written and never rewritten.
+
+    It is given floats in the search and exact numbers when a case is judged, so it is written over
+    `instances.arithmetic`, as rlverify's own functions are. Use it for a helper that calls a solver
+    or a learner. Directly above a claim's `def`, it holds for the claim and its twins.
+    """
+    if not inspect.isfunction(function) or "<locals>" in function.__qualname__:
+        raise InvalidInput(
+            "@opaque goes directly above the `def` of a top-level function or method."
+        )
+    key, variables = (function.__qualname__, function.__code__.co_firstlineno), function.__globals__
+    if original := variables.get(ORIGINALS, {}).get(key):
+        return cast(Function, original)
+    setattr(function, OPAQUE, True)
+    variables.setdefault(OPAQUE, {})[key] = function
+    return function
+
+
+def is_opaque(function: object) -> bool:
+    """Say whether a function, or the method or cache around it, was marked."""
+    return getattr(function, OPAQUE, None) is True

@@ -1,0 +1,123 @@
+"""Evaluating a claim in floats on a whole batch at once, through its graph."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.domains import Case, Sizes, Space
+from verify.claims import SearchedClaim
+from verify.engine.evaluating.crosscheck import INADMISSIBLE, RAISED, Reading
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.evaluating.tracing import Untraceable, trace
+from verify.engine.graph.batches import Program
+from verify.engine.graph.building import everywhere, spread
+from verify.engine.graph.nodes import Graph
+from verify.engine.graph.operations.shapes import broadcast
+
+MOST_ENTRIES = 100_000
+"""In all the arrays of one case. Beyond it NumPy's own loops are long, and a batch gains little."""
+_SAMPLES = 6
+_SHAPES_KEPT = 512
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A batch's values. The last axis of each runs over the cases, or has the length 1."""
+
+    admissible: Array
+    defined: Array
+    """False where the claim's own function would raise."""
+    sides: Sequence[tuple[Array, Array]]
+
+
+class Batched:
+    """A claim at one choice of its sizes, as a program over batches."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.conclusions = graph.conclusions
+        sides = (
+            spread(side, broadcast(each.left.shape, each.right.shape))
+            for each in graph.conclusions
+            for side in (each.left, each.right)
+        )
+        self._program = Program([everywhere(graph.hypotheses), everywhere(graph.required), *sides])
+        self.entries = self._program.entries
+
+    def __call__(self, batch: Case) -> Evaluated:
+        admissible, defined, *sides = self._program(batch)
+        return Evaluated(admissible, defined, list(zip(sides[::2], sides[1::2], strict=True)))
+
+    def reading(self, values: Evaluated, index: int) -> Reading:
+        """Return what the program came to on one case of a batch."""
+
+        def at(array: Array) -> Array:
+            return np.asarray(array[..., min(index, array.shape[-1] - 1)])
+
+        if not at(values.defined):
+            return RAISED
+        if not at(values.admissible):
+            return INADMISSIBLE
+        numbers = [np.stack([at(left), at(right)]) for left, right in values.sides]
+        return Reading(tuple(each.relation for each in self.conclusions), numbers)
+
+
+def batched(claim: SearchedClaim, sizes: Sizes) -> Batched | str:
+    """Return the claim's program at these sizes, or else the reason why it has none."""
+    try:
+        version = exact_version(claim)
+    except (Exception, SystemExit) as error:  # certifying says more of it
+        return f"it has no exact copy ({error})"
+    return _batched(claim, version, claim.space, tuple(sizes.items()))
+
+
+@functools.lru_cache(maxsize=_SHAPES_KEPT)
+def _batched(
+    claim: SearchedClaim, version: SearchedClaim, space: Space, items: tuple[tuple[str, int], ...]
+) -> Batched | str:
+    """`version` and `space` are here for the cache: either may change while the claim does not."""
+    sizes = dict(items)
+    if space.entries(sizes) > MOST_ENTRIES:
+        return f"its inputs have over {MOST_ENTRIES:,} entries"
+    try:
+        program = Batched(trace(claim, sizes))
+    except Untraceable as refusal:
+        return str(refusal)
+    if program.entries > MOST_ENTRIES:
+        return f"one case takes arrays of over {MOST_ENTRIES:,} entries in all"
+    if not _agrees(claim, program, sizes):
+        return "its trace and its own function differ at sampled points"
+    return program
+
+
+def _agrees(claim: SearchedClaim, program: Batched, sizes: Sizes) -> bool:
+    """Hold a program to the claim's own function.
+
+    It must agree at every one of some points with no ties or zeros, and at most of the search's
+    own starts, where rounding may break a tie another way.
+    """
+    space, rng = claim.space, np.random.default_rng(0)
+    starts, weights = space.sample(rng, sizes, _SAMPLES), rng.dirichlet([1] * _SAMPLES, 2)
+    inner = space.map(lambda x: np.tensordot(weights, x, axes=1), starts)
+    batch = space.join(inner, starts)
+    try:
+        with np.errstate(all="ignore"):
+            values = program(batch)
+    except (IndexError, np.linalg.LinAlgError):
+        return False
+    own = (
+        Reading.of(functools.partial(claim.compare, space.select(batch, k)))
+        for k in range(len(weights) + _SAMPLES)
+    )
+    same = [program.reading(values, k).is_near(reading) for k, reading in enumerate(own)]
+    return sum(same[: len(weights)]) >= 1 and sum(same) >= len(same) - 2
+
+
+def why_not_batched(claim: SearchedClaim) -> str | None:
+    """Say why the claim is evaluated one case at a time, or None if it runs in batches."""
+    if claim.settings.exact_only or not claim.space.tables:
+        return "it is not evaluated in floats"
+    ends = (batched(claim, sizes) for sizes in (claim.space.largest(), claim.space.smallest()))
+    return next((end for end in ends if isinstance(end, str)), None)

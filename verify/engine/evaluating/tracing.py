@@ -1,0 +1,154 @@
+"""From a claim to its expression graph, by running its exact copy on traced arrays.
+
+A branch on the data is followed both ways, and the two graphs are joined by `where`. That is how
+`and`, `or`, `0 < x < 1` and a short `if` are traced. A loop that ends when its data say so has too
+many paths, and is refused.
+"""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from instances.arithmetic import precision
+from instances.arithmetic.tape import refusals_standing, refuse
+from instances.domains import Case, Sizes
+from instances.errors import InvalidInput, Undecided
+from verify.claims import SearchedClaim
+from verify.claims.comparisons import OBSERVER, Inadmissible
+from verify.engine.evaluating.certify import explain
+from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.graph.building import FALSE, as_kind, chosen, everywhere, implies
+from verify.engine.graph.nodes import Graph, Node, Statement, input_node
+from verify.engine.graph.operations import apply
+from verify.engine.graph.recording import Recording, recorded
+from verify.engine.graph.traced import Traced, as_node
+
+MOST_PATHS = 24
+
+
+class Untraceable(Undecided):
+    """The claim has no expression graph. The message says why, and at which line."""
+
+
+def trace(claim: SearchedClaim, sizes: Sizes, *, paths: int = MOST_PATHS) -> Graph:
+    """Return the claim's graph at these sizes, or raise `Untraceable`.
+
+    A size that is left out is an input like any other. The graph is our reading of the claim.
+    Whoever uses it holds it to the claim's own function.
+    """
+    try:
+        with precision():
+            return _Explorer(exact_version(claim), sizes, paths).after(())
+    except (Exception, SystemExit) as error:
+        raise Untraceable(explain(claim, error)) from error
+
+
+class _Explorer:
+    def __init__(self, version: SearchedClaim, sizes: Sizes, paths: int) -> None:
+        self._version, self._sizes, self._paths_left = version, sizes, paths
+
+    def after(self, given: Sequence[bool]) -> Graph:
+        """Return the graph of the cases whose first branches go the given ways."""
+        self._paths_left -= 1
+        recording = Recording(given, len(given) + self._paths_left)
+        graph, tests = self._run(recording), list(recording.turns)
+        self._paths_left -= len(tests) - len(given)  # each is owed its other way
+        for depth in reversed(range(len(given), len(tests))):
+            self._paths_left += 1
+            other = self.after([*given, *[True] * (depth - len(given)), False])
+            graph = _joined(tests[depth], graph, other)
+        return graph
+
+    def _run(self, recording: Recording) -> Graph:
+        version, names = self._version, dict[Node, str]()
+        conclusions: tuple[Statement, ...] = ()
+
+        def note_names(*, assumed: bool) -> None:
+            for name, value in _variables_of(version).items():
+                if isinstance(value, Traced):
+                    names.setdefault(value.node, name)
+
+        token = OBSERVER.set(note_names)
+        try:
+            with refusals_standing(), recorded(recording):
+                case: Case = {
+                    name: self._sizes[name] if name in self._sizes else _open(name)
+                    for name in version.space.sizes
+                }
+                for name, table in version.space.tables.items():
+                    case[name] = Traced(input_node(name, table.shape(self._sizes)))
+                conclusions = tuple(
+                    Statement(_real(each.lhs), each.relation, _real(each.rhs), each.kind)
+                    for each in version.compare(case)
+                )
+        except Inadmissible:
+            recording.hypotheses.append(FALSE)
+        except (AssertionError, InvalidInput):  # an `assert`, or a check of the library's
+            recording.required.append(apply("not", everywhere(recording.hypotheses)))
+        finally:
+            OBSERVER.reset(token)
+        parts = recording.hypotheses, conclusions, recording.required, recording.executed
+        hypotheses, _, required, executed = map(tuple, parts)
+        return Graph(hypotheses, conclusions, required, executed, names)
+
+
+def _open(size: str) -> Traced:
+    return Traced(input_node(size, (), "index"))
+
+
+def _real(side: object) -> Node:
+    return as_kind(as_node(side), "real")
+
+
+def _variables_of(version: SearchedClaim) -> Mapping[str, object]:
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not version.function.__code__:
+        frame = frame.f_back
+    return frame.f_locals if frame else {}
+
+
+def _joined(test: Node, if_true: Graph, if_false: Graph) -> Graph:
+    """Return the graph that is the first where the test holds, and the second elsewhere."""
+
+    def either(ours: Sequence[Node], theirs: Sequence[Node]) -> tuple[Node, ...]:
+        branches = (test, ours, theirs), (apply("not", test), theirs, ours)
+        return (
+            *(x for x in ours if x in theirs),
+            *(
+                other if x is FALSE else implies(premise, everywhere([x]))
+                for (premise, own, others), other in zip(
+                    branches, (branches[1][0], test), strict=True
+                )
+                for x in own
+                if x not in others
+            ),
+        )
+
+    def side(x: Node, y: Node) -> Node:
+        if x.shape != y.shape:
+            refuse("the shape of its conclusion depends on its data")
+        return x if x is y else chosen(test, x, y)
+
+    ours, theirs = if_true.conclusions, if_false.conclusions
+    conclusions = ours or theirs
+    if ours and theirs:
+        if [x.relation for x in ours] != [x.relation for x in theirs]:
+            refuse("which comparisons it returns depends on its data")
+        conclusions = tuple(
+            replace(x, left=side(x.left, y.left), right=side(x.right, y.right))
+            for x, y in zip(ours, theirs, strict=True)
+        )
+    elif conclusions and not _ends_early(if_false if ours else if_true):
+        refuse("which comparisons it returns depends on its data")
+    return Graph(
+        either(if_true.hypotheses, if_false.hypotheses),
+        conclusions,
+        either(if_true.required, if_false.required),
+        tuple(dict.fromkeys(if_true.executed + if_false.executed)),
+        {**if_false.names, **if_true.names},
+    )
+
+
+def _ends_early(graph: Graph) -> bool:
+    """Say whether a graph with no conclusions misses a hypothesis or raises, as against returns."""
+    return bool(graph.hypotheses or graph.required)

@@ -1,0 +1,186 @@
+"""NumPy's functions that make, view and join arrays, as operations of the table."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from instances.arithmetic.tape import refuse
+from verify.engine.graph import indexing
+from verify.engine.graph.building import (
+    alike,
+    as_kind,
+    number,
+    reshaped,
+    spread,
+    stacked,
+    transposed,
+)
+from verify.engine.graph.nodes import Kind, Node, Shape
+from verify.engine.graph.operations import apply
+from verify.engine.graph.traced import LOWERINGS, Traced, as_node, as_traced
+
+_KINDS: dict[object, Kind] = {
+    np.dtype(float): "real", np.dtype(object): "real", np.dtype(int): "index",
+    np.dtype(bool): "bool",
+}  # fmt: skip
+
+
+def _blank(a: object) -> np.ndarray[Shape, np.dtype[np.int_]]:
+    """Return an array of the same shape and no storage, on which NumPy works out a new shape."""
+    return np.broadcast_to(np.int_(0), as_node(a).shape)
+
+
+def _fresh(value: Node, dtype: type | None = None) -> Traced:
+    kind = value.kind if dtype is None else _KINDS.get(np.dtype(dtype))
+    array = Traced(as_kind(value, kind or refuse(f"it computes in {np.dtype(dtype)}")))
+    array.is_scalar = False
+    return array
+
+
+def _asarray(a: object, dtype: type | None = None) -> object:
+    array = _fresh(as_node(a), dtype)
+    return a if isinstance(a, Traced) and not a.is_scalar and array.node is a.node else array
+
+
+def _full(shape: int | Shape, fill_value: object, dtype: type | None = None) -> Traced:
+    return _fresh(spread(as_node(fill_value), np.broadcast_to(0, shape).shape), dtype)
+
+
+def _full_like(a: object, fill_value: object, dtype: type | None = None) -> Traced:
+    model = _fresh(as_node(a), dtype).node if dtype is None else _fresh(number(False), dtype).node
+    return _fresh(spread(as_kind(as_node(fill_value), model.kind), as_node(a).shape))
+
+
+def _reshaping(
+    function: Callable[..., np.ndarray[Shape, np.dtype[np.int_]]],
+) -> Callable[..., Traced]:
+    """Lower a function that adds or drops axes of length 1, and so always gives a view."""
+
+    def lowering(a: object, *args: object, **kwargs: object) -> Traced:
+        shape = function(_blank(a), *args, **kwargs).shape
+        return as_traced(a).view(
+            lambda x: reshaped(x, shape), lambda x, new: reshaped(new, x.shape)
+        )
+
+    return lowering
+
+
+def _reshape(a: object, shape: int | Shape) -> Traced:
+    return as_traced(a).view_or_copy(reshaped(as_node(a), _blank(a).reshape(shape).shape))
+
+
+def _transpose(a: object, axes: Sequence[int] | None = None) -> Traced:
+    rank = len(as_node(a).shape)
+    order = normalize_axis_tuple(range(rank)[::-1] if axes is None else axes, rank)
+    if len(order) != rank:
+        raise ValueError("the axes do not match the array")
+    back = np.argsort(order).tolist()
+    return as_traced(a).view(lambda x: transposed(x, order), lambda x, new: transposed(new, back))
+
+
+def _permuting(
+    function: Callable[..., np.ndarray[Shape, np.dtype[np.int_]]],
+) -> Callable[..., Traced]:
+    def lowering(a: object, *args: object, **kwargs: object) -> Traced:
+        labels = np.broadcast_to(0, tuple(range(len(as_node(a).shape))))  # each axis by its length
+        return _transpose(a, function(labels, *args, **kwargs).shape)
+
+    return lowering
+
+
+def _broadcast_to(array: object, shape: int | Shape) -> Traced:
+    return as_traced(array).view(lambda x: spread(x, np.broadcast_to(0, shape).shape))
+
+
+def _broadcast_arrays(*arrays: object) -> tuple[Traced, ...]:
+    shape = np.broadcast_shapes(*(as_node(x).shape for x in arrays))
+    return tuple(_broadcast_to(x, shape) for x in arrays)
+
+
+def _stack(arrays: Iterable[object], axis: int = 0) -> Traced:
+    parts = [as_node(x) for x in arrays]
+    return Traced(stacked(parts, normalize_axis_index(axis, len(parts[0].shape) + 1)))
+
+
+def _concatenate(arrays: Iterable[object], axis: int | None = 0) -> Traced:
+    parts = alike([as_node(x) for x in arrays])
+    if axis is None:
+        parts = [reshaped(x, (math.prod(x.shape),)) for x in parts]
+    at = normalize_axis_index(axis or 0, len(parts[0].shape))
+    return Traced(apply("concatenate", *parts, params=(at,)))
+
+
+def _hstack(arrays: Iterable[object]) -> Traced:
+    parts = [_reshaping(np.atleast_1d)(x) for x in arrays]
+    return _concatenate(parts, int(parts[0].ndim > 1))
+
+
+def _by_position(function: Callable[..., object]) -> Callable[..., Traced]:
+    """Lower a function that copies entries to places which depend on shapes alone."""
+
+    def lowering(a: object, *args: object, **kwargs: object) -> Traced:
+        x = as_node(a)
+        sources = function(np.arange(math.prod(x.shape)).reshape(x.shape), *args, **kwargs)
+        moved = indexing.read(reshaped(x, (math.prod(x.shape),)), [as_node(sources)])
+        is_view = function in (np.flip, np.diagonal)
+        return as_traced(a).view_or_copy(moved) if is_view else Traced(moved)
+
+    return lowering
+
+
+def _diag(v: object) -> object:
+    x = as_traced(v)
+    if x.ndim != 1:
+        return _by_position(np.diagonal)(x)
+    return np.eye(len(x), dtype=bool) * x.copy()
+
+
+def _take_along_axis(arr: object, indices: object, axis: int = -1) -> Traced:
+    shape = as_node(arr).shape
+    key: list[object] = list(np.indices(shape, sparse=True))
+    key[axis] = indices
+    return as_traced(arr)[tuple(key)]
+
+
+def _diff(a: object, *, axis: int = -1) -> object:
+    x = as_traced(a)
+    lead = (slice(None),) * normalize_axis_index(axis, x.ndim)
+    return x[(*lead, slice(1, None))] - x[(*lead, slice(-1))]
+
+
+VIEWS = {
+    np.asarray: _asarray,
+    np.asanyarray: _asarray,
+    np.reshape: _reshape,
+    np.ravel: lambda a: _reshape(a, -1),
+    np.transpose: _transpose,
+    np.broadcast_to: _broadcast_to,
+    np.broadcast_arrays: _broadcast_arrays,
+    np.diag: _diag,
+    **{f: _reshaping(f) for f in (np.squeeze, np.expand_dims, np.atleast_1d, np.atleast_2d)},
+    **{f: _permuting(f) for f in (np.swapaxes, np.moveaxis)},
+    **{f: _by_position(f) for f in (np.flip, np.diagonal)},
+}
+"""The functions whose result may share the entries of their argument."""
+
+LOWERINGS |= VIEWS | {
+    np.array: lambda a, dtype=None: _fresh(as_node(a), dtype),
+    np.copy: lambda a: _fresh(as_node(a)),
+    np.full: _full,
+    np.full_like: _full_like,
+    np.zeros_like: lambda a, dtype=None: _full_like(a, False, dtype),
+    np.ones_like: lambda a, dtype=None: _full_like(a, True, dtype),
+    np.shape: lambda a: as_node(a).shape,
+    np.ndim: lambda a: len(as_node(a).shape),
+    np.size: lambda a, axis=None: np.size(_blank(a), axis),
+    np.stack: _stack,
+    np.concatenate: _concatenate,
+    np.append: lambda arr, values, axis=None: _concatenate([arr, values], axis),
+    np.hstack: _hstack,
+    np.vstack: lambda arrays: _concatenate(map(_reshaping(np.atleast_2d), arrays)),
+    np.take_along_axis: _take_along_axis,
+    np.diff: _diff,
+    **{f: _by_position(f) for f in (np.roll, np.tile, np.repeat, np.delete)},
+}

@@ -1,0 +1,42 @@
+"""The value of nodes in floats, at many cases of one shape at once.
+
+The cases lie along the last axis. The tables of a claim are small, so NumPy's inner loop then runs
+over the cases, which is several times quicker than over a row of three entries.
+"""
+
+import functools
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.domains import Case
+from verify.engine.graph.nodes import Node, fold, walk
+from verify.engine.graph.operations import TABLE
+from verify.engine.graph.operations.linear import cases_last
+
+
+class Program:
+    """The steps that compute some nodes, with all that is constant computed beforehand."""
+
+    def __init__(self, roots: Iterable[Node]) -> None:
+        self._roots = list(roots)
+        order = walk(self._roots)
+        with np.errstate(all="ignore"):
+            self._constants = fold(
+                (node for node in order if not node.varies),
+                lambda node, values: TABLE[node.op].floats(node, *values),
+            )
+        self._inputs = [(node, str(node.params[0])) for node in order if node.op == "input"]
+        computed = [node for node in order if node.varies and node.op != "input"]
+        self._steps = [(x, functools.partial(TABLE[x.op].floats, x), x.args) for x in computed]
+        self.entries = sum(math.prod(node.shape) for node in order if node.varies)
+        """How many numbers it holds for each case."""
+
+    def __call__(self, batch: Case) -> list[Array]:
+        """Return each root's value, with a last axis over the cases, or of length 1 if constant."""
+        values = self._constants | {node: cases_last(batch[name]) for node, name in self._inputs}
+        for node, form, args in self._steps:
+            values[node] = form(*[values[arg] for arg in args])
+        return [values[root] for root in self._roots]

@@ -1,0 +1,41 @@
+"""The operations of `instances` that a trace cannot look inside."""
+
+import numpy as np
+
+from instances.arithmetic import Array
+from instances.domains.curves import interpolated
+from instances.processes.discounted import policy_by_iteration
+from verify.engine.graph.nodes import Node
+from verify.engine.graph.operations.linear import cases_first, cases_last
+from verify.engine.graph.operations.table import Op, define
+
+
+def _optimal_policy(node: Node, *parts: Array) -> Array:
+    count = max(part.shape[-1] for part in parts)
+    whole = (np.broadcast_to(part, (*part.shape[:-1], count)) for part in parts)
+    return cases_last(policy_by_iteration(*map(cases_first, whole)))
+
+
+def _curve(node: Node, knots: Array, u: Array) -> Array:
+    return interpolated(*knots, u)
+
+
+# Its loop stops when its data say so.
+define(
+    Op(
+        name="optimal_policy",
+        shape=lambda args, params: args[1].shape,
+        floats=_optimal_policy,
+        exact=lambda node, *parts: policy_by_iteration(*parts),
+    )
+)
+# One of `Curves`, by its knots, at each entry of u. A proof takes it for an arbitrary function.
+define(
+    Op(
+        name="curve",
+        shape=lambda args, params: args[1].shape,
+        floats=_curve,
+        exact=_curve,
+        source="$curve({}, {})",
+    )
+)
