@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 from instances.arithmetic import Array, Ring
+from instances.domains.roles import Role, checked
 from instances.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ Rng: TypeAlias = np.random.Generator
 
 DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 100, 10**3, 10**4, 10**6, 10**9, 10**12)
 """The ladder on which witnesses are rounded, simplest first."""
+_SHARES = np.array([0, 0, 0, 0.3, 1])
 _UNIT_ENTRIES = 10_000
 """How many entries the unit vectors that are offered for one row may have in all."""
 
@@ -65,8 +67,8 @@ class Table(ABC):
     cell_rank: int
     """How many trailing axes must change together: 0 for entries, 1 for rows."""
 
-    def __init__(self, axes: tuple[Axis, ...]) -> None:
-        self.axes = axes
+    def __init__(self, axes: tuple[Axis, ...], role: Role | None = None) -> None:
+        self.axes, self.role = axes, checked(role)
         self.named_axes = [read_axis(axis) for axis in axes]
         self.sizes: dict[str, Size] = {}
         """Defaults that the claim may override."""
@@ -160,12 +162,19 @@ def unit_vectors(row: Array) -> Iterator[Array]:
         yield vector
 
 
+def pick(rng: Rng, options: Array, shape: Shape) -> Array:
+    """Draw from the options evenly. `rng.choice` takes five times as long on small arrays."""
+    return options[(len(options) * rng.random(shape)).astype(int)]
+
+
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:
     return 10.0 ** (-decades * rng.random(shape))
 
 
 def some_cells(rng: Rng, count: int, cells: int) -> Array:
     """A (count, cells) mask: mostly one cell of each case, sometimes several, sometimes all."""
-    mask = rng.random((count, cells)) < rng.choice([0, 0, 0, 0.3, 1], size=(count, 1))
+    if cells == 1:
+        return np.ones((count, 1), dtype=bool)
+    mask = rng.random((count, cells)) < pick(rng, _SHARES, (count, 1))
     mask[np.arange(count), rng.integers(cells, size=count)] = True
     return mask

@@ -18,12 +18,21 @@ from instances.domains.base import (
     Shape,
     Table,
     log_uniform,
+    pick,
     some_cells,
 )
+from instances.domains.roles import Role
 from instances.errors import InvalidInput, place
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
+
+_STYLES = np.array([0, 0, 0, 1, 1, 1, 2, 4, 5])
+_MOVES = (
+    *["step"] * 3, "to an end", "scale from the top", "scale from the bottom", "tie", "afresh",
+    "level",
+)  # fmt: skip
+"""Each as often as it is listed. The last is of no use on a single number."""
 
 
 def _bounds(number: Any) -> tuple[Fraction, Fraction]:
@@ -37,8 +46,8 @@ class Box(Table):
 
     cell_rank = 0
 
-    def __init__(self, low: Any, high: Any, *shape: Axis) -> None:
-        super().__init__(shape)
+    def __init__(self, low: Any, high: Any, *shape: Axis, role: Role | None = None) -> None:
+        super().__init__(shape, role)
         # An irrational end is moved inwards, so that every member is admissible.
         self.low, self.high = _bounds(low)[1], _bounds(high)[0]
         if self.low > self.high:
@@ -57,7 +66,7 @@ class Box(Table):
             self._high - width * 10.0 ** (-5 * draw),
             self._origin + width * np.sign(draw - 0.5) * 10.0 ** (-10 * np.abs(draw - 0.5)),
         ])  # fmt: skip
-        whole = rng.choice([0, 0, 0, 1, 1, 1, 2, 4, 5], size=(count, 1))
+        whole = pick(rng, _STYLES, (count, 1))
         mixed = rng.random((count, 1)) < (0.3 if cells > 1 else 0)
         style = np.where(mixed, rng.integers(len(styles), size=draw.shape), whole)
         values = np.take_along_axis(styles, style[None], axis=0)
@@ -66,20 +75,20 @@ class Box(Table):
     def mutate(self, rng: Rng, batch: Array) -> Array:
         values = batch.reshape(len(batch), -1)
         noise = rng.standard_normal(values.shape)
-        match rng.integers(9 if values.shape[1] > 1 else 8):
-            case 0 | 1 | 2:
+        match _MOVES[rng.integers(len(_MOVES) - (values.shape[1] == 1))]:
+            case "step":
                 step = (self._high - self._low) * log_uniform(rng, 4, (len(values), 1))
                 moved = values + step * noise
-            case 3:
-                moved = rng.choice([self._low, self._high, self._origin], size=values.shape)
-            case 4:
+            case "to an end":
+                moved = pick(rng, np.array([self._low, self._high, self._origin]), values.shape)
+            case "scale from the top":
                 moved = self._high - (self._high - values) * np.exp(noise)
-            case 5:
-                anchor = rng.choice([self._low, self._origin])
+            case "scale from the bottom":
+                anchor = self._low if rng.random() < 0.5 else self._origin
                 moved = anchor + (values - anchor) * np.exp(noise)
-            case 6:
-                moved = rng.permuted(values, axis=1)  # makes ties
-            case 8:  # a bound in the sup norm is tight where every entry has one size
+            case "tie":
+                moved = rng.permuted(values, axis=1)
+            case "level":  # a bound in the sup norm is tight where every entry has one size
                 size = np.abs(values - self._origin).max(axis=1, keepdims=True)
                 moved = self._origin + size * np.sign(noise)
             case _:

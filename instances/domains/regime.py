@@ -78,4 +78,8 @@ def _narrowed(name: str, domain: Size | Table, relation: str, bound: Fraction) -
     high = domain.high if ">" in relation else min(domain.high, below)
     if low > high:
         raise InvalidInput(f"No value of {name} in {domain} is {relation} {bound}.")
-    return Size(int(low), int(high)) if isinstance(domain, Size) else Box(low, high, *domain.axes)
+    return (
+        Size(int(low), int(high))
+        if isinstance(domain, Size)
+        else Box(low, high, *domain.axes, role=domain.role)
+    )

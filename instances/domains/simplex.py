@@ -19,14 +19,23 @@ from instances.domains.base import (
     Shape,
     Table,
     log_uniform,
+    pick,
     some_cells,
     unit_vectors,
 )
+from instances.domains.roles import Role
 from instances.errors import InvalidInput
 from instances.probability.distributions import balanced, check_distributions
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
+
+_STYLES, _MIXED_STYLES = np.array([0, 0, 1, 1, 2, 3, 3, 4]), np.array([0, 0, 1, 2, 3, 4])
+_MOVES = (
+    "to a vertex", *["towards a vertex"] * 2, *["reweigh"] * 2, "drop an entry", "copy a row",
+    "afresh",
+)  # fmt: skip
+"""Each as often as it is listed."""
 
 
 def _totals(weights: Array) -> Array:
@@ -63,17 +72,17 @@ class Simplex(Table):
 
     cell_rank = 1
 
-    def __init__(self, *shape: Axis) -> None:
+    def __init__(self, *shape: Axis, role: Role | None = None) -> None:
         if not shape:
             raise InvalidInput("A Simplex needs at least one axis, as in Simplex('S').")
-        super().__init__(shape)
+        super().__init__(shape, role)
 
     def sample(self, rng: Rng, shape: Shape) -> Array:
         """Each row is a vertex plus noise: none, a leak, sparse or dense; or it is flat."""
         count, rows, width = shape[0], math.prod(shape[1:-1]), shape[-1]
-        whole = rng.choice([0, 0, 1, 1, 2, 3, 3, 4], size=(count, 1, 1))
+        whole = pick(rng, _STYLES, (count, 1, 1))
         mixed = rng.random((count, 1, 1)) < 0.4
-        style = np.where(mixed, rng.choice([0, 0, 1, 2, 3, 4], size=(count, rows, 1)), whole)
+        style = np.where(mixed, pick(rng, _MIXED_STYLES, (count, rows, 1)), whole)
         vertex = _random_vertices(rng, (count, rows, width))
         # In place, since a batch of long rows is large.
         weights = rng.standard_exponential((count, rows, width))
@@ -89,17 +98,17 @@ class Simplex(Table):
         chosen = some_cells(rng, *rows.shape[:2])
         old = rows[chosen]
         count, vertex = len(old), _random_vertices(rng, old.shape)
-        match rng.integers(8):
-            case 0:
+        match _MOVES[rng.integers(len(_MOVES))]:
+            case "to a vertex":
                 new = vertex.astype(float)
-            case 1 | 2:
+            case "towards a vertex":
                 new = old + (vertex - old) * log_uniform(rng, 3, (count, 1))
-            case 3 | 4:
+            case "reweigh":
                 spread = 3 * log_uniform(rng, 3, (count, 1))
                 new = old * np.exp(spread * rng.standard_normal(old.shape))
-            case 5:
+            case "drop an entry":
                 new = np.where(vertex & (old < old.max(axis=1, keepdims=True)), 0, old)
-            case 6:
+            case "copy a row":
                 new = rows[:, rng.permutation(rows.shape[1])][chosen]
             case _:
                 new = self.sample(rng, old.shape)

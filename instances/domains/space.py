@@ -15,6 +15,7 @@ import numpy as np
 
 from instances.arithmetic import Array, Ring, aligned
 from instances.domains.base import Composite, Domain, Rng, Size, Table, log_uniform
+from instances.domains.roles import Role, roles_of
 from instances.domains.text import read_number, read_numbers, write_numbers
 from instances.errors import InvalidInput
 from instances.limits import MAX_INPUT_ENTRIES
@@ -247,6 +248,11 @@ class Space:
         """The objects that a claim receives."""
         known = self.sizes | self.domains
         return {name: _built(name, known[name], case) for name in names}
+
+    def roles(self) -> dict[str, Role]:
+        """Return the role of each table that has one. The first of each role is the MDP's."""
+        declared = {name: table.role for name, table in self.tables.items() if table.role}
+        return roles_of({name: str(table) for name, table in self.tables.items()}, declared)
 
     def describe(self) -> dict[str, str]:
         return {name: str(domain) for name, domain in (self.sizes | self.tables).items()}

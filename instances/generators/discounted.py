@@ -12,21 +12,21 @@ def DiscountedMDPs(
     *, rewards: tuple[Any, Any] = (0, 1), gamma: tuple[Any, Any] = (0, 0.99)
 ) -> Composite:
     """Every discounted MDP, from any start, with its rewards and discount in the given ranges."""
-    discounts = Box(*gamma)
+    discounts = Box(*gamma, role="discount")
     if discounts.low < 0 or discounts.high >= 1:
         raise InvalidInput(f"gamma is at least 0 and below 1, so it cannot range over {discounts}.")
     parts = {
-        "transitions": Simplex("S", "A", "S"),
-        "rewards": Box(*rewards, "S", "A"),
+        "transitions": Simplex("S", "A", "S", role="kernel"),
+        "rewards": Box(*rewards, "S", "A", role="reward"),
         "gamma": discounts,
-        "start": Simplex("S"),
+        "start": Simplex("S", role="start"),
     }
     return Composite(unchecked, parts, {name: SIZES[name] for name in "SA"})
 
 
 def Transitions() -> Simplex:
     """Kernels (S, A, S), for `mdp.with_transitions`."""
-    return Simplex("S", "A", "S").sized(SIZES)
+    return Simplex("S", "A", "S", role="kernel").sized(SIZES)
 
 
 def StationaryPolicies() -> Simplex:

@@ -15,7 +15,10 @@ SIZES = {"H": Size(1, 5), "S": Size(1, 3), "A": Size(1, 3)}
 
 def MDPs(*, rewards: tuple[Any, Any] = (0, 1)) -> Composite:
     """Every finite-horizon MDP that starts in state 0, with rewards in the given range."""
-    parts = {"transitions": Simplex("H-1", "S", "A", "S"), "rewards": Box(*rewards, "H", "S", "A")}
+    parts = {
+        "transitions": Simplex("H-1", "S", "A", "S", role="kernel"),
+        "rewards": Box(*rewards, "H", "S", "A", role="reward"),
+    }
     return Composite(MDP, parts, SIZES)
 
 

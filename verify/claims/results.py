@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from instances.domains.roles import Role
+
 Effort = Literal["quick", "standard", "deep"]
 
 
@@ -67,6 +69,8 @@ class Counterexample(Record):
     values: dict[str, Any] = {}
     found_by: Literal["search", "example", "earlier run"] = "search"
     domain: dict[str, str] = {}
+    roles: dict[str, Role] = {}
+    """Of the inputs that are parts of an MDP. Any other's is guessed from its name and domain."""
     hypotheses: list[Hypothesis] = []
     regime: str | None = None
     """Where the witness was sought, if not in the whole domain."""

@@ -23,7 +23,7 @@ def headline(result: Result) -> str:
 
 
 def _sampled_instance(tail: Tail, domain: Mapping[str, str]) -> str:
-    lines = section("The worst instance found", tail.inputs) + mdp_lines(tail.inputs, domain)
+    lines = section("The worst instance found", tail.inputs) + mdp_lines(tail.inputs, domain, {})
     return "\n".join(lines).strip()
 
 

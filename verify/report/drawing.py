@@ -1,7 +1,6 @@
 """The MDP in a counterexample's inputs: found by the tables' axes, and drawn as SVG or text."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from instances.domains.roles import Role, axes_in, roles_of
 from verify.claims.results import Counterexample
 
 _MOST_STATES, _MOST_ARROWS = 8, 120
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b8860b", "#7f7f7f")
 _RADIUS, _LINE = 20, 15
-_KERNEL_NAMES = ("transitions", "transition", "kernel", "chain", "model")
-_STATE_SIZES = ("S", "nS", "n_states", "num_states", "states")
-_REWARD_NAMES = ("rewards", "reward", "r", "cost", "costs", "c")
 
 
 @dataclass(frozen=True)
@@ -50,18 +47,24 @@ def _is_stochastic(table: Any) -> bool:
     return all(min(row) >= 0 and sum(row) == 1 for row in rows)
 
 
-def models(inputs: Mapping[str, Any], domain: Mapping[str, str]) -> list[Model]:
+def models(
+    inputs: Mapping[str, object], domain: Mapping[str, str], declared: Mapping[str, Role]
+) -> list[Model]:
     """Find the tables (S, A, S), (H, S, A, S), (A, S, S) or (S, S) that are transition kernels."""
     tables = {name: np.array(value, dtype=object) for name, value in inputs.items()}
     tables = {name: table for name, table in tables.items() if _is_plain(table)}
+    roles = roles_of({name: domain.get(name, "") for name in tables}, declared)
+    paid = [name for name, role in roles.items() if role in ("reward", "cost") and name in tables]
     result = []
     for name, table in tables.items():
-        owner, _, word = name.rpartition(".")
-        rewards = _rewards_of(owner, tables)
-        if word == "transitions" and not table.size and rewards is not None and rewards.ndim == 3:
+        owner = name.rpartition(".")[0]
+        rewards = next((tables[x] for x in paid if x.rpartition(".")[0] == owner), None)
+        if not table.size and rewards is not None and rewards.ndim == 3:
             table = np.empty((0, *rewards.shape[1:], rewards.shape[1]), dtype=object)
-        if (origin := _origin_axis(word, table.ndim, domain.get(name), rewards)) is None:
+        if roles.get(name) != "kernel" or table.ndim not in (2, 3, 4):
             continue
+        axes = axes_in(domain.get(name, ""))[-3:]
+        origin = -2 if len(axes) == 3 and axes[0] != axes[1] == axes[2] else -3
         kernels = table[:, None] if table.ndim == 2 else np.moveaxis(table, origin, -3)
         kernels = kernels if table.ndim == 4 else kernels[None]
         _, S, A, following = kernels.shape
@@ -71,40 +74,11 @@ def models(inputs: Mapping[str, Any], domain: Mapping[str, str]) -> list[Model]:
     return result
 
 
-def _origin_axis(name: str, ndim: int, domain: str | None, rewards: Any) -> int | None:
-    """The axis of the state that a move leaves, or None if the table is no kernel.
-
-    In a small witness most sizes are equal, and a table of outcome probabilities or a policy has a
-    kernel's shape. So the domain must give its last axis the same size, by name, as an earlier one.
-    """
-    stem = name.split("_")[0].rstrip("0123456789")
-    is_named = stem in ("P", "T") or stem.lower() in _KERNEL_NAMES
-    if ndim not in (2, 3, 4):
-        return None
-    if domain is None:  # nothing but the name to go by
-        return -min(ndim, 3) if is_named else None
-    simplex = re.match(r"Simplex\((.*?)\)", domain)
-    axes = simplex[1].replace("'", "").split(", ")[:ndim] if simplex else []
-    origins = [k for k in (-3, -2) if -k <= len(axes) and axes[k] == axes[-1]]
-    if not origins:
-        return None
-    is_of_states = axes[-1] in _STATE_SIZES
-    if ndim == 2 or axes[-1].isdigit():
-        return origins[0] if is_named or (stem == "p" and is_of_states) else None
-    return origins[0] if is_named or is_of_states or rewards is not None else None
-
-
 def _is_plain(table: Any) -> bool:
     """Short fractions alone: a stored file may hold anything."""
     return table.size < 10_000 and all(
         isinstance(x, str) and len(x) < 100 and "e" not in x.lower() for x in table.flat
     )
-
-
-def _rewards_of(owner: str, tables: dict[str, Any]) -> Any:
-    prefix = f"{owner}." if owner else ""
-    lowered = {name.lower(): table for name, table in reversed(tables.items())}
-    return next((lowered[n] for w in _REWARD_NAMES if (n := (prefix + w).lower()) in lowered), None)
 
 
 def _fitted(rewards: Any, kernels: Any, *, by_step: bool) -> Any:
@@ -118,10 +92,12 @@ def _fitted(rewards: Any, kernels: Any, *, by_step: bool) -> Any:
     return None
 
 
-def mdp_lines(inputs: Mapping[str, Any], domain: Mapping[str, str]) -> list[str]:
+def mdp_lines(
+    inputs: Mapping[str, object], domain: Mapping[str, str], roles: Mapping[str, Role]
+) -> list[str]:
     """One line for each state and action."""
     lines = []
-    for model in models(inputs, domain):
+    for model in models(inputs, domain, roles):
         rows = []
         for step in model.steps:
             for state, action, reward, chances in model.moves(step):
@@ -138,10 +114,10 @@ def mdp_lines(inputs: Mapping[str, Any], domain: Mapping[str, str]) -> list[str]
 
 def mdp_svg(counterexample: Counterexample) -> str | None:
     """Inline SVG of each MDP among the inputs; None if there is none small enough to read."""
-    inputs, domain = counterexample.inputs, counterexample.domain
+    inputs, domain, roles = counterexample.inputs, counterexample.domain, counterexample.roles
     panels = [
         (model, step)
-        for model in models(inputs, domain)
+        for model in models(inputs, domain, roles)
         for step in model.steps
         if model.kernels.shape[1] <= _MOST_STATES and model.kernels.shape[2] <= len(_COLOURS)
     ]
@@ -163,7 +139,7 @@ def mdp_svg(counterexample: Counterexample) -> str | None:
         f'viewBox="0 0 {width:.0f} {height:.0f}" '
         'style="max-width:100%;height:auto;background:white" '
         f'font-family="sans-serif" font-size="12" fill="currentColor">'
-        f"<title>{escape(chr(10).join(mdp_lines(inputs, domain)).strip())}</title>"
+        f"<title>{escape(chr(10).join(mdp_lines(inputs, domain, roles)).strip())}</title>"
         f"{''.join(groups)}</svg>"
     )
 

@@ -86,7 +86,7 @@ def _instance(found: Counterexample) -> list[str]:
 def as_lines(found: Counterexample) -> str:
     lines = [f"Claimed lhs {found.relation} rhs, but {_violation(found) or _no_violation(found)}"]
     lines += [f"This witness was sought where {found.regime}."] * bool(found.regime)
-    lines += [*_instance(found), *mdp_lines(found.inputs, found.domain)]
+    lines += [*_instance(found), *mdp_lines(found.inputs, found.domain, found.roles)]
     if (worst := found.worst) is not None:
         violation = _violation(worst)
         heading = f"found has {violation}" if violation else f"found: {_no_violation(worst)}"

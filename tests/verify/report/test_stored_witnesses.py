@@ -111,7 +111,7 @@ ROWS = [[["1", "0"], ["1", "0"]], [["0", "1"], ["1/2", "1/2"]]]
     ],
 )
 def test_only_a_kernel_is_drawn_as_an_mdp(name, domain, move):
-    lines = mdp_lines({name: ROWS}, {name: domain})
+    lines = mdp_lines({name: ROWS}, {name: domain}, {})
     assert f"  {move}" in lines if move else not lines
 
 

@@ -64,13 +64,30 @@ class Batched:
         return Reading(tuple(each.relation for each in self.conclusions), numbers)
 
 
-def batched(claim: SearchedClaim, sizes: Sizes) -> Batched | str:
-    """Return the claim's program at these sizes, or else the reason why it has none."""
+def batched(claim: SearchedClaim, sizes: Sizes | None = None) -> Batched | str:
+    """Return the claim's program at these sizes, or else the reason why it has none.
+
+    It has one only if it also has at its largest and smallest sizes, the former by default.
+    """
+    if claim.settings.exact_only or not claim.space.tables:
+        return "it is not evaluated in floats"
     try:
         version = exact_version(claim)
     except (Exception, SystemExit) as error:  # certifying says more of it
         return f"it has no exact copy ({error})"
+    largest = _at_the_ends(claim, version, claim.space)
+    if sizes is None or isinstance(largest, str):
+        return largest
     return _batched(claim, version, claim.space, tuple(sizes.items()))
+
+
+@functools.lru_cache(maxsize=_SHAPES_KEPT)
+def _at_the_ends(claim: SearchedClaim, version: SearchedClaim, space: Space) -> Batched | str:
+    largest = _batched(claim, version, space, tuple(space.largest().items()))
+    if isinstance(largest, str):
+        return largest
+    smallest = _batched(claim, version, space, tuple(space.smallest().items()))
+    return smallest if isinstance(smallest, str) else largest
 
 
 @functools.lru_cache(maxsize=_SHAPES_KEPT)
@@ -95,8 +112,8 @@ def _batched(
 def _agrees(claim: SearchedClaim, program: Batched, sizes: Sizes) -> bool:
     """Hold a program to the claim's own function.
 
-    It must agree at every one of some points with no ties or zeros, and at most of the search's
-    own starts, where rounding may break a tie another way.
+    The points are two with no ties or zeros, and some of the search's own starts. Rounding may
+    break a tie another way, or a matrix may be nearly singular, so two of them may differ.
     """
     space, rng = claim.space, np.random.default_rng(0)
     starts, weights = space.sample(rng, sizes, _SAMPLES), rng.dirichlet([1] * _SAMPLES, 2)
@@ -117,7 +134,4 @@ def _agrees(claim: SearchedClaim, program: Batched, sizes: Sizes) -> bool:
 
 def why_not_batched(claim: SearchedClaim) -> str | None:
     """Say why the claim is evaluated one case at a time, or None if it runs in batches."""
-    if claim.settings.exact_only or not claim.space.tables:
-        return "it is not evaluated in floats"
-    ends = (batched(claim, sizes) for sizes in (claim.space.largest(), claim.space.smallest()))
-    return next((end for end in ends if isinstance(end, str)), None)
+    return reason if isinstance(reason := batched(claim), str) else None

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from instances.arithmetic import Array, Ring, entrywise, to_float
-from instances.domains import Box, Composite, Domain, Simplex, Size, Space
+from instances.domains import Composite, Domain, Simplex, Size, Space
 from instances.domains.base import Rng, Shape, Table
+from instances.domains.roles import Role
 from instances.domains.text import read_number, read_numbers, write_numbers
 from instances.errors import InvalidInput
 from verify.claims import Claim, SearchedClaim
@@ -29,7 +30,6 @@ _USUAL_ENTRIES = 400
 """A larger MDP makes each case dearer, and gets fewer of them."""
 _LEAST_BUDGET = 0.03
 """Even at quick effort, this leaves enough cases for a verdict."""
-_KERNELS, _REWARDS = ("transitions", "P"), ("rewards", "r", "R")
 _STEPS = ("h", "t", "horizon", "steps")
 
 
@@ -45,7 +45,7 @@ class Fixed(Table):
     """A domain with one member."""
 
     def __init__(self, name: str, like: Table, fractions: Array) -> None:
-        super().__init__(like.axes)
+        super().__init__(like.axes, like.role)
         self.name, self.cell_rank = name, len(like.axes)
         self.fractions, self.floats = fractions, np.asarray(to_float(fractions))
 
@@ -145,14 +145,15 @@ def inputs_on(claim: Claim, mdp: SparseMDP) -> dict[str, Any]:
 
 
 def _first_kernel(space: Space) -> str:
-    for name, table in space.tables.items():
-        named = name.rpartition(".")[2] in _KERNELS
-        if named and type(table) is Simplex and len(table.axes) in (3, 4):
+    """Return the name of the kernel to fix: an MDP's own comes before a second model's."""
+    kernels = [name for name, role in space.roles().items() if role == "kernel"]
+    for name in sorted(kernels, key=lambda name: "." not in name):
+        if type(table := space.tables[name]) is Simplex and len(table.axes) in (3, 4):
             return name
     raise NoMDP("it takes no MDP.")
 
 
-def _roles(name: str, kernel: Table) -> tuple[bool, bool]:
+def _layout(name: str, kernel: Table) -> tuple[bool, bool]:
     """Say whether a kernel has an axis of steps, and whether its action comes before its state.
 
     Only the declared axes count: sizes that happen to agree would fit a game or an ensemble too.
@@ -174,7 +175,7 @@ def _roles(name: str, kernel: Table) -> tuple[bool, bool]:
 def _tables_on(space: Space, mdp: SparseMDP) -> dict[str, Array]:
     name = _first_kernel(space)
     prefix, axes = name[: name.rfind(".") + 1], space.tables[name].named_axes
-    stepped, by_action = _roles(name, space.tables[name])
+    stepped, by_action = _layout(name, space.tables[name])
     if stepped and mdp.horizon is None:
         raise NotApplicable("it needs --horizon.")
     if not stepped and len(mdp.layers) > 1:
@@ -190,20 +191,20 @@ def _tables_on(space: Space, mdp: SparseMDP) -> dict[str, Array]:
     rewards = np.stack([layer.rewards[layer.stand_ins()][order] for layer in layers])
     tables = {name: kernel[: H + min(axes[0][1], 0)] if stepped else kernel[0]}
 
-    def offer(names: tuple[str, ...], kind: type[Table], values: Array, *shape: Any) -> bool:
-        for key in (prefix + candidate for candidate in names):
-            table = space.tables.get(key)
-            if isinstance(table, kind) and [axis for axis, _ in table.named_axes] == list(shape):
+    def offer(wanted: Role, values: Array, *shape: str | None) -> bool:
+        for key, role in space.roles().items():
+            fits = [axis for axis, _ in space.tables[key].named_axes] == list(shape)
+            if role == wanted and fits and key[: key.rfind(".") + 1] == prefix:
                 tables[key] = values
                 return True
         return False
 
     state, action = axes[-1][0], axes[-3 if by_action else -2][0]
     steps = (axes[0][0],) if stepped else ()
-    offer(_REWARDS, Box, rewards if stepped else rewards[0], *steps, state, action)
+    offer("reward", rewards if stepped else rewards[0], *steps, state, action)
     if mdp.discount != 1:
-        offer(("gamma", "discount"), Box, np.array(mdp.discount))
-    takes_start = offer(("start",), Simplex, mdp.start[order], state)
+        offer("discount", np.array(mdp.discount))
+    takes_start = offer("start", mdp.start[order], state)
     if prefix and not takes_start and mdp.start.max() != 1:
         raise NotApplicable("its MDP starts in one state; name one with --start.")
     return tables

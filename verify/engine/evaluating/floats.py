@@ -151,10 +151,8 @@ def score_batch(claim: SearchedClaim, batch: Case, count: int, damping: float = 
     with np.errstate(all="ignore"):
         # One bad case, such as an index out of range, must not cost the others.
         with contextlib.suppress(Exception, Inadmissible):
-            if count > 1 and why_not_batched(claim) is None:
-                program = batched(claim, space.sizes_of(batch))
-                if isinstance(program, Batched):
-                    return _score_by_graph(program, batch, count, damping)
+            if count > 1 and isinstance(program := batched(claim, space.sizes_of(batch)), Batched):
+                return _score_by_graph(program, batch, count, damping)
             if claim.settings.batched:
                 return _score_as_declared(claim, batch, count, damping)
         copies = {name: batch[name].copy() for name in space.tables}

@@ -116,13 +116,13 @@ def _simplified(claim: OpenConstantClaim, witness: Witness) -> Witness:
 
 
 def _parameters(space: Space) -> Iterator[tuple[str, str, dict[float, Any]]]:
-    """Each size, and the effective horizon of an input called gamma or discount."""
+    """Yield each size, and the effective horizon of each discount, with the values to try."""
     for name, size in space.sizes.items():
         if size.high > max(size.low, 1):
             values = np.geomspace(max(size.low, 1), size.high, _POINTS).round()
             yield name, name, {float(x): int(x) for x in values}
     for name, table in space.tables.items():
-        is_discount = name.rpartition(".")[2] in ("gamma", "discount") and not table.axes
+        is_discount = space.roles().get(name) == "discount" and not table.axes
         if is_discount and isinstance(table, Box) and table.low < table.high <= 1:
             ends = (1 - float(table.low), 1 - float(table.high) or (1 - float(table.low)) / 1000)
             yield name, f"1/(1-{name})", {1 / x: 1 - x for x in np.geomspace(*ends, _POINTS)}

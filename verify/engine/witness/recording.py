@@ -28,6 +28,7 @@ def record(claim: SearchedClaim, witness: Witness) -> Counterexample:
             entry=list(worst.entry),
             values=values,
             domain=claim.space.describe(),
+            roles=claim.space.roles(),
             hypotheses=hypotheses,
             regime=claim.regime,
         )

@@ -24,7 +24,7 @@ def entrywise(
     name: str,
     floats: Callable[..., Array],
     exact: OnNumbers,
-    source: str | None = None,
+    source: str | Callable[..., str] | None = None,
     spellings: str = "",
     *,
     kind: Kind | Literal["widest"] = "real",
@@ -105,6 +105,10 @@ def _power(x: Array, y: Array) -> Array:
     return np.asarray(x ** y.item() if y.size == 1 else x**y)  # NumPy has quick squares and roots
 
 
+def _power_source(node: Node, x: str, y: str) -> str:
+    return f"({x} ** {y})" if y.isdigit() else f"$power({x}, {y})"
+
+
 def _floor(x: Number) -> Number:
     return x if isinstance(x, float) else Exact(math.floor(x))
 
@@ -127,9 +131,7 @@ entrywise("sub", np.subtract, operator.sub, "({} - {})", kind="widest", polynomi
 entrywise("mul", np.multiply, operator.mul, "({} * {})", kind="widest", polynomial=True)
 entrywise("neg", np.negative, operator.neg, "(-{})", kind="widest", polynomial=True)
 entrywise("div", np.divide, quotient, "({} / {})", "numpy.divide", polynomial=True)
-entrywise(
-    "pow", _power, operator.pow, "$power({}, {})", "numpy.float_power math.pow", polynomial=True
-)
+entrywise("pow", _power, operator.pow, _power_source, "numpy.float_power math.pow", polynomial=True)
 entrywise("abs", np.abs, abs, "abs({})", kind="widest")
 entrywise("floor", np.floor, _floor, "({} // 1)", kind="widest")
 entrywise("maximum", np.maximum, larger, "np.maximum({}, {})", kind="widest")

@@ -1,9 +1,9 @@
 """A program that computes a witness's two sides from its inputs, without rlverify.
 
-It is the claim's own source where that runs on fractions, or else a trace of its arithmetic, or
-else its source in floats. The whole script is run before its program is kept.
+It is the claim's own source where that runs on fractions, or else its graph, or else a tape of its
+arithmetic, or else its source in floats. The whole script is run before its program is kept.
 
-A trace repeats whatever the exact copy did, mistakes included, and NumPy treats an array of
+A graph or a tape repeats whatever the exact copy did, mistakes included, and NumPy treats an array of
 fractions much as it treats the copy's. So a user's claim gets a script only as far as the user's
 own code, run in floats, bears the certified sides out.
 """
@@ -26,7 +26,12 @@ from verify.engine.witness.standalone.prelude import with_prelude
 from verify.engine.witness.standalone.steps import NoProgram
 from verify.engine.witness.standalone.translation import Arithmetic
 from verify.engine.witness.standalone.trial import confirm
-from verify.engine.witness.standalone.writing import from_source, from_trace, sides_at
+from verify.engine.witness.standalone.writing import (
+    from_arithmetic,
+    from_graph,
+    from_source,
+    sides_at,
+)
 
 __all__ = ["with_program"]
 
@@ -69,9 +74,11 @@ def with_program(claim: SearchedClaim, witness: Witness, found: Counterexample) 
 def _routes(claim: SearchedClaim, witness: Witness) -> Sequence[tuple[str, Callable[[], str]]]:
     """The ways to write a program, the most readable first, each with the means that it uses."""
     place = claim, witness.case, witness.outcome.violations[0]
-    traced = [("on fractions", partial(from_trace, *place))]
-    if not claim.space.tables:  # then all of its arithmetic may be on small constants
-        traced.append(("on fractions", partial(from_trace, *place, folding=False)))
+    traced = [("on fractions", partial(from_arithmetic, *place))]
+    if claim.space.tables:
+        traced.insert(0, ("on fractions", partial(from_graph, *place)))
+    else:  # all of its arithmetic may be on small constants
+        traced.append(("on fractions", partial(from_arithmetic, *place, folding=False)))
     if not is_plain_numpy(claim):  # it is written for exact numbers, so there is no copy
         return traced
     floats = _in_floats(claim, witness)

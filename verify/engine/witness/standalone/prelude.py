@@ -207,6 +207,15 @@ _DOMAINS = """
 def in_range(table, low, high):
     return np.all(table >= Fraction(low)) and np.all(table <= Fraction(high))
 
+def put(table, key, value):
+    changed = np.array(table)
+    changed[key] = value
+    return changed
+
+def curve(knots, u):  # piecewise linear, with these values at 0, 1/2 and 1
+    start, middle, end = knots
+    return start + 2 * (middle - start) * u + (start + end - 2 * middle) * np.maximum(2 * u - 1, 0)
+
 def distributions(table):
     return table.size == 0 or (np.all(table >= 0) and np.all(table.sum(axis=-1) == 1))
 """

@@ -18,7 +18,7 @@ from verify.claims.results import Counterexample
 from verify.claims.sides import DIGITS, Sides, enclose
 from verify.engine.evaluating.certify import Violation
 from verify.engine.witness.standalone.steps import NoProgram
-from verify.engine.witness.standalone.tracing import hooked
+from verify.engine.witness.standalone.taping import hooked
 from verify.engine.witness.standalone.translation import LIBRARIES
 
 _MOST_LINES, _MOST_CHARACTERS = 2_500, 200_000

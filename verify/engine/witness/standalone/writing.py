@@ -1,5 +1,6 @@
-"""The two ways to write a program's `sides(inputs)`: from the claim's source, or from a trace."""
+"""Writing a program's `sides(inputs)`: from the claim's source, its graph, or its arithmetic."""
 
+import functools
 import textwrap
 from collections.abc import Iterator
 from types import FunctionType
@@ -13,10 +14,14 @@ from verify.claims import Comparison, SearchedClaim
 from verify.claims.programs import IN_FLOATS, TAKES_PROPOSALS
 from verify.engine.evaluating.certify import Violation
 from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.evaluating.tracing import Untraceable, trace
+from verify.engine.graph.building import row, spread
+from verify.engine.graph.nodes import input_node
 from verify.engine.witness.standalone.prelude import provided
+from verify.engine.witness.standalone.printing import lines_of
 from verify.engine.witness.standalone.quoting import Quotation
 from verify.engine.witness.standalone.steps import NoProgram
-from verify.engine.witness.standalone.tracing import Trace
+from verify.engine.witness.standalone.taping import Tape
 from verify.engine.witness.standalone.translation import Arithmetic
 from verify.engine.witness.watching import watching
 
@@ -106,18 +111,42 @@ def _path_to(claim: SearchedClaim, case: Case, part: int) -> str:
     return list(paths(version.function(**arguments), "{}"))[part]
 
 
-def from_trace(
+def from_graph(claim: SearchedClaim, case: Case, violation: Violation) -> str:
+    """Write out the claim's graph at the witness's sizes, an array at a time."""
+    space = exact_version(claim).space
+    try:
+        graph = trace(claim, space.sizes_of(case))
+    except Untraceable as refusal:
+        raise NoProgram(str(refusal)) from None
+    statement = graph.conclusions[violation.part]
+    shape = np.broadcast_shapes(statement.left.shape, statement.right.shape)
+    sides = [
+        functools.reduce(row, violation.entry, spread(side, shape)) if side.shape else side
+        for side in (statement.left, statement.right)
+    ]
+    taken = {*map(_variable, case), *_NEEDED}
+    last = {
+        name: node for node, name in graph.names.items() if name not in taken and name[0] != "_"
+    }
+    names = {node: name for name, node in last.items()}
+    names |= {input_node(name, np.shape(case[name])): _variable(name) for name in space.tables}
+    note = "# What the claim computes at these sizes. Each assertion is a hypothesis."
+    sizes = [f"assert {_variable(name)} == {case[name]}" for name in space.sizes]
+    return _function([*_opening(space, case), note, *sizes, *lines_of(graph, sides, names)])
+
+
+def from_arithmetic(
     claim: SearchedClaim, case: Case, violation: Violation, *, folding: bool = True
 ) -> str:
-    """Write out the arithmetic that the claim does on exact numbers."""
-    version, trace = exact_version(claim), Trace(folding=folding)
-    tables = {name: trace.inputs(_variable(name), case[name]) for name in version.space.tables}
-    with watching(version.function) as watcher, trace.listening():
+    """Write out the arithmetic that a claim with no graph does at one case, a number at a time."""
+    version, tape = exact_version(claim), Tape(folding=folding)
+    tables = {name: tape.inputs(_variable(name), case[name]) for name in version.space.tables}
+    with watching(version.function) as watcher, tape.listening():
         comparison = version.compare(case | tables)[violation.part]
     taken = {*map(_variable, case), *_NEEDED}
     named = {name: x for name, x in watcher.values(comparison, case).items() if name not in taken}
-    steps = trace.lines(sides_at(comparison, violation.entry), named)
+    steps = tape.lines(sides_at(comparison, violation.entry), named)
     note = "# The claim's arithmetic at these inputs. Each assertion is a hypothesis or a branch."
     sizes = [f"assert {_variable(name)} == {case[name]}" for name in version.space.sizes]
-    notes = [note, *[TAKES_PROPOSALS] * trace.takes_proposals]
+    notes = [note, *[TAKES_PROPOSALS] * tape.takes_proposals]
     return _function([*_opening(version.space, case), *notes, *sizes, *steps])

@@ -1,5 +1,6 @@
 """Any claim as the straight line of arithmetic that it does at one input.
 
+This is for the claims that have no graph, such as those that run a learner or a linear program.
 Python's tracing hook reports each call of a method of `Exact`, or of a function that the prelude
 also has, so nothing is replaced while the claim runs. Each branch becomes an assertion. A number
 that was computed in some other way rules a script out, and is named as the reason.
@@ -77,7 +78,7 @@ def _caller(frame: FrameType) -> str:
     return "a function"
 
 
-class Trace:
+class Tape:
     def __init__(self, *, folding: bool) -> None:
         self._steps = Steps(folding=folding)
         self._known: dict[int, tuple[object, Step]] = {}
@@ -87,7 +88,7 @@ class Trace:
         """A number left exact arithmetic, so a constant may have been chosen from it."""
 
     def inputs(self, name: str, fractions: Array) -> Array:
-        """Make exact numbers that the trace knows by a variable's name."""
+        """Make exact numbers that the tape knows by a variable's name."""
         numbers = np.empty(np.shape(fractions), dtype=object)
         for index, x in np.ndenumerate(fractions):
             numbers[index] = number = Exact(x)
