@@ -22,9 +22,9 @@ class Learned:
     """How many steps went to the cone solver."""
     fit_outside_class: float = 0
     """For a linear class, how far the inner minimiser of Eq 3b ever left the class's range."""
-    critics: Array = None
+    critics: Array | None = None
     """For a `FiniteClass`, each iteration's critic: (K, H, S, A)."""
-    rewards: Array = None
+    rewards: Array | None = None
     """And each iteration's reward."""
 
     @property

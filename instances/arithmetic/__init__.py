@@ -6,6 +6,8 @@ unchanged in every arithmetic.
 
 from instances.arithmetic.conversion import (
     Array,
+    Entries,
+    Scalar,
     aligned,
     alike,
     as_written,
@@ -47,9 +49,11 @@ from instances.arithmetic.polynomial import Polynomial, Ring
 __all__ = [
     "DEFAULT_BITS",
     "Array",
+    "Entries",
     "Exact",
     "Polynomial",
     "Ring",
+    "Scalar",
     "aligned",
     "alike",
     "as_written",

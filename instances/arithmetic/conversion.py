@@ -1,11 +1,12 @@
 """Moving arrays between floats, fractions and exact numbers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.polynomial import Polynomial
@@ -13,27 +14,32 @@ from instances.arithmetic.tape import Symbolic
 from instances.arithmetic.undefined import Undefined
 from instances.errors import InvalidInput
 
-Array: TypeAlias = Any
-"""A NumPy array or scalar of floats, or of objects: exact numbers, polynomials, sympy terms."""
+Array: TypeAlias = NDArray[Any]
+"""An array of floats, integers or exact numbers, or a traced one. With no axes, it is one number."""
+Scalar: TypeAlias = float | Fraction | Exact | np.generic
+"""One number, as it is typed or as arithmetic leaves it."""
+Entries: TypeAlias = Array | Scalar | Symbolic | Sequence["Entries"]
+"""Whatever can be made an array."""
 
 _SMALL_DENOMINATOR = 10**6
 
 
-def entrywise(function: Callable[..., Any], *arrays: Array) -> Array:
+def entrywise(function: Callable[..., Any], *arrays: object) -> Array:
+    """Return the function of each entry, as an array of objects."""
     return np.frompyfunc(function, len(arrays), 1)(*arrays)
 
 
-def is_float(array: Array) -> bool:
+def is_float(array: Entries) -> bool:
     """Say whether a number or an array is of floats."""
     return not isinstance(array, Symbolic) and bool(np.asarray(array).dtype.kind == "f")
 
 
-def is_native(array: Array) -> bool:
+def is_native(array: Entries) -> bool:
     """Say whether NumPy's own functions compute on it: it is of floats, or is being traced."""
     return isinstance(array, Symbolic) or is_float(array)
 
 
-def is_polynomial(array: Array) -> bool:
+def is_polynomial(array: Entries) -> bool:
     """Say whether a number or an array holds symbols, whose values cannot be looked at."""
     if isinstance(array, Symbolic):
         return True
@@ -56,7 +62,7 @@ def as_written(number: Any) -> Fraction:
     return small if float(small) == number else decimal
 
 
-def lift(array: Array) -> Array:
+def lift(array: Entries) -> Array:
     """Integers and fractions as exact numbers. A float raises `Undecided`."""
 
     def one(x: Any) -> Any:
@@ -73,25 +79,25 @@ def lift(array: Array) -> Array:
     return one(array) if isinstance(array, Symbolic) else entrywise(one, array)
 
 
-def to_exact(array: Array) -> Array:
+def to_exact(array: Entries) -> Array:
     """Like `lift`, for data rather than results: floats are read as written."""
     if isinstance(array, Symbolic):
         return lift(array)
     return entrywise(lambda x: x if isinstance(x, Exact) else Exact(as_written(x)), array)
 
 
-def to_float(array: Array) -> Array:
+def to_float(array: Entries) -> Array:
     if np.asarray(array).dtype == object:
         array = entrywise(lambda x: x.approximate() if isinstance(x, Exact) else float(x), array)
     return np.asarray(array, dtype=float)[()]
 
 
-def like(model: Array, array: Array) -> Array:
+def like(model: Entries, array: Entries) -> Array:
     """Constants in the arithmetic of `model`."""
     return to_float(array) if is_float(model) else to_exact(array)
 
 
-def table(entries: Any) -> Array:
+def table(entries: Entries | str) -> Array:
     """A user's table as an array: floats if it has any, and otherwise exact."""
     if isinstance(entries, Symbolic):
         return lift(entries)
@@ -107,7 +113,7 @@ def table(entries: Any) -> Array:
     return np.asarray(entrywise(lambda x: Exact(x) if isinstance(x, plain) else x, array), object)
 
 
-def aligned(values: Array, model: Array) -> Array:
+def aligned(values: Array | float, model: Array) -> Array:
     """`values`, one for each case of a batch, with axes appended to broadcast against `model`."""
     return np.reshape(values, np.shape(values) + (1,) * (np.ndim(model) - np.ndim(values)))
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic.conversion import Array, entrywise, is_float, is_native, lift, like
+from instances.arithmetic.conversion import Array, Scalar, entrywise, is_float, is_native, lift, like
 from instances.arithmetic.exact import larger, smaller
 from instances.arithmetic.tape import traceable
 
 
-def exp(x: Array) -> Array:
+def exp(x: Array | Scalar) -> Array:
     return np.exp(x) if is_native(x) else entrywise(_exp, lift(x))
 
 
@@ -19,21 +19,21 @@ def _exp(x: Any) -> Any:
     return (x if x > 0 else lift(0)) if isinstance(x, float) else x.exp()
 
 
-def log(x: Array) -> Array:
+def log(x: Array | Scalar) -> Array:
     return np.log(x if is_float(x) else lift(x))
 
 
-def sqrt(x: Array) -> Array:
+def sqrt(x: Array | Scalar) -> Array:
     return np.sqrt(x if is_float(x) else lift(x))
 
 
 @traceable("maximum")
-def maximum(x: Array, y: Array) -> Array:
+def maximum(x: Array, y: Array | float) -> Array:
     return np.maximum(x, y) if is_float(x) else lift(entrywise(larger, x, y))
 
 
 @traceable("minimum")
-def minimum(x: Array, y: Array) -> Array:
+def minimum(x: Array, y: Array | float) -> Array:
     return np.minimum(x, y) if is_float(x) else lift(entrywise(smaller, x, y))
 
 

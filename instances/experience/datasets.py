@@ -25,7 +25,7 @@ class Log(Trajectories):
     """Trajectories of an MDP with `shape` (H, S, A). Row t was seen `counts[t]` times, or once."""
 
     shape: tuple[int, int, int]
-    counts: Array = None
+    counts: Array | None = None
 
     def __post_init__(self) -> None:
         H, S, A = self.shape

@@ -20,7 +20,7 @@ class TransitionData:
     matter."""
     rewards: Array
     """(H, S, A): the mean reward seen at each pair; ignored where there was none."""
-    start: Array = None
+    start: Array | None = None
     """(S,): the law of the first state; state 0 by default."""
 
     def __post_init__(self) -> None:

@@ -100,7 +100,7 @@ class Learner:
         values = self.t_values(reward_bit)
         return np.where(shifts[..., None, :, :], values[..., :-1], values[..., 1:]).sum(axis=-2)
 
-    def value(self, reward_bit: Any, shifts: Array = None) -> Array:
+    def value(self, reward_bit: Any, shifts: Array | None = None) -> Array:
         """On the member with these bits and `start_bit`; by default no level is shifted."""
         shifts = np.zeros((2, self.levels), dtype=bool) if shifts is None else shifts
         lost = self.astray * self.reached_t_values(reward_bit, shifts).sum(axis=-1) / 2

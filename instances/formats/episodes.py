@@ -27,18 +27,18 @@ class Episodes:
     states: Array
     """(n, H)."""
     actions: Array
-    rewards: Array = None
+    rewards: Array | None = None
     """(n, H)."""
-    outcomes: Array = None
+    outcomes: Array | None = None
     """(n,)."""
-    comparisons: Array = None
+    comparisons: Array | None = None
     """(n / 2, 2): the preferred episode, and the other."""
     mismatch: str | None = None
     """The first thing in it that its MDP cannot produce."""
     notices: list[str] = field(default_factory=list)
-    targets: Array = None
+    targets: Array | None = None
     """(n, H): the state that each step led to, or -1 where the log does not say."""
-    known: Array = None
+    known: Array | None = None
     """(n, H): false after an episode was cut off, where the other tables hold filler."""
     pooled: bool = False
 

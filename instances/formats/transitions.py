@@ -30,7 +30,7 @@ class Transitions:
     chances: Array
     rewards: Array
     place: Callable[[int], str]
-    steps: Array = None
+    steps: Array | None = None
 
 
 def mdp_of_sheet(sheet: Sheet) -> SparseMDP:

@@ -57,9 +57,9 @@ def _build(
     moved: Array,
     payoffs: Array,
     mixing: Any = 0,
-    others: Array = None,
+    others: Array | None = None,
     jitter: Any = 0,
-    tilts: Array = None,
+    tilts: Array | None = None,
 ) -> FeatureMDP:
     features = _features(ends, blends)
     H, S, A, d = features.shape

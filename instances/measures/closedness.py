@@ -49,7 +49,7 @@ def backup_maps(model: FeatureMDP, policy: Policy) -> Array:
     return np.array(maps, dtype=targets.dtype).reshape(-1, d, d)
 
 
-def closedness_residual(model: FeatureMDP, policy: Policy, maps: Array = None) -> Array:
+def closedness_residual(model: FeatureMDP, policy: Policy, maps: Array | None = None) -> Array:
     """The greatest |phi_h(s, a) @ L_h - E[phi_{h+1}(s', pi) | s, a]|_2 over steps and pairs.
 
     Without `maps` it is that of the best ones, which a cone solver finds, in floats.

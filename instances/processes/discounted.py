@@ -39,7 +39,7 @@ class DiscountedMDP:
     rewards: Array
     """(S, A)."""
     gamma: Array
-    start: Array = None
+    start: Array | None = None
     """(S,): the law of the first state; state 0 by default."""
 
     def __post_init__(self) -> None:
@@ -120,7 +120,7 @@ class DiscountedMDP:
         mdp, v = self._paired_with(values, "A value function", 1)
         return mdp.rewards + mdp._discounted(mdp.expected_next(v))
 
-    def backup(self, values: Array, policy: Array = None) -> Array:
+    def backup(self, values: Array, policy: Array | None = None) -> Array:
         """The Bellman operator of a policy, or else the optimality operator: (S,)."""
         q = self.lookahead(values)
         return largest(q, -1) if policy is None else self._mean(policy, q)

@@ -32,7 +32,7 @@ class MDP:
     """(H - 1, S, A, S): the law of the next state."""
     rewards: Array
     """(H, S, A)."""
-    start: Array = None
+    start: Array | None = None
     """(S,): the law of the first state; state 0 by default."""
 
     def __post_init__(self) -> None:

@@ -35,7 +35,7 @@ def at(steps: Sequence[Item], h: int) -> Item:
     return steps[h if len(steps) > 1 else 0]
 
 
-def zeros(shape: int | tuple[int, ...], like: Array = None) -> Array:
+def zeros(shape: int | tuple[int, ...], like: Array | None = None) -> Array:
     """Fractions, unless `like` holds floats."""
     return np.zeros(shape) if is_float(like) else np.full(shape, fmpq(0), dtype=object)
 

@@ -8,7 +8,7 @@ import sympy
 from instances.arithmetic import Exact, exp, like, log, maximum, minimum, normal_cdf, sqrt
 from instances.arithmetic.gaussian import chi_square_tail, mean_normal_norm, normal_density
 from instances.domains import Composite
-from verify import Box, Size, along, at_most, claim, equal, settings, up_to_a_constant
+from verify import Box, Size, along, at_most, claim, equal, opaque, settings, up_to_a_constant
 from verify.claims import Comparison, about
 from verify.constants.evaluation import evaluate
 
@@ -150,6 +150,7 @@ def half_a_dimension_less(d: int) -> Comparison:
 
 
 @functools.cache
+@opaque
 def _layer_cake() -> Any:
     y, sigma, margin = sympy.symbols("y sigma margin", positive=True)
     return sympy.integrate(sympy.exp(-y / (20 * sigma**2)), (y, margin**2, sympy.oo))

@@ -9,7 +9,7 @@ from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, bernoulli_divergence, log, logistic
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences, reward_loss
-from verify import Box, Size, at_most, claim, equal, settings
+from verify import Box, Size, at_most, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
 
@@ -78,6 +78,7 @@ def curvature_at_zero(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
 
 
 @functools.cache
+@opaque
 def log_risk_derivative(order: int) -> Formula:
     gamma, p, w = sympy.symbols("gamma p w", real=True)
     link = sympy.exp(gamma * w) / (1 + sympy.exp(gamma * w))

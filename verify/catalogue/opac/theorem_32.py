@@ -18,7 +18,18 @@ from instances.experience.losses import reward_loss, squared_norm
 from instances.families.chain import chain
 from instances.games import Bracket
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
+from verify import (
+    Box,
+    Simplex,
+    Size,
+    assume,
+    at_most,
+    claim,
+    equal,
+    minimax_at_least,
+    opaque,
+    settings,
+)
 from verify.claims import Comparison, about
 from verify.constants.evaluation import Formula, evaluate
 
@@ -139,6 +150,7 @@ def a_half(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
 
 
 @functools.cache
+@opaque
 def gaussian_divergence() -> Formula:
     y, gap, V = (
         sympy.Symbol("y", real=True),

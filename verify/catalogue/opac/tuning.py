@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import sqrt, table
-from verify import Box, claim, equal, settings
+from verify import Box, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import evaluate
 from verify.constants.tuning import degree, minimum, steps
@@ -14,6 +14,7 @@ BY_ALGEBRA = settings(algebraic=True, exact_only=True, budget=0.25)
 LARGE, POSITIVE = Box(1, 100), Box(0.001, 10)
 
 
+@opaque
 def tuned(name: str, choice: Any, value: Any, **parameters: Any) -> Conclusion:
     found = minimum(name)
     return (

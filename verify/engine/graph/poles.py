@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, entrywise, lift
+from instances.arithmetic import Array, Entries, entrywise, lift
 from instances.arithmetic.tape import Symbolic
 from instances.arithmetic.undefined import Undefined, UndefinedValue
 from verify.engine.loading.marks import current_line
@@ -33,7 +33,7 @@ def _undefined(cause: str, in_floats: float | None) -> Undefined:
     return Undefined(cause, current_line(), in_floats)
 
 
-def each(function: Callable[..., Any], *arrays: Array) -> Array:
+def each(function: Callable[..., Any], *arrays: Entries) -> Array:
     """Return the function of every entry, with an undefined number wherever it has no value.
 
     A traced array has no entries, so the function is given the whole of it.

@@ -36,6 +36,7 @@ from instances.experience.losses import (
 )
 from instances.families.blended import blended
 from instances.processes.aggregations import AffineAggregation
+from verify import opaque
 
 from ..change_of_measure import finite_concentrability
 
@@ -64,6 +65,7 @@ class Experiment:
 class Run:
     """OPAC; with `gamma`, under preferences; with `w`, generalized, under `blended(w)`."""
 
+    @opaque
     def __init__(
         self, e: Experiment, K: int, *, gamma: Any = None, w: Any = None, pessimism: int = 1
     ) -> None:
@@ -82,6 +84,7 @@ class Run:
         self.critics = minimum(maximum(q + e.misfit * self.H * e.errors, 0), self.H)
         self._learn(np.random.default_rng(math.floor(15 * e.draw)), w, pessimism)
 
+    @opaque
     def _learn(self, rng: np.random.Generator, w: Any, pessimism: int) -> None:
         critics, rewards = to_float(self.critics), to_float(self.rewards)
         # Rounded, so that floats and the fractions beside them draw the same data.

@@ -10,6 +10,8 @@ import functools
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, expect, trajectory_law
 from instances.arithmetic import Array, largest, maximum, sqrt
 from instances.domains import Domain
@@ -80,7 +82,9 @@ class Faked:
         """The least V_max that covers the critic and every R_h under the three rewards."""
         law = trajectory_law(self.mdp, self.mu)
         rewards = (law.along(x) for x in (self.mdp.rewards, self.r, self.fake))
-        returns = (largest(abs(R), -1) for x in rewards for R in later_returns(x, self.sigma))
+        seen = law.probabilities > 0  # a batch has the trajectories of all its cases
+        later = (R for x in rewards for R in later_returns(x, self.sigma))
+        returns = (largest(np.where(seen, abs(R), 0), -1) for R in later)
         return functools.reduce(maximum, returns, value_range(self.sigma, self.f))
 
     def eq_89(self, chi: Any) -> Comparison:

@@ -40,6 +40,9 @@ _MARGIN = 16
 _RANGE = (1e-290, 1e290)
 _PURE = ("numpy", "scipy", "math", "_operator", "instances")
 _NOT_ARITHMETIC = ("instances.domains", "instances.generators", "instances.arithmetic.conversion")
+_ONLY_SCREENED_IN_FLOATS = ("perturbed_linear_policy", "reward_weights")
+"""Our own functions that are defined by their exact path. In floats the first flattens features
+that are nearly collinear, and the second takes any one of several best fits."""
 _PURE_BUILTINS = (
     abs, all, any, bool, divmod, float, hasattr, int, isinstance, len, max, min, pow, round, sorted,
     sum,
@@ -55,6 +58,8 @@ def is_repeatable(step: Step) -> bool:
     home = home_of(step.function)
     pure = home.split(".")[0] in _PURE and not home.startswith(_NOT_ARITHMETIC)
     if isinstance(step.function, np.vectorize) or name_of(step.function) in ("loadtxt", "load"):
+        return False
+    if home.startswith("instances") and name_of(step.function) in _ONLY_SCREENED_IN_FLOATS:
         return False
     return (pure or any(step.function is f for f in _PURE_BUILTINS)) and is_plain(operands_of(step))
 
@@ -263,6 +268,8 @@ def discrepancy(step: Step, exact: Outcome, *, may_raise: bool) -> str | None:
     is_ours = home_of(step.function).startswith("instances")  # its float paths are not NumPy's
     if isinstance(first, FloatingPointError | OverflowError):
         return None
+    if is_ours and isinstance(first, Outcome) and any(map(_has_nan, first.result)):
+        return None  # it has several steps, and floats were lost in one, as in log(1 - p) near 1
     if not is_ours and isinstance(first, Outcome):
         if exact.shared and exact.shared != first.shared:
             return f"gives {'a view' if any(exact.shared) else 'a copy'} where NumPy does not"
@@ -288,3 +295,7 @@ def discrepancy(step: Step, exact: Outcome, *, may_raise: bool) -> str | None:
 def _is_too_wide(leaf: Leaf) -> bool:
     """Whether it holds integers that outgrew 64 bits."""
     return isinstance(leaf, np.ndarray) and leaf.dtype == object
+
+
+def _has_nan(leaf: Leaf) -> bool:
+    return isinstance(leaf, np.ndarray) and kind_of(leaf) == "reals" and bool(np.isnan(leaf).any())

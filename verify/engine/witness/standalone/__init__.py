@@ -110,7 +110,7 @@ def _in_floats(claim: SearchedClaim, witness: Witness) -> _Floats:
         for size in (0, *[_NUDGE] * _NUDGES):
             try:
                 parts = claim.compare(claim.space.map(partial(nudged, size), witness.case))
-                sides = np.array(sides_at(parts[violation.part], violation.entry), dtype=float)
+                sides = to_float(np.array(sides_at(parts[violation.part], violation.entry)))
             except (Exception, Inadmissible):  # a tie in a hypothesis, or a near-singular matrix
                 continue
             if np.allclose(sides, certified, rtol=0, atol=tolerance):

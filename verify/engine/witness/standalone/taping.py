@@ -6,6 +6,7 @@ also has, so nothing is replaced while the claim runs. Each branch becomes an as
 that was computed in some other way rules a script out, and is named as the reason.
 """
 
+import inspect
 import math
 import sys
 import traceback
@@ -50,7 +51,7 @@ def _heard_functions() -> dict[CodeType, list[tuple[str, FunctionType]]]:
     ]  # fmt: skip
     named = {name: members[name] for name in methods if name in members}
     heard = defaultdict(list)
-    for name, function in (named | {f.__name__: f for f in functions}).items():
+    for name, function in (named | {f.__name__: inspect.unwrap(f) for f in functions}).items():
         heard[function.__code__].append((name, function))
     return dict(heard)
 
