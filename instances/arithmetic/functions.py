@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic.conversion import Array, Scalar, entrywise, is_float, is_native, lift, like
+from instances.arithmetic.conversion import (
+    Array,
+    Scalar,
+    entrywise,
+    is_float,
+    is_native,
+    lift,
+    like,
+)
 from instances.arithmetic.exact import larger, smaller
 from instances.arithmetic.tape import traceable
 

@@ -82,12 +82,6 @@ class Space:
                 f"and have {entries:,} at their largest sizes."
             )
 
-    @property
-    def free_sizes(self) -> list[str]:
-        """The sizes on which no table's shape depends."""
-        axes = {axis for table in self.tables.values() for axis, _ in table.named_axes}
-        return [name for name in self.sizes if name not in axes]
-
     def smallest(self) -> Sizes:
         return {name: size.low for name, size in self.sizes.items()}
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from types import FrameType
 from typing import TypeVar, cast
 
 from instances.errors import InvalidInput
@@ -36,3 +37,13 @@ def opaque(function: Function) -> Function:
 def is_opaque(function: object) -> bool:
     """Say whether a function, or the method or cache around it, was marked."""
     return getattr(function, OPAQUE, None) is True
+
+
+def runs_opaquely(frame: FrameType | None) -> bool:
+    """Say whether a frame is that of a marked function, or of one that it called."""
+    while frame is not None:
+        code = frame.f_code
+        if (code.co_qualname, code.co_firstlineno) in frame.f_globals.get(OPAQUE, ()):
+            return True
+        frame = frame.f_back
+    return False

@@ -10,7 +10,19 @@ from typing import Any, TypeAlias
 import sympy
 from flint import acb, arb
 
-from instances.arithmetic import Exact, exp, larger, lift, log, normal_cdf, precision, smaller, sqrt
+from instances.arithmetic import (
+    Exact,
+    exp,
+    larger,
+    lift,
+    log,
+    normal_cdf,
+    precision,
+    smaller,
+    sqrt,
+    to_exact,
+    to_float,
+)
 from instances.arithmetic.algebraic import Algebraic, term_of
 from instances.domains.text import MAX_DIGITS
 from instances.errors import InvalidInput, Undecided, Unresolved
@@ -62,7 +74,10 @@ def require(step_holds: Any, step: str) -> None:
 
 
 def evaluate(formula: Formula, **values: Any) -> Any:
-    """The formula at exact values of its symbols, which go by name."""
+    """Return the formula's value, given its symbols by name: exact, unless one is a float."""
+    if any(isinstance(x, float) and math.isfinite(x) for x in values.values()):
+        with precision():
+            return to_float(evaluate(formula, **{name: to_exact(x) for name, x in values.items()}))
     if any(isinstance(x, Algebraic) for x in values.values()):
         return Algebraic(
             formula.xreplace({x: term_of(values[x.name]) for x in formula.free_symbols})

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import sympy
 
-from instances.arithmetic import Array, Exact, like, log, sqrt, table
+from instances.arithmetic import Array, Exact, table
 from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
 from instances.processes.features import norm
 from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
@@ -29,8 +30,8 @@ def zeta(eps: Any, sigma: Any, d: int, *, noise_term: bool = True) -> Any:
     """zeta_sigma, with its constant at 1."""
     assume(eps > 0)
     assume(eps * sigma <= d)
-    tails = sqrt(d * log(d / (eps * sigma)))
-    return eps * d * sqrt(like(eps, d)) * (tails + int(noise_term) / sigma)
+    tails = np.sqrt(d * np.log(d / (eps * sigma)))
+    return eps * d * np.sqrt(d) * (tails + int(noise_term) / sigma)
 
 
 def zeta_in_the_plane(eps: Any, sigma: Any, *, noise_term: bool = True) -> Any:
@@ -60,7 +61,7 @@ def long_weights(g: Any) -> dict[str, Any]:
 
 def growing_weights(length: Any) -> dict[str, Any]:
     """The same at g = 1e-6, with w = (0, length)."""
-    return on_a_tie(Exact(1) / 10**6, length, 1)
+    return on_a_tie(1 / 10**6, length, 1)
 
 
 def much_noise(g: Any) -> dict[str, Any]:
@@ -80,12 +81,12 @@ def little_noise_and_less_error(sigma: Any) -> dict[str, Any]:
 
 def small_error(g: Any) -> dict[str, Any]:
     """The same features at sigma = 1/100."""
-    return on_a_tie(g, 1, Exact(1) / 100)
+    return on_a_tie(g, 1, 1 / 100)
 
 
 def short_weights(length: Any) -> dict[str, Any]:
     """The same features at g = 1/1000 and sigma = 1/100, with w = (0, length)."""
-    return on_a_tie(Exact(1) / 1000, length, Exact(1) / 100)
+    return on_a_tie(1 / 1000, length, 1 / 100)
 
 
 @about(
@@ -159,11 +160,11 @@ def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> C
 def explicit(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     """A bound on the same residual for every w and sigma, with no unknown constant."""
     e_0 = pairs.bellman_error() / 2
-    return at_most(pairs.closedness_residual(w, sigma), e_0 * sqrt(d + (norm(w) / sigma) ** 2))
+    return at_most(pairs.closedness_residual(w, sigma), e_0 * np.sqrt(d + (norm(w) / sigma) ** 2))
 
 
 @explicit.twin
 def without_the_weights(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     """The term |w|^2 / sigma^2 is dropped."""
     e_0 = pairs.bellman_error() / 2
-    return at_most(pairs.closedness_residual(w, sigma), e_0 * sqrt(like(w, d)))
+    return at_most(pairs.closedness_residual(w, sigma), e_0 * np.sqrt(d))

@@ -12,7 +12,7 @@ from instances import (
     perturbed_linear_policy,
     softmax_policy,
 )
-from instances.arithmetic import Array, Exact, largest, table
+from instances.arithmetic import Array, largest, table
 from instances.domains import Composite, Domain
 from instances.families.lookalikes import shifted, tilted
 from instances.measures import backup_maps, boundedness, closedness_residual, inherent_bellman_error
@@ -61,8 +61,8 @@ def backup_residual(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Any:
 
 def short_weights(length: Any) -> dict[str, Any]:
     """Two pairs with one feature earn 0 and 1/10 and end there; w = (length, 0) and sigma = 1."""
-    model = shifted(0).in_the_box(rewards=(0, Exact(1) / 10))
-    return {"model": model, "v": table([0, 1]), "sigma": Exact(1), "w": table([length, 0]), "d": 2}
+    model = shifted(0).in_the_box(rewards=(0, 1 / 10))
+    return {"model": model, "v": table([0, 1]), "sigma": 1, "w": table([length, 0]), "d": 2}
 
 
 def little_noise(sigma: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import perturbed_linear_policy
-from instances.arithmetic import Array, Exact, like
+from instances.arithmetic import Array
 from instances.arithmetic.gaussian import normal_sign
 from instances.domains import Domain
 from instances.processes.features import norm
@@ -21,17 +21,17 @@ GROWING = [10**k for k in range(1, 5)]
 
 def covering_numbers(eps: Any, sigma: Any, beta: Any) -> tuple[Any, Any]:
     """Of the policies, whose chance of the larger feature spans Phi(+-1 / sigma), and of G."""
-    return like(eps, np.ceil(normal_sign(1 / sigma) / eps)), like(eps, np.ceil(beta / eps))
+    return np.ceil(normal_sign(1 / sigma) / eps), np.ceil(beta / eps)
 
 
 def much_noise(sigma: int) -> dict[str, Any]:
     """eps = beta = 1. One policy covers the class."""
-    return {"eps": Exact(1), "sigma": Exact(sigma), "beta": Exact(1)}
+    return {"eps": 1, "sigma": sigma, "beta": 1}
 
 
 def a_large_ball(beta: int) -> dict[str, Any]:
     """eps = sigma = 1."""
-    return {"eps": Exact(1), "sigma": Exact(1), "beta": Exact(beta)}
+    return {"eps": 1, "sigma": 1, "beta": beta}
 
 
 @about(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_linear_policy
-from instances.arithmetic import Array, largest, like, maximum, solve
+from instances.arithmetic import Array, largest, solve
 from instances.domains import Composite
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
@@ -49,7 +49,7 @@ def one_step(small: Array, kept: Any, other: Array) -> Problem:
     counts = np.zeros((1, 2, 2, 2), dtype=int)
     counts[0, 1, 0, 0] = 100
     pi = perturbed_linear_policy(features[..., None], [0], 1)
-    model, theta_r = FeatureMDP(mdp, features[..., None]), like(small, [[1]])
+    model, theta_r = FeatureMDP(mdp, features[..., None]), np.ones((1, 1))
     return Problem(model, theta_r, counts, pi, Policy([[other, other]]))
 
 
@@ -95,12 +95,12 @@ def critique(problem: Problem, room: Any) -> Critique:
     mdp, phi, (H, _, _, d) = model.mdp, model.features, model.features.shape
     maps, B = backup_maps(model, pi), boundedness(model, on_span=True).value
     missed = largest(abs(mdp.rewards - scores(model, theta_r)))
-    zeta = maximum(missed, closedness_residual(model, pi, maps))
+    zeta = np.maximum(missed, closedness_residual(model, pi, maps))
     assume(3 * B * H * zeta <= 1)
 
     means, logged = model.expected_features(pi), counts.sum(axis=-1)[..., None] * phi
     grams = np.einsum("hsad,hsae->hde", logged, phi) + np.eye(d, dtype=int)
-    inverses = np.stack([solve(gram, like(phi, np.eye(d, dtype=int))) for gram in grams])
+    inverses = np.stack([solve(gram, np.eye(d)) for gram in grams])
     fitted_r = (inverses @ (logged * mdp.rewards[..., None]).sum(axis=(1, 2))[..., None])[..., 0]
     flows = np.einsum("hsad,hsat->hdt", phi[:-1], counts[:-1].astype(phi.dtype))
     fitted_maps = inverses[:-1] @ flows @ means[1:]

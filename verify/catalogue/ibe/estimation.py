@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, largest, like, log
+from instances.arithmetic import Array, largest
 from instances.domains import Composite, Domain
 from instances.tails import every_dataset
 from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings, with_probability
@@ -22,13 +22,13 @@ class State:
 
 def opposite(p: Any, d: int) -> State:
     """The features e_1 and -e_1."""
-    return State(like(p, np.outer([1, -1], np.eye(d, dtype=int)[0])), np.array([p, 1 - p]))
+    return State(np.outer([1, -1], np.eye(d)[0]), np.array([p, 1 - p]))
 
 
 def within(state: State, N: int, delta: Any, *, sup_norm: bool, more: Any = 1) -> Comparison:
     """At the accuracy for which the algorithm would draw N / `more` samples."""
     d = state.features.shape[-1]
-    accuracy_squared = 2 * more * log(2 * d / delta) / N
+    accuracy_squared = 2 * more * np.log(2 * d / delta) / N
     assume(accuracy_squared < 1)
     samples = every_dataset(N, state.law)
     squares = samples.mean(state.features - state.law @ state.features) ** 2
@@ -66,7 +66,7 @@ def lemma_4_4(state: State, N: int, delta: Any) -> Comparison:
 @lemma_4_4.twin
 def a_quarter_of_the_draws(state: State, N: int, delta: Any) -> Comparison:
     """N is a quarter as large."""
-    return within(state, N, delta, sup_norm=False, more=like(delta, 1) / 4)
+    return within(state, N, delta, sup_norm=False, more=1 / 4)
 
 
 @about(
@@ -95,4 +95,4 @@ def sup_norm_repaired(state: State, d: int, N: int, delta: Any) -> Comparison:
 @sup_norm_repaired.twin
 def range_of_one(state: State, d: int, N: int, delta: Any) -> Comparison:
     """Hoeffding's inequality is applied as if a coordinate lay in [0, 1], not [-1, 1]."""
-    return within(state, N, delta, sup_norm=True, more=like(delta, d) / 4)
+    return within(state, N, delta, sup_norm=True, more=d / 4)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import like, sqrt
 from instances.domains import Domain
 from instances.families.leaky_arms import LeakyArms
 from instances.games import Bracket
@@ -33,7 +32,7 @@ OTHER_TERMS = r" + 2\alpha\sum_h\|\mathbb E^{\pi^\star}\phi_h\|_{\Sigma_h^{-1}} 
 
 
 def parameters(H: int, final: Any, longer: Any = 1) -> Parameters:
-    return definition(sqrt(like(final, 2)), H, 2, final, 0 * final, longer)
+    return definition(np.sqrt(2), H, 2, final, 0 * final, longer)
 
 
 def mean_gap(H: int, p: Any, final: Any, longer: Any = 1) -> Bracket:
@@ -119,7 +118,7 @@ def eq_39_repaired(H: int, p: Any, final: Any) -> Comparison:
 @eq_39_repaired.twin
 def root_of_the_horizon(H: int, p: Any, final: Any) -> Comparison:
     """The factor is sqrt H."""
-    return at_most(mean_gap(H, p, final).low, sqrt(like(p, H)) * parameters(H, final).regret)
+    return at_most(mean_gap(H, p, final).low, np.sqrt(H) * parameters(H, final).regret)
 
 
 @about(
@@ -140,7 +139,7 @@ def root_of_the_horizon(H: int, p: Any, final: Any) -> Comparison:
 def drawn_iterate(p: Any, final: Any, delta: Any) -> Comparison:
     """The bound holds with probability 1 - delta for the iterate that is returned."""
     chosen = parameters(1, final)
-    rounds = like(p, np.floor(delta * chosen.T))
+    rounds = np.floor(delta * chosen.T)
     return at_most(LeakyArms(1, p).gap_after(rounds, chosen.eta), final)
 
 

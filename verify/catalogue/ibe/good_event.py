@@ -10,11 +10,8 @@ from instances.arithmetic import (
     Exact,
     determinant,
     largest,
-    like,
-    log,
     normal_cdf,
     smallest,
-    sqrt,
     table,
 )
 from instances.domains import Composite, Domain
@@ -47,13 +44,13 @@ def least_alpha(x: dict[str, Any], n: int) -> Any:
         abs(law @ means / phi - data.mean(means) * (n * phi / gram))
         for means in (low + (high - low) * chance, high - (high - low) * chance)
     ]
-    estimation, reward = phi * sqrt(like(phi, n)) / gram, x["theta"] / gram
+    estimation, reward = phi * np.sqrt(n) / gram, x["theta"] / gram
     quantile = data.quantile(largest(np.stack(by_policy), 0), 1 - x["delta"] / 2)
-    return sqrt(gram) * (reward + beta * (quantile + estimation))
+    return np.sqrt(gram) * (reward + beta * (quantile + estimation))
 
 
 def printed_radius(x: dict[str, Any], n: int) -> Any:
-    return x["beta"] * sqrt(log(n * x["beta"] / (x["sigma"] * x["delta"])))
+    return x["beta"] * np.sqrt(np.log(n * x["beta"] / (x["sigma"] * x["delta"])))
 
 
 def plain(**given: Any) -> dict[str, Any]:
@@ -140,7 +137,7 @@ def repaired(x: dict[str, Any], n: int) -> Comparison:
 @repaired.twin
 def root_of_b(x: dict[str, Any], n: int) -> Comparison:
     """The added term is beta sqrt B."""
-    return at_most(least_alpha(x, n), printed_radius(x, n) + x["beta"] * sqrt(x["B"]))
+    return at_most(least_alpha(x, n), printed_radius(x, n) + x["beta"] * np.sqrt(x["B"]))
 
 
 def volume(phi: Array, d: int) -> Any:
@@ -152,7 +149,7 @@ def volume(phi: Array, d: int) -> Any:
 @claim(n=Size(1, 8), d=Size(1, 4), phi=Ball("n", "d"))
 def determinant_bound(phi: Array, n: int, d: int) -> Comparison:
     """The bound on the determinant that leads to Eq 31."""
-    return at_most(volume(phi, d), like(phi, d + n) ** d / d**d)
+    return at_most(volume(phi, d), (d + n) ** d / d**d)
 
 
 @determinant_bound.twin
@@ -163,8 +160,8 @@ def without_the_power(phi: Array, n: int, d: int) -> Comparison:
 
 def self_normalised_radius(phi: Array, N: int, delta: Any, d: int, factor: Any) -> Comparison:
     """`factor` is the coefficient on the left over that on the right, without d^(1/2)."""
-    by_volume = log(volume(phi, d)) / 2 + log(N / delta)
-    return at_most(factor**2 * by_volume, d * log(N * (d + phi.shape[-2]) / (d * delta)))
+    by_volume = np.log(volume(phi, d)) / 2 + np.log(N / delta)
+    return at_most(factor**2 * by_volume, d * np.log(N * (d + phi.shape[-2]) / (d * delta)))
 
 
 UNION_BOUND: dict[str, Domain] = {
@@ -207,10 +204,10 @@ def eq_31(phi: Array, N: int, delta: Any, d: int, beta: Any) -> Comparison:
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999))
 def eq_31_repaired(phi: Array, N: int, delta: Any, d: int) -> Comparison:
     """The same with the factor under the root."""
-    return self_normalised_radius(phi, N, delta, d, sqrt(like(delta, 32)) / 8)
+    return self_normalised_radius(phi, N, delta, d, np.sqrt(32) / 8)
 
 
 @eq_31_repaired.twin
 def five_for_eight(phi: Array, N: int, delta: Any, d: int) -> Comparison:
     """The right side has 5 beta."""
-    return self_normalised_radius(phi, N, delta, d, sqrt(like(delta, 32)) / 5)
+    return self_normalised_radius(phi, N, delta, d, np.sqrt(32) / 5)

@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from instances import FeatureMDP, Policy
-from instances.arithmetic import Array, Exact, like, minimum, sqrt
+from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.families.bellman_error import R
 from instances.families.bellman_error_game import minimax_gap_by_program
@@ -36,7 +36,7 @@ MINIMAX = r"\min_{\mathfrak A}\max_M\ \mathbb E\left[V_1^{\pi^\star} - V_1^{\hat
 
 def gap_of_the_family(L: int) -> Bracket:
     found = minimax_gap_by_program(L)
-    return Bracket(found.low / sqrt(2), found.high / sqrt(2))
+    return Bracket(found.low / np.sqrt(2), found.high / np.sqrt(2))
 
 
 @about(
@@ -56,7 +56,7 @@ def gap_of_the_family(L: int) -> Bracket:
 def lemma_5_3(doublings: int) -> Conclusion:
     """Every law over policies loses a multiple of sqrt eps on some member."""
     L = 2**doublings
-    gap, closed = minimax_gap_by_program(L), Exact(L + 1) / (4 * R * L**2)
+    gap, closed = minimax_gap_by_program(L), (L + 1) / (4 * R * L**2)
     return (
         minimax_at_least(gap_of_the_family(L), derived("gap_printed", L)),
         at_most(gap.low, closed),
@@ -69,7 +69,7 @@ def lemma_5_3(doublings: int) -> Conclusion:
 def a_fortieth(doublings: int) -> Comparison:
     """The constant 1/40 of Case 3 holds for every law."""
     L = 2**doublings
-    return minimax_at_least(gap_of_the_family(L), 1 / (40 * L * sqrt(2)))
+    return minimax_at_least(gap_of_the_family(L), 1 / (40 * L * np.sqrt(2)))
 
 
 def regrets(members: list[Any]) -> Array:
@@ -79,7 +79,7 @@ def regrets(members: list[Any]) -> Array:
 
 def with_hidden_transition(root: int) -> Bracket:
     """Half of the n = root^2 samples are first steps, each a toss of the hidden coin."""
-    members = [two_point(Exact(sign) / (10 * root)) for sign in (1, -1)]
+    members = [two_point(sign / (10 * root)) for sign in (1, -1)]
     laws = [m.mdp.transitions[0, 0, 0] for m in members]
     return minimax_risk(laws, regrets(members), root**2 // 2)
 
@@ -98,10 +98,10 @@ def with_hidden_transition(root: int) -> Bracket:
 @claim(half=Size(1, 6))
 def sampling_term(half: int) -> Comparison:
     """No learner can tell the proof's two MDPs apart."""
-    members = [two_point(Exact(1) / (20 * half), paid) for paid in (0, 1)]
+    members = [two_point(1 / (20 * half), paid) for paid in (0, 1)]
     seen = [m.mdp.rewards[1, 0, 0] for m in members]
     risk = minimax_risk([[1 - r, r] for r in seen], regrets(members), half**2)
-    return minimax_at_least(risk, Exact(1) / (1000 * 2 * half))
+    return minimax_at_least(risk, 1 / (1000 * 2 * half))
 
 
 @about(
@@ -115,13 +115,13 @@ def sampling_term(half: int) -> Comparison:
 @claim(half=Size(1, 6))
 def sampling_term_repaired(half: int) -> Comparison:
     """The same when the transition is the unknown."""
-    return minimax_at_least(with_hidden_transition(2 * half), Exact("0.088") / (2 * half))
+    return minimax_at_least(with_hidden_transition(2 * half), 0.088 / (2 * half))
 
 
 @sampling_term_repaired.twin
 def data_are_useless(half: int) -> Comparison:
     """The gap is that of a blind guess, 0.1 / sqrt n."""
-    return minimax_at_least(with_hidden_transition(2 * half), Exact("0.1") / (2 * half))
+    return minimax_at_least(with_hidden_transition(2 * half), 0.1 / (2 * half))
 
 
 def coverage_of_the_best(model: FeatureMDP, action: int) -> Any:
@@ -134,7 +134,7 @@ COINS: dict[str, Domain] = {"half": Size(1, 3), "best": Size(0, 1), "paid": Size
 
 
 def coin(half: int, best: int, paid: int) -> FeatureMDP:
-    return two_point(Exact(1 if best == paid else -1) / (20 * half), paid)
+    return two_point((1 if best == paid else -1) / (20 * half), paid)
 
 
 @about(
@@ -149,7 +149,7 @@ def coin_is_admissible(half: int, best: int, paid: int) -> Conclusion:
     model = coin(half, best, paid)
     return (
         equal(inherent_bellman_error(model).value, 0),
-        equal(boundedness(model).value, sqrt(2)),
+        equal(boundedness(model).value, np.sqrt(2)),
         at_most(coverage_of_the_best(model, best), 4),
     )
 
@@ -157,28 +157,28 @@ def coin_is_admissible(half: int, best: int, paid: int) -> Conclusion:
 @coin_is_admissible.twin
 def coverage_of_a_fair_coin(half: int, best: int, paid: int) -> Comparison:
     """The coverage is at most 2 + sqrt 2, as it is with no edge."""
-    return at_most(coverage_of_the_best(coin(half, best, paid), best), 2 + sqrt(2))
+    return at_most(coverage_of_the_best(coin(half, best, paid), best), 2 + np.sqrt(2))
 
 
 def least_gap(eps: Any, quarter: int) -> Any:
     """Of the instance that the proof picks, repaired: the family if eps > 1 / n, else the coin."""
-    n = like(eps, 4 * quarter)
+    n = 4 * quarter
     if eps * n > 1:
-        L = like(eps, 2 * np.ceil(1 / (2 * sqrt(eps))))
-        return (L + 1) / (4 * (R + 1) * L**2 * sqrt(like(eps, 2)))
-    edge = 1 / (10 * sqrt(n))
+        L = 2 * np.ceil(1 / (2 * np.sqrt(eps)))
+        return (L + 1) / (4 * (R + 1) * L**2 * np.sqrt(2))
+    edge = 1 / (10 * np.sqrt(n))
     chances = every_dataset(2 * quarter, np.array([1 + 2 * edge, 1 - 2 * edge]) / 2).chances()
-    return edge * minimum(chances, chances[::-1]).sum()
+    return edge * np.minimum(chances, chances[::-1]).sum()
 
 
 def many_levels(half: int) -> dict[str, Any]:
     """eps = 1 / L^2 with L = 2 half, and n = 4 L^2."""
-    return {"eps": Exact(1) / (2 * half) ** 2, "quarter": (2 * half) ** 2}
+    return {"eps": 1 / (2 * half) ** 2, "quarter": (2 * half) ** 2}
 
 
 def no_error(quarter: int) -> dict[str, Any]:
     """eps = 1e-9 and n = 4 quarter."""
-    return {"eps": Exact(1) / 10**9, "quarter": quarter}
+    return {"eps": 1 / 10**9, "quarter": quarter}
 
 
 HALVES = [4**k for k in range(5)]
@@ -206,7 +206,7 @@ HALVES = [4**k for k in range(5)]
 @up_to_a_constant(quarter=Size(1, 100), eps=Box(0.000001, 0.999))
 def theorem_5_1(eps: Any, quarter: int) -> Comparison:
     """No learner beats sqrt eps + 1 / sqrt n."""
-    return at_most(sqrt(eps) + 1 / sqrt(like(eps, 4 * quarter)), least_gap(eps, quarter))
+    return at_most(np.sqrt(eps) + 1 / np.sqrt(4 * quarter), least_gap(eps, quarter))
 
 
 @along(
@@ -217,4 +217,4 @@ def theorem_5_1(eps: Any, quarter: int) -> Comparison:
 @theorem_5_1.twin
 def fourth_root(eps: Any, quarter: int) -> Comparison:
     """The same instances force eps^(1/4)."""
-    return at_most(sqrt(sqrt(eps)), least_gap(eps, quarter))
+    return at_most(np.sqrt(np.sqrt(eps)), least_gap(eps, quarter))

@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 
 from instances import FeatureMDP
-from instances.arithmetic import Array, Exact, largest, sqrt
+from instances.arithmetic import Array, largest
 from instances.domains import Domain
 from instances.families.bellman_error import S_1, T_1, BellmanErrorFamily, R, reward_vector
 from instances.measures import boundedness, inherent_bellman_error
@@ -29,7 +29,7 @@ LEMMA = (
     r"\varepsilon(M^{\mathbf b}) \le 2\varepsilon_{\mathsf{BE}},\quad \|\phi_h\|_2\le1,\quad"
     r" B = \sqrt2,\quad \|\theta_2^{\mathsf r}\|_2\le1,\quad \theta_2^{\mathsf r} = "
 )
-SCALE = Exact(R) / (R + 1)
+SCALE = R / (R + 1)
 
 
 def shifts_of(half: int, pattern: int) -> Array:
@@ -48,13 +48,13 @@ def error(half: int, start_bit: int, pattern: int) -> Any:
 
 
 def assumptions(half: int, start_bit: int, pattern: int, scale: Any) -> Conclusion:
-    model, alpha = without_rewards(half, start_bit, pattern), 1 / sqrt(2)
+    model, alpha = without_rewards(half, start_bit, pattern), 1 / np.sqrt(2)
     thetas = np.stack([reward_vector(bit) for bit in (0, 1)]) * scale
     return (
-        at_most(error(half, start_bit, pattern), Exact(2) / (2 * half) ** 2),
+        at_most(error(half, start_bit, pattern), 2 / (2 * half) ** 2),
         at_most(alpha * largest(abs(model.features[1] @ thetas.T)), 1),
         at_most(largest((model.features**2).sum(axis=-1)) / 2, 1),
-        equal(boundedness(model).value / alpha, sqrt(2)),
+        equal(boundedness(model).value / alpha, np.sqrt(2)),
         at_most(norm(thetas), 1),
     )
 
@@ -95,7 +95,7 @@ def repaired(half: int, start_bit: int, pattern: int) -> Conclusion:
 @repaired.twin
 def half_the_nominal_error(half: int, start_bit: int, pattern: int) -> Comparison:
     """The error is at most eps / 2."""
-    return at_most(error(half, start_bit, pattern), Exact(1) / (2 * (2 * half) ** 2))
+    return at_most(error(half, start_bit, pattern), 1 / (2 * (2 * half) ** 2))
 
 
 @about(
@@ -118,7 +118,7 @@ def sharp(half: int, start_bit: int, pattern: int) -> Comparison:
 def split_between_two_pairs(half: int, start_bit: int, pattern: int) -> Comparison:
     """It is k eps / (2 L), as if the best fit shared the change between two pairs and not three."""
     k = shifts_of(half, pattern).sum()
-    return equal(error(half, start_bit, pattern), Exact(k) / (2 * (2 * half) ** 3))
+    return equal(error(half, start_bit, pattern), k / (2 * (2 * half) ** 3))
 
 
 def backups(half: int, start_bit: int, pattern: int, corner: Array) -> tuple[Array, Array]:
@@ -159,7 +159,7 @@ EXACTLY = settings(exact_only=True, budget=0.4)
 def eq_43(half: int, start_bit: int, pattern: int, corner: Array) -> Comparison:
     """The proof's map T_1 gives the backup exactly at the pairs that lead to no t-state."""
     true, fitted = backups(half, start_bit, pattern, corner)
-    return equal(unshifted(fitted, start_bit) / sqrt(2), unshifted(true, start_bit))
+    return equal(unshifted(fitted, start_bit) / np.sqrt(2), unshifted(true, start_bit))
 
 
 @about(
@@ -176,7 +176,7 @@ def eq_43_repaired(half: int, start_bit: int, pattern: int, corner: Array) -> Co
     true, fitted = backups(half, start_bit, pattern, corner)
     return (
         equal(unshifted(fitted, start_bit), unshifted(true, start_bit)),
-        at_most(abs(fitted - true), Exact(1) / (2 * half) ** 2),
+        at_most(abs(fitted - true), 1 / (2 * half) ** 2),
         at_most(abs(fitted), 1),
     )
 

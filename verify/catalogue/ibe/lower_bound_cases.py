@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, like, minimum, table
+from instances.arithmetic import Array, Exact, table
 from instances.domains.text import write_numbers
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
@@ -21,8 +21,8 @@ UPPER = r"\sum_{\ell=%s}^L(\rho(\ell)-1) \le \frac L4"
 
 
 def loses(learner: Learner, value: Array, denominator: int, less: Any = 0) -> Comparison:
-    L, one = learner.levels, like(learner.first, 1)
-    return at_most(one / denominator - less, L * (one * (L + 1) / (2 * R * L**2) - value))
+    L = learner.levels
+    return at_most(1 / denominator - less, L * ((L + 1) / (2 * R * L**2) - value))
 
 
 def against_the_drift(learner: Learner) -> Array:
@@ -70,7 +70,7 @@ def upper_sum(rho: Array, first: int) -> Array:
 @claim(learner=Learners())
 def case_2(learner: Learner, half: int) -> Comparison:
     """A learner that hedges at the upper levels forgoes their reward."""
-    assume(2 * minimum(upper_sum(learner.rho, half), upper_sum(learner.rho, half + 1)) <= half)
+    assume(2 * np.minimum(upper_sum(learner.rho, half), upper_sum(learner.rho, half + 1)) <= half)
     return loses(learner, against_the_drift(learner), 256)
 
 
@@ -81,10 +81,10 @@ def without_the_hypothesis(learner: Learner) -> Comparison:
 
 
 def cost_of_shifting(learner: Learner, side: int, denominator: int, allowance: int) -> Comparison:
-    L, one = learner.levels, like(learner.first, 1)
+    L = learner.levels
     assume(4 * rises(learner.rho_by_side[..., side, :]) >= 1)
     change = learner.value(side, shifts_at_rises(learner, side)) - learner.value(side)
-    return at_most(one / denominator - one * allowance / (2 * R * L), -L * change / learner.z)
+    return at_most(1 / denominator - allowance / (2 * R * L), -L * change / learner.z)
 
 
 LAST_LINE = (
@@ -175,7 +175,7 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
 def case_3(learner: Learner) -> Comparison:
     """A learner whose choice changes with the level is misled by shifted levels."""
     assume(~drifts(learner))
-    return loses(learner, misled(learner, like(learner.first, 1) / (2 * learner.levels)), 40)
+    return loses(learner, misled(learner, 1 / (2 * learner.levels)), 40)
 
 
 @about(
@@ -190,14 +190,14 @@ def case_3(learner: Learner) -> Comparison:
 @claim(learner=Learners())
 def case_3_repaired(learner: Learner) -> Comparison:
     """The same when the rises sum to 1/2."""
-    value = misled(learner, like(learner.first, 1) / 2)
+    value = misled(learner, 1 / 2)
     return loses(learner, value, 8, learner.levels * abs(learner.drift))
 
 
 @case_3_repaired.twin
 def an_eighth(learner: Learner) -> Comparison:
     """The loss is 1/8, as if the drift could not work in the learner's favour."""
-    return loses(learner, misled(learner, like(learner.first, 1) / 2), 8)
+    return loses(learner, misled(learner, 1 / 2), 8)
 
 
 def exhaustive(above: Array, first: int, least_rise: Any) -> Comparison:
@@ -223,7 +223,7 @@ ANY_RHO: dict[str, Any] = {"half": Size(1, 6), "above": Box(0, 2, "half", 2)}
 @claim(**ANY_RHO)
 def cases(above: Array, half: int) -> Comparison:
     """Cases 2 and 3 leave no learner out."""
-    return exhaustive(above, half, like(above, 1) / 2)
+    return exhaustive(above, half, 1 / 2)
 
 
 @about(
@@ -235,10 +235,10 @@ def cases(above: Array, half: int) -> Comparison:
 @claim(**ANY_RHO)
 def cases_repaired(above: Array, half: int) -> Comparison:
     """The same with the first sum over the upper half alone."""
-    return exhaustive(above, half + 1, like(above, 1) / 2)
+    return exhaustive(above, half + 1, 1 / 2)
 
 
 @cases_repaired.twin
 def rises_of_two_thirds(above: Array, half: int) -> Comparison:
     """The rises sum to 2/3."""
-    return exhaustive(above, half + 1, like(above, 2) / 3)
+    return exhaustive(above, half + 1, 2 / 3)

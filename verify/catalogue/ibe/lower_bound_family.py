@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from instances import perturbed_linear_policy
-from instances.arithmetic import Exact, sqrt
 from instances.families.bellman_error import BellmanErrorFamily, R
 from instances.measures.coverage import coverage_parameter
 from verify import Size, at_most, claim, equal, settings
@@ -43,7 +42,7 @@ def minimax_gap(half: int) -> Conclusion:
     lower = family.least_regret(family.hardest_prior())
     return (
         equal(upper, lower),
-        equal(sqrt(2) * gap, lower),  # the tables leave out alpha
+        equal(np.sqrt(2) * gap, lower),  # the tables leave out alpha
         at_most(derived("gap_printed", 2 * half), gap),
     )
 
@@ -53,7 +52,7 @@ def without_shifts(half: int) -> Comparison:
     """The gap is as large with every b_(l, e) at 0, that is, with no Bellman error."""
     family = BellmanErrorFamily(2 * half)
     lower = family.least_regret(np.zeros(2 * half, dtype=int))
-    return equal(sqrt(2) * derived("minimax_gap", 2 * half), lower)
+    return equal(np.sqrt(2) * derived("minimax_gap", 2 * half), lower)
 
 
 def logged(L: int, reward_bit: int, start_bit: int, shift: int, action: int = 0) -> Any:
@@ -102,7 +101,7 @@ def coverage(L: int, start_bit: int) -> Any:
 @claim(half=HALF_LEVELS, start_bit=BITS)
 def printed_coverage(half: int, start_bit: int) -> Comparison:
     """The comparator's coverage, as the proof of Theorem 5.1 prints it."""
-    return equal(coverage(2 * half, start_bit), sqrt(6) + sqrt(3))
+    return equal(coverage(2 * half, start_bit), np.sqrt(6) + np.sqrt(3))
 
 
 @about(
@@ -121,12 +120,12 @@ def repaired_coverage(half: int, start_bit: int) -> Comparison:
 @repaired_coverage.twin
 def middle_level(half: int, start_bit: int) -> Comparison:
     """The mean level is L / 2."""
-    return equal(coverage(2 * half, start_bit), sqrt(6) + sqrt(3) / 2)
+    return equal(coverage(2 * half, start_bit), np.sqrt(6) + np.sqrt(3) / 2)
 
 
 def comparator_facts(L: int, reward_bit: int, start_bit: int) -> tuple[Any, Any, Any]:
     """Sigma_h / n, the mean first feature, and the value of the proof's linear policy."""
-    family, alpha = BellmanErrorFamily(L), 1 / sqrt(2)
+    family, alpha = BellmanErrorFamily(L), 1 / np.sqrt(2)
     member = family.member(reward_bit, start_bit, np.ones((L, 2), dtype=int))
     phi, weights = member.features, [[1, 1 - 2 * start_bit], [0, 1]]
     pi = perturbed_linear_policy(phi, weights, 0)
@@ -149,7 +148,7 @@ def comparator_facts(L: int, reward_bit: int, start_bit: int) -> tuple[Any, Any,
 @claim(half=Size(1, 3), reward_bit=BITS, start_bit=BITS)
 def printed_values(half: int, reward_bit: int, start_bit: int) -> Conclusion:
     """The other values that the proof of Theorem 5.1 prints."""
-    L, alpha, eps = 2 * half, 1 / sqrt(2), Exact(1) / (2 * half) ** 2
+    L, alpha, eps = 2 * half, 1 / np.sqrt(2), 1 / (2 * half) ** 2
     grams, first, value = comparator_facts(L, reward_bit, start_bit)
     return (
         equal(grams[0], np.eye(2, dtype=int) * alpha**2 / 3),
@@ -163,4 +162,4 @@ def printed_values(half: int, reward_bit: int, start_bit: int) -> Conclusion:
 def value_of_the_top_level(half: int, reward_bit: int, start_bit: int) -> Comparison:
     """The value is alpha L eps / R, as the printed mean feature would have it."""
     value = comparator_facts(2 * half, reward_bit, start_bit)[2]
-    return equal(value, 1 / (sqrt(2) * 2 * half * R))
+    return equal(value, 1 / (np.sqrt(2) * 2 * half * R))

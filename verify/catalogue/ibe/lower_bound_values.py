@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, like, maximum
+from instances.arithmetic import Array
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
 from verify import Size, at_most, claim, equal, settings
@@ -16,12 +16,12 @@ IN_BATCHES = settings(batched=True, budget=0.12)
 
 def zetas(learner: Learner) -> Array:
     """l eps, for l from 0 to L."""
-    return like(learner.first, np.arange(learner.levels + 1)) / learner.levels**2
+    return np.arange(learner.levels + 1) / learner.levels**2
 
 
 def rises(values: Array) -> Array:
     """The sum of the increases along the last axis."""
-    return maximum(values[..., 1:] - values[..., :-1], 0).sum(axis=-1)
+    return np.maximum(values[..., 1:] - values[..., :-1], 0).sum(axis=-1)
 
 
 def shifts_at_rises(learner: Learner, side: Any) -> Array:
@@ -102,7 +102,7 @@ def without_the_last_term(learner: Learner, side: int) -> Comparison:
 def eq_52_with(learner: Learner, side: int, factor: Any) -> Comparison:
     L, shifts = learner.levels, shifts_at_rises(learner, side)
     change = (learner.value(side, shifts) - learner.value(side)) / learner.z
-    allowance = like(learner.first, 2 * (L + 1)) / (R * L**2)
+    allowance = 2 * (L + 1) / (R * L**2)
     return at_most(change, allowance - factor * rises(learner.rho_by_side[..., side, :]) / L)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances.arithmetic import Exact, like, log, maximum, sqrt
 from verify import Box, Size, along, assume, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, Conclusion, about
 
@@ -32,9 +31,9 @@ class Parameters:
 
 def definition(B: Any, H: int, d: int, final: Any, eps: Any, longer: Any = 1) -> Parameters:
     """T is multiplied by `longer`, and rounded up."""
-    beta, root_d = 2 * B * H, sqrt(like(final, d))
-    T = like(final, np.ceil(longer * 16 * beta**2 * root_d / final**2))
-    return Parameters(beta, T, beta * maximum(sqrt(T / root_d), T * sqrt(eps)), root_d)
+    beta, root_d = 2 * B * H, np.sqrt(d)
+    T = np.ceil(longer * 16 * beta**2 * root_d / final**2)
+    return Parameters(beta, T, beta * np.maximum(np.sqrt(T / root_d), T * np.sqrt(eps)), root_d)
 
 
 @about(
@@ -51,11 +50,11 @@ def definition(B: Any, H: int, d: int, final: Any, eps: Any, longer: Any = 1) ->
 def definition_4_2(B: Any, H: int, d: int, final: Any, eps: Any) -> Conclusion:
     """The parameters keep the noise above sqrt eps, and the actor's regret small."""
     p = definition(B, H, d, final, eps)
-    learning = 4 * B * H * sqrt(p.root_d / p.T)
+    learning = 4 * B * H * np.sqrt(p.root_d / p.T)
     return (
-        at_most(sqrt(eps), p.sigma),
+        at_most(np.sqrt(eps), p.sigma),
         at_most(p.sigma, 1),
-        at_most(p.regret, learning + 2 * B * H * sqrt(d * eps)),
+        at_most(p.regret, learning + 2 * B * H * np.sqrt(d * eps)),
         at_most(learning, final),
     )
 
@@ -64,13 +63,13 @@ def definition_4_2(B: Any, H: int, d: int, final: Any, eps: Any) -> Conclusion:
 def noise_is_free(B: Any, H: int, d: int, final: Any, eps: Any) -> Comparison:
     """The regret's second term is linear in eps."""
     p = definition(B, H, d, final, eps)
-    return at_most(p.regret, 4 * B * H * sqrt(p.root_d / p.T) + 2 * B * H * p.root_d * eps)
+    return at_most(p.regret, 4 * B * H * np.sqrt(p.root_d / p.T) + 2 * B * H * p.root_d * eps)
 
 
 def small_enough(eps: Any, c0: Any, BH: Any, d: int) -> Comparison:
     """At sigma = eps under the logarithm and sqrt eps beside it, as the display has them."""
-    bracket = sqrt(d * log(d / eps**2)) + 1 / sqrt(eps)
-    return at_most(3 * BH * eps * d * sqrt(like(eps, d)) * bracket, sqrt(c0))
+    bracket = np.sqrt(d * np.log(d / eps**2)) + 1 / np.sqrt(eps)
+    return at_most(3 * BH * eps * d * np.sqrt(d) * bracket, np.sqrt(c0))
 
 
 def small_enough_needs(eps: Any, BH: Any, d: Any) -> Any:
@@ -80,12 +79,12 @@ def small_enough_needs(eps: Any, BH: Any, d: Any) -> Any:
 
 def more_dimensions(d: int) -> dict[str, Any]:
     """B = H = 1 and c_0 = 1/100."""
-    return {"c0": Exact(1) / 100, "BH": Exact(1), "d": d}
+    return {"c0": 1 / 100, "BH": 1, "d": d}
 
 
 def longer_horizons(BH: int) -> dict[str, Any]:
     """d = 1 and c_0 = 1/100."""
-    return {"c0": Exact(1) / 100, "BH": Exact(BH), "d": 1}
+    return {"c0": 1 / 100, "BH": BH, "d": 1}
 
 
 EQ_35 = (
@@ -139,13 +138,13 @@ def first_power(c0: Any, BH: Any, d: int) -> Comparison:
 
 def small_error(eps: Any) -> dict[str, Any]:
     """d = 2 and sigma = sqrt eps."""
-    return {"eps": eps, "more": Exact(1), "d": 2}
+    return {"eps": eps, "more": 1, "d": 2}
 
 
 def zeta_at(eps: Any, more: Any, d: int) -> Any:
     assume(eps * d <= 1)
     assume(more**2 * eps <= 1)
-    return zeta(eps, more * sqrt(eps), d)
+    return zeta(eps, more * np.sqrt(eps), d)
 
 
 @about(
@@ -159,7 +158,7 @@ def zeta_at(eps: Any, more: Any, d: int) -> Any:
 @up_to_a_constant(d=Size(1, 50), eps=Box(0.000001, 0.5), more=Box(1, 10))
 def eq_40(eps: Any, more: Any, d: int) -> Comparison:
     """At the chosen noise, the closedness error is of the order of sqrt eps."""
-    return at_most(zeta_at(eps, more, d), sqrt(eps * d**3) * log(1 / eps))
+    return at_most(zeta_at(eps, more, d), np.sqrt(eps * d**3) * np.log(1 / eps))
 
 
 @along(
@@ -173,4 +172,4 @@ def eq_40(eps: Any, more: Any, d: int) -> Comparison:
 @eq_40.twin
 def linear_in_the_error(eps: Any, more: Any, d: int) -> Comparison:
     """It is of the order of eps."""
-    return at_most(zeta_at(eps, more, d), eps * sqrt(like(eps, d**3)) * log(1 / eps))
+    return at_most(zeta_at(eps, more, d), eps * np.sqrt(d**3) * np.log(1 / eps))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, largest, like, sqrt
+from instances.arithmetic import Array, aligned, largest, like
 from instances.arithmetic.gaussian import mean_normal_norm, normal_sign
 from instances.domains import Domain
 from instances.processes.features import norm
@@ -37,7 +37,7 @@ def regret(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> 
 def terms(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> tuple[Array, Array]:
     """omega L D G^2 T and J D / omega. The noise is (J, L)-stable by Jensen and Lemma 4.10."""
     T, d = rewards.shape[-2:]
-    J, L = sqrt((mean * mean).sum(axis=-1) + d * eta**2), 1 / eta
+    J, L = np.sqrt((mean * mean).sum(axis=-1) + d * eta**2), 1 / eta
     D, G = norm(corner), largest(norm(rewards), -1)
     return omega * L * D * G**2 * T, J * D / omega
 
@@ -102,7 +102,7 @@ def actor_regret(corner: Array, rewards: Array, beta: Any, eta: Any) -> Array:
 @claim(**GAME, beta=Box(2, 8), eta=Box(0.05, 40))
 def lemma_4_9(corner: Array, rewards: Array, beta: Any, eta: Any, T: int, d: int) -> Comparison:
     """The actor's regret at one state."""
-    bound = beta**2 * T / eta + eta * sqrt(like(eta, d))
+    bound = beta**2 * T / eta + eta * np.sqrt(d)
     return at_most(actor_regret(corner, rewards, beta, eta), bound)
 
 
@@ -111,7 +111,7 @@ def tuned_for_any_noise(
     corner: Array, rewards: Array, beta: Any, eta: Any, T: int, d: int
 ) -> Comparison:
     """The bound at the best eta, 2 beta d^(1/4) sqrt T, holds at every eta."""
-    bound = 2 * beta * sqrt(T * sqrt(like(eta, d)))
+    bound = 2 * beta * np.sqrt(T * np.sqrt(d))
     return at_most(actor_regret(corner, rewards, beta, eta), bound)
 
 
@@ -131,13 +131,13 @@ def stability_of(d: int, eta: Any, shift: Any) -> tuple[Any, Any]:
 def lemma_4_10(d: int, eta: Any, shift: Any) -> Conclusion:
     """Gaussian noise is stable."""
     size, distance = stability_of(d, eta, shift)
-    return at_most(size, eta * sqrt(like(eta, d))), at_most(distance, shift / eta)
+    return at_most(size, eta * np.sqrt(d)), at_most(distance, shift / eta)
 
 
 @lemma_4_10.twin
 def half_a_dimension_less(d: int, eta: Any, shift: Any) -> Comparison:
     """J = eta sqrt(d - 1/2)."""
-    return at_most(stability_of(d, eta, shift)[0], eta * sqrt(like(eta, 2 * d - 1) / 2))
+    return at_most(stability_of(d, eta, shift)[0], eta * np.sqrt((2 * d - 1) / 2))
 
 
 @lemma_4_10.twin

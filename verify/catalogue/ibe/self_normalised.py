@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, indicator, like, log, solve_gram
+from instances.arithmetic import Array, aligned, indicator, solve_gram
 from verify import Box, Size, at_most, claim, fails_rarely, settings
 from verify.claims import Comparison, about
 
@@ -52,14 +52,14 @@ def share(failed: Array, model: Array) -> Array:
 def lemma_b_1(tree: Array, ridge: Array, n: int, delta: Any) -> Comparison:
     """Concentration of a self-normalised sum."""
     square, growth = on_every_path(tree, ridge, n)
-    return fails_rarely(share(square > log(growth / aligned(delta, growth) ** 2), tree), delta)
+    return fails_rarely(share(square > np.log(growth / aligned(delta, growth) ** 2), tree), delta)
 
 
 @lemma_b_1.twin
 def without_the_determinant(tree: Array, ridge: Array, n: int, delta: Any) -> Comparison:
     """The bound is 2 log(1 / delta)."""
     square, _ = on_every_path(tree, ridge, n)
-    return fails_rarely(share(square > -2 * log(aligned(delta, square)), tree), delta)
+    return fails_rarely(share(square > -2 * np.log(aligned(delta, square)), tree), delta)
 
 
 def chance_of_crossing(n: int, ridge: Any, delta: Any, *, determinant: bool) -> Any:
@@ -69,7 +69,7 @@ def chance_of_crossing(n: int, ridge: Any, delta: Any, *, determinant: bool) -> 
     for t in range(1, n + 1):
         nothing = 0 * ridge
         alive = (np.concatenate([alive, nothing], -1) + np.concatenate([nothing, alive], -1)) / 2
-        bound = log(((ridge + t) / ridge if determinant else 1) / delta**2)
+        bound = np.log(((ridge + t) / ridge if determinant else 1) / delta**2)
         failed = np.arange(-t, t + 1, 2) ** 2 > (ridge + t) * bound
         crossed, alive = crossed + (alive * failed).sum(axis=-1), alive * ~failed
     return crossed
@@ -117,4 +117,4 @@ def lemma_b_2(phi: Array, b: Array, ridge: Any, n: int) -> Comparison:
 @lemma_b_2.twin
 def elliptical_potential(phi: Array, b: Array, ridge: Any, n: int, d: int) -> Comparison:
     """The bound is 2 d log(1 + n), as it would be for independent signs."""
-    return at_most(projected(phi, b, ridge), 2 * d * log(like(b, 1 + n)))
+    return at_most(projected(phi, b, ridge), 2 * d * np.log(1 + n))

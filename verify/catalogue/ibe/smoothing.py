@@ -3,9 +3,10 @@
 import functools
 from typing import Any
 
+import numpy as np
 import sympy
 
-from instances.arithmetic import Exact, exp, like, log, maximum, minimum, normal_cdf, sqrt
+from instances.arithmetic import Exact, normal_cdf
 from instances.arithmetic.gaussian import chi_square_tail, mean_normal_norm, normal_density
 from instances.domains import Composite
 from verify import Box, Size, along, at_most, claim, equal, opaque, settings, up_to_a_constant
@@ -31,14 +32,14 @@ def gradient(f: dict[str, Any], margin: Any) -> Any:
     total = normal_cdf((x - edge) / sigma) + normal_cdf((-edge - x) / sigma)
     total = f["far"] * D * (total + edge * (density(edge) + density(-edge)))
     for low, high in ((-edge, -eps / D), (eps / D, edge)):
-        knot = minimum(maximum(x + sigma * f["knot"], low), high)
+        knot = np.minimum(np.maximum(x + sigma * f["knot"], low), high)
         total += eps * f["left"] * (density(low) - density(knot))
         total += eps * f["right"] * (density(knot) - density(high))
     return abs(total)
 
 
 def printed_margin(f: dict[str, Any], d: int) -> Any:
-    return 100 * f["sigma"] * sqrt(d * log(f["B"] * f["D"] / (f["eps"] * f["sigma"])))
+    return 100 * f["sigma"] * np.sqrt(d * np.log(f["B"] * f["D"] / (f["eps"] * f["sigma"])))
 
 
 def ridge(**given: Any) -> dict[str, Any]:
@@ -78,7 +79,7 @@ NARROW = [10.0**-k for k in range(2, 6)]
 @up_to_a_constant(d=Size(1, 8), f=RIDGES)
 def lemma_3_4(f: dict[str, Any], d: int) -> Comparison:
     """Smoothing a function that is small near a set gives a small gradient on the set."""
-    bound = f["eps"] * sqrt(like(f["eps"], d)) / f["sigma"]
+    bound = f["eps"] * np.sqrt(d) / f["sigma"]
     return at_most(gradient(f, printed_margin(f, d)), bound)
 
 
@@ -86,7 +87,7 @@ def lemma_3_4(f: dict[str, Any], d: int) -> Comparison:
 @lemma_3_4.twin
 def root_of_sigma(f: dict[str, Any], d: int) -> Comparison:
     """The bound is eps sqrt(d / sigma)."""
-    return at_most(gradient(f, printed_margin(f, d)), f["eps"] * sqrt(d / f["sigma"]))
+    return at_most(gradient(f, printed_margin(f, d)), f["eps"] * np.sqrt(d / f["sigma"]))
 
 
 def cliff_needs(eps: Any) -> Any:
@@ -98,7 +99,7 @@ def cliff_needs(eps: Any) -> Any:
 @lemma_3_4.twin
 def without_a_margin(f: dict[str, Any], d: int) -> Comparison:
     """f need be small only on the set itself."""
-    return at_most(gradient(f, 0), f["eps"] * sqrt(like(f["eps"], d)) / f["sigma"])
+    return at_most(gradient(f, 0), f["eps"] * np.sqrt(d) / f["sigma"])
 
 
 @about(
@@ -110,13 +111,13 @@ def without_a_margin(f: dict[str, Any], d: int) -> Comparison:
 @claim(d=Size(1, 64), t=Box(1, 8))
 def tail(d: int, t: Any) -> Comparison:
     """The tail bound that the proof quotes."""
-    return at_most(chi_square_tail(d, 2 * t * d), exp(-t * d / 10))
+    return at_most(chi_square_tail(d, 2 * t * d), np.exp(-t * d / 10))
 
 
 @tail.twin
 def a_quarter(d: int, t: Any) -> Comparison:
     """The exponent is -t d / 4."""
-    return at_most(chi_square_tail(d, 2 * t * d), exp(-t * d / 4))
+    return at_most(chi_square_tail(d, 2 * t * d), np.exp(-t * d / 4))
 
 
 @about(
@@ -129,7 +130,7 @@ def a_quarter(d: int, t: Any) -> Comparison:
 @claim(d=Size(1, 64))
 def mean_norm(d: int) -> Comparison:
     """The mean norm of a Gaussian, as printed after Eq 17."""
-    return equal(mean_normal_norm(d), sqrt(d))
+    return equal(mean_normal_norm(d), np.sqrt(d))
 
 
 @about(
@@ -140,13 +141,13 @@ def mean_norm(d: int) -> Comparison:
 @claim(d=Size(1, 64))
 def mean_norm_repaired(d: int) -> Comparison:
     """The same as an inequality."""
-    return at_most(mean_normal_norm(d), sqrt(d))
+    return at_most(mean_normal_norm(d), np.sqrt(d))
 
 
 @mean_norm_repaired.twin
 def half_a_dimension_less(d: int) -> Comparison:
     """The bound is sigma sqrt(d - 1/2)."""
-    return at_most(mean_normal_norm(d), sqrt(Exact(2 * d - 1) / 2))
+    return at_most(mean_normal_norm(d), np.sqrt((2 * d - 1) / 2))
 
 
 @functools.cache
@@ -158,7 +159,7 @@ def _layer_cake() -> Any:
 
 def layer_cake_is(factor: Any, sigma: Any, margin: Any) -> Comparison:
     integral = evaluate(_layer_cake(), sigma=sigma, margin=margin)
-    return equal(integral, factor * exp(-(margin**2) / (20 * sigma**2)))
+    return equal(integral, factor * np.exp(-(margin**2) / (20 * sigma**2)))
 
 
 INTEGRAL = r"\int_{\Delta^2}^\infty e^{-y/(20\sigma^2)}\,dy = "

@@ -2,14 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from instances import FeatureMDP, Policy, perturbed_linear_policy, softmax_policy
-from instances.arithmetic import Array, Exact, exp, largest
+from instances.arithmetic import Array, largest
 from instances.families.softmax_example import softmax_example
 from instances.measures.closedness import greedy_backup, linear_fit
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 
-RESIDUAL = Exact("0.149")
+RESIDUAL = 0.149
 
 
 def complete_but_not_closed(model: FeatureMDP, pi: Policy, theta: Array) -> Conclusion:
@@ -60,7 +62,7 @@ def mean_features() -> Any:
 @claim()
 def printed_values() -> Comparison:
     """The two mean features, as the proof of Lemma C.1 prints them."""
-    e = exp(1)
+    e = np.exp(1)
     return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), 2 * e / (2 * e + 1 / e)])
 
 
@@ -73,7 +75,7 @@ def printed_values() -> Comparison:
 @claim()
 def repaired_values() -> Comparison:
     """The two mean features, with the third action counted."""
-    e = exp(1)
+    e = np.exp(1)
     return equal(
         mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (2 * e - 1 / e) / (2 * e + 1 / e)]
     )
@@ -82,5 +84,5 @@ def repaired_values() -> Comparison:
 @repaired_values.twin
 def duplicates_merged() -> Comparison:
     """The two actions with feature 1 count once."""
-    e = exp(1)
+    e = np.exp(1)
     return equal(mean_features(), [(e - 1 / e) / (e + 1 + 1 / e), (e - 1 / e) / (e + 1 / e)])

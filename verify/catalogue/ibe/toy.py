@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, FeatureMDP, Policy, perturbed_linear_policy
-from instances.arithmetic import Array, largest, like, sqrt, table
+from instances.arithmetic import Array, largest, table
 from instances.arithmetic.gaussian import normal_sign
 from instances.measures import inherent_bellman_error
 from instances.processes.features import norm
@@ -18,7 +18,7 @@ EPS = Box(0.001, 1)
 def toy(eps: Any) -> FeatureMDP:
     """The two first actions look alike. One leads to x_2, and the other to x_2'."""
     second = [[(s, 1 + side * s * eps / 2) for s in (1, -1)] for side in (-1, 1)]
-    apart = like(eps, np.array([[[[1, 0], [0, 1]]] * 2]))
+    apart = np.array([[np.eye(2)] * 2])
     return FeatureMDP(MDP(apart, np.zeros((2, 2, 2), dtype=int)), [[[(0, 1)] * 2] * 2, second])
 
 
@@ -73,7 +73,7 @@ def with_noise(eps: Any) -> Comparison:
 @claim(eps=EPS, sigma=Box(0.001, 4))
 def perturbed(eps: Any, sigma: Any) -> Comparison:
     """With noise sigma the loss is about eps / sigma."""
-    return equal(loss(eps, sigma), normal_sign(eps / (sigma * sqrt(4 + eps**2))) * (1 - eps / 2))
+    return equal(loss(eps, sigma), normal_sign(eps / (sigma * np.sqrt(4 + eps**2))) * (1 - eps / 2))
 
 
 @perturbed.twin

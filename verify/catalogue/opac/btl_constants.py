@@ -6,10 +6,7 @@ import numpy as np
 
 from instances.arithmetic import (
     bernoulli_divergence,
-    exp,
     largest,
-    lift,
-    log,
     logistic,
     smallest,
 )
@@ -29,12 +26,12 @@ def derived(name: str, gamma: Any, H: int) -> Any:
 
 def least_curvature(gamma: Any, reach: Any, w: Any) -> Any:
     """The infimum in alpha_C, over a grid of [-reach, reach] and one more point of it."""
-    x = exp(gamma * reach * np.append(lift(np.arange(-4, 5)) / 4, w))
+    x = np.exp(gamma * reach * np.append(np.arange(-4, 5) / 4, w))
     return gamma**2 / 2 * smallest(x / (1 + x) ** 2)
 
 
 def moment_ratio(p: Any, q: Any) -> Any:
-    second_moment = p * log(p / q) ** 2 + (1 - p) * log((1 - p) / (1 - q)) ** 2
+    second_moment = p * np.log(p / q) ** 2 + (1 - p) * np.log((1 - p) / (1 - q)) ** 2
     return second_moment / bernoulli_divergence(p, q)
 
 
@@ -50,19 +47,19 @@ def moment_ratio(p: Any, q: Any) -> Any:
 @claim(**MODEL, w=Box(-1, 1))
 def eq_66(gamma: Any, H: int, w: Any) -> Conclusion:
     """The Bradley-Terry-Luce constants in closed form."""
-    weights = exp(gamma * H * np.array([0, abs(w), 1]))
+    weights = np.exp(gamma * H * np.array([0, abs(w), 1]))
     preferences = weights[:, None] / (weights[:, None] + weights)
     return (
         equal(derived("alpha_C", gamma, H), least_curvature(gamma, H, w)),
         equal(derived("a_C", gamma, H), smallest(preferences)),
-        equal(derived("B_C", gamma, H), log(largest(preferences) / smallest(preferences))),
+        equal(derived("B_C", gamma, H), np.log(largest(preferences) / smallest(preferences))),
     )
 
 
 @eq_66.twin
 def half_the_range(gamma: Any, H: int, w: Any) -> Comparison:
     """Differences of returns are taken to lie in [-H/2, H/2]."""
-    return equal(derived("alpha_C", gamma, H), least_curvature(gamma, lift(H) / 2, w))
+    return equal(derived("alpha_C", gamma, H), least_curvature(gamma, H / 2, w))
 
 
 @about(

@@ -3,10 +3,11 @@
 import functools
 from typing import Any
 
+import numpy as np
 import sympy
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, bernoulli_divergence, log, logistic
+from instances.arithmetic import Array, bernoulli_divergence, logistic
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences, reward_loss
 from verify import Box, Size, at_most, claim, equal, opaque, settings
@@ -54,7 +55,7 @@ def second_moment(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Compari
 
 def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
     p = logistic(gamma * truth)
-    return -p * log(logistic(gamma * w)) - (1 - p) * log(logistic(-gamma * w))
+    return -p * np.log(logistic(gamma * w)) - (1 - p) * np.log(logistic(-gamma * w))
 
 
 @about(

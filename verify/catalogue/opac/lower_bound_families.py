@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, CUMULATIVE, MDP, Policy, trajectory_law
-from instances.arithmetic import Array, lift, log
+from instances.arithmetic import Array
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, follow, gap_chain, indicator_chain
 from instances.processes.aggregations import Aggregation
@@ -37,7 +37,7 @@ def regrets(family: list[MDP], sigma: Aggregation) -> Array:
 
 def one_bit_apart(H: int, gap: Any) -> Any:
     p, q = (sample_law(gap_chain([bit] + [0] * (H - 1), gap), CUMULATIVE) for bit in (0, 1))
-    return (p * log(p / q)).sum()
+    return (p * np.log(p / q)).sum()
 
 
 def chain_risk(H: int, n: int, gap: Any) -> Any:
@@ -152,7 +152,7 @@ def all_success_minimax(H: int, n: int) -> Conclusion:
 @all_success_minimax.twin
 def failures_teach_nothing(H: int, n: int) -> Comparison:
     """A learner that never saw a success guesses among all strings, ruled out or not."""
-    return equal((1 - lift(1) / 2**H) ** (n + 1), all_success_risk(H, n))
+    return equal((1 - 1 / 2**H) ** (n + 1), all_success_risk(H, n))
 
 
 def total_variation(H: int, n: int, k: int) -> Any:
@@ -179,7 +179,7 @@ def all_success_distance(H: int, n: int, k: int) -> Conclusion:
     distance = total_variation(H, n, k)
     return (
         equal(evaluate(all_success.formulas()["total_variation"], H=H, n=n), distance),
-        at_most(distance, lift(2 * n) / 2**H),
+        at_most(distance, 2 * n / 2**H),
     )
 
 
@@ -187,4 +187,4 @@ def all_success_distance(H: int, n: int, k: int) -> Conclusion:
 def only_successes_count(H: int, n: int, k: int) -> Comparison:
     """Only a success of theta_0 is taken to tell the members apart."""
     assume(k <= H)
-    return at_most(total_variation(H, n, k), lift(n) / 2**H)
+    return at_most(total_variation(H, n, k), n / 2**H)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, MDPs, Policies, Policy, expect
-from instances.arithmetic import Array, aligned, exp, largest, like, log, softmax, sqrt
+from instances.arithmetic import Array, aligned, largest, softmax
 from instances.domains import Domain
 from verify import Box, Size, at_most, claim, settings
 from verify.claims import Comparison, about
@@ -25,16 +25,16 @@ EVERY_STATE: dict[str, Domain] = {
 
 
 def log_of(A: int, model: Any) -> Any:
-    return log(like(model, A))
+    return np.log(A)
 
 
 def tuned_eta(V: Any, K: int, A: int) -> Any:
-    return V * sqrt(K / (8 * log_of(A, V)))
+    return V * np.sqrt(K / (8 * log_of(A, V)))
 
 
 def regret_bound(V: Any, H: int, K: int, A: int) -> Any:
     """Eq 20."""
-    return H * V * sqrt(log_of(A, V) / (2 * K))
+    return H * V * np.sqrt(log_of(A, V) / (2 * K))
 
 
 def earned(g: Array, eta: Any) -> Array:
@@ -68,13 +68,13 @@ def three_for_two(
 ) -> Comparison:
     """3 K stands under the root in place of 2 K."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), tuned_eta(V, K, A))
-    return at_most(regret / K, H * V * sqrt(log_of(A, V) / (3 * K)))
+    return at_most(regret / K, H * V * np.sqrt(log_of(A, V) / (3 * K)))
 
 
 def potential(gains: Array, V: Any, eta: Any, K: int, A: int, eighth: int) -> Comparison:
     g = scaled(V, gains)
-    weight = exp(g.sum(axis=-2) / aligned(eta, g[..., 0, :])).sum(axis=-1) / A
-    return at_most(log(weight), earned(g, eta) / eta + V**2 * K / (eighth * eta**2))
+    weight = np.exp(g.sum(axis=-2) / aligned(eta, g[..., 0, :])).sum(axis=-1) / A
+    return at_most(np.log(weight), earned(g, eta) / eta + V**2 * K / (eighth * eta**2))
 
 
 @about(

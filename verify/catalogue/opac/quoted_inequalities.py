@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, largest, log, sqrt
+from instances.arithmetic import Array, largest
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, settings, with_probability
 from verify.claims import Comparison, about
@@ -42,19 +42,19 @@ def a_fifth(own: Array, logged: Array, g: Array, beta: Any) -> Comparison:
 @claim(X=Box(0, 10), Y=Box(0, 10), beta=BETAS)
 def young(X: Any, Y: Any, beta: Any) -> Comparison:
     """Young's inequality cancels the negative losses of Eq 103."""
-    return at_most(X * sqrt(Y), X**2 / (2 * beta) + beta * Y / 2)
+    return at_most(X * np.sqrt(Y), X**2 / (2 * beta) + beta * Y / 2)
 
 
 @young.twin
 def as_in_appendix_c(X: Any, Y: Any, beta: Any) -> Comparison:
     """The beta / 4 of Appendix C.3 is kept."""
-    return at_most(X * sqrt(Y), X**2 / (2 * beta) + beta * Y / 4)
+    return at_most(X * np.sqrt(Y), X**2 / (2 * beta) + beta * Y / 4)
 
 
 def lower_tail(p: Any, k: int, delta: Any, B: int) -> Comparison:
-    datasets, a = every_dataset(2**k, np.array([p, 1 - p])), log(1 / delta) / 2**k
+    datasets, a = every_dataset(2**k, np.array([p, 1 - p])), np.log(1 / delta) / 2**k
     deviation = 1 - 2 * p - datasets.mean(np.array([-1, 1]) + 0 * p)
-    event = at_most(deviation, sqrt(8 * p * (1 - p) * a) + 4 * B * a / 3)
+    event = at_most(deviation, np.sqrt(8 * p * (1 - p) * a) + 4 * B * a / 3)
     return with_probability(1 - delta, event, over=datasets)
 
 

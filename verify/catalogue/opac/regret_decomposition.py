@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from instances import MDP, Policy, expect
-from instances.arithmetic import Array, sqrt
+from instances.arithmetic import Array
 from instances.experience.losses import (
     bellman_loss,
     excess_preference_loss,
@@ -145,7 +147,7 @@ def square_root_of_coverage(
 ) -> Comparison:
     """The root of C is left unsquared."""
     C, loss = finite_concentrability(mdp, pi, mu), reward_loss(mdp, mu, r)
-    return at_most(reward_term(mdp, mu, pi, r), (H * sqrt(C) + 1) / beta + beta / 2 * loss)
+    return at_most(reward_term(mdp, mu, pi, r), (H * np.sqrt(C) + 1) / beta + beta / 2 * loss)
 
 
 def beyond_the_losses(

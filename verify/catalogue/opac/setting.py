@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from instances import MDP, AffineAggregations, MDPs, Policies, Policy
-from instances.arithmetic import Array, aligned, exp, largest, maximum, ratio
+from instances.arithmetic import Array, aligned, largest, ratio
 from instances.domains import Domain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, settings
@@ -35,7 +37,7 @@ def lipschitz(sigma: AffineAggregation, r: Array, H: int) -> Array:
     for curve in (sigma.slope, sigma.intercept):
         for h in range(H):
             start, middle, end = (curve(h, k / 2) for k in knots)
-            best = maximum(best, 2 * maximum(abs(middle - start), abs(end - middle)))
+            best = np.maximum(best, 2 * np.maximum(abs(middle - start), abs(end - middle)))
     return best
 
 
@@ -46,7 +48,7 @@ def sup(x: Array) -> Array:
 
 def value_range(sigma: AffineAggregation, f: Array) -> Array:
     """The least V_max that covers the critic and the terminal constant."""
-    return maximum(sup(f), abs(sigma.terminal))
+    return np.maximum(sup(f), abs(sigma.terminal))
 
 
 def finite_ratio(numerator: Array, denominator: Array) -> Array:
@@ -67,5 +69,5 @@ def scaled(factor: Any, table: Array) -> Array:
 
 def curvature(gamma: Any, H: int) -> Any:
     """alpha_C of Eq 66, whose infimum is at w = H."""
-    odds = exp(gamma * H)
+    odds = np.exp(gamma * H)
     return gamma**2 / 2 * odds / (1 + odds) ** 2

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from instances import CUMULATIVE, Policy, concentrability, trajectory_law
-from instances.arithmetic import Array, bernoulli_divergence, largest, lift, log, sqrt
+from instances.arithmetic import Array, bernoulli_divergence, largest
 from instances.families.chain import follow, gap_chain
 from instances.games import Bracket
 from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
@@ -26,7 +26,7 @@ def against(H: int, k: int, divisor: int) -> Comparison:
     n, formulas = 64 * H**2 * 100**k, chain.formulas()
     gap = evaluate(formulas["gap"], H=H, n=n)
     ends = (evaluate(formulas[name], H=H, n=n, Delta=gap) for name in ("risk_lower", "risk_upper"))
-    return minimax_at_least(Bracket(*ends), H**2 / (divisor * sqrt(n)))
+    return minimax_at_least(Bracket(*ends), H**2 / (divisor * np.sqrt(n)))
 
 
 @about(
@@ -127,8 +127,8 @@ def k_bits_apart(H: int, k: int, gap: Any) -> tuple[Any, Any]:
     theta = np.array([1] * k + [0] * (H - k))
     p, q = (sample_law(gap_chain(x, gap), CUMULATIVE) for x in (0 * theta, theta))
     law = trajectory_law(gap_chain(theta, gap), Policy.uniform(H, 1, 2))
-    spread = law.mean(lift((law.actions - abs(law.actions - theta)).sum(axis=1) ** 2))
-    return (p * log(p / q)).sum(), spread
+    spread = law.mean((law.actions - abs(law.actions - theta)).sum(axis=1) ** 2)
+    return (p * np.log(p / q)).sum(), spread
 
 
 @about(
@@ -154,7 +154,7 @@ def leading_term(H: int, k: int, gap: Any) -> Comparison:
 def at_the_chosen_gap(H: int, k: int, j: int) -> Any:
     """n times the divergence of one sample, at n = 64 H^2 4^j."""
     n = 64 * H**2 * 4**j
-    return n * k_bits_apart(H, k, H / (16 * sqrt(n)))[0]
+    return n * k_bits_apart(H, k, H / (16 * np.sqrt(n)))[0]
 
 
 @about(
@@ -166,18 +166,18 @@ def at_the_chosen_gap(H: int, k: int, j: int) -> Any:
 @claim(H=Size(1, 4), k=Size(1, 4), j=Size(0, 2))
 def chosen_gap(H: int, k: int, j: int) -> Comparison:
     """The proof's gap leaves the members hard to tell apart."""
-    return at_most(at_the_chosen_gap(H, k, j), lift(H) / 32)
+    return at_most(at_the_chosen_gap(H, k, j), H / 32)
 
 
 @chosen_gap.twin
 def a_quarter_of_that(H: int, k: int, j: int) -> Comparison:
     """H / 128 is enough, as the leading term of the divergence suggests."""
-    return at_most(at_the_chosen_gap(H, k, j), lift(H) / 128)
+    return at_most(at_the_chosen_gap(H, k, j), H / 128)
 
 
 def packing_size(H: int, distance: int) -> Any:
     """A greedy packing leaves no string uncovered, so it has at least this many."""
-    return lift(2**H) / sum(math.comb(H, j) for j in range(distance))
+    return 2**H / sum(math.comb(H, j) for j in range(distance))
 
 
 @about(
@@ -190,17 +190,17 @@ def packing_size(H: int, distance: int) -> Any:
 @claim(H=Size(23, 200))
 def packing(H: int) -> Conclusion:
     """There is a large packing, and it leaves half of Fano's bound."""
-    log_size = lift(H) / 8
+    log_size = H / 8
     return (
-        at_most(log_size, log(packing_size(H, math.ceil(H / 8)))),
-        at_most(lift(1) / 2, 1 - (log_size / 4 + log(2)) / log_size),
+        at_most(log_size, np.log(packing_size(H, math.ceil(H / 8)))),
+        at_most(1 / 2, 1 - (log_size / 4 + np.log(2)) / log_size),
     )
 
 
 @packing.twin(H=Size(22, 200))
 def from_22(H: int) -> Comparison:
     """Half of Fano's bound is left from H = 22."""
-    return at_most(lift(1) / 2, 1 - (lift(H) / 32 + log(2)) / (lift(H) / 8))
+    return at_most(1 / 2, 1 - (H / 32 + np.log(2)) / (H / 8))
 
 
 def testing_error(laws: Array, slack: Any) -> Comparison:
@@ -208,9 +208,9 @@ def testing_error(laws: Array, slack: Any) -> Comparison:
     M, X = laws.shape[-2:]
     laws = (99 * X * laws + 1) / (100 * X)
     p, q = laws[..., :, None, :], laws[..., None, :, :]
-    mean_divergence = (p * log(p / q)).sum(axis=(-3, -2, -1)) / M**2
+    mean_divergence = (p * np.log(p / q)).sum(axis=(-3, -2, -1)) / M**2
     error = 1 - largest(laws, -2).sum(axis=-1) / M
-    return at_most(1 - (mean_divergence + log(slack + 0 * error)) / log(M + 0 * error), error)
+    return at_most(1 - (mean_divergence + np.log(slack + 0 * error)) / np.log(M + 0 * error), error)
 
 
 @about(

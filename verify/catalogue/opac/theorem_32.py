@@ -9,10 +9,11 @@ test's answer towards the other reward has the risk Delta^2 e (1 - e).
 import functools
 from typing import Any
 
+import numpy as np
 import sympy
 
 from instances import ALL_SUCCESS, Policy, trajectory_law
-from instances.arithmetic import Array, normal_cdf, sqrt
+from instances.arithmetic import Array, normal_cdf
 from instances.domains import Domain
 from instances.experience.losses import reward_loss, squared_norm
 from instances.families.chain import chain
@@ -53,7 +54,7 @@ def best_test(r: Array, other: Array, rows: Array, V: Any, n: int) -> tuple[Any,
     law = trajectory_law(mdp, mu)
     gaps = law.along(mdp.rewards).prod(axis=1) - law.along(rival).prod(axis=1)
     datasets = every_dataset(n, law.probabilities)
-    error = datasets.chances() @ normal_cdf(-sqrt(datasets.counts @ gaps**2) / (2 * V))
+    error = datasets.chances() @ normal_cdf(-np.sqrt(datasets.counts @ gaps**2) / (2 * V))
     return error, squared_norm(mdp, mu, rival - mdp.rewards), signal
 
 
@@ -101,7 +102,7 @@ def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Any, n: int) -> Com
 @theorem_32_sharp.twin
 def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
     """It holds with 6/25."""
-    return against(r, other, rows, V, n, (25 + 0 * V) / 6)
+    return against(r, other, rows, V, n, 25 / 6)
 
 
 @about(
@@ -117,14 +118,14 @@ def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison
 def pinsker(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
     """The total variation between the two datasets' laws."""
     e, _, signal = best_test(r, other, rows, V, n)
-    return at_most(1 - 2 * e, sqrt(signal / 4))
+    return at_most(1 - 2 * e, np.sqrt(signal / 4))
 
 
 @pinsker.twin
 def half_the_divergence(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
     """8 stands in place of 4."""
     e, _, signal = best_test(r, other, rows, V, n)
-    return at_most(1 - 2 * e, sqrt(signal / 8))
+    return at_most(1 - 2 * e, np.sqrt(signal / 8))
 
 
 def against_le_cam(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: int) -> Comparison:

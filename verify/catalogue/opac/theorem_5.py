@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, Mixture, Mixtures, Policies, Policy, concentrability
-from instances.arithmetic import Array, lift, smallest
+from instances.arithmetic import Array, smallest
 from instances.domains import Domain
 from instances.families.chain import bit_strings, follow, indicator_chain
 from instances.games import Bracket, minimax_risk
@@ -47,14 +47,14 @@ def closed_form(H: int, quarters: int) -> tuple[Bracket, int]:
 def theorem_5(H: int, quarters: int) -> Comparison:
     """All-success outcomes need exponentially many trajectories."""
     value, n = closed_form(H, quarters)
-    return minimax_at_least(value, (1 - lift(2 * n) / 2**H) / 4)
+    return minimax_at_least(value, (1 - 2 * n / 2**H) / 4)
 
 
 @theorem_5.twin
 def without_the_quarter(H: int, quarters: int) -> Comparison:
     """The factor 1/4 is dropped."""
     value, n = closed_form(H, quarters)
-    return minimax_at_least(value, 1 - lift(2 * n) / 2**H)
+    return minimax_at_least(value, 1 - 2 * n / 2**H)
 
 
 def game(H: int, n: int, members: int) -> Bracket:
@@ -166,7 +166,7 @@ def two_thirds(pi: Mixture, H: int) -> Comparison:
 def lemma_20(H: int, n: int, k: int) -> Conclusion:
     """Two members can be told apart only on their own two action strings."""
     assume(k <= H)
-    one = lift(2) / 2**H
+    one = 2 / 2**H
     return equal(total_variation(H, 1, k), one), at_most(total_variation(H, n, k), n * one)
 
 
@@ -174,7 +174,7 @@ def lemma_20(H: int, n: int, k: int) -> Conclusion:
 def additive(H: int, n: int, k: int) -> Comparison:
     """The second part is an equality too."""
     assume(k <= H)
-    return equal(total_variation(H, n, k), lift(2 * n) / 2**H)
+    return equal(total_variation(H, n, k), 2 * n / 2**H)
 
 
 def two_point_test(laws: Array, n: int) -> tuple[Bracket, Any]:

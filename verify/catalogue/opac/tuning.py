@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import sqrt, table
+from instances.arithmetic import table
 from verify import Box, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import evaluate
@@ -33,14 +33,14 @@ def tuned(name: str, choice: Any, value: Any, **parameters: Any) -> Conclusion:
 @claim(H=LARGE, K=LARGE, V=POSITIVE, log_A=Box(0.5, 10))
 def best_eta(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
     """The printed eta minimises Eq 23."""
-    eta, value = V * sqrt(K / (8 * log_A)), H * V * sqrt(K * log_A / 2)
+    eta, value = V * np.sqrt(K / (8 * log_A)), H * V * np.sqrt(K * log_A / 2)
     return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
 
 
 @best_eta.twin
 def as_a_step_size(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
     """eta is the usual step size, which is its inverse."""
-    eta, value = sqrt(8 * log_A / K) / V, H * V * sqrt(K * log_A / 2)
+    eta, value = np.sqrt(8 * log_A / K) / V, H * V * np.sqrt(K * log_A / 2)
     return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
 
 
@@ -54,20 +54,20 @@ def as_a_step_size(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
 @claim(H=LARGE, C=LARGE, eps=POSITIVE)
 def best_beta(H: Any, C: Any, eps: Any) -> Conclusion:
     """The printed beta minimises Eq 65."""
-    beta, value = 2 * sqrt(H * (C + 1) / eps), 2 * sqrt(H * (C + 1) * eps)
+    beta, value = 2 * np.sqrt(H * (C + 1) / eps), 2 * np.sqrt(H * (C + 1) * eps)
     return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
 
 
 @best_beta.twin
 def half_forgotten(H: Any, C: Any, eps: Any) -> Conclusion:
     """The slack is taken to cost beta eps, not half of that."""
-    beta, value = sqrt(2 * H * (C + 1) / eps), 2 * sqrt(2 * H * (C + 1) * eps)
+    beta, value = np.sqrt(2 * H * (C + 1) / eps), 2 * np.sqrt(2 * H * (C + 1) * eps)
     return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
 
 
 def preference_tuning(H: Any, C: Any, alpha: Any, eps: Any, quarter: int) -> Conclusion:
     coverage = H * (C + 1) + H * C / (quarter * alpha)
-    beta, value = sqrt(2 * coverage / eps), sqrt(2 * coverage * eps)
+    beta, value = np.sqrt(2 * coverage / eps), np.sqrt(2 * coverage * eps)
     return tuned("eq-71", beta, value, H=H, C=C, alpha=alpha, epsilon=eps)
 
 
@@ -101,13 +101,13 @@ def two_for_four(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
 @claim(Phi=LARGE, eps=POSITIVE)
 def best_generalized_beta(Phi: Any, eps: Any) -> Conclusion:
     """The printed beta minimises what is left of Eq 103."""
-    return tuned("eq-104", Phi / sqrt(eps), Phi * sqrt(eps), Phi=Phi, epsilon=eps)
+    return tuned("eq-104", Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
 
 
 @best_generalized_beta.twin
 def as_in_theorem_1(Phi: Any, eps: Any) -> Conclusion:
     """The factor 2 of Theorem 1's choice is kept."""
-    return tuned("eq-104", 2 * Phi / sqrt(eps), Phi * sqrt(eps), Phi=Phi, epsilon=eps)
+    return tuned("eq-104", 2 * Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
 
 
 def exponents(theorem: str, printed: dict[str, str], without: str | None = None) -> Comparison:

@@ -15,7 +15,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from instances.arithmetic import Array, lift
+from instances.arithmetic import Array, Exact, lift
 from instances.arithmetic.tape import Symbolic, refuse
 from verify.engine.graph import indexing
 from verify.engine.graph.building import as_kind, integers, number, numeric, reshaped, row, stacked
@@ -252,6 +252,8 @@ def as_node(x: object) -> Node:
         return integers(x)
     if isinstance(x, np.ndarray) and not x.size:
         return node("const", (), (), x.shape, "real")
+    if isinstance(x, np.ndarray) and all(type(v) is Exact and v.is_rational for v in x.flat):
+        return node("const", (), tuple(v.fraction() for v in x.flat), x.shape, "real")
     if isinstance(x, np.ndarray):
         return stacked([as_node(part) for part in x]) if x.ndim else as_node(x.item())
     if isinstance(x, list | tuple | range):

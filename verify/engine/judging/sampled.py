@@ -18,7 +18,7 @@ from verify.engine.judging.draws import Draws, draw
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.polish import Polisher
 
-_INSTANCES: dict[Effort, int] = {"quick": 400, "standard": 1_600, "deep": 16_000}
+_INSTANCES: dict[Effort, int] = {"quick": 600, "standard": 1_600, "deep": 16_000}
 _PILOT_DRAWS = 200
 _CHAMPIONS = 2
 _CHUNK = 5_000

@@ -22,6 +22,7 @@ from instances.domains import Case
 from instances.errors import Undecided
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
+from verify.claims.opaque import runs_opaquely
 from verify.engine.evaluating.exact_copy import exact_version, is_plain_numpy
 from verify.engine.loading.marks import is_rewritten, line_of
 
@@ -89,7 +90,7 @@ def _run(claim: SearchedClaim, case: Case) -> None:
 def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
     """Raise `Undecided` unless the exact copy, run in the block, goes the way of floats at a case.
 
-    A claim written over `instances.arithmetic` chooses its arithmetic on purpose, and is let be.
+    An `@opaque` function chooses its arithmetic on purpose, and is let be.
     """
     if not is_plain_numpy(claim):
         yield
@@ -101,7 +102,7 @@ def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
         yield
     files = {turn.file for turn in in_symbols}
     floats = claim.space.map(to_float, case)
-    with _tracing(lambda frame: frame.f_code.co_filename in files) as in_floats:
+    with _tracing(lambda at: at.f_code.co_filename in files and not runs_opaquely(at)) as in_floats:
         _run(claim, floats)
     if parted := (in_floats - in_symbols) or (in_symbols - in_floats):
         turn = next(iter(parted))

@@ -41,18 +41,6 @@ def best_cases(
         climbs.append(max(map(climber.start_at, starts), key=lambda climb: climb.best))
     for climb in climbs:
         climber.ascend(climb, round(share / width))
-    if free := [name for name in space.free_sizes if name not in pinned and space.tables]:
-        climbs = [_at_the_best_counts(climber, climb, free) for climb in climbs]
     climbs.sort(key=lambda climb: -climb.best)
     climber.ascend(climbs[0], round(budget / 3 / width))
     return [climber.leader(climb) for climb in climbs if climb.best > -np.inf]
-
-
-def _at_the_best_counts(climber: Climber, climb: Climb, free: Sequence[str]) -> Climb:
-    """Try a climb's leader at the ends of each size that is no axis, such as a sample size."""
-    for name in free:
-        size, leader = climber.space.sizes[name], climber.leader(climb)
-        others = sorted({size.low, (size.low + size.high) // 2, size.high} - {leader[name]})
-        trials = [climber.start_at(leader | {name: count}) for count in others]
-        climb = max([climb, *trials], key=lambda trial: trial.best)
-    return climb

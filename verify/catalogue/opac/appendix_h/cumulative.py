@@ -16,7 +16,7 @@ from instances import (
     expect,
     reward_process_coefficient,
 )
-from instances.arithmetic import Array, lift
+from instances.arithmetic import Array
 from instances.families.chain import indicator_chain
 from instances.processes.aggregations import Aggregation
 from verify import Box, Size, assume, claim, equal, settings
@@ -111,7 +111,7 @@ def tabular_kappa(H: int) -> Comparison:
 @tabular_kappa.twin
 def unequal_rewards(H: int) -> Comparison:
     """The same when the reward changes as it moves."""
-    return equal(kappa_of_shifts(H, 1 / lift(np.arange(1, H + 1))), math.inf)
+    return equal(kappa_of_shifts(H, 1 / np.arange(1, H + 1)), math.inf)
 
 
 @about("opac/appendix-h/cumulative/sum", r"J(\pi) = \mathbb{E}_\pi\left[\sum_h r_h\right]")

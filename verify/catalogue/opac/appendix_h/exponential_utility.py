@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, trajectory_law
-from instances.arithmetic import Array, exp, like
+from instances.arithmetic import Array
 from instances.families.chain import chain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, at_most, claim, equal, settings
@@ -24,14 +26,14 @@ RISKS = Box(-2, 2)
 def exponential(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
     """For either sign of lambda, the Bellman recursion gives the moment generating function."""
     law = trajectory_law(mdp, pi)
-    moment = law.mean(exp(risk * law.along(mdp.rewards).sum(axis=-1)))
+    moment = law.mean(np.exp(risk * law.along(mdp.rewards).sum(axis=-1)))
     return equal(mdp.value(pi, exponential_utility(risk)), moment)
 
 
 @exponential.twin
 def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
     """The expectation moves inside the exponential."""
-    return equal(mdp.value(pi, exponential_utility(risk)), exp(risk * mdp.value(pi)))
+    return equal(mdp.value(pi, exponential_utility(risk)), np.exp(risk * mdp.value(pi)))
 
 
 @about(
@@ -54,7 +56,7 @@ def a_negative_lambda_suffices(risk: Any, u: Any) -> Comparison:
 
 def gamble_and_sure_thing(sigma: AffineAggregation, rewards: Array) -> tuple[Any, Any]:
     """The values of a fair coin between two rewards, and of their mean."""
-    coin = Policy(0 * rewards[None, None] + like(rewards, 1) / 2)
+    coin = Policy(0 * rewards[None, None] + 1 / 2)
     mean = 0 * rewards + rewards.sum() / 2
     return chain([rewards]).value(coin, sigma), chain([mean]).value(coin, sigma)
 
@@ -86,7 +88,7 @@ def unshifted(risk: Any, rewards: Array) -> Comparison:
 
 def pair_ratio(H: int, k: int, risk: Any) -> Any:
     """Definition 1's ratio for two rewards k bits apart."""
-    base = exp(risk)
+    base = np.exp(risk)
     square = (1 + base**2) / 2
     return k / (2 * square ** (H - k) * (square**k - base**k))
 

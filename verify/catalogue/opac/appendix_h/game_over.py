@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import CUMULATIVE, GAME_OVER
-from instances.arithmetic import Array, like, minimum
+from instances.arithmetic import Array
 from verify import Box, Size, at_most, claim, equal
 from verify.claims import Comparison, about
 
@@ -36,7 +36,7 @@ def last_reward_discarded(r: Array) -> Comparison:
 
 
 def two_sequences(rest: Array) -> Array:
-    return np.array([[*like(rest, [1, 1, -1]), *rest], like(rest, [1] * 10) / 10])
+    return np.array([[1, 1, -1, *rest], [1 / 10] * 10])
 
 
 @about(
@@ -71,7 +71,7 @@ def not_lipschitz(L: Any) -> Comparison:
 def smoothed_gate(L: Any) -> Comparison:
     """The same for the steep ramp min(1, 1000 u)."""
     u = 1 / (2 * L)
-    return at_most(2 * L * u, minimum(1000 * u, 1))
+    return at_most(2 * L * u, np.minimum(1000 * u, 1))
 
 
 @about(

@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from instances import MAXIMUM, MDP, MDPs, Policies, Policy, expect, reward_process_coefficient
-from instances.arithmetic import Array, largest, minimum
+from instances.arithmetic import Array, largest
 from verify import Box, Size, assume, claim, equal, settings
 from verify.claims import Comparison, about
 
@@ -71,7 +73,7 @@ def jensen_gap(u: Any) -> Any:
 @claim(u=Box(0, 1))
 def not_affine(u: Any) -> Comparison:
     """Expectations do not pass through the maximum, so Appendix F does not apply."""
-    return equal(jensen_gap(u), minimum(u, 1 - u) / 2)
+    return equal(jensen_gap(u), np.minimum(u, 1 - u) / 2)
 
 
 @not_affine.twin

@@ -6,7 +6,9 @@ covers each r_k paired with its fake reward.
 
 from typing import Any
 
-from instances.arithmetic import Array, largest, sqrt
+import numpy as np
+
+from instances.arithmetic import Array, largest
 from instances.experience.losses import squared_norm
 from instances.families.blended import fake_reward
 from verify import Box, at_most, claim, equal
@@ -46,7 +48,7 @@ def terms_of(run: Run) -> Terms:
 def first_spreads(run: Run) -> tuple[Any, Any]:
     """The coefficients of Eq 93."""
     coefficient = kappa(run.mdp, run.mu, run.rewards[1], run.sigma)
-    return sqrt(run.H * run.C), (run.H + 1) * sqrt(coefficient * run.H * run.C)
+    return np.sqrt(run.H * run.C), (run.H + 1) * np.sqrt(coefficient * run.H * run.C)
 
 
 def third_spreads(run: Run, w: Any) -> tuple[Any, Any]:
@@ -54,13 +56,13 @@ def third_spreads(run: Run, w: Any) -> tuple[Any, Any]:
     fake = fake_reward(w, run.f, run.model.continuation(run.learned, run.f, run.sigma))
     chi = largest(finite_ratio(squared_norm(run.mdp, run.mu, fake - run.r), run.population.bellman))
     H = V = run.H
-    return 2 * V * sqrt(chi * H**3) + (V + 1) * sqrt(2 * chi * H), sqrt(2 + 0 * w)
+    return 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H), np.sqrt(2)
 
 
 def paid_for(run: Run, bellman: Any, reward: Any, steps: int) -> Array:
     """The right side of Eq 98, 102 and 103, with these coefficients on the roots of the losses."""
     true = run.population
-    roots = bellman * sqrt(true.bellman) + reward * sqrt(true.reward)
+    roots = bellman * np.sqrt(true.bellman) + reward * np.sqrt(true.reward)
     balance = run.beta / 2 * (run.slacks.total - true.bellman - true.reward)
     return balance + remainder(run, steps) + roots
 
@@ -220,7 +222,7 @@ def without_phi(e: Experiment, K: int, H: int, w: Any) -> Comparison:
 
 def error_without_chi(run: Run) -> Any:
     bellman, reward = first_spreads(run)
-    squared = (bellman + sqrt(run.H + 0 * run.beta)) ** 2 + (reward + 1) ** 2
+    squared = (bellman + np.sqrt(run.H)) ** 2 + (reward + 1) ** 2
     return statistical_error(run, squared / 2, run.H)
 
 

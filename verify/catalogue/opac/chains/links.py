@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from instances.arithmetic import Array, sqrt
+import numpy as np
+
+from instances.arithmetic import Array
 from verify import at_most
 from verify.claims import Comparison
 
@@ -27,7 +29,7 @@ def optimality(run: Run) -> Comparison:
 
 def remainder(run: Run, steps: int) -> Any:
     """xi: twice the deviation of the policy loss, and 2 `steps` times the root of eps_F."""
-    return 2 * run.slacks.policy + 2 * steps * sqrt(run.eps_F) + run.rounding
+    return 2 * run.slacks.policy + 2 * steps * np.sqrt(run.eps_F) + run.rounding
 
 
 def statistical_error(run: Run, coverage: Any, steps: int) -> Array:
@@ -36,6 +38,6 @@ def statistical_error(run: Run, coverage: Any, steps: int) -> Array:
 
 
 def guarantee(run: Run, statistical: Any, *, with_regret: bool = True) -> Comparison:
-    regret = regret_bound(run.H + 0 * run.beta, run.H, run.K, run.mdp.shape[2])
+    regret = regret_bound(run.H, run.H, run.K, run.mdp.shape[2])
     bound = statistical + regret if with_regret else statistical
     return at_most(run.gaps.sum() / run.K, bound).showing(n=run.n, C=run.C)

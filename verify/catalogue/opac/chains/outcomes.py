@@ -1,6 +1,8 @@
 """Appendix C: Theorem 1."""
 
-from instances.arithmetic import Array, Exact, like, log, sqrt
+import numpy as np
+
+from instances.arithmetic import Array
 from instances.experience.losses import incompleteness
 from instances.processes.policies import Policy
 from verify import at_most, claim, equal
@@ -67,26 +69,28 @@ def without_the_reward_term(e: Experiment, K: int) -> Comparison:
 @claim(**LONG_RUNS)
 def eq_54(e: Experiment, K: int, H: int, A: int) -> Comparison:
     """OPAC's actor has no regret."""
-    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H + 0 * e.beta, H, K, A))
+    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H, H, K, A))
 
 
 @eq_54.twin
 def at_a_fast_rate(e: Experiment, K: int, H: int, A: int) -> Comparison:
     """The regret falls as 1 / K."""
-    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H + 0 * e.beta, H, K * K, A))
+    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H, H, K * K, A))
 
 
 def printed_slacks(run: Run, completeness: int) -> Conclusion:
-    H, eps, delta = run.H, run.slacks, like(run.beta, Exact("1e-12"))
+    H, eps, delta = run.H, run.slacks, 1e-12
     functions, policies = len(run.critics) ** H, [Policy(p) for p in run.learned.probabilities]
-    size = functions ** (run.K + 1) + 0 * delta
+    size = functions ** (run.K + 1)
     models = [run.mdp.with_rewards(r) for r in run.rewards]
     eps_FF = incompleteness(models, run.mu, policies, run.critics)
     return (
-        at_most(eps.bellman, bellman_slack(H, log(2 * size), delta, run.n) + completeness * eps_FF),
+        at_most(
+            eps.bellman, bellman_slack(H, np.log(2 * size), delta, run.n) + completeness * eps_FF
+        ),
         at_most(eps.reward, reward_slack(H, 2, delta, run.n)),
-        at_most(eps.policy, sqrt(perf_slack(H, H, size, delta, run.n))),
-        at_most(abs(run.true_policy_loss - run.population.comparator), 2 * H * sqrt(run.eps_F)),
+        at_most(eps.policy, np.sqrt(perf_slack(H, H, size, delta, run.n))),
+        at_most(abs(run.true_policy_loss - run.population.comparator), 2 * H * np.sqrt(run.eps_F)),
     )
 
 
@@ -129,7 +133,7 @@ def eq_59(e: Experiment, K: int) -> Comparison:
 @eq_59.twin
 def not_doubled(e: Experiment, K: int) -> Comparison:
     """The empirical losses keep the coefficient beta / 2."""
-    return transfer(Run(e, K), like(e.beta, 1) / 2)
+    return transfer(Run(e, K), 1 / 2)
 
 
 def policy_gaps(run: Run) -> tuple[Array, Array]:

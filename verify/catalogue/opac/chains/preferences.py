@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from instances.arithmetic import Exact, like, log
+import numpy as np
+
+from instances.arithmetic import like
 from instances.domains import Domain
 from verify import Size, at_most, claim
 from verify.claims import Comparison, Conclusion, about
@@ -33,7 +35,7 @@ BOUND = (
 
 def run_at(e: Experiment, K: int, g: int, pessimism: int = 1) -> Run:
     """With gamma = 2^g."""
-    return Run(e, K, gamma=like(e.beta, Exact(2) ** g), pessimism=pessimism)
+    return Run(e, K, gamma=2.0**g, pessimism=pessimism)
 
 
 def coverage(run: Run) -> Any:
@@ -56,13 +58,13 @@ def coverage(run: Run) -> Any:
 def eq_69(e: Experiment, K: int, H: int, g: int) -> Conclusion:
     """The Bellman and preference losses pass to the data."""
     run, c = run_at(e, K, g), like(e.beta, c_constant(g, H))
-    return transfer(run), at_most(run.slacks.reward, c * log(like(e.beta, 2 * 10**12)) / run.n)
+    return transfer(run), at_most(run.slacks.reward, c * np.log(2 * 10**12) / run.n)
 
 
 @eq_69.twin
 def not_doubled(e: Experiment, K: int, g: int) -> Comparison:
     """The empirical losses keep the coefficient beta / 2."""
-    return transfer(run_at(e, K, g), like(e.beta, 1) / 2)
+    return transfer(run_at(e, K, g), 1 / 2)
 
 
 @about(

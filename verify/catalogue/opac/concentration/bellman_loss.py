@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, log
+from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.experience.losses import Samples, bellman_loss, incompleteness, members
 from instances.tails import every_dataset
@@ -31,7 +31,7 @@ CLASSES: dict[str, Domain] = {
 
 def bellman_slack(H: int, log_size: Any, delta: Any, n: int) -> Any:
     """`log_size` is that of |Pi| |R| |F|."""
-    return 256 * H**3 * (log_size + log(2 / delta)) / (3 * n)
+    return 256 * H**3 * (log_size + np.log(2 / delta)) / (3 * n)
 
 
 def losses(
@@ -50,7 +50,7 @@ def losses(
     samples, triples = Samples(law, datasets.shares), [(m, pi) for m in models for pi in policies]
     population = np.array([bellman_loss(m, mu, pi, f) for m, pi in triples])
     on_data = np.array([samples.bellman_loss(m.rewards, pi, f, critics) for m, pi in triples])
-    slack = bellman_slack(models[0].horizon, log(population.size + 0 * delta), delta, n)
+    slack = bellman_slack(models[0].horizon, np.log(population.size), delta, n)
     slack += halves * incompleteness(models, mu, policies, critics) / 2
     return datasets, at_most(population, 2 * np.moveaxis(on_data, -1, 0) + slack)
 

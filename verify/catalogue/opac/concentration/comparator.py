@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from instances import MDP, Policy, trajectory_law
-from instances.arithmetic import Array, Exact, largest, lift, log, sqrt, table
+from instances.arithmetic import Array, largest, table
 from instances.experience.losses import Samples, realizer
 from instances.families.chain import chain, follow
 from instances.tails import every_dataset
@@ -33,7 +33,7 @@ def drifting_critics(H: int) -> dict[str, Any]:
         "policies": [follow([0] * H), follow([1] * H)],
         "critics": table(halves) / 2,
         "n": 4 * H**5,
-        "delta": Exact("1/2"),
+        "delta": 1 / 2,
     }
 
 
@@ -41,14 +41,14 @@ def coin(n: int, delta: Any) -> dict[str, Any]:
     """A fair coin picks a state that pays 0 or 1; F_1 holds the mean, and a rival 1/sqrt n away."""
     mdp = MDP(table(np.ones((1, 2, 1, 2), dtype=int)) / 2, [[[0], [0]], [[0], [1]]])
     critics = np.stack([mdp.rewards, mdp.rewards])
-    critics[:, 0] = (Exact("1/2") + np.array([0, 1]) / sqrt(n))[:, None, None]
+    critics[:, 0] = (1 / 2 + np.array([0, 1]) / np.sqrt(n))[:, None, None]
     pi = Policy.uniform(2, 2, 1)
     return {"mdp": mdp, "mu": pi, "policies": [pi], "critics": critics, "n": n, "delta": delta}
 
 
 def more_tosses(n: int) -> dict[str, Any]:
     """A class that holds the truth and a rival within the noise, at delta = 1/100."""
-    return coin(n, Exact("1/100"))
+    return coin(n, 1 / 100)
 
 
 def more_confidence(delta: Any) -> dict[str, Any]:
@@ -67,8 +67,8 @@ def loss_and_terms(
         samples.bellman_loss(mdp.rewards, pi, f, critics)
         for pi, (f, _) in zip(policies, best, strict=True)
     ]
-    log_size = sum(log(lift(len({tuple(f.flat) for f in critics[:, h]}))) for h in range(H))
-    noise = H**3 * (log_size + log(len(policies) / delta)) / n
+    log_size = sum(np.log(len({tuple(f.flat) for f in critics[:, h]})) for h in range(H))
+    noise = H**3 * (log_size + np.log(len(policies) / delta)) / n
     return (
         datasets.quantile(largest(np.array(losses), 0), 1 - delta),
         noise,
@@ -127,4 +127,4 @@ def root_of_the_horizon(
 ) -> Comparison:
     """sqrt(H) eps_F is enough."""
     loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
-    return at_most(loss, noise + sqrt(mdp.horizon) * eps)
+    return at_most(loss, noise + np.sqrt(mdp.horizon) * eps)

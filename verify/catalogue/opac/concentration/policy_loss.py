@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, like, log, sqrt
+from instances.arithmetic import Array
 from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
@@ -30,7 +30,7 @@ STATEMENT = (
 
 def perf_slack(H: int, V: Any, size: Any, delta: Any, n: int) -> Any:
     """Eq 24; `size` is |Pi| |F|."""
-    return 2 * H**2 * V**2 * log(2 * size / delta) / n
+    return 2 * H**2 * V**2 * np.log(2 * size / delta) / n
 
 
 def deviations(
@@ -48,7 +48,7 @@ def deviations(
     on_data = Samples(law, datasets.shares).policy_loss(mdp, pi, f)
     errors = abs(policy_loss(mdp, mu, pi, f)[..., None] - on_data)
     slack = perf_slack(mdp.horizon, 1, len(policies) * len(f), delta, n) / shrink
-    return datasets, at_most(np.moveaxis(errors, -1, 0), sqrt(slack))
+    return datasets, at_most(np.moveaxis(errors, -1, 0), np.sqrt(slack))
 
 
 def on_a_fork(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any, shrink: int) -> Comparison:
@@ -56,7 +56,7 @@ def on_a_fork(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any, shrink:
     f, policies = np.tile(f, (H, 1, 1)), np.tile(rows, (1, H, 1, 1))
     moves = np.tile(np.eye(2, dtype=int)[:, None], (H - 1, 1, 2, 1))
     moves[:1] = np.eye(2, dtype=int)
-    mu = like(f, np.tile([0, 1], (H, 2, 1)))
+    mu = np.tile([0.0, 1.0], (H, 2, 1))
     mu[0] = [p, 1 - p]
     mdp = MDP(moves, 0 * f)
     datasets, event = deviations(

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, Exact, like, log, precision
+from instances.arithmetic import Array, Exact, like, precision
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences
 from instances.tails import every_dataset
-from verify import Box, Size, at_most, claim, sampled, settings, with_probability
+from verify import Box, Size, at_most, claim, opaque, sampled, settings, with_probability
 from verify.claims import Comparison, RandomEvent, about
 from verify.constants.btl import second_moment_optimum
 
@@ -33,6 +33,7 @@ USES = ["opac/eq-66/b-c", "opac/lemma-17/mean", "opac/eq-30"]
 
 
 @functools.cache
+@opaque
 def c_constant(g: int, H: int) -> Exact:
     with precision():
         width = Exact(2) ** g * H
@@ -51,15 +52,15 @@ def excess_losses(
     factor: int = 2,
 ) -> Event:
     """An outcome is a winner and a different loser; or the same trajectory twice."""
-    law, gamma = trajectory_law(mdp, mu), like(delta, Exact(2) ** g)
+    law, gamma = trajectory_law(mdp, mu), 2.0**g
     truth, chances = preferences(law, mdp.rewards, gamma), law.probabilities
     differ = ~np.eye(len(chances), dtype=bool)
     datasets = source(
         n, np.append((2 * np.outer(chances, chances) * truth)[differ], chances @ chances)
     )
-    ratios = log(truth / preferences(law, rivals, gamma))[:, differ]
+    ratios = np.log(truth / preferences(law, rivals, gamma))[:, differ]
     on_data = datasets.mean(np.vstack([ratios.T, 0 * rivals[:, 0, 0, 0]]))
-    slack = like(delta, c) * log((len(rivals) + 1) / delta) / n
+    slack = like(delta, c) * np.log((len(rivals) + 1) / delta) / n
     population = excess_preference_loss(mdp, mu, rivals, gamma) + 0 * on_data
     return datasets, at_most(population, factor * on_data + slack)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, largest, log
+from instances.arithmetic import Array, largest
 from instances.domains import Domain
 from instances.experience.losses import squared_norm
 from instances.tails import every_dataset
@@ -59,7 +59,7 @@ def errors(
     risks = datasets.mean(((labels - means[..., None]) ** 2).reshape(len(rewards), -1).T)
     minimisers = risks == risks.min(axis=1, keepdims=True)
     error = largest(minimisers * squared_norm(mdp, mu, rewards - mdp.rewards), 1)
-    return datasets, at_most(error, constant * log(len(rewards) / delta) / n)
+    return datasets, at_most(error, constant * np.log(len(rewards) / delta) / n)
 
 
 def summed(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, constant: Any) -> Comparison:

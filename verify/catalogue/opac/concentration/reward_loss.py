@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, log
+from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.experience.losses import reward_loss
 from instances.families.chain import chain
@@ -35,7 +35,7 @@ ONE_PATH: dict[str, Domain] = {**SUMMED, "H": Size(1, 3), "r": Box(0, 1, 2, "H",
 
 
 def reward_slack(H: int, size: Any, delta: Any, n: int) -> Any:
-    return 128 * H**2 * log(size / delta) / (3 * n)
+    return 128 * H**2 * np.log(size / delta) / (3 * n)
 
 
 def excess_losses(
@@ -98,13 +98,13 @@ def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Any) -> Compariso
 @claim(**ONE_PATH)
 def lemma_10_sharp(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""
-    return on_one_path(r, noise, k, delta, 9 * H**2 * log(2 / delta) / 2**k)
+    return on_one_path(r, noise, k, delta, 9 * H**2 * np.log(2 / delta) / 2**k)
 
 
 @lemma_10_sharp.twin
 def with_three(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
     """It holds with 3."""
-    return on_one_path(r, noise, k, delta, 3 * H**2 * log(2 / delta) / 2**k)
+    return on_one_path(r, noise, k, delta, 3 * H**2 * np.log(2 / delta) / 2**k)
 
 
 @about("opac/lemma-10/sampled", STATEMENT, uses=["opac/eq-30"])

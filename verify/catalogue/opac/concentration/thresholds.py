@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from instances.arithmetic import exp, log, sqrt
+import numpy as np
+
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, SearchedClaim, about
 
@@ -15,7 +16,7 @@ from .reward_loss import reward_slack
 
 def rearranged(x: Any, b: Any, B: Any, a: Any, c: Any) -> Comparison:
     """T is the least empirical excess that Bernstein's inequality allows."""
-    T = x - sqrt(2 * b * x * a) - 4 * B * a / 3
+    T = x - np.sqrt(2 * b * x * a) - 4 * B * a / 3
     return at_most(x - 2 * T, c * a)
 
 
@@ -56,13 +57,13 @@ def threshold(parent: str, statement: str, range_of: str) -> Callable[[Any], Sea
 )
 def lemma_9(H: Any, size: Any, delta: Any) -> Comparison:
     """Lemma 9 is trivial for a handful of samples only."""
-    return equal(perf_slack(H, H, size, delta, log(2 * size / delta) / 2), (2 * H * H) ** 2)
+    return equal(perf_slack(H, H, size, delta, np.log(2 * size / delta) / 2), (2 * H * H) ** 2)
 
 
 @lemma_9.twin
 def four_times_as_far(H: Any, size: Any, delta: Any) -> Comparison:
     """It is still trivial at four times that n."""
-    return at_most((2 * H * H) ** 2, perf_slack(H, H, size, delta, 2 * log(2 * size / delta)))
+    return at_most((2 * H * H) ** 2, perf_slack(H, H, size, delta, 2 * np.log(2 * size / delta)))
 
 
 @threshold(
@@ -70,13 +71,13 @@ def four_times_as_far(H: Any, size: Any, delta: Any) -> Comparison:
 )
 def lemma_10(H: Any, size: Any, delta: Any) -> Comparison:
     """Below 43 log(|R| / delta) samples, the slack of Lemma 10 exceeds every reward loss."""
-    return equal(reward_slack(H, size, delta, 128 * log(size / delta) / 3), H**2)
+    return equal(reward_slack(H, size, delta, 128 * np.log(size / delta) / 3), H**2)
 
 
 @lemma_10.twin
 def growing_with_the_horizon(H: Any, size: Any, delta: Any) -> Comparison:
     """It is still trivial at H times that n."""
-    return at_most(H**2, reward_slack(H, size, delta, 128 * H * log(size / delta) / 3))
+    return at_most(H**2, reward_slack(H, size, delta, 128 * H * np.log(size / delta) / 3))
 
 
 @threshold(
@@ -86,20 +87,20 @@ def growing_with_the_horizon(H: Any, size: Any, delta: Any) -> Comparison:
 )
 def lemma_11(H: Any, size: Any, delta: Any) -> Comparison:
     """Below 21 to 85 times its logarithm, the slack of Lemma 11 exceeds every Bellman loss."""
-    n = 256 * H**2 * (log(size) + log(2 / delta)) / (3 * (H + 1) ** 2)
-    return equal(bellman_slack(H, log(size), delta, n), H * (H + 1) ** 2)
+    n = 256 * H**2 * (np.log(size) + np.log(2 / delta)) / (3 * (H + 1) ** 2)
+    return equal(bellman_slack(H, np.log(size), delta, n), H * (H + 1) ** 2)
 
 
 @lemma_11.twin
 def at_any_horizon(H: Any, size: Any, delta: Any) -> Comparison:
     """The factor is 256/3 at every horizon."""
-    n = 256 * (log(size) + log(2 / delta)) / 3
-    return at_most(H * (H + 1) ** 2, bellman_slack(H, log(size), delta, n))
+    n = 256 * (np.log(size) + np.log(2 / delta)) / 3
+    return at_most(H * (H + 1) ** 2, bellman_slack(H, np.log(size), delta, n))
 
 
 def greatest_divergence(B: Any) -> Any:
     """KL(1 - a_C || a_C)."""
-    a = 1 / (1 + exp(B))
+    a = 1 / (1 + np.exp(B))
     return (1 - a) * B - a * B
 
 
@@ -110,15 +111,15 @@ def greatest_divergence(B: Any) -> Any:
 )
 def lemma_17(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """Lemma 17's slack exceeds every excess loss for longest when labels are near coin flips."""
-    n = C * log(size / delta) * (exp(H) + 1) / (H * (exp(H) - 1))
-    return equal(C * log(size / delta) / n, greatest_divergence(H))
+    n = C * np.log(size / delta) * (np.exp(H) + 1) / (H * (np.exp(H) - 1))
+    return equal(C * np.log(size / delta) / n, greatest_divergence(H))
 
 
 @lemma_17.twin
 def twice_as_far(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """It is still trivial at twice that n."""
-    n = 2 * C * log(size / delta) * (exp(H) + 1) / (H * (exp(H) - 1))
-    return at_most(greatest_divergence(H), C * log(size / delta) / n)
+    n = 2 * C * np.log(size / delta) * (np.exp(H) + 1) / (H * (np.exp(H) - 1))
+    return at_most(greatest_divergence(H), C * np.log(size / delta) / n)
 
 
 @threshold(
@@ -128,13 +129,13 @@ def twice_as_far(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
 )
 def theorem_31(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """With the proof's constant, Theorem 31 says nothing below 11 log(|R| / delta) samples."""
-    return equal(C * reward_slack(H, size, delta, 32 * log(size / delta) / 3), 4 * C * H**2)
+    return equal(C * reward_slack(H, size, delta, 32 * np.log(size / delta) / 3), 4 * C * H**2)
 
 
 @theorem_31.twin
 def as_far_as_lemma_10(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """It is trivial for as long as Lemma 10 is."""
-    return at_most(4 * C * H**2, C * reward_slack(H, size, delta, 128 * log(size / delta) / 3))
+    return at_most(4 * C * H**2, C * reward_slack(H, size, delta, 128 * np.log(size / delta) / 3))
 
 
 @threshold(
@@ -144,12 +145,12 @@ def as_far_as_lemma_10(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
 )
 def theorem_1(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """With its proof's constants, Theorem 1 says nothing below 341 H^2 (C + 1) log samples."""
-    n = 1024 * H**2 * (C + 1) * (log(size) + log(2 / delta)) / 3
-    return equal(4 * H * (C + 1) * bellman_slack(H, log(size), delta, n), H**2)
+    n = 1024 * H**2 * (C + 1) * (np.log(size) + np.log(2 / delta)) / 3
+    return equal(4 * H * (C + 1) * bellman_slack(H, np.log(size), delta, n), H**2)
 
 
 @theorem_1.twin
 def up_to_the_fourth_power(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
     """It is trivial up to H^4, the power in the sample complexity."""
-    n = 1024 * H**4 * (C + 1) * (log(size) + log(2 / delta)) / 3
-    return at_most(H**2, 4 * H * (C + 1) * bellman_slack(H, log(size), delta, n))
+    n = 1024 * H**4 * (C + 1) * (np.log(size) + np.log(2 / delta)) / 3
+    return at_most(H**2, 4 * H * (C + 1) * bellman_slack(H, np.log(size), delta, n))

@@ -5,8 +5,10 @@ kappa is taken at the one pair (r, r*), which is the least that any class holdin
 
 from typing import Any
 
+import numpy as np
+
 from instances import MDP, AffineAggregations, Policy, expect
-from instances.arithmetic import Array, maximum, sqrt
+from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
@@ -74,7 +76,7 @@ def terminal_not_bounded(
 ) -> Comparison:
     """V_max bounds the critic and the returns, but not g; on a bandit."""
     returns = (sup(x.backup(learned, f, sigma)) for x in (mdp, mdp.with_rewards(r)))
-    return pointwise_gap(mdp, learned, r, f, sigma, maximum(sup(f), maximum(*returns)))
+    return pointwise_gap(mdp, learned, r, f, sigma, np.maximum(sup(f), np.maximum(*returns)))
 
 
 def operator_gap(
@@ -90,7 +92,7 @@ def operator_gap(
     """Eq 92, with `coverage` in place of kappa C."""
     gap = expect(mdp.occupancy(pi), abs(gaps(mdp, learned, r, f, sigma)[0]))
     loss = reward_loss(mdp, mu, r, sigma)
-    return at_most(gap, sensitivity(mdp, f, sigma) * sqrt(mdp.horizon * coverage * loss))
+    return at_most(gap, sensitivity(mdp, f, sigma) * np.sqrt(mdp.horizon * coverage * loss))
 
 
 @about(
@@ -130,9 +132,9 @@ def bellman_term(
 ) -> Comparison:
     C, model = finite_concentrability(mdp, pi, mu), mdp.with_rewards(r)
     term = terms(mdp, mdp.weighted_occupancy(pi, sigma), learned, r, f, sigma).bellman
-    of_critic = sqrt(steps * C * bellman_loss(model, mu, learned, f, sigma))
+    of_critic = np.sqrt(steps * C * bellman_loss(model, mu, learned, f, sigma))
     spread = kappa(mdp, mu, r, sigma) * steps * C * reward_loss(mdp, mu, r, sigma)
-    return at_most(abs(term), of_critic + sensitivity(mdp, f, sigma) * sqrt(spread))
+    return at_most(abs(term), of_critic + sensitivity(mdp, f, sigma) * np.sqrt(spread))
 
 
 @about(
@@ -199,9 +201,9 @@ def remainder(
 ) -> Comparison:
     model = mdp.with_rewards(r)
     residuals = expect(model.weighted_occupancy(mu, sigma), f - model.backup(learned, f, sigma))
-    bound = sqrt(steps * bellman_loss(model, mu, learned, f, sigma))
+    bound = np.sqrt(steps * bellman_loss(model, mu, learned, f, sigma))
     shift = model.value(mu, sigma) - mdp.value(mu, sigma)
-    return at_most(abs(residuals + shift), bound + sqrt(reward_loss(mdp, mu, r, sigma)))
+    return at_most(abs(residuals + shift), bound + np.sqrt(reward_loss(mdp, mu, r, sigma)))
 
 
 @about(

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, expect, trajectory_law
-from instances.arithmetic import Array, largest, maximum, sqrt
+from instances.arithmetic import Array, largest, maximum
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, policy_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
@@ -99,14 +99,16 @@ class Faked:
     def eq_100(self, chi: Any, H: int) -> Comparison:
         models = (self.mdp.with_rewards(x) for x in (self.fake, self.r))
         one, two = (policy_loss(model, self.mu, self.pi, self.f, self.sigma) for model in models)
-        return at_most(abs(one - two), 2 * self.V * self.L * sqrt(chi * H**3 * self.bellman_loss))
+        return at_most(
+            abs(one - two), 2 * self.V * self.L * np.sqrt(chi * H**3 * self.bellman_loss)
+        )
 
     def eq_101(self, chi: Any, H: int) -> Comparison:
         true, faked = (
             x.value(self.mu, self.sigma) for x in (self.mdp, self.mdp.with_rewards(self.fake))
         )
-        of_reward = sqrt(2 * reward_loss(self.mdp, self.mu, self.r, self.sigma))
-        of_critic = self.L * (self.V + 1) * sqrt(2 * chi * H * self.bellman_loss)
+        of_reward = np.sqrt(2 * reward_loss(self.mdp, self.mu, self.r, self.sigma))
+        of_critic = self.L * (self.V + 1) * np.sqrt(2 * chi * H * self.bellman_loss)
         return at_most(abs(true - faked), of_reward + of_critic)
 
 
@@ -150,7 +152,7 @@ def root_of_chi(
 ) -> Comparison:
     """The root of chi is enough."""
     case = Faked(mdp, mu, pi, r, fake, sigma)
-    return case.eq_89(sqrt(case.chi(fake)))
+    return case.eq_89(np.sqrt(case.chi(fake)))
 
 
 @about(

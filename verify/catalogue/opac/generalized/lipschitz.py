@@ -2,7 +2,9 @@
 
 import functools
 
-from instances.arithmetic import Array, maximum, sqrt
+import numpy as np
+
+from instances.arithmetic import Array, maximum
 from instances.processes.aggregations import AffineAggregation, affine
 from verify import at_most, claim
 from verify.claims import Comparison, about
@@ -62,4 +64,4 @@ def lemma_29(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparis
 def euclidean_norm(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
     """The Euclidean norm stands in for the sum."""
     gap, L = weight_gap(r, new, sigma, H)
-    return at_most(gap, L * sqrt(((new - r) ** 2).sum(axis=-1)))
+    return at_most(gap, L * np.sqrt(((new - r) ** 2).sum(axis=-1)))

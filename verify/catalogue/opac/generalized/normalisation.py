@@ -12,14 +12,13 @@ from instances import (
     concentrability,
     reward_process_coefficient,
 )
-from instances.arithmetic import Exact, sqrt
 from instances.families.chain import follow, gap_chain
 from instances.games import minimax_risk
 from verify import along, at_most, up_to_a_constant
 from verify.claims import Comparison, about
 
 SCALES = [0.1, 0.01, 0.001, 0.0001]
-n, GAP, DELTA = 9, Exact("1/3"), Exact("1/100")
+n, GAP, DELTA = 9, 1 / 3, 1 / 100
 EQ_17 = (
     r"J(\pi^\star) - J(\bar\pi) \le \tilde O\left(V_{\max}^2 L\sqrt{\kappa H^2 C_{sa}/n}"
     r" + V_{\max}^2 L\sqrt{\chi H^4/n}"
@@ -46,7 +45,7 @@ def error_and_terms(V: Any) -> tuple[Any, Any, Any]:
     kappa = reward_process_coefficient(mdp, mu, sigma, rewards).value
     chi = bellman_inverse_coefficient(mdp, mu, sigma, rewards, arms, [V * r for r in rewards]).value
     C = concentrability(mdp, arms[0], mu)
-    return error, V**3 * (sqrt(kappa * C / n) + sqrt(chi / n)), sqrt(C / n)
+    return error, V**3 * (np.sqrt(kappa * C / n) + np.sqrt(chi / n)), np.sqrt(C / n)
 
 
 def ratio_with(third: Any) -> Any:
@@ -95,4 +94,4 @@ def repaired(V: Any) -> Comparison:
 def three_halves(V: Any) -> Comparison:
     """V_max^(3/2) is enough in the third term."""
     error, printed, root = error_and_terms(V)
-    return at_most(error, printed + V * sqrt(V) * root)
+    return at_most(error, printed + V * np.sqrt(V) * root)

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from instances import MAXIMUM, MDP, AffineAggregations, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, indicator, largest, like
+from instances.arithmetic import Array, indicator, largest
 from instances.domains import Domain
 from instances.processes.aggregations import Aggregation
 from verify import Box, at_most, claim, equal, settings
@@ -27,8 +27,8 @@ def conditional_returns(mdp: MDP, pi: Policy, sigma: Aggregation) -> Array:
     (H, S, A), layers = mdp.shape, []
     for h in range(H):
         rows = pi.probabilities[..., h:, :, :].copy()
-        rows[..., 0, :, :] = like(mdp.rewards, 1) / A
-        start = like(mdp.rewards, np.ones(S, dtype=int)) / S
+        rows[..., 0, :, :] = 1 / A
+        start = np.ones(S) / S
         tail = MDP(mdp.transitions[..., h:, :, :, :], mdp.rewards[..., h:, :, :], start)
         law = trajectory_law(tail, Policy(rows))
         rewards = law.along(tail.rewards)
@@ -74,7 +74,7 @@ def greedy(f: Array, ties: Policy) -> Policy:
 
 def optimal_backup(mdp: MDP, f: Array, sigma: Aggregation) -> Array:
     """Eq 79. Any policy averages a table that is constant in the action to that constant."""
-    uniform = Policy(like(f, np.ones(mdp.shape, dtype=int)) / mdp.shape[2])
+    uniform = Policy(np.ones(mdp.shape) / mdp.shape[2])
     return mdp.backup(uniform, largest(f, -1)[..., None] + 0 * f, sigma)
 
 
@@ -82,8 +82,8 @@ def best_of_all(mdp: MDP, sigma: Aggregation) -> tuple[Array, Array]:
     """The greatest Q and J over every deterministic policy."""
     H, S, A = mdp.shape
     choices = np.array(list(itertools.product(range(A), repeat=H * S)))
-    tables = np.eye(A, dtype=int)[choices].reshape(-1, *(1,) * (mdp.rewards.ndim - 3), H, S, A)
-    every = Policy(like(mdp.rewards, tables))
+    tables = np.eye(A)[choices].reshape(-1, *(1,) * (mdp.rewards.ndim - 3), H, S, A)
+    every = Policy(tables)
     q = mdp.q_values(every, sigma) + 0 * every.probabilities
     return largest(q, 0), largest(every.mean(q)[..., 0, 0], 0)
 

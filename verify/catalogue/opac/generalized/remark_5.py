@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, MDP, Policy, expect, trajectory_law
-from instances.arithmetic import Array, largest, sqrt
+from instances.arithmetic import Array, largest
 from instances.experience.losses import reward_loss
 from instances.families.chain import follow, indicator_chain
 from instances.processes.aggregations import AffineAggregation
@@ -50,7 +50,7 @@ def without_coverage(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
 ) -> Comparison:
     """The root of C_tau stands in for C_tau."""
-    coverage = kappa(mdp, pi, r, sigma) * sqrt(trajectory_concentrability(mdp, pi, mu))
+    coverage = kappa(mdp, pi, r, sigma) * np.sqrt(trajectory_concentrability(mdp, pi, mu))
     return operator_gap(mdp, mu, pi, learned, r, f, sigma, coverage)
 
 

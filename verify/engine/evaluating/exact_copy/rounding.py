@@ -37,12 +37,14 @@ _TRIALS = 12
 _FINE, _COARSE = 2.0**-46, 2.0**-36
 """How far the operands are moved, as shares of their size."""
 _MARGIN = 16
+_OUR_FLOATS = 1e-6
+"""The accuracy of the solvers that our own functions call when they are given floats."""
 _RANGE = (1e-290, 1e290)
 _PURE = ("numpy", "scipy", "math", "_operator", "instances")
 _NOT_ARITHMETIC = ("instances.domains", "instances.generators", "instances.arithmetic.conversion")
-_ONLY_SCREENED_IN_FLOATS = ("perturbed_linear_policy", "reward_weights")
-"""Our own functions that are defined by their exact path. In floats the first flattens features
-that are nearly collinear, and the second takes any one of several best fits."""
+_DEFINED_EXACTLY = ("instances.measures", "instances.games", "instances.processes.features")
+"""Our own functions that floats only screen: there they take any one of several optima, or flatten
+features that are nearly collinear."""
 _PURE_BUILTINS = (
     abs, all, any, bool, divmod, float, hasattr, int, isinstance, len, max, min, pow, round, sorted,
     sum,
@@ -56,10 +58,8 @@ def operands_of(step: Step) -> list[Any]:
 def is_repeatable(step: Step) -> bool:
     """Whether the step is a function of plain numbers, which does nothing else."""
     home = home_of(step.function)
-    pure = home.split(".")[0] in _PURE and not home.startswith(_NOT_ARITHMETIC)
+    pure = home.split(".")[0] in _PURE and not home.startswith(_NOT_ARITHMETIC + _DEFINED_EXACTLY)
     if isinstance(step.function, np.vectorize) or name_of(step.function) in ("loadtxt", "load"):
-        return False
-    if home.startswith("instances") and name_of(step.function) in _ONLY_SCREENED_IN_FLOATS:
         return False
     return (pure or any(step.function is f for f in _PURE_BUILTINS)) and is_plain(operands_of(step))
 
@@ -115,7 +115,10 @@ def _exact_entries(step: Step) -> list[Any]:
 
 
 def _is_beyond_floats(x: Any) -> bool:
+    """Say whether no float stands for it: it is out of range, a wide ball, or undefined."""
     if isinstance(x, Exact):
+        if not (x.is_rational or x.ball.contains(0)) and x.ball.rel_accuracy_bits() < 53:
+            return True
         return bool(x.value != 0) and not _RANGE[0] < abs(x.approximate()) < _RANGE[1]
     return isinstance(x, Undefined)
 
@@ -227,6 +230,17 @@ class _Inquiry:
         if (pairs := self.pairs(outcome)) is not None:
             self._account_for(np.concatenate([[True], *(_matches(*pair) for pair in pairs)]))
 
+    def allow_for_many_steps(self, outcome: Outcome | Exception) -> None:
+        """Account for what one of our own functions loses on its way through floats.
+
+        Its terms cancel, it may call a solver, and it may end at no number, as log(1 - p) does near
+        1. No stand-in is involved: both runs are of the same code.
+        """
+        for pairs in filter(None, [self.pairs(outcome)]):
+            exact, floats = _flattened(x for x, _ in pairs), _flattened(y for _, y in pairs)
+            near = np.isclose(exact, floats, rtol=_OUR_FLOATS, atol=_OUR_FLOATS)
+            self._account_for(near | ~np.isfinite(floats))
+
     def _scatter(self, size: float, rng: np.random.Generator) -> NDArray[Any]:
         """NumPy's entries, one row for each trial that has them."""
         outcomes = (_repeated(_as_reals(self._step), _shaken(size, rng)) for _ in range(_TRIALS))
@@ -268,8 +282,6 @@ def discrepancy(step: Step, exact: Outcome, *, may_raise: bool) -> str | None:
     is_ours = home_of(step.function).startswith("instances")  # its float paths are not NumPy's
     if isinstance(first, FloatingPointError | OverflowError):
         return None
-    if is_ours and isinstance(first, Outcome) and any(map(_has_nan, first.result)):
-        return None  # it has several steps, and floats were lost in one, as in log(1 - p) near 1
     if not is_ours and isinstance(first, Outcome):
         if exact.shared and exact.shared != first.shared:
             return f"gives {'a view' if any(exact.shared) else 'a copy'} where NumPy does not"
@@ -277,6 +289,8 @@ def discrepancy(step: Step, exact: Outcome, *, may_raise: bool) -> str | None:
             if kind_of(ours) != kind_of(theirs):
                 return f"gives {kind_of(ours)} where NumPy gives {kind_of(theirs)}"
     inquiry.compare(first)
+    if is_ours:
+        inquiry.allow_for_many_steps(first)
     if inquiry.is_settled or (isinstance(first, Exception) and (may_raise or is_ours)):
         return None
     entries, rng = _exact_entries(step), np.random.default_rng(0)
@@ -295,7 +309,3 @@ def discrepancy(step: Step, exact: Outcome, *, may_raise: bool) -> str | None:
 def _is_too_wide(leaf: Leaf) -> bool:
     """Whether it holds integers that outgrew 64 bits."""
     return isinstance(leaf, np.ndarray) and leaf.dtype == object
-
-
-def _has_nan(leaf: Leaf) -> bool:
-    return isinstance(leaf, np.ndarray) and kind_of(leaf) == "reals" and bool(np.isnan(leaf).any())

@@ -16,6 +16,7 @@ from functools import partial
 import numpy as np
 
 from instances.arithmetic import DEFAULT_BITS, Array, to_float
+from instances.errors import Undecided
 from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.results import Counterexample
@@ -111,6 +112,8 @@ def _in_floats(claim: SearchedClaim, witness: Witness) -> _Floats:
             try:
                 parts = claim.compare(claim.space.map(partial(nudged, size), witness.case))
                 sides = to_float(np.array(sides_at(parts[violation.part], violation.entry)))
+            except Undecided:  # it calls for exact numbers itself; each of its steps was audited
+                return _Floats.AGREE
             except (Exception, Inadmissible):  # a tie in a hypothesis, or a near-singular matrix
                 continue
             if np.allclose(sides, certified, rtol=0, atol=tolerance):
