@@ -33,7 +33,7 @@ def visit_matrix(pairs: Array, width: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(pairs.size), pairs.ravel(), starts), (len(pairs), width))
 
 
-def weighted_visits(log: Log, weights: Array = 1) -> Array:
+def weighted_visits(log: Log, weights: Array | float = 1) -> Array:
     """(H, S, A): the mean over trajectories of `weights`, (T, H), at the pairs that they visit."""
     shares = np.broadcast_to(weights * (log.counts / log.size)[:, None], log.states.shape)
     return np.bincount(pair_indices(log).ravel(), shares.ravel(), np.prod(log.shape)).reshape(

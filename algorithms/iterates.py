@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from instances import InvalidInput, Mixture, Policy
-from instances.arithmetic import Array
+from instances.arithmetic import UNSET, Array
 
 MAX_POLICY_ENTRIES = 10**8
 
@@ -22,9 +22,9 @@ class Learned:
     """How many steps went to the cone solver."""
     fit_outside_class: float = 0
     """For a linear class, how far the inner minimiser of Eq 3b ever left the class's range."""
-    critics: Array | None = None
+    critics: Array = UNSET
     """For a `FiniteClass`, each iteration's critic: (K, H, S, A)."""
-    rewards: Array | None = None
+    rewards: Array = UNSET
     """And each iteration's reward."""
 
     @property

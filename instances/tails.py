@@ -3,7 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import arb
@@ -28,7 +28,7 @@ class Datasets:
 
     def mean(self, values: Array) -> Array:
         """The empirical mean of `values`, (outcomes, ...), on each dataset."""
-        return np.tensordot(self.counts, values, 1) / int(self.counts[0].sum())
+        return cast(Array, np.tensordot(self.counts, values, 1) / int(self.counts[0].sum()))
 
     @property
     def shares(self) -> Array:
@@ -42,10 +42,15 @@ class Datasets:
         if is_float(self.law):
             from scipy.special import gammaln, xlogy
 
-            return np.exp(gammaln(n + 1) + (xlogy(counts, self.law) - gammaln(counts + 1)).sum(1))
+            return cast(
+                Array,
+                np.exp(gammaln(n + 1) + (xlogy(counts, self.law) - gammaln(counts + 1)).sum(1)),
+            )
         tables = [_weights(p, n) for p in lift(self.law)]
         whole = Exact(math.factorial(n) if n <= _RATIONAL_SAMPLES else arb.fac_ui(n))
-        return math.prod(t[column] for t, column in zip(tables, counts.T, strict=True)) * whole
+        return cast(
+            Array, math.prod(t[column] for t, column in zip(tables, counts.T, strict=True)) * whole
+        )
 
     def chance(self, event: Array) -> Any:
         """The probability of the datasets that a mask picks."""

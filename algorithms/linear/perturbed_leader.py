@@ -1,6 +1,7 @@
 """Algorithms 3 and 4: the mean feature of a perturbed linear policy, and expected FTPL."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -35,9 +36,10 @@ def estimate_feature(
     """
     features, weights = _actions_and_vectors(features, weights, 1)
     if rng is None:
-        return (
+        return cast(
+            Array,
             perturbed_linear_policy(features[None, None], weights, sigma).probabilities[0, 0]
-            @ features
+            @ features,
         )
     check_positive(sigma=sigma, accuracy=accuracy, delta=delta, **{"1 - delta": 1 - delta})
     draws = math.ceil(2 * math.log(2 * len(weights) / delta) / accuracy**2)

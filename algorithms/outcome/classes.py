@@ -10,7 +10,7 @@ from instances import InvalidInput
 from instances.arithmetic import Array, to_float
 
 
-def tables(name: str, members: Sequence[Array], shape: tuple[int, ...]) -> Array:
+def tables(name: str, members: Sequence[Array] | Array, shape: tuple[int, ...]) -> Array:
     """The members as one float array, once each has the shape."""
     shapes = {members.shape[1:]} if isinstance(members, np.ndarray) else set(map(np.shape, members))
     if len(members) == 0 or shapes != {shape}:
@@ -40,8 +40,8 @@ class LinearClass:
 class FiniteClass:
     """`critics[h]` lists the tables (S, A) of F_h, and `rewards` the tables (H, S, A) of R."""
 
-    critics: Sequence[Sequence[Array]]
-    rewards: Sequence[Array]
+    critics: Sequence[Sequence[Array]] | Array
+    rewards: Sequence[Array] | Array
 
     def layers(self, shape: tuple[int, int, int]) -> list[Array]:
         if len(self.critics) != shape[0]:

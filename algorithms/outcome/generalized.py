@@ -25,7 +25,7 @@ def generalized_opac(
     data: OutcomeData,
     sigma: Aggregation,
     *,
-    classes: FiniteClass | Sequence[Array] | None = None,
+    classes: FiniteClass | Sequence[Array] | Array | None = None,
     beta: float | None = None,
     eta: float | None = None,
     iterations: int | None = None,

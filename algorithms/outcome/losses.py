@@ -1,6 +1,7 @@
 """The pessimistic evaluation step, Eq 4 and 10, as data: what every solver of it is given."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class SquaredLoss:
     moment: Array
 
     def __call__(self, r: Array) -> Array:
-        return ((r @ self.gram - 2 * self.moment) * r).sum(axis=-1)
+        return cast(Array, ((r @ self.gram - 2 * self.moment) * r).sum(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +33,14 @@ class PreferenceLoss:
 
     def __call__(self, r: Array) -> Array:
         margins = self.gamma * (r[..., self.winners] - r[..., self.losers]).sum(axis=-1)
-        return np.logaddexp(0, -margins) @ self.shares
+        return cast(Array, np.logaddexp(0, -margins) @ self.shares)
 
     def contrasts(self, width: int) -> Array:
         """(M, HSA), sparse: from rewards to margins."""
-        return self.gamma * (visit_matrix(self.winners, width) - visit_matrix(self.losers, width))
+        return cast(
+            Array,
+            self.gamma * (visit_matrix(self.winners, width) - visit_matrix(self.losers, width)),
+        )
 
 
 def squared_loss(data: OutcomeData | ProcessData) -> SquaredLoss:

@@ -40,7 +40,7 @@ def outcome_gradient(data: OutcomeData, sigma: Aggregation, reward: Array) -> Ar
 
 
 def sigma_regression(
-    data: OutcomeData, sigma: Aggregation, rewards: Sequence[Array] | None = None
+    data: OutcomeData, sigma: Aggregation, rewards: Sequence[Array] | Array | None = None
 ) -> Regression:
     """The least-squares member of a finite class, the first in a tie.
 

@@ -1,7 +1,7 @@
 """The convex steps in cvxpy: the specification, the tests' oracle, and the fallback."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import cvxpy as cp
 import numpy as np
@@ -51,7 +51,7 @@ class _Critic:
         self.problem.solve(**options or TIGHT)
         if self.f.value is None:
             raise ArithmeticError(f"the cone solver ended with the status {self.problem.status}")
-        return self.f.value.reshape(self.model.shape)
+        return cast(Array, self.f.value.reshape(self.model.shape))
 
 
 def _reward_loss(loss: SquaredLoss | PreferenceLoss, r: Any) -> Any:

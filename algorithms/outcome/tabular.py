@@ -29,7 +29,9 @@ def _iterate(
     return len(gaps)
 
 
-def adopt(program: Program, workspace: Workspace, answer: Array, policy: Array) -> float:
+def adopt(
+    program: Program, workspace: Workspace, answer: tuple[Array, Array] | Array, policy: Array
+) -> float:
     """Put the cone solver's answer in the workspace, and return its own Frank-Wolfe gap."""
     rows = slice(program.unknowns)
     workspace.point[rows] = np.reshape(answer, (program.unknowns, -1)).clip(

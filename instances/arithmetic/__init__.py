@@ -5,9 +5,11 @@ unchanged in every arithmetic.
 """
 
 from instances.arithmetic.conversion import (
+    UNSET,
     Array,
     Entries,
     Scalar,
+    Value,
     aligned,
     alike,
     as_written,
@@ -48,12 +50,14 @@ from instances.arithmetic.polynomial import Polynomial, Ring
 
 __all__ = [
     "DEFAULT_BITS",
+    "UNSET",
     "Array",
     "Entries",
     "Exact",
     "Polynomial",
     "Ring",
     "Scalar",
+    "Value",
     "aligned",
     "alike",
     "as_written",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +18,19 @@ Array: TypeAlias = NDArray[Any]
 """An array of floats, integers or exact numbers, or a traced one. With no axes, it is one number."""
 Scalar: TypeAlias = float | Fraction | Exact | np.generic
 """One number, as it is typed or as arithmetic leaves it."""
+Value: TypeAlias = Array | float
+"""A parameter of a formula: an input of a claim, or a plain constant."""
 Entries: TypeAlias = Array | Scalar | Symbolic | Sequence["Entries"]
 """Whatever can be made an array."""
+UNSET = cast(Array, None)
+"""The default of a field that is never read while it is None."""
 
 _SMALL_DENOMINATOR = 10**6
 
 
 def entrywise(function: Callable[..., Any], *arrays: object) -> Array:
     """Return the function of each entry, as an array of objects."""
-    return np.frompyfunc(function, len(arrays), 1)(*arrays)
+    return cast(Array, np.frompyfunc(function, len(arrays), 1)(*arrays))
 
 
 def is_float(array: Entries) -> bool:

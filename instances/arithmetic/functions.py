@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,19 +20,19 @@ from instances.arithmetic.tape import traceable
 
 
 def exp(x: Array | Scalar) -> Array:
-    return np.exp(x) if is_native(x) else entrywise(_exp, lift(x))
+    return np.exp(cast(Array, x)) if is_native(x) else entrywise(_exp, lift(x))
 
 
 def _exp(x: Any) -> Any:
-    return (x if x > 0 else lift(0)) if isinstance(x, float) else x.exp()
+    return cast(Any, (x if x > 0 else lift(0)) if isinstance(x, float) else x.exp())
 
 
 def log(x: Array | Scalar) -> Array:
-    return np.log(x if is_float(x) else lift(x))
+    return np.log(cast(Array, x) if is_float(x) else lift(x))
 
 
 def sqrt(x: Array | Scalar) -> Array:
-    return np.sqrt(x if is_float(x) else lift(x))
+    return np.sqrt(cast(Array, x) if is_float(x) else lift(x))
 
 
 @traceable("maximum")
@@ -47,7 +47,7 @@ def minimum(x: Array, y: Array | float) -> Array:
 
 def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
     if is_native(x):
-        return np.max(x, axis=axis)
+        return cast(Array, np.max(x, axis=axis))
     axes = np.atleast_1d(np.arange(np.ndim(x)) if axis is None else axis)
     moved = np.moveaxis(np.asarray(x), list(axes), range(len(axes)))
     return functools.reduce(maximum, moved.reshape(-1, *moved.shape[len(axes) :]))
@@ -67,16 +67,16 @@ def ratio(numerator: Array, denominator: Array) -> Array:
 def softmax(scores: Array) -> Array:
     """Along the last axis."""
     weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_native(scores) else scores)
-    return weights / weights.sum(axis=-1, keepdims=True)
+    return cast(Array, weights / weights.sum(axis=-1, keepdims=True))
 
 
 def logistic(x: Array) -> Array:
-    return 1 / (1 + exp(-x))
+    return cast(Array, 1 / (1 + exp(-x)))
 
 
 def bernoulli_divergence(p: Array, q: Array) -> Array:
     """KL(Bern(p) || Bern(q)), for p and q strictly between 0 and 1."""
-    return p * log(p / q) + (1 - p) * log((1 - p) / (1 - q))
+    return cast(Array, p * log(p / q) + (1 - p) * log((1 - p) / (1 - q)))
 
 
 def indicator(condition: Array, model: Array) -> Array:

@@ -1,7 +1,7 @@
 """Functions of the normal law, on floats and as balls."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 from flint import acb, arb, ctx
 
@@ -16,7 +16,7 @@ def normal_cdf(x: Array) -> Array:
     if is_float(x):
         from scipy.special import ndtr
 
-        return ndtr(x)
+        return cast(Array, ndtr(x))
     return entrywise(lambda z: Exact(_cdf(z.ball)) if z.value != 0 else Exact("1/2"), lift(x))
 
 
@@ -57,7 +57,7 @@ def normal_density(x: Array) -> Array:
 
 def normal_sign(x: Array) -> Array:
     """The mean sign of N(x, 1)."""
-    return 2 * normal_cdf(x) - 1
+    return cast(Array, 2 * normal_cdf(x) - 1)
 
 
 def mean_normal_norm(d: int) -> Exact:
@@ -70,5 +70,5 @@ def chi_square_tail(d: int, x: Array) -> Array:
     if is_float(x):
         from scipy.special import chdtrc
 
-        return chdtrc(d, x)
+        return cast(Array, chdtrc(d, x))
     return entrywise(lambda y: Exact((y.ball / 2).gamma_upper(arb(d) / 2, regularized=1)), lift(x))

@@ -1,6 +1,6 @@
 """Linear algebra on floats (batched) and on exact matrices (one at a time)."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
@@ -48,7 +48,8 @@ def solve(matrix: Array, right: Array) -> Array:
 
 @step("det")
 def determinant(matrix: Array) -> Array:
-    return np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
+    found = np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
+    return cast(Array, found)
 
 
 @traceable("rank")
@@ -102,7 +103,7 @@ def solve_gram(gram: Array, right: Array) -> Array:
     Where there is none, the least-squares solution.
     """
     if not is_float(gram):
-        return pseudo_inverse(gram) @ right
+        return cast(Array, pseudo_inverse(gram) @ right)
     # A unit diagonal keeps rarely visited coordinates above the rank cut-off.
     diagonal = np.diagonal(gram, axis1=-2, axis2=-1)
     scale = np.where(diagonal > 0, diagonal, np.inf) ** -0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _projected(vectors: Array) -> Array:
-    return vectors / np.maximum(1, np.linalg.norm(vectors, axis=-1, keepdims=True))
+    return cast(Array, vectors / np.maximum(1, np.linalg.norm(vectors, axis=-1, keepdims=True)))
 
 
 class Ball(Box):

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -164,7 +164,7 @@ def unit_vectors(row: Array) -> Iterator[Array]:
 
 def pick(rng: Rng, options: Array, shape: Shape) -> Array:
     """Draw from the options evenly. `rng.choice` takes five times as long on small arrays."""
-    return options[(len(options) * rng.random(shape)).astype(int)]
+    return cast(Array, options[(len(options) * rng.random(shape)).astype(int)])
 
 
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:

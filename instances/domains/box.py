@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, Ring, as_written, entrywise, to_float
+from instances.arithmetic import Array, Exact, Ring, Scalar, as_written, entrywise, to_float
 from instances.domains.base import (
     DENOMINATORS,
     Axis,
@@ -36,7 +36,7 @@ _MOVES = (
 
 
 def _bounds(number: Any) -> tuple[Fraction, Fraction]:
-    if not isinstance(number, Real | Exact) or not math.isfinite(to_float(number)):
+    if not isinstance(number, Real | Exact) or not math.isfinite(to_float(cast(Scalar, number))):
         raise InvalidInput(f"The ends of a Box are finite numbers, and {number!r} is not.")
     return number.bounds() if isinstance(number, Exact) else (as_written(number),) * 2
 
@@ -70,7 +70,7 @@ class Box(Table):
         mixed = rng.random((count, 1)) < (0.3 if cells > 1 else 0)
         style = np.where(mixed, rng.integers(len(styles), size=draw.shape), whole)
         values = np.take_along_axis(styles, style[None], axis=0)
-        return np.clip(values, self._low, self._high).reshape(shape)
+        return cast(Array, np.clip(values, self._low, self._high).reshape(shape))
 
     def mutate(self, rng: Rng, batch: Array) -> Array:
         values = batch.reshape(len(batch), -1)

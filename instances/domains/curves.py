@@ -1,6 +1,7 @@
 """Real functions on [0, 1]: piecewise linear when sampled, arbitrary when proved."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from instances.arithmetic import Array, aligned, maximum
 from instances.arithmetic.tape import Symbolic
@@ -13,7 +14,7 @@ _KNOTS = 3
 def interpolated(start: Array, middle: Array, end: Array, u: Array) -> Array:
     """Return, at u, the piecewise linear function with these values at 0, 1/2 and 1."""
     bend = 2 * (start + end) - 4 * middle
-    return start + 2 * (middle - start) * u + bend / 2 * maximum(2 * u - 1, 0)
+    return cast(Array, start + 2 * (middle - start) * u + bend / 2 * maximum(2 * u - 1, 0))
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class PiecewiseLinear:
     def __call__(self, which: int, u: Array) -> Array:
         """Return function `which` at every entry of u, whose leading axes are the batch's."""
         if isinstance(self.values, Symbolic):
-            return self.values.operation("curve", self.values[which], u)
+            return cast(Array, self.values.operation("curve", self.values[which], u))
         start, middle, end = (aligned(self.values[..., which, k], u) for k in range(_KNOTS))
         return interpolated(start, middle, end, u)
 

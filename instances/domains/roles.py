@@ -46,7 +46,8 @@ def roles_of(domains: Mapping[str, str], declared: Mapping[str, Role]) -> dict[s
         if word in _NAMES["start"] and len(axes_in(domain)) == 1:
             guessed[name] = "start"
         elif domain.startswith(("Box(", "Fixed(")) or not domain:
-            role = next((x for x in ("reward", "cost", "discount") if word in _NAMES[x]), None)
+            boxed: tuple[Role, ...] = "reward", "cost", "discount"
+            role = next((x for x in boxed if word in _NAMES[x]), None)
             if role and (role != "discount" or domain.count(",") <= 1):
                 guessed[name] = role
     paid = {

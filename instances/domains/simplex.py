@@ -7,7 +7,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -39,7 +39,7 @@ _MOVES = (
 
 
 def _totals(weights: Array) -> Array:
-    return np.einsum("...i->...", weights)[..., None]
+    return cast(Array, np.einsum("...i->...", weights)[..., None])
 
 
 def _normalised(weights: Array) -> Array:
@@ -48,7 +48,7 @@ def _normalised(weights: Array) -> Array:
 
 def _random_vertices(rng: Rng, shape: Shape) -> Array:
     """A mask with one entry of each row set."""
-    return np.arange(shape[-1]) == rng.integers(shape[-1], size=shape[:-1])[..., None]
+    return cast(Array, np.arange(shape[-1]) == rng.integers(shape[-1], size=shape[:-1])[..., None])
 
 
 def _on_grid(row: Array, denominator: int, least: int) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, as_written, entrywise
+from instances.arithmetic import Array, Entries, Exact, as_written, entrywise
 from instances.domains.base import Shape
 from instances.errors import InvalidInput, place
 
@@ -16,7 +16,7 @@ MAX_DIGITS = 4000
 _NUMBER = re.compile(r"[+-]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?)", re.IGNORECASE)
 
 
-def write_numbers(values: Array) -> Any:
+def write_numbers(values: Entries) -> Any:
     """Nested lists of text; infinity is `oo`."""
 
     def text(x: Any) -> str:

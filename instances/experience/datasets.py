@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import UNSET, Array
 from instances.errors import InvalidInput
 from instances.experience.trajectories import Trajectories
 
@@ -25,7 +25,7 @@ class Log(Trajectories):
     """Trajectories of an MDP with `shape` (H, S, A). Row t was seen `counts[t]` times, or once."""
 
     shape: tuple[int, int, int]
-    counts: Array | None = None
+    counts: Array = UNSET
 
     def __post_init__(self) -> None:
         H, S, A = self.shape

@@ -8,7 +8,7 @@ They share no code with the learners, which they are used to check. A class of c
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -53,13 +53,13 @@ def excess_preference_loss(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Array:
     law = trajectory_law(mdp, mu)
     truth, model = (preferences(law, x, gamma) for x in (mdp.rewards, r))
     pairs = law.probabilities[..., :, None] * law.probabilities[..., None, :]
-    return 2 * (pairs * truth * log(truth / model)).sum(axis=(-2, -1))
+    return cast(Array, 2 * (pairs * truth * log(truth / model)).sum(axis=(-2, -1)))
 
 
 def members(critics: Array) -> Array:
     """Every f in F: (M^H, H, S, A)."""
     M, H = critics.shape[:2]
-    return critics[np.array(list(itertools.product(range(M), repeat=H))), np.arange(H)]
+    return cast(Array, critics[np.array(list(itertools.product(range(M), repeat=H))), np.arange(H)])
 
 
 def realizer(
@@ -122,4 +122,4 @@ class Samples:
         for h, y in enumerate(self.targets(r, pi, f, sigma)):
             best = smallest((rivals[..., h] - y[..., None, :]) ** 2 @ self.shares, -2)
             total = total + (own[..., h] - y) ** 2 @ self.shares - best
-        return total
+        return cast(Array, total)

@@ -1,6 +1,7 @@
 """Drawing logs from an MDP by splitting counts step by step, at a cost that levels off in n."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
@@ -61,12 +62,12 @@ def noise_free(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator
 def two_valued(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
     """The noisiest unbiased label: 0, or the greater outcome of all-0 and all-1 rewards."""
     top = sigma.outcome(np.outer([0.0, 1.0], np.ones(rewards.shape[1]))).max()
-    return top * _coins(counts, sigma.outcome(rewards) / top, rng)
+    return cast(Array, top * _coins(counts, sigma.outcome(rewards) / top, rng))
 
 
 def summed_coins(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
     """The sum of one Bernoulli reward for each step; for the cumulative return."""
-    return _coins(counts[:, None], rewards, rng).sum(axis=1)
+    return cast(Array, _coins(counts[:, None], rewards, rng).sum(axis=1))
 
 
 def sample_outcomes(

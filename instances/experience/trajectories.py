@@ -1,6 +1,7 @@
 """The law of a whole trajectory, by enumeration."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class TrajectoryLaw(Trajectories):
     """(T,)."""
 
     def mean(self, values: Array) -> Array:
-        return np.einsum("...t,...t->...", *alike(self.probabilities, values))
+        return cast(Array, np.einsum("...t,...t->...", *alike(self.probabilities, values)))
 
 
 def trajectory_law(mdp: MDP, policy: Policy | Mixture) -> TrajectoryLaw:

@@ -1,10 +1,11 @@
 """Offline data as counts of single transitions, with a feature map."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from instances.arithmetic import Array, to_float
+from instances.arithmetic import UNSET, Array, to_float
 from instances.errors import InvalidInput
 from instances.experience.datasets import check_counts
 from instances.probability.distributions import check_distributions
@@ -20,7 +21,7 @@ class TransitionData:
     matter."""
     rewards: Array
     """(H, S, A): the mean reward seen at each pair; ignored where there was none."""
-    start: Array | None = None
+    start: Array = UNSET
     """(S,): the law of the first state; state 0 by default."""
 
     def __post_init__(self) -> None:
@@ -49,7 +50,7 @@ class TransitionData:
         return int(self.counts.sum())
 
     def visits(self) -> Array:
-        return self.counts.sum(axis=-1)
+        return cast(Array, self.counts.sum(axis=-1))
 
 
 def sample_transitions(

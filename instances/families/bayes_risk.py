@@ -1,5 +1,7 @@
 """The least average regret of any learner on a finite family, by summing over every dataset."""
 
+from typing import cast
+
 import numpy as np
 
 from instances.arithmetic import Array, like, smallest
@@ -15,4 +17,4 @@ def bayes_risk(laws: Array, regrets: Array, n: int) -> Array:
     """
     counts = every_dataset(n, laws[0]).counts
     likelihoods = np.stack([Datasets(counts, law).chances() for law in laws])
-    return smallest(like(laws, regrets).T @ likelihoods, 0).sum() / len(laws)
+    return cast(Array, smallest(like(laws, regrets).T @ likelihoods, 0).sum() / len(laws))

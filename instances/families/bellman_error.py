@@ -9,7 +9,7 @@ them rational; values must be multiplied by alpha again.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class BellmanErrorFamily:
         return self._rewards[reward_bit]
 
     @cached_property
-    def _rewards(self) -> Array:
+    def _rewards(self) -> list[Array]:
         nothing = 0 * self.features[0, ..., 0]
         return [np.stack([nothing, self.features[1] @ reward_vector(bit)]) for bit in (0, 1)]
 
@@ -100,7 +100,7 @@ class BellmanErrorFamily:
         return table(counts) / 3
 
     def comparator_value(self) -> Array:
-        return self.start_rows(0, self._no_shifts)[0] @ self.rewards(0)[1, :, 0]
+        return cast(Array, self.start_rows(0, self._no_shifts)[0] @ self.rewards(0)[1, :, 0])
 
     @property
     def _no_shifts(self) -> Array:
@@ -130,7 +130,7 @@ class BellmanErrorFamily:
 
         The learner's second action may depend on its first, so this covers every mixture.
         """
-        joint: Array = 0
+        joint = cast(Array, 0)
         for bit, weight in enumerate(weights):
             rows = (self.start_rows(0, shifts[bit]) + self.start_rows(1, shifts[bit]))[:2]
             joint = joint + (rows * (weight / 2))[:, :, None] * self.rewards(bit)[1]

@@ -8,7 +8,7 @@ the paper's divided by alpha, and arrays may carry leading batch axes.
 import functools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class Learner:
     @cached_property
     def start_bit(self) -> Array:
         """b_init: an action at t_1 that the learner takes at most half of the time."""
-        return 2 * (self.weights * self.first).sum(axis=-1) > 1
+        return cast(Array, 2 * (self.weights * self.first).sum(axis=-1) > 1)
 
     @cached_property
     def astray(self) -> Array:
@@ -58,7 +58,7 @@ class Learner:
 
     @property
     def z(self) -> Array:
-        return self.astray.sum(axis=-1)
+        return cast(Array, self.astray.sum(axis=-1))
 
     @cached_property
     def own_side(self) -> Array:
@@ -69,11 +69,11 @@ class Learner:
     def rho_by_side(self) -> Array:
         """(2, L + 1)."""
         total = (self.astray[..., None, None] * self.own_side).sum(axis=-3)
-        return total / aligned(self.z, total)
+        return cast(Array, total / aligned(self.z, total))
 
     @property
     def rho(self) -> Array:
-        return self.rho_by_side.sum(axis=-2)
+        return cast(Array, self.rho_by_side.sum(axis=-2))
 
     @cached_property
     def drift(self) -> Array:
@@ -81,7 +81,7 @@ class Learner:
         eta = (self.own_side[..., 0, 1:] - self.own_side[..., 1, 1:]).sum(axis=-1)
         gamma = (self.at_s[..., 1] - self.at_s[..., 3]).sum(axis=-1)
         total = (self.astray * eta + (self.weights - self.astray) * gamma).sum(axis=-1)
-        return total / self.levels
+        return cast(Array, total / self.levels)
 
     def t_values(self, reward_bit: Any) -> Array:
         """(2, 2, L + 1), from the family's tables."""
@@ -98,14 +98,16 @@ class Learner:
     def reached_t_values(self, reward_bit: Any, shifts: Array) -> Array:
         """(2, L): summed over the sides, where `shifts[e, l - 1]` is the bit b_(l, e)."""
         values = self.t_values(reward_bit)
-        return np.where(shifts[..., None, :, :], values[..., :-1], values[..., 1:]).sum(axis=-2)
+        return cast(
+            Array, np.where(shifts[..., None, :, :], values[..., :-1], values[..., 1:]).sum(axis=-2)
+        )
 
     def value(self, reward_bit: Any, shifts: Array | None = None) -> Array:
         """On the member with these bits and `start_bit`; by default no level is shifted."""
         shifts = np.zeros((2, self.levels), dtype=bool) if shifts is None else shifts
         lost = self.astray * self.reached_t_values(reward_bit, shifts).sum(axis=-1) / 2
         found = (self.weights - self.astray) * self.s_values(reward_bit).sum(axis=-1)
-        return (lost + found).sum(axis=-1) / self.levels
+        return cast(Array, (lost + found).sum(axis=-1) / self.levels)
 
 
 def Learners() -> Composite:

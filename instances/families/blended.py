@@ -5,7 +5,7 @@ was and b(u) takes up the rest, so that Assumption 4 of "When Does Trajectory-Le
 Permit Efficient Offline Reinforcement Learning?" holds with L = 1 for every critic.
 """
 
-from typing import Any
+from typing import Any, cast
 
 from instances.arithmetic import Array, maximum, minimum, ratio
 from instances.processes.aggregations import AffineAggregation, affine
@@ -23,4 +23,4 @@ def fake_reward(w: Any, f: Array, v: Array) -> Array:
     """A u with sigma(u, v) = f, for v >= 0."""
     gain, wanted = 1 - w + w * v, f - (1 - w) * v
     inside = clipped(ratio(maximum(wanted, 0), gain))
-    return inside + wanted - gain * inside
+    return cast(Array, inside + wanted - gain * inside)

@@ -6,11 +6,11 @@ Learning?" are proved on them, with actions drawn uniformly.
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from instances.arithmetic import Array, table
+from instances.arithmetic import Array, Entries, table
 from instances.processes.finite_horizon import MDP
 from instances.processes.policies import Policy
 
@@ -30,11 +30,11 @@ def follow(theta: Sequence[int]) -> Policy:
     return Policy.deterministic(np.array(theta)[:, None], 2)
 
 
-def _is_best(theta: Array) -> Array:
-    return np.eye(2, dtype=int)[np.asarray(theta)]
+def _is_best(theta: Entries) -> Array:
+    return cast(Array, np.eye(2, dtype=int)[np.asarray(theta)])
 
 
-def gap_chain(theta: Array, gap: Any) -> MDP:
+def gap_chain(theta: Array | Sequence[int], gap: Any) -> MDP:
     """Theorem 2: rewards (1 + gap) / 2 for theta_h and (1 - gap) / 2 for the other action."""
     return chain((1 + table(gap) * (2 * _is_best(theta) - 1)) / 2)
 

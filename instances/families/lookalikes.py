@@ -7,7 +7,7 @@ Bellman error and the closedness residual have closed forms. Arrays may carry le
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def _quotient(numerator: Array, denominator: Array) -> Array:
 
 
 def _dot(x: Array, y: Array) -> Array:
-    return (x * y).sum(axis=-1, keepdims=True)
+    return cast(Array, (x * y).sum(axis=-1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)

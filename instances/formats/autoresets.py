@@ -6,6 +6,7 @@ action, pays 0 and leads to a start. With "same-step" the end's own next state i
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -78,7 +79,7 @@ class _Stream:
     def no_dummies(self) -> Array:
         """Whether a row follows an end, and yet pays, ends, or is not in that end's next state."""
         moved = self.below(self.targets >= 0) & (np.roll(self.targets, 1) != self.states)
-        return self.after_an_end & (self.paid | self.over | moved)
+        return cast(Array, self.after_an_end & (self.paid | self.over | moved))
 
     def inferred_mode(self) -> str | None:
         """Return the mode that the rows show. A doubt is a notice, or if strong a refusal."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import UNSET, Array
 from instances.errors import InvalidInput
 from instances.experience.datasets import Log, OutcomeData, PreferenceData, ProcessData
 from instances.experience.transitions import TransitionData
@@ -27,18 +27,18 @@ class Episodes:
     states: Array
     """(n, H)."""
     actions: Array
-    rewards: Array | None = None
+    rewards: Array = UNSET
     """(n, H)."""
-    outcomes: Array | None = None
+    outcomes: Array = UNSET
     """(n,)."""
-    comparisons: Array | None = None
+    comparisons: Array = UNSET
     """(n / 2, 2): the preferred episode, and the other."""
     mismatch: str | None = None
     """The first thing in it that its MDP cannot produce."""
     notices: list[str] = field(default_factory=list)
-    targets: Array | None = None
+    targets: Array = UNSET
     """(n, H): the state that each step led to, or -1 where the log does not say."""
-    known: Array | None = None
+    known: Array = UNSET
     """(n, H): false after an episode was cut off, where the other tables hold filler."""
     pooled: bool = False
 

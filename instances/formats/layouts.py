@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -24,11 +25,11 @@ class Layout:
 
     @property
     def lasts(self) -> Array:
-        return self.firsts + self.lengths - 1
+        return cast(Array, self.firsts + self.lengths - 1)
 
     @cached_property
     def steps(self) -> Array:
-        return np.arange(len(self.rows)) - np.repeat(self.firsts, self.lengths)
+        return cast(Array, np.arange(len(self.rows)) - np.repeat(self.firsts, self.lengths))
 
     @property
     def inner(self) -> Array:
@@ -39,7 +40,7 @@ class Layout:
         """Return whether each episode has a row with the flag."""
         return np.logical_or.reduceat(flags[self.rows], self.firsts)
 
-    def refuse_any(self, wrong: Array, cause: str, among: Array = slice(None)) -> None:
+    def refuse_any(self, wrong: Array, cause: str, among: Array | slice = slice(None)) -> None:
         if wrong.any():
             raise self.sheet.error(self.rows[among][wrong.argmax()], cause)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import UNSET, Array
 from instances.errors import InvalidInput
 from instances.formats import buffers, cells
 from instances.formats.autoresets import without_resets
@@ -85,9 +85,9 @@ def read_log(
         action_names,
         np.where(after, len(names) - 1, index[states[grid]]),
         np.where(after, 0, actions[grid]),
-        rewards[grid] * inside if sheet.payment else None,
-        None if pooled else _outcomes(whole),
-        None if pooled else _comparisons(whole),
+        rewards[grid] * inside if sheet.payment else UNSET,
+        UNSET if pooled else _outcomes(whole),
+        UNSET if pooled else _comparisons(whole),
         notices=sheet.notices,
         targets=np.select(
             [onward, stops[grid] & matters], [index[targets[grid]], len(names) - 1], -1
@@ -255,14 +255,14 @@ def _rewards(layout: Layout, acting: Array, column: str) -> Array:
 
 def _outcomes(layout: Layout) -> Array:
     if "outcome" not in layout.sheet:
-        return None
+        return UNSET
     return layout.label("outcome", layout.sheet.read("outcome", cells.float_or_blank, float))
 
 
 def _comparisons(layout: Layout) -> Array:
     sheet = layout.sheet
     if "preferred" not in sheet:
-        return None
+        return UNSET
     if "pair" not in sheet:
         raise InvalidInput(f"{sheet.source} has no column pair, to say which episodes compete.")
     given = sheet.read("preferred", lambda x: np.nan if cells.is_blank(x) else cells.flag(x), float)

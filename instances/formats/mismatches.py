@@ -31,7 +31,11 @@ def first_mismatch(mdp: SparseMDP, log: Episodes) -> tuple[int, int, str] | None
         targets = log.targets[:, h]
         possible = (targets < 0) | _leads_to(layer, pairs, targets)
         if (h + 1 < H or log.pooled) and not possible.all():
-            return possible.argmin(), h, f"in {mdp.source} this never leads to the next row's state"
+            return (
+                int(possible.argmin()),
+                h,
+                f"in {mdp.source} this never leads to the next row's state",
+            )
         ranges.append(layer.reward_range[pairs])
     if log.rewards is None:
         return None

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -136,7 +136,7 @@ class Sheet:
         steps = self.read("step", cells.whole, int)
         if steps.min() > 1:
             raise self.error(steps.argmin(), f"steps count from 0 or 1, not from {steps.min()}")
-        return steps - steps.min()
+        return cast(Array, steps - steps.min())
 
     def names(
         self, column: str, known: Sequence[str] = (), *, blanks: bool = False

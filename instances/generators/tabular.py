@@ -1,6 +1,6 @@
 """Random MDPs, policies, aggregations and feature maps. They share the sizes H, S and A."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -47,6 +47,6 @@ def FeatureMaps() -> Composite:
 
     def build(points: Array) -> Array:
         # Rational, onto the ball, and with the sphere as the image of the sphere.
-        return 2 * points / (1 + (points * points).sum(axis=-1, keepdims=True))
+        return cast(Array, 2 * points / (1 + (points * points).sum(axis=-1, keepdims=True)))
 
     return Composite(build, {"points": Box(-1, 1, "H", "S", "A", "d")}, SIZES | {"d": Size(1, 3)})

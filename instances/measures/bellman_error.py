@@ -8,7 +8,7 @@ The inner minimum is convex in y, so the supremum is at one of the corners in `c
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -64,9 +64,9 @@ class _Step(NamedTuple):
     def backups(self, scores: Array) -> Array:
         """From scores of the next pairs, (N, S A), to y, (N, S A)."""
         best = scores.reshape(len(scores), *self.later.shape[:2]).max(axis=-1)
-        return self.rewards + best @ self.transitions.T
+        return cast(Array, self.rewards + best @ self.transitions.T)
 
-    def result(self, h: int, theta: Array, missed: Array, low: Array) -> BellmanError:
+    def result(self, h: int, theta: Array, missed: Array, low: Array | float) -> BellmanError:
         state, action = divmod(int(np.argmax(abs(missed))), self.later.shape[1])
         return BellmanError(low, low, h, theta, (state, action))
 
@@ -175,7 +175,7 @@ def _floors(targets: Array, basis: Array, in_ball: bool) -> Array:
     """The least-squares residual e is orthogonal to every fit, so none beats |e|_2^2 / |e|_1."""
     missed = targets - targets @ basis @ basis.T
     floors = (missed**2).sum(axis=1) / np.maximum(abs(missed).sum(axis=1), 1e-300)
-    return np.maximum(floors, abs(targets).max(axis=1) - 1) if in_ball else floors
+    return cast(Array, np.maximum(floors, abs(targets).max(axis=1) - 1) if in_ball else floors)
 
 
 def _ceiling(step: _Step, basis: Array, in_ball: bool) -> float:

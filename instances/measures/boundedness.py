@@ -2,6 +2,7 @@
 
 import functools
 import math
+from typing import cast
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def boundedness(model: FeatureMDP, *, on_span: bool = False, limit: float = WORK
 def _greatest_square(points: Array, basis: Array) -> Array:
     span = barycentric_spanner(points)
     vertices = corners(span.coefficients) @ (basis @ span.inverse).T if span.rows else points
-    return (vertices * vertices).sum(axis=1).max()
+    return cast(Array, (vertices * vertices).sum(axis=1).max())
 
 
 def _bracket(points: Array, basis: Array) -> tuple[float, float]:

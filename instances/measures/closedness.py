@@ -1,5 +1,7 @@
 """Whether Bellman backups stay linear in the features."""
 
+from typing import cast
+
 import numpy as np
 
 from instances.arithmetic import Array, alike, largest, pseudo_inverse, table, to_float
@@ -24,7 +26,7 @@ def greedy_backup(model: FeatureMDP, theta: Array) -> Array:
     """r_h + E[max_a' <phi_{h+1}(s', a'), theta>], with nothing after the last step: (H, S, A)."""
     mdp, best = model.mdp, largest(model.features @ theta, -1)
     later = [mdp.expected_next(h, best[h + 1]) for h in range(mdp.horizon - 1)]
-    return mdp.rewards + np.stack([*later, 0 * mdp.rewards[-1]])
+    return cast(Array, mdp.rewards + np.stack([*later, 0 * mdp.rewards[-1]]))
 
 
 def interpolate(features: Array, targets: Array) -> Array:
@@ -56,9 +58,9 @@ def closedness_residual(model: FeatureMDP, policy: Policy, maps: Array | None = 
     """
     phi, targets = model.features[:-1], model.next_features(policy)
     if not len(phi):
-        return 0 * policy.probabilities.sum()
+        return cast(Array, 0 * policy.probabilities.sum())
     if maps is None:
-        return max(map(_least_residual, to_float(phi), to_float(targets)))
+        return cast(Array, max(map(_least_residual, to_float(phi), to_float(targets))))
     maps, shape = table(maps), (len(phi), phi.shape[-1], phi.shape[-1])
     if maps.shape != shape:
         raise InvalidInput(f"The maps have shape (H - 1, d, d) = {shape}, not {maps.shape}.")
@@ -102,4 +104,4 @@ def value_weights(rewards: Array, maps: Array) -> Array:
 
 def scores(model: FeatureMDP, weights: Array) -> Array:
     """<phi_h(s, a), w_h> for the first steps, as many as there are weights."""
-    return np.einsum("hsad,hd->hsa", model.features[: len(weights)], weights)
+    return cast(Array, np.einsum("hsad,hd->hsa", model.features[: len(weights)], weights))

@@ -13,7 +13,7 @@ import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Coefficient:
 
 
 def reward_process_coefficient(
-    mdp: MDP, behaviour: Policy | Mixture, sigma: Aggregation, rewards: Sequence[Array]
+    mdp: MDP, behaviour: Policy | Mixture, sigma: Aggregation, rewards: Sequence[Array] | Array
 ) -> Coefficient:
     """kappa over the class `rewards`, (N, H, S, A)."""
     with precision():
@@ -53,7 +53,9 @@ def reward_process_coefficient(
         keys = sequences.sum(axis=-1, keepdims=True) if sigma.determined_by_sum else sequences
 
         def of_pair(i: int, j: int) -> Coefficient:
-            seen = _difference(outcomes[i], outcomes[j], _same(keys[i], keys[j]).all(axis=-1))
+            seen = _difference(
+                outcomes[i], outcomes[j], np.asarray(_same(keys[i], keys[j]).all(axis=-1))
+            )
             distance = expect(occupancy, (members[i] - members[j]) ** 2)
             return Coefficient(ratio(distance, law.mean(seen * seen)), (i, j))
 
@@ -64,9 +66,9 @@ def bellman_inverse_coefficient(
     mdp: MDP,
     behaviour: Policy | Mixture,
     sigma: Aggregation,
-    rewards: Sequence[Array],
+    rewards: Sequence[Array] | Array,
     policies: Sequence[Policy],
-    critics: Sequence[Array],
+    critics: Sequence[Array] | Array,
 ) -> Coefficient:
     """chi over the classes `rewards` and `critics`, each (N, H, S, A), and `policies`."""
     with precision():
@@ -95,7 +97,7 @@ def bellman_inverse_coefficient(
         )
 
 
-def _class(name: str, members: Sequence[Array], mdp: MDP) -> Array:
+def _class(name: str, members: Sequence[Array] | Array, mdp: MDP) -> Array:
     if len(members) == 0 or any(np.shape(member) != mdp.shape for member in members):
         raise InvalidInput(f"The class of {name} needs one or more tables of shape {mdp.shape}.")
     return np.stack([to_exact(np.asarray(member)) for member in members])
@@ -108,7 +110,7 @@ def _check_size(terms: int) -> None:
 
 def _same(x: Array, y: Array) -> Array:
     try:
-        return x == y
+        return cast(Array, x == y)
     except Unresolved:
         return np.zeros(x.shape, dtype=bool)
 

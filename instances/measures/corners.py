@@ -9,6 +9,7 @@ convex on each cell is therefore greatest at 0, or where one of these rays leave
 import itertools
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def corners(points: Array, states: Sequence[Array] = ()) -> Array:
         rays = np.array([[1], [-1]])
     else:
         rays = _facet_normals(bodies) if is_float(points) else _meetings_of_walls(bodies)
-    return rays / abs(rays @ points.T).max(axis=1, keepdims=True)
+    return cast(Array, rays / abs(rays @ points.T).max(axis=1, keepdims=True))
 
 
 def rays_to_try(count: int, rank: int, *, exactly: bool) -> int:

@@ -1,6 +1,7 @@
 """How well data cover a policy: by density ratios, and in feature space."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def concentrability(mdp: MDP, policy: Policy | Mixture, behaviour: Policy | Mixt
 
 def chi_square(p: Array, q: Array) -> Array:
     """Along the last axis."""
-    return ratio(p * p, q).sum(axis=-1) - 1
+    return cast(Array, ratio(p * p, q).sum(axis=-1) - 1)
 
 
 def coverage_parameter(model: FeatureMDP, policy: Policy | Mixture, visits: Array) -> Array:
@@ -37,10 +38,10 @@ def coverage_parameter(model: FeatureMDP, policy: Policy | Mixture, visits: Arra
         model.features, model.mdp.occupancy(policy), visits / visits.sum()
     )
     norm_at_step = _norm_in_floats if is_float(phi) else _norm_exactly
-    return sum(map(norm_at_step, phi, occupancy, shares))
+    return cast(Array, sum(map(norm_at_step, phi, occupancy, shares)))
 
 
-def _norm_exactly(phi: Array, occupancy: Array, shares: Array) -> Array:
+def _norm_exactly(phi: Array, occupancy: Array, shares: Array) -> Array | float:
     mean = np.einsum("sa,sad->d", occupancy, phi)
     gram = np.einsum("sad,sae->de", shares[..., None] * phi, phi)
     inverse = pseudo_inverse(gram)
@@ -49,7 +50,7 @@ def _norm_exactly(phi: Array, occupancy: Array, shares: Array) -> Array:
     return math.inf if largest(abs(outside)) > 0 else sqrt(mean @ inverse @ mean)
 
 
-def _norm_in_floats(phi: Array, occupancy: Array, shares: Array) -> Array:
+def _norm_in_floats(phi: Array, occupancy: Array, shares: Array) -> Array | float:
     """The span is that of the features seen, however rarely. Sigma_h is never formed."""
     mean, seen = np.einsum("sa,sad->d", occupancy, phi), phi[shares > 0]
     if not len(seen):
@@ -59,5 +60,5 @@ def _norm_in_floats(phi: Array, occupancy: Array, shares: Array) -> Array:
     cancelled = np.einsum("sa,sad->d", occupancy, abs(phi)).max()
     if abs(mean - coordinates @ scores.T @ seen).max() > 1e-10 * cancelled:
         return math.inf
-    triangle: Array = np.linalg.qr(np.sqrt(shares[shares > 0])[:, None] * scores, mode="r")
-    return np.linalg.norm(np.linalg.solve(triangle.T, coordinates))
+    triangle = cast(Array, np.linalg.qr(np.sqrt(shares[shares > 0])[:, None] * scores, mode="r"))
+    return cast(float, np.linalg.norm(np.linalg.solve(triangle.T, coordinates)))

@@ -1,6 +1,7 @@
 """Divergences between distributions along the last axis. 0 log 0 and 0/0 are 0."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def _or_one(p: Array) -> Array:
 def total_variation(p: Array, q: Array) -> Array:
     """Half the l1 distance."""
     p, q = _pair(p, q)
-    return abs(p - q).sum(axis=-1) / 2
+    return cast(Array, abs(p - q).sum(axis=-1) / 2)
 
 
 def kl_divergence(p: Array, q: Array) -> Array:
@@ -41,10 +42,10 @@ def chi_squared(p: Array, q: Array) -> Array:
 def hellinger_squared(p: Array, q: Array) -> Array:
     """Half the sum of (sqrt p - sqrt q)^2, which is at most 1."""
     p, q = _pair(p, q)
-    return ((p - q) ** 2 / _or_one(sqrt(p) + sqrt(q)) ** 2).sum(axis=-1) / 2
+    return cast(Array, ((p - q) ** 2 / _or_one(sqrt(p) + sqrt(q)) ** 2).sum(axis=-1) / 2)
 
 
 def entropy(p: Array) -> Array:
     """In nats."""
     p = table(p)
-    return -(p * log(_or_one(p))).sum(axis=-1)
+    return cast(Array, -(p * log(_or_one(p))).sum(axis=-1))

@@ -10,7 +10,7 @@ with Owen's T. Beyond the plane the masses are estimated, in floats alone.
 """
 
 import functools
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def argmax_probabilities(layer: Array, w: Array, sigma: Any) -> Array:
         wins = np.stack([_in_plane(*state, w, sigma) for state in zip(layer, bases, strict=True)])
     same = (layer[:, :, None] == layer[:, None]).all(axis=-1)
     shared = (wins[:, None] * same).sum(axis=-1) / (same & eligible[:, None]).sum(axis=-1)
-    return shared * eligible
+    return cast(Array, shared * eligible)
 
 
 def orthogonal_basis(vectors: Array) -> list[Array]:
@@ -113,7 +113,9 @@ def _swept(edge: Array, w: Array, squares: Array, sigma: Any) -> tuple[Any, bool
 def _standard_normals(dimension: int) -> Array:
     from scipy.stats import qmc
 
-    return qmc.MultivariateNormalQMC(np.zeros(dimension), seed=0).random(2**_SOBOL_EXPONENT)
+    return cast(
+        Array, qmc.MultivariateNormalQMC(np.zeros(dimension), seed=0).random(2**_SOBOL_EXPONENT)
+    )
 
 
 def _estimated(layer: Array, w: Array, sigma: Any) -> Array:

@@ -9,7 +9,7 @@ it, which is what dynamic programming needs.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from instances.arithmetic import Array, aligned, exp, indicator, like, maximum
 
@@ -27,7 +27,7 @@ class Aggregation:
 
     def final(self, model: Array) -> Array:
         """g, broadcast like `model`."""
-        return aligned(self.terminal, model) + 0 * model
+        return cast(Array, aligned(self.terminal, model) + 0 * model)
 
     def outcome(self, rewards: Array) -> Array:
         """The outcome of reward sequences along the last axis."""

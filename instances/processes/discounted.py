@@ -8,12 +8,14 @@ Every array may carry leading batch axes.
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from instances.arithmetic import (
+    UNSET,
     Array,
+    Entries,
     aligned,
     alike,
     is_float,
@@ -39,8 +41,18 @@ class DiscountedMDP:
     rewards: Array
     """(S, A)."""
     gamma: Array
-    start: Array | None = None
+    start: Array = UNSET
     """(S,): the law of the first state; state 0 by default."""
+
+    if TYPE_CHECKING:  # the fields are arrays, whatever they are given as
+
+        def __init__(
+            self,
+            transitions: Entries,
+            rewards: Entries,
+            gamma: Entries,
+            start: Entries | None = None,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         transitions, rewards, gamma = map(table, (self.transitions, self.rewards, self.gamma))
@@ -108,12 +120,12 @@ class DiscountedMDP:
     def chain(self, policy: Array) -> Array:
         """P_pi: (S, S)."""
         mdp, pi = self._paired_with(policy, "A policy", 2)
-        return np.einsum("...sa,...sat->...st", pi, mdp.transitions)
+        return cast(Array, np.einsum("...sa,...sat->...st", pi, mdp.transitions))
 
     def expected_next(self, values: Array) -> Array:
         """E[values(s') | s, a]: from (S,) to (S, A)."""
         mdp, v = self._paired_with(values, "A value function", 1)
-        return np.einsum("...sat,...t->...sa", mdp.transitions, v)
+        return cast(Array, np.einsum("...sat,...t->...sa", mdp.transitions, v))
 
     def lookahead(self, values: Array) -> Array:
         """r + gamma P V: from (S,) to (S, A)."""
@@ -126,7 +138,10 @@ class DiscountedMDP:
         return largest(q, -1) if policy is None else self._mean(policy, q)
 
     def _mean(self, policy: Array, q: Array) -> Array:
-        return np.einsum("...a,...a->...", *alike(self._paired_with(policy, "A policy", 2)[1], q))
+        return cast(
+            Array,
+            np.einsum("...a,...a->...", *alike(self._paired_with(policy, "A policy", 2)[1], q)),
+        )
 
     def values(self, policy: Array) -> Array:
         """V: (S,)."""
@@ -135,7 +150,7 @@ class DiscountedMDP:
 
     def value(self, policy: Array) -> Array:
         """J(pi), the expected discounted return from the start."""
-        return np.einsum("...s,...s->...", *alike(self.start, self.values(policy)))
+        return cast(Array, np.einsum("...s,...s->...", *alike(self.start, self.values(policy))))
 
     def q_values(self, policy: Array) -> Array:
         """(S, A)."""
@@ -166,7 +181,7 @@ class DiscountedMDP:
 
     def optimal_value(self) -> Array:
         """The greatest J(pi)."""
-        return np.einsum("...s,...s->...", self.start, self.optimal_values())
+        return cast(Array, np.einsum("...s,...s->...", self.start, self.optimal_values()))
 
 
 def unchecked(transitions: Array, rewards: Array, gamma: Array, start: Array) -> DiscountedMDP:

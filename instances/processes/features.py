@@ -1,12 +1,13 @@
 """Feature maps, and the softmax and perturbed linear policies that they induce."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from instances.arithmetic import (
     Array,
+    Entries,
     Exact,
     alike,
     entrywise,
@@ -47,6 +48,10 @@ class FeatureMDP:
     mdp: MDP
     features: Array
 
+    if TYPE_CHECKING:  # the fields are arrays, whatever they are given as
+
+        def __init__(self, mdp: MDP, features: Entries) -> None: ...
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "features", table(self.features))
         if self.features.shape[:-1] != self.mdp.shape or not self.features.size:
@@ -62,12 +67,12 @@ class FeatureMDP:
     def expected_features(self, policy: Policy) -> Array:
         """phi_h(s, pi): (H, S, d)."""
         self.mdp.paired_with(policy)
-        return np.einsum("hsa,hsad->hsd", *alike(policy.probabilities, self.features))
+        return cast(Array, np.einsum("hsa,hsad->hsd", *alike(policy.probabilities, self.features)))
 
     def next_features(self, policy: Policy) -> Array:
         """E[phi_{h+1}(s', pi) | s, a]: (H - 1, S, A, d)."""
         operands = alike(self.mdp.transitions, self.expected_features(policy)[1:])
-        return np.einsum("hsat,htd->hsad", *operands)
+        return cast(Array, np.einsum("hsat,htd->hsad", *operands))
 
 
 def _weights_by_step(features: Array, weights: Any) -> tuple[Array, Array]:

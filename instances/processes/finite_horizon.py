@@ -9,11 +9,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from instances.arithmetic import Array, alike, is_float, largest, table, to_exact, to_float
+from instances.arithmetic import (
+    UNSET,
+    Array,
+    Entries,
+    alike,
+    is_float,
+    largest,
+    table,
+    to_exact,
+    to_float,
+)
 from instances.arithmetic.tape import Symbolic
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
@@ -23,7 +33,7 @@ from instances.processes.policies import Mixture, Policy
 
 def expect(measure: Array, f: Array) -> Array:
     """The sum over steps, states and actions of measure times f."""
-    return np.einsum("...hsa,...hsa->...", *alike(measure, f))
+    return cast(Array, np.einsum("...hsa,...hsa->...", *alike(measure, f)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +42,14 @@ class MDP:
     """(H - 1, S, A, S): the law of the next state."""
     rewards: Array
     """(H, S, A)."""
-    start: Array | None = None
+    start: Array = UNSET
     """(S,): the law of the first state; state 0 by default."""
+
+    if TYPE_CHECKING:  # the fields are arrays, whatever they are given as
+
+        def __init__(
+            self, transitions: Entries, rewards: Entries, start: Entries | None = None
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         transitions, rewards = table(self.transitions), table(self.rewards)
@@ -98,7 +114,9 @@ class MDP:
 
     def expected_next(self, h: int, values: Array) -> Array:
         """E[values(s') | s, a] after step h: from (S,) to (S, A)."""
-        return np.einsum("...sat,...t->...sa", self.transitions[..., h, :, :, :], values)
+        return cast(
+            Array, np.einsum("...sat,...t->...sa", self.transitions[..., h, :, :, :], values)
+        )
 
     def continuation(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """E[f_{h+1}(s', pi) | s, a], and g at the last step: (H, S, A)."""
@@ -129,17 +147,20 @@ class MDP:
 
     def values(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """V: (H, S)."""
-        return _as_policy(policy).mean(self.q_values(policy, sigma))
+        return cast(Array, _as_policy(policy).mean(self.q_values(policy, sigma)))
 
     def advantage(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """Q - V: (H, S, A)."""
         q = self.q_values(policy, sigma)
-        return q - _as_policy(policy).mean(q)[..., None]
+        return cast(Array, q - _as_policy(policy).mean(q)[..., None])
 
     def value(self, policy: Policy | Mixture, sigma: Aggregation = CUMULATIVE) -> Array:
         """J(pi), the expected outcome, by backward induction."""
-        return _as_policy(policy).average(
-            lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma)))
+        return cast(
+            Array,
+            _as_policy(policy).average(
+                lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma)))
+            ),
         )
 
     def optimal_value(self, sigma: Aggregation = CUMULATIVE) -> Array:
@@ -153,7 +174,7 @@ class MDP:
         return self._backward(sigma, lambda h, q: largest(q, -1))
 
     def _from_start(self, state_values: Array) -> Array:
-        return np.einsum("...s,...s->...", *alike(self.start, state_values[..., 0, :]))
+        return cast(Array, np.einsum("...s,...s->...", *alike(self.start, state_values[..., 0, :])))
 
     def slopes(self, sigma: Aggregation) -> Array:
         """a_h(r_h(s, a)): (H, S, A)."""
@@ -162,11 +183,11 @@ class MDP:
 
     def occupancy(self, policy: Policy | Mixture) -> Array:
         """d_h(s, a) = P(s_h = s, a_h = a): (H, S, A)."""
-        return _as_policy(policy).average(lambda pi: self._forward(pi, None))
+        return cast(Array, _as_policy(policy).average(lambda pi: self._forward(pi, None)))
 
     def weighted_occupancy(self, policy: Policy | Mixture, sigma: Aggregation) -> Array:
         """E[W_h 1{s_h = s, a_h = a}], where W_h is the product of the slopes before step h."""
-        return _as_policy(policy).average(lambda pi: self._forward(pi, sigma))
+        return cast(Array, _as_policy(policy).average(lambda pi: self._forward(pi, sigma)))
 
     def _forward(self, policy: Policy, sigma: Aggregation | None) -> Array:
         mdp, pi = self.paired_with(policy)

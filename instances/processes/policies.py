@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, alike, table
+from instances.arithmetic import Array, Entries, aligned, alike, table
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
 
@@ -18,6 +18,10 @@ class Policy:
     """`probabilities[h, s, a]` is the chance of action a in state s at step h."""
 
     probabilities: Array
+
+    if TYPE_CHECKING:  # the fields are arrays, whatever they are given as
+
+        def __init__(self, probabilities: Entries) -> None: ...
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "probabilities", table(self.probabilities))
@@ -39,7 +43,7 @@ class Policy:
 
     def mean(self, f: Array) -> Array:
         """f_h(s, pi): from (H, S, A) to (H, S)."""
-        return np.einsum("...a,...a->...", *alike(self.probabilities, f))
+        return cast(Array, np.einsum("...a,...a->...", *alike(self.probabilities, f)))
 
     def average(self, quantity: Callable[[Policy], Array]) -> Array:
         return quantity(self)
@@ -70,4 +74,4 @@ class Mixture:
     def average(self, quantity: Callable[[Policy], Array]) -> Array:
         """The mixture's value of any expectation over trajectories."""
         weights, values = alike(self.weights, quantity(self.components))
-        return (aligned(weights, values) * values).sum(axis=0)
+        return cast(Array, (aligned(weights, values) * values).sum(axis=0))

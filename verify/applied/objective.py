@@ -103,5 +103,6 @@ class Objective:
         q, later = np.empty(mdp.shape), self.sigma.final(mdp.rewards[-1])
         for h in reversed(range(mdp.horizon)):
             q[h] = self.sigma.combine(h, mdp.rewards[h], later)
-            later = mdp.expected_next(h - 1, choose(q[h], axis=-1)) if h else None
+            if h:
+                later = mdp.expected_next(h - 1, choose(q[h], axis=-1))
         return q

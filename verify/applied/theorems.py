@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -213,10 +213,12 @@ def _approximation_errors(setting: Setting) -> tuple[float, float]:
     weights = to_float(setting.mdp.spread(setting.covered))
 
     def residual(policy: Any) -> Array:
-        return min((possible * (f - mdp.backup(policy, f, sigma)) ** 2).max() for f in critics)
+        return cast(
+            Array, min((possible * (f - mdp.backup(policy, f, sigma)) ** 2).max() for f in critics)
+        )
 
     def distance(backup: Array) -> Array:
-        return (weights * (critics - backup) ** 2).sum(axis=(1, 2, 3)).min()
+        return cast(Array, (weights * (critics - backup) ** 2).sum(axis=(1, 2, 3)).min())
 
     models = [mdp.with_rewards(r) for r in to_float(setting.reward_class)]
     policies = setting.policy_class
@@ -255,7 +257,7 @@ def _linear(setting: Setting, found: Quantities) -> Theorem:
 
     assumptions += [
         within("Assumption 2.2: features have norm at most 1", longest, 1),
-        within("Assumption 2.2: the reward's weights have norm at most 1", weight, 1),
+        within("Assumption 2.2: the reward's weights have norm at most 1", np.asarray(weight), 1),
         within("Assumption 2.3: rewards are linear, with no misfit", misfit, 0),
         Assumption(
             "The error is at most c_0 / (B^2 H^2 d^3)",

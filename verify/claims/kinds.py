@@ -44,7 +44,7 @@ def with_probability(level: Any, comparison: Comparison, *, over: Datasets | Non
     violated = np.asarray(comparison.lhs > comparison.rhs, dtype=bool)
     if violated.shape[:1] != over.counts.shape[:1]:
         raise InvalidInput(f"The sides need a first axis of {len(over.counts):,} datasets.")
-    chance = over.chance(violated.reshape(len(violated), -1).any(axis=1))
+    chance = over.chance(np.asarray(violated.reshape(len(violated), -1).any(axis=1)))
     return fails_rarely(chance, 1 - level).showing(**comparison.shown)
 
 

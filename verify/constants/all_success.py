@@ -3,6 +3,7 @@ Reinforcement Learning?": one of the N = 2^H action strings succeeds, and data a
 
 import functools
 from fractions import Fraction
+from typing import cast
 
 import sympy
 from flint import arb
@@ -53,7 +54,9 @@ def minimax_risk(horizon: int, samples: int) -> Exact:
     missed = strings * evaluate(_unseen(1), H=horizon, n=samples)
     if samples < strings or missed > 200:
         # Strings go unseen in a negatively correlated way, so all are seen with less than this.
-        all_seen = Exact(arb(0, exp(-missed).ball.upper())) if samples >= strings else 0
+        all_seen = (
+            Exact(arb(0, cast(Exact, exp(-missed)).ball.upper())) if samples >= strings else 0
+        )
         return Exact((missed - 1 + all_seen) / strings)
     (series,) = formulas()["minimax_risk"].atoms(Sum)
     total = Exact(0)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from flint import fmpq
@@ -37,7 +37,11 @@ def at(steps: Sequence[Item], h: int) -> Item:
 
 def zeros(shape: int | tuple[int, ...], like: Array | None = None) -> Array:
     """Fractions, unless `like` holds floats."""
-    return np.zeros(shape) if is_float(like) else np.full(shape, fmpq(0), dtype=object)
+    return (
+        np.zeros(shape)
+        if like is not None and is_float(like)
+        else np.full(shape, fmpq(0), dtype=object)
+    )
 
 
 def denominator_bits(fractions: Array, most: int = MAX_BITS) -> float:
@@ -114,7 +118,7 @@ class Layer:
     def backup(self, values: Array, discount: Any) -> Array:
         """From the next step's values, (S,), to Q, (P,), in the arithmetic of the values."""
         if is_float(values):
-            return self.float_rewards + self.kernel @ (float(discount) * values)
+            return cast(Array, self.float_rewards + self.kernel @ (float(discount) * values))
         terms = self.chances * (values * discount)[self.targets]
         return self.rewards + np.add.reduceat(terms, self.offsets[:-1])
 

@@ -31,7 +31,7 @@ def occupancy(mdp: SparseMDP, mixture: Sequence[Steps]) -> Steps:
     for policy in mixture:
         exact = exactly and not is_float(policy[0])
         own = _forward(mdp, policy, exact) if mdp.horizon else [_discounted(mdp, policy[0], exact)]
-        total = [sum(_alike(*pair)) for pair in zip(total, own, strict=True)] if total else own
+        total = [np.add(*_alike(*pair)) for pair in zip(total, own, strict=True)] if total else own
     return [step / len(mixture) for step in total]
 
 

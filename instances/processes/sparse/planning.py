@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import arb, fmpq
@@ -54,7 +54,9 @@ class Solution:
     def best(self) -> Array:
         """Whether each pair is optimal or, unless the values are exact, may be."""
         q = self.backup()
-        return q >= self.layer.by_state(np.maximum, q)[self.layer.states] - 2 * self.radius
+        return cast(
+            Array, q >= self.layer.by_state(np.maximum, q)[self.layer.states] - 2 * self.radius
+        )
 
     def value(self, state: int) -> Exact:
         middle = self.values[state]

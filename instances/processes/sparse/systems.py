@@ -1,7 +1,7 @@
 """Solving x = b + M x, where M is a discounted Markov matrix or its transpose."""
 
 import graphlib
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -29,8 +29,8 @@ def solve_in_floats(matrix: Any, right: Array, *, factored: bool = False) -> Arr
             guess = np.linspace(0.5, 1, len(right))
             solution, _ = bicgstab(system, right / scale, guess, rtol=1e-14, maxiter=300)
             if abs(system @ solution - right / scale).max() <= 1e-13 * abs(solution).max():
-                return scale * solution
-    return splu(system.tocsc()).solve(right)
+                return cast(Array, scale * solution)
+    return cast(Array, splu(system.tocsc()).solve(right))
 
 
 def solve_exactly(rows: Array, columns: Array, entries: Array, right: Array) -> Array:

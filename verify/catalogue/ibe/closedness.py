@@ -9,7 +9,7 @@ from instances import (
     perturbed_linear_policy,
     softmax_policy,
 )
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.arithmetic.gaussian import normal_density, normal_sign
 from instances.measures.closedness import backup_maps, linear_fit
 from instances.processes.features import norm
@@ -36,18 +36,18 @@ def closed(model: FeatureMDP, pi: Policy) -> Comparison:
 )
 @settings(budget=0.25)
 @claim(model=BellmanCompleteMDPs(), w=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
-def perturbed_linear(model: FeatureMDP, w: Array, sigma: Any) -> Comparison:
+def perturbed_linear(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
     """The expected next feature of a perturbed linear policy is linear in the current feature."""
     return closed(model, perturbed_linear_policy(model.features, w, sigma))
 
 
 @perturbed_linear.twin
-def softmax(model: FeatureMDP, w: Array, sigma: Any) -> Comparison:
+def softmax(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
     """The same for the softmax policy at temperature sigma."""
     return closed(model, softmax_policy(model.features, w / sigma))
 
 
-def maps(model: FeatureMDP, w: Array, sigma: Any) -> Array:
+def maps(model: FeatureMDP, w: Array, sigma: Value) -> Array:
     return backup_maps(model, perturbed_linear_policy(model.features, w, sigma))
 
 
@@ -67,18 +67,18 @@ def maps(model: FeatureMDP, w: Array, sigma: Any) -> Array:
     sigma=Box(0.1, 2),
     c=Box(0.1, 4),
 )
-def same_policy(model: FeatureMDP, w: Array, sigma: Any, c: Any) -> Comparison:
+def same_policy(model: FeatureMDP, w: Array, sigma: Array, c: Array) -> Comparison:
     """The map depends on the policy alone."""
     return equal(maps(model, w, sigma), maps(model, c * w, c * sigma))
 
 
 @same_policy.twin
-def same_direction(model: FeatureMDP, w: Array, sigma: Any, c: Any) -> Comparison:
+def same_direction(model: FeatureMDP, w: Array, sigma: Array, c: Array) -> Comparison:
     """It depends on the direction of w alone, as it would without noise."""
     return equal(maps(model, w, sigma), maps(model, c * w, sigma))
 
 
-def smoothed_maximum(features: Array, w: Array, sigma: Any) -> Any:
+def smoothed_maximum(features: Array, w: Array, sigma: Value) -> Any:
     """S_sigma V(w) at a state with two actions, from the mean of a folded normal."""
     c, g = (features[0] + features[1]) / 2, (features[0] - features[1]) / 2
     spread = sigma * norm(g)
@@ -87,7 +87,7 @@ def smoothed_maximum(features: Array, w: Array, sigma: Any) -> Any:
     return c @ w + spread * (z * normal_sign(z) + 2 * normal_density(z))
 
 
-def tangent_below(features: Array, w: Array, v: Array, sigma: Any, noise: Any) -> Comparison:
+def tangent_below(features: Array, w: Array, v: Array, sigma: Value, noise: Value) -> Comparison:
     pi = perturbed_linear_policy(features[None, None], w, noise).probabilities[0, 0]
     rise = smoothed_maximum(features, v, sigma) - smoothed_maximum(features, w, sigma)
     return at_most(pi @ features @ (v - w), rise)
@@ -101,12 +101,12 @@ def tangent_below(features: Array, w: Array, v: Array, sigma: Any, noise: Any) -
 )
 @settings(budget=0.15)
 @claim(d=Size(1, 4), features=Ball(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2))
-def eq_11(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+def eq_11(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The mean feature of a perturbed linear policy is the gradient of the smoothed maximum."""
     return tangent_below(features, w, v, sigma, sigma)
 
 
 @eq_11.twin
-def variance_for_deviation(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+def variance_for_deviation(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The policy's noise is sigma^2."""
     return tangent_below(features, w, v, sigma, sigma**2)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances.arithmetic import Array, Exact, table
+from instances.arithmetic import Array, Exact, Value, table
 from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
 from instances.processes.features import norm
 from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
@@ -26,7 +26,7 @@ LOOKALIKES = (
 SMALL = [10.0**-k for k in range(1, 7)]
 
 
-def zeta(eps: Any, sigma: Any, d: int, *, noise_term: bool = True) -> Any:
+def zeta(eps: Value, sigma: Value, d: int, *, noise_term: bool = True) -> Any:
     """zeta_sigma, with its constant at 1."""
     assume(eps > 0)
     assume(eps * sigma <= d)
@@ -50,41 +50,41 @@ def tilt_needs(g: Any, length: Any, sigma: Any, **options: bool) -> Any:
     return tilt_seen(g, length / sigma) / 2 / zeta_in_the_plane(eps, sigma, **options)
 
 
-def on_a_tie(g: Any, length: Any, sigma: Any) -> dict[str, Any]:
+def on_a_tie(g: Value, length: Value, sigma: Value) -> dict[str, Any]:
     return {"pairs": tilted(g), "w": table([0, length]), "sigma": Exact(sigma), "d": 2}
 
 
-def long_weights(g: Any) -> dict[str, Any]:
+def long_weights(g: Value) -> dict[str, Any]:
     """The next features are +-(1, g) / 2 or +-(1, -g) / 2, with w = (0, 1 / g) and sigma = 1."""
     return on_a_tie(g, 1 / g, 1)
 
 
-def growing_weights(length: Any) -> dict[str, Any]:
+def growing_weights(length: Value) -> dict[str, Any]:
     """The same at g = 1e-6, with w = (0, length)."""
     return on_a_tie(1 / 10**6, length, 1)
 
 
-def much_noise(g: Any) -> dict[str, Any]:
+def much_noise(g: Value) -> dict[str, Any]:
     """The next feature is (g, 0) or 0, and sigma = 2 / g, at which the logarithm vanishes."""
     return {"pairs": shifted(g), "w": table([0, 1]), "sigma": 2 / g, "d": 2}
 
 
-def little_noise(sigma: Any) -> dict[str, Any]:
+def little_noise(sigma: Value) -> dict[str, Any]:
     """The next features are +-(1, g) / 2 or +-(1, -g) / 2, with g = sigma and w = (0, 1)."""
     return on_a_tie(sigma, 1, sigma)
 
 
-def little_noise_and_less_error(sigma: Any) -> dict[str, Any]:
+def little_noise_and_less_error(sigma: Value) -> dict[str, Any]:
     """The same with g = sigma^2. The twin's slope is again near 1: sigma sets it, not eps."""
     return on_a_tie(sigma**2, 1, sigma)
 
 
-def small_error(g: Any) -> dict[str, Any]:
+def small_error(g: Value) -> dict[str, Any]:
     """The same features at sigma = 1/100."""
     return on_a_tie(g, 1, 1 / 100)
 
 
-def short_weights(length: Any) -> dict[str, Any]:
+def short_weights(length: Value) -> dict[str, Any]:
     """The same features at g = 1/1000 and sigma = 1/100, with w = (0, length)."""
     return on_a_tie(1 / 1000, length, 1 / 100)
 
@@ -104,7 +104,7 @@ def short_weights(length: Any) -> dict[str, Any]:
 @along(growing_weights, length=[10**k for k in range(6)])
 @along(much_noise, g=SMALL, towards=0, needs=lambda g: 1 / (sympy.sqrt(8) * g))
 @up_to_a_constant()
-def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The expected next feature of any perturbed linear policy is nearly linear."""
     return at_most(pairs.closedness_residual(w, sigma), zeta(pairs.bellman_error(), sigma, d))
 
@@ -122,7 +122,7 @@ def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
 @along(short_weights, length=[1, 0.5, 0.25, 0.125], towards=0)
 @settings(batched=True, budget=0.06)
 @up_to_a_constant(pairs=LookalikePairs(), w=Ball("d"), sigma=Box(0.0001, 1))
-def repaired(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+def repaired(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The same for weights in the unit ball and noise at most 1."""
     return at_most(pairs.closedness_residual(w, sigma), zeta(pairs.bellman_error(), sigma, d))
 
@@ -140,7 +140,7 @@ def repaired(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
     needs=lambda sigma: tilt_needs(sigma**2, 1, sigma, noise_term=False),
 )
 @repaired.twin
-def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The term 1 / sigma is dropped."""
     bound = zeta(pairs.bellman_error(), sigma, d, noise_term=False)
     return at_most(pairs.closedness_residual(w, sigma), bound)
@@ -157,14 +157,14 @@ def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> C
 )
 @settings(batched=True, budget=0.12)
 @claim(pairs=LookalikePairs(), w=Box(-10, 10, "d"), sigma=Box(0.01, 10))
-def explicit(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+def explicit(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """A bound on the same residual for every w and sigma, with no unknown constant."""
     e_0 = pairs.bellman_error() / 2
     return at_most(pairs.closedness_residual(w, sigma), e_0 * np.sqrt(d + (norm(w) / sigma) ** 2))
 
 
 @explicit.twin
-def without_the_weights(pairs: Lookalikes, w: Array, sigma: Any, d: int) -> Comparison:
+def without_the_weights(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The term |w|^2 / sigma^2 is dropped."""
     e_0 = pairs.bellman_error() / 2
     return at_most(pairs.closedness_residual(w, sigma), e_0 * np.sqrt(d))

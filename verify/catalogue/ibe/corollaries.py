@@ -12,7 +12,7 @@ from instances import (
     perturbed_linear_policy,
     softmax_policy,
 )
-from instances.arithmetic import Array, largest, table
+from instances.arithmetic import Array, Value, largest, table
 from instances.domains import Composite, Domain
 from instances.families.lookalikes import shifted, tilted
 from instances.measures import backup_maps, boundedness, closedness_residual, inherent_bellman_error
@@ -54,18 +54,18 @@ def backup(model: FeatureMDP, pi: Policy, w: Array) -> Array:
     return scores(model, reward_weights(model)[:-1] + backup_maps(model, pi) @ w)
 
 
-def backup_residual(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Any:
+def backup_residual(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
     pi = perturbed_linear_policy(model.features, v, sigma)
     return largest(abs(backup(model, pi, w) - model.mdp.backup(pi, model.features @ w)[:-1]))
 
 
-def short_weights(length: Any) -> dict[str, Any]:
+def short_weights(length: Value) -> dict[str, Any]:
     """Two pairs with one feature earn 0 and 1/10 and end there; w = (length, 0) and sigma = 1."""
     model = shifted(0).in_the_box(rewards=(0, 1 / 10))
     return {"model": model, "v": table([0, 1]), "sigma": 1, "w": table([length, 0]), "d": 2}
 
 
-def little_noise(sigma: Any) -> dict[str, Any]:
+def little_noise(sigma: Value) -> dict[str, Any]:
     """Two pairs with one feature lead to +-(1, sigma) / 2 and +-(1, -sigma) / 2; v = (0, 1)."""
     model = tilted(sigma).in_the_box()
     return {"model": model, "v": table([0, 1]), "sigma": sigma, "w": table([1, 0]), "d": 2}
@@ -88,7 +88,7 @@ def little_noise(sigma: Any) -> dict[str, Any]:
     needs=lambda length: 1 / (20 * length * zeta_in_the_plane(sympy.Rational(1, 10), 1)),
 )
 @up_to_a_constant()
-def corollary_3_2(model: FeatureMDP, v: Array, sigma: Any, w: Array, d: int) -> Comparison:
+def corollary_3_2(model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int) -> Comparison:
     """The backup of a linear function under a perturbed linear policy is nearly linear."""
     eps = inherent_bellman_error(model).value
     return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta(eps, sigma, d))
@@ -105,7 +105,7 @@ def corollary_3_2(model: FeatureMDP, v: Array, sigma: Any, w: Array, d: int) -> 
 @along(little_noise, sigma=SMALL, towards=0)
 @settings(budget=0.05)
 @up_to_a_constant(**NEARLY_COMPLETE, w=Box(-8, 8, "d"))
-def repaired(model: FeatureMDP, v: Array, sigma: Any, w: Array, d: int) -> Comparison:
+def repaired(model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int) -> Comparison:
     """The same, with the residual of the rewards added."""
     eps = inherent_bellman_error(model).value
     return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta(eps, sigma, d) + eps)
@@ -120,14 +120,16 @@ def repaired(model: FeatureMDP, v: Array, sigma: Any, w: Array, d: int) -> Compa
     ),
 )
 @repaired.twin
-def without_the_noise_term(model: FeatureMDP, v: Array, sigma: Any, w: Array, d: int) -> Comparison:
+def without_the_noise_term(
+    model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int
+) -> Comparison:
     """The term 1 / sigma is dropped from zeta."""
     eps = inherent_bellman_error(model).value
     bound = norm(w) * zeta(eps, sigma, d, noise_term=False) + eps
     return at_most(backup_residual(model, v, sigma, w), bound)
 
 
-def backup_reach(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Any:
+def backup_reach(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
     pi = perturbed_linear_policy(model.features, v, sigma)
     assume(closedness_residual(model, pi, backup_maps(model, pi)) <= 1)
     return largest(abs(backup(model, pi, w)))
@@ -141,13 +143,13 @@ def backup_reach(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Any:
 )
 @settings(budget=0.03)
 @claim(**NEARLY_COMPLETE, w=Box(-8, 8, "d"))
-def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Comparison:
+def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The second part of Corollary 3.2."""
     return at_most(backup_reach(model, v, sigma, w), 1 + 2 * norm(w))
 
 
 @stays_in_a_ball.twin(w=Box(-0.1, 0.1, "d"))
-def without_the_reward(model: FeatureMDP, v: Array, sigma: Any, w: Array) -> Comparison:
+def without_the_reward(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The 1, which the reward needs, is dropped."""
     return at_most(backup_reach(model, v, sigma, w), 2 * norm(w))
 
@@ -171,18 +173,18 @@ def linear_q(model: FeatureMDP, pi: Policy) -> Conclusion:
 )
 @settings(budget=0.05)
 @claim(d=Size(2, 4), model=BellmanCompleteMDPs(), v=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
-def corollary_3_3(model: FeatureMDP, v: Array, sigma: Any) -> Conclusion:
+def corollary_3_3(model: FeatureMDP, v: Array, sigma: Array) -> Conclusion:
     """The Q-function of a perturbed linear policy is linear."""
     return linear_q(model, perturbed_linear_policy(model.features, v, sigma))
 
 
 @corollary_3_3.twin(H=Size(2, 2), J=Size(2, 2), d=Size(2, 3))
-def softmax(model: FeatureMDP, v: Array, sigma: Any) -> Conclusion:
+def softmax(model: FeatureMDP, v: Array, sigma: Array) -> Conclusion:
     """The same for the softmax policy at temperature sigma."""
     return linear_q(model, softmax_policy(model.features, v / sigma))
 
 
-def shrunk_weights(model: FeatureMDP, v: Array, sigma: Any, scale: Any) -> tuple[Array, Any]:
+def shrunk_weights(model: FeatureMDP, v: Array, sigma: Value, scale: Value) -> tuple[Array, Any]:
     """The lengths of w_h, and B, once the features are multiplied by `scale`."""
     model = FeatureMDP(model.mdp, scale * model.features)
     pi = perturbed_linear_policy(model.features, v, sigma)
@@ -197,26 +199,26 @@ def shrunk_weights(model: FeatureMDP, v: Array, sigma: Any, scale: Any) -> tuple
 )
 @settings(budget=0.02)
 @claim(**PLANAR, model=BellmanCompleteMDPs(), v=Ball("d"), sigma=Box(0.001, 4), c=Box(0.01, 1))
-def short_enough(model: FeatureMDP, v: Array, sigma: Any, c: Any, H: int) -> Comparison:
+def short_enough(model: FeatureMDP, v: Array, sigma: Array, c: Array, H: int) -> Comparison:
     """The last part of Corollary 3.3."""
     lengths, B = shrunk_weights(model, v, sigma, c)
     return at_most(lengths, 2 * H * B)
 
 
 @short_enough.twin(c=Box(0.01, 0.1))
-def without_b(model: FeatureMDP, v: Array, sigma: Any, c: Any, H: int) -> Comparison:
+def without_b(model: FeatureMDP, v: Array, sigma: Array, c: Array, H: int) -> Comparison:
     """The factor B is dropped."""
     return at_most(shrunk_weights(model, v, sigma, c)[0], 2 * H)
 
 
-def q_residual(model: FeatureMDP, v: Array, sigma: Any, **options: bool) -> Comparison:
+def q_residual(model: FeatureMDP, v: Array, sigma: Value, **options: bool) -> Comparison:
     pi, (H, _, _, d) = perturbed_linear_policy(model.features, v, sigma), model.features.shape
     eps, B = inherent_bellman_error(model).value, boundedness(model, on_span=True).value
     missed = largest(abs(model.mdp.q_values(pi) - scores(model, q_weights(model, pi))), (1, 2))
     return at_most(missed, (H - np.arange(H)) * (3 * H * B * zeta(eps, sigma, d, **options)))
 
 
-def paid_for_the_tilt(sigma: Any) -> dict[str, Any]:
+def paid_for_the_tilt(sigma: Value) -> dict[str, Any]:
     """Two pairs with one feature lead to +-(1, sigma) / 2 and +-(1, -sigma) / 2; v = (0, 1), and
     the second step pays the first coordinate, as the paper's lower bound does."""
     model = tilted(sigma).in_the_box()
@@ -233,7 +235,7 @@ def paid_for_the_tilt(sigma: Any) -> dict[str, Any]:
 @along(paid_for_the_tilt, sigma=SMALL, towards=0)
 @settings(budget=0.04)
 @up_to_a_constant(**NEARLY_COMPLETE)
-def with_error(model: FeatureMDP, v: Array, sigma: Any) -> Comparison:
+def with_error(model: FeatureMDP, v: Array, sigma: Array) -> Comparison:
     """The Q-function of a perturbed linear policy is nearly linear."""
     return q_residual(model, v, sigma)
 
@@ -248,6 +250,6 @@ def with_error(model: FeatureMDP, v: Array, sigma: Any) -> Comparison:
     ),
 )
 @with_error.twin
-def noise_term_dropped(model: FeatureMDP, v: Array, sigma: Any) -> Comparison:
+def noise_term_dropped(model: FeatureMDP, v: Array, sigma: Array) -> Comparison:
     """The term 1 / sigma is dropped from zeta."""
     return q_residual(model, v, sigma, noise_term=False)

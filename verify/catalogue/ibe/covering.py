@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import perturbed_linear_policy
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.arithmetic.gaussian import normal_sign
 from instances.domains import Domain
 from instances.processes.features import norm
@@ -47,7 +47,7 @@ def a_large_ball(beta: int) -> dict[str, Any]:
 )
 @along(much_noise, sigma=GROWING, needs=lambda sigma: sigma)
 @up_to_a_constant()
-def lemma_4_7(eps: Any, sigma: Any, beta: Any) -> Conclusion:
+def lemma_4_7(eps: Array, sigma: Array, beta: Array) -> Conclusion:
     """The covering numbers of the policies and of the weights, at any scale."""
     policies, weights = covering_numbers(eps, sigma, beta)
     return at_most(policies, 1 / (eps * sigma)), at_most(weights, beta / eps)
@@ -65,7 +65,7 @@ def lemma_4_7(eps: Any, sigma: Any, beta: Any) -> Conclusion:
 @along(a_large_ball, beta=GROWING)
 @settings(batched=True, budget=0.1)
 @up_to_a_constant(eps=Box(0.001, 4), sigma=Box(0.2, 100), beta=Box(0.01, 100))
-def repaired(eps: Any, sigma: Any, beta: Any) -> Conclusion:
+def repaired(eps: Array, sigma: Array, beta: Array) -> Conclusion:
     """The same with 1 added inside each logarithm."""
     policies, weights = covering_numbers(eps, sigma, beta)
     return at_most(policies - 1, 1 / (eps * sigma)), at_most(weights - 1, beta / eps)
@@ -73,7 +73,7 @@ def repaired(eps: Any, sigma: Any, beta: Any) -> Conclusion:
 
 @along(a_large_ball, beta=GROWING, needs=lambda beta: beta - 1)
 @repaired.twin
-def without_the_radius(eps: Any, sigma: Any, beta: Any) -> Comparison:
+def without_the_radius(eps: Array, sigma: Array, beta: Array) -> Comparison:
     """The second bound has no beta."""
     return at_most(covering_numbers(eps, sigma, beta)[1] - 1, 1 / eps)
 
@@ -90,7 +90,7 @@ L1 = r"\sum_a|\pi_{h,w,\sigma}(a|x) - \pi_{h,w',\sigma}(a|x)| \le "
 TV = r"D_{\mathsf{TV}}(\mathcal N(w,\sigma^2I_d),\mathcal N(w',\sigma^2I_d))"
 
 
-def distances(features: Array, w: Array, v: Array, sigma: Any) -> tuple[Any, Any]:
+def distances(features: Array, w: Array, v: Array, sigma: Value) -> tuple[Any, Any]:
     """The l1 distance between the policies, and the total variation between the Gaussians."""
     first, second = (perturbed_linear_policy(features[None, None], x, sigma) for x in (w, v))
     l1 = abs(first.probabilities - second.probabilities).sum()
@@ -107,7 +107,7 @@ def distances(features: Array, w: Array, v: Array, sigma: Any) -> tuple[Any, Any
 )
 @settings(budget=0.1)
 @claim(**TWO_WEIGHTS)
-def total_variation(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+def total_variation(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The data processing step, as printed."""
     return at_most(*distances(features, w, v, sigma))
 
@@ -119,13 +119,13 @@ def total_variation(features: Array, w: Array, v: Array, sigma: Any) -> Comparis
 )
 @settings(budget=0.1)
 @claim(**TWO_WEIGHTS)
-def lipschitz(features: Array, w: Array, v: Array, sigma: Any) -> Conclusion:
+def lipschitz(features: Array, w: Array, v: Array, sigma: Array) -> Conclusion:
     """The same with its factor 2, and Pinsker's inequality after it."""
     l1, variation = distances(features, w, v, sigma)
     return at_most(l1, 2 * variation), at_most(2 * variation, norm(w - v) / sigma)
 
 
 @lipschitz.twin
-def half_the_slope(features: Array, w: Array, v: Array, sigma: Any) -> Comparison:
+def half_the_slope(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The policies are within |w - w'| / (2 sigma), as the two printed displays would give."""
     return at_most(distances(features, w, v, sigma)[0], norm(w - v) / (2 * sigma))

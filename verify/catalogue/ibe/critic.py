@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_linear_policy
-from instances.arithmetic import Array, largest, solve
+from instances.arithmetic import Array, Value, largest, solve
 from instances.domains import Composite
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
@@ -29,7 +29,7 @@ class Problem:
 
 
 def nearly_complete(
-    model: FeatureMDP, kept: Any, visits: Array, v: Array, sigma: Any, other: Array
+    model: FeatureMDP, kept: Value, visits: Array, v: Array, sigma: Value, other: Array
 ) -> Problem:
     """The first pair is never logged, and earns only a share of its linear reward."""
     theta_r, rewards = reward_weights(model), model.mdp.rewards.copy()
@@ -42,7 +42,7 @@ def nearly_complete(
     return Problem(model, theta_r, counts, pi, Policy(other))
 
 
-def one_step(small: Array, kept: Any, other: Array) -> Problem:
+def one_step(small: Array, kept: Value, other: Array) -> Problem:
     """H = d = 1. A hundred samples have feature and reward 1; the start has two small features."""
     features = np.stack([small, 0 * small + 1])[None]
     mdp = MDP([], features * np.array([[kept], [1]]))
@@ -89,7 +89,7 @@ class Critique:
         return 3 * (2 * self.B * self.H) * self.H * self.zeta
 
 
-def critique(problem: Problem, room: Any) -> Critique:
+def critique(problem: Problem, room: Value) -> Critique:
     """Eq 19 in closed form. Each step's slack xi_h pushes against the flow m_h of the objective."""
     model, pi, theta_r, counts = problem.model, problem.pi, problem.theta_r, problem.counts
     mdp, phi, (H, _, _, d) = model.mdp, model.features, model.features.shape
@@ -152,7 +152,7 @@ MEASURED = (
 )
 @settings(budget=0.06)
 @claim(problem=ONE_STEP, room=ROOM)
-def lemma_4_5(problem: Problem, room: Any) -> Conclusion:
+def lemma_4_5(problem: Problem, room: Array) -> Conclusion:
     """The critic is pessimistic for its own policy, and near the truth for every covered one."""
     c = critique(problem, room)
     return at_most(c.optimism, 0), at_most(abs(c.shift), c.bias + 2 * c.width)
@@ -167,7 +167,7 @@ def lemma_4_5(problem: Problem, room: Any) -> Conclusion:
 )
 @settings(budget=0.08)
 @claim(problem=NEARLY_COMPLETE, room=ROOM)
-def repaired(problem: Problem, room: Any) -> Conclusion:
+def repaired(problem: Problem, room: Array) -> Conclusion:
     """The same, with the error of Corollary 3.3 allowed in item 1."""
     c = critique(problem, room)
     return (
@@ -177,14 +177,14 @@ def repaired(problem: Problem, room: Any) -> Conclusion:
 
 
 @repaired.twin(problem=ONE_STEP)
-def half_the_residual(problem: Problem, room: Any) -> Comparison:
+def half_the_residual(problem: Problem, room: Array) -> Comparison:
     """Item 1 allows only zeta / 2."""
     c = critique(problem, room)
     return at_most(c.optimism, c.zeta / 2)
 
 
 @repaired.twin(problem=ONE_STEP)
-def one_alpha(problem: Problem, room: Any) -> Comparison:
+def one_alpha(problem: Problem, room: Array) -> Comparison:
     """Item 2 counts the critic's slack, and not the error of the regression."""
     c = critique(problem, room)
     return at_most(abs(c.shift), c.bias + c.width)
@@ -199,14 +199,14 @@ def one_alpha(problem: Problem, room: Any) -> Comparison:
 )
 @settings(budget=0.08)
 @claim(problem=NEARLY_COMPLETE, room=ROOM)
-def eq_36(problem: Problem, room: Any) -> Comparison:
+def eq_36(problem: Problem, room: Array) -> Comparison:
     """The true gap exceeds the gap in the induced MDP by little."""
     c = critique(problem, room)
     return at_most(c.optimism - c.shift, c.bias + 2 * c.width)
 
 
 @eq_36.twin(problem=ONE_STEP)
-def without_coverage(problem: Problem, room: Any) -> Comparison:
+def without_coverage(problem: Problem, room: Array) -> Comparison:
     """The term in alpha is dropped."""
     c = critique(problem, room)
     return at_most(c.optimism - c.shift, c.bias)

@@ -1,11 +1,10 @@
 """Lemma 4.4: Algorithm 3's estimate of a mean feature. Each tail is summed over every sample."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from instances.domains import Composite, Domain
 from instances.tails import every_dataset
 from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings, with_probability
@@ -20,12 +19,12 @@ class State:
     """Of the action. With two actions, a perturbed linear policy has any law that is not sure."""
 
 
-def opposite(p: Any, d: int) -> State:
+def opposite(p: Value, d: int) -> State:
     """The features e_1 and -e_1."""
     return State(np.outer([1, -1], np.eye(d)[0]), np.array([p, 1 - p]))
 
 
-def within(state: State, N: int, delta: Any, *, sup_norm: bool, more: Any = 1) -> Comparison:
+def within(state: State, N: int, delta: Value, *, sup_norm: bool, more: Value = 1) -> Comparison:
     """At the accuracy for which the algorithm would draw N / `more` samples."""
     d = state.features.shape[-1]
     accuracy_squared = 2 * more * np.log(2 * d / delta) / N
@@ -58,13 +57,13 @@ DRAWS = r"\varepsilon_{\mathsf{apx}}^{-2}\log(2d/\delta)"
 )
 @settings(budget=0.15)
 @claim(N=Size(2, 36), **ANY_STATE)
-def lemma_4_4(state: State, N: int, delta: Any) -> Comparison:
+def lemma_4_4(state: State, N: int, delta: Array) -> Comparison:
     """The mean of N sampled features is close to its expectation."""
     return within(state, N, delta, sup_norm=False)
 
 
 @lemma_4_4.twin
-def a_quarter_of_the_draws(state: State, N: int, delta: Any) -> Comparison:
+def a_quarter_of_the_draws(state: State, N: int, delta: Array) -> Comparison:
     """N is a quarter as large."""
     return within(state, N, delta, sup_norm=False, more=1 / 4)
 
@@ -79,7 +78,7 @@ def a_quarter_of_the_draws(state: State, N: int, delta: Any) -> Comparison:
 )
 @settings(budget=0.15)
 @claim(N=Size(16, 48), d=Size(1, 4), p=Box(0.01, 0.99), delta=Box(0.0001, 0.9))
-def sup_norm(p: Any, d: int, N: int, delta: Any) -> Comparison:
+def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:
     """The proof's passage through the sup norm."""
     return within(opposite(p, d), N, delta, sup_norm=True)
 
@@ -87,12 +86,12 @@ def sup_norm(p: Any, d: int, N: int, delta: Any) -> Comparison:
 @about("ibe/lemma-4.4/sup-norm/repaired", SUP_NORM + "d" + DRAWS, ours=True)
 @settings(budget=0.15)
 @claim(N=Size(2, 36), **ANY_STATE)
-def sup_norm_repaired(state: State, d: int, N: int, delta: Any) -> Comparison:
+def sup_norm_repaired(state: State, d: int, N: int, delta: Array) -> Comparison:
     """The same with d times as many draws."""
     return within(state, N, delta, sup_norm=True, more=d)
 
 
 @sup_norm_repaired.twin
-def range_of_one(state: State, d: int, N: int, delta: Any) -> Comparison:
+def range_of_one(state: State, d: int, N: int, delta: Array) -> Comparison:
     """Hoeffding's inequality is applied as if a coordinate lay in [0, 1], not [-1, 1]."""
     return within(state, N, delta, sup_norm=True, more=d / 4)

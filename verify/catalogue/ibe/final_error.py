@@ -1,9 +1,8 @@
 """Theorem 4.1 and Eq 39 as n grows, where every term with an unknown constant vanishes."""
 
-from typing import Any
-
 import numpy as np
 
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.families.leaky_arms import LeakyArms
 from instances.games import Bracket
@@ -31,11 +30,11 @@ REGRET = r"\left(\frac{(2BH)^2}{\eta} + \frac{\eta\sqrt d}{T}\right)"
 OTHER_TERMS = r" + 2\alpha\sum_h\|\mathbb E^{\pi^\star}\phi_h\|_{\Sigma_h^{-1}} + 3\beta H\zeta"
 
 
-def parameters(H: int, final: Any, longer: Any = 1) -> Parameters:
+def parameters(H: int, final: Value, longer: Value = 1) -> Parameters:
     return definition(np.sqrt(2), H, 2, final, 0 * final, longer)
 
 
-def mean_gap(H: int, p: Any, final: Any, longer: Any = 1) -> Bracket:
+def mean_gap(H: int, p: Value, final: Value, longer: Value = 1) -> Bracket:
     chosen = parameters(H, final, longer)
     return LeakyArms(H, p).mean_gap(chosen.T, chosen.eta)
 
@@ -52,7 +51,7 @@ def mean_gap(H: int, p: Any, final: Any, longer: Any = 1) -> Bracket:
 )
 @IN_BATCHES
 @claim(H=Size(1, 40), **ARMS)
-def theorem_4_1(H: int, p: Any, final: Any) -> Comparison:
+def theorem_4_1(H: int, p: Array, final: Array) -> Comparison:
     """The actor-critic competes with every covered policy, up to eps_final."""
     return at_most(mean_gap(H, p, final).low, final).showing(T=parameters(H, final).T)
 
@@ -74,13 +73,13 @@ def theorem_4_1(H: int, p: Any, final: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(H=Size(1, 1000), **ARMS)
-def repaired(H: int, p: Any, final: Any) -> Comparison:
+def repaired(H: int, p: Array, final: Array) -> Comparison:
     """The same with H^2 times as many iterations."""
     return at_most(mean_gap(H, p, final, H**2).high, final)
 
 
 @repaired.twin
-def h_times_as_many(H: int, p: Any, final: Any) -> Comparison:
+def h_times_as_many(H: int, p: Array, final: Array) -> Comparison:
     """H times as many are enough."""
     return at_most(mean_gap(H, p, final, H).low, final)
 
@@ -96,7 +95,7 @@ def h_times_as_many(H: int, p: Any, final: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(H=Size(1, 40), **ARMS)
-def eq_39(H: int, p: Any, final: Any) -> Comparison:
+def eq_39(H: int, p: Array, final: Array) -> Comparison:
     """The mean gap of the iterates is at most the regret at one state, and the critic's error."""
     return at_most(mean_gap(H, p, final).low, parameters(H, final).regret)
 
@@ -110,13 +109,13 @@ def eq_39(H: int, p: Any, final: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(H=Size(1, 200), **ARMS)
-def eq_39_repaired(H: int, p: Any, final: Any) -> Comparison:
+def eq_39_repaired(H: int, p: Array, final: Array) -> Comparison:
     """The same with the regret paid at every step."""
     return at_most(mean_gap(H, p, final).high, H * parameters(H, final).regret)
 
 
 @eq_39_repaired.twin
-def root_of_the_horizon(H: int, p: Any, final: Any) -> Comparison:
+def root_of_the_horizon(H: int, p: Array, final: Array) -> Comparison:
     """The factor is sqrt H."""
     return at_most(mean_gap(H, p, final).low, np.sqrt(H) * parameters(H, final).regret)
 
@@ -136,7 +135,7 @@ def root_of_the_horizon(H: int, p: Any, final: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(**ARMS, delta=Box(0.001, 0.999))
-def drawn_iterate(p: Any, final: Any, delta: Any) -> Comparison:
+def drawn_iterate(p: Array, final: Array, delta: Array) -> Comparison:
     """The bound holds with probability 1 - delta for the iterate that is returned."""
     chosen = parameters(1, final)
     rounds = np.floor(delta * chosen.T)
@@ -153,12 +152,12 @@ def drawn_iterate(p: Any, final: Any, delta: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(**ARMS)
-def in_expectation(p: Any, final: Any) -> Comparison:
+def in_expectation(p: Array, final: Array) -> Comparison:
     """The bound holds in expectation over the draw."""
     return at_most(mean_gap(1, p, final).high, final)
 
 
 @in_expectation.twin
-def fewer_iterations(p: Any, final: Any) -> Comparison:
+def fewer_iterations(p: Array, final: Array) -> Comparison:
     """T need only grow as 1 / eps_final."""
     return at_most(mean_gap(1, p, final, final).low, final)

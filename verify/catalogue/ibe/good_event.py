@@ -8,6 +8,7 @@ import sympy
 from instances.arithmetic import (
     Array,
     Exact,
+    Value,
     determinant,
     largest,
     normal_cdf,
@@ -68,7 +69,7 @@ def small_features_need(B: Any, radius: Any) -> Any:
     return (B / 2 + 2 / B) / sympy.sqrt(1 + 4 / B**2) / radius
 
 
-def small_ball(beta: Any) -> dict[str, Any]:
+def small_ball(beta: Value) -> dict[str, Any]:
     """B = 1, the reward is 1/2, and delta = beta / 2 keeps the logarithm where it is."""
     return plain(beta=beta, theta="1/2", delta=Exact(beta) / 2)
 
@@ -158,7 +159,7 @@ def without_the_power(phi: Array, n: int, d: int) -> Comparison:
     return at_most(volume(phi, d), 1 + n)
 
 
-def self_normalised_radius(phi: Array, N: int, delta: Any, d: int, factor: Any) -> Comparison:
+def self_normalised_radius(phi: Array, N: int, delta: Value, d: int, factor: Value) -> Comparison:
     """`factor` is the coefficient on the left over that on the right, without d^(1/2)."""
     by_volume = np.log(volume(phi, d)) / 2 + np.log(N / delta)
     return at_most(factor**2 * by_volume, d * np.log(N * (d + phi.shape[-2]) / (d * delta)))
@@ -188,7 +189,7 @@ SQUARED = "Both sides are divided by 8 beta and squared."
 )
 @settings(batched=True, budget=0.05)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999), beta=Box(2, 100))
-def eq_31(phi: Array, N: int, delta: Any, d: int, beta: Any) -> Comparison:
+def eq_31(phi: Array, N: int, delta: Array, d: int, beta: Array) -> Comparison:
     """The radius that Lemma B.1 gives at one point of the cover, as printed."""
     return self_normalised_radius(phi, N, delta, d, 4 * beta)
 
@@ -202,12 +203,12 @@ def eq_31(phi: Array, N: int, delta: Any, d: int, beta: Any) -> Comparison:
 )
 @settings(batched=True, budget=0.05)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999))
-def eq_31_repaired(phi: Array, N: int, delta: Any, d: int) -> Comparison:
+def eq_31_repaired(phi: Array, N: int, delta: Array, d: int) -> Comparison:
     """The same with the factor under the root."""
     return self_normalised_radius(phi, N, delta, d, np.sqrt(32) / 8)
 
 
 @eq_31_repaired.twin
-def five_for_eight(phi: Array, N: int, delta: Any, d: int) -> Comparison:
+def five_for_eight(phi: Array, N: int, delta: Array, d: int) -> Comparison:
     """The right side has 5 beta."""
     return self_normalised_radius(phi, N, delta, d, np.sqrt(32) / 5)

@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from instances import FeatureMDP, Policy
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.families.bellman_error import R
 from instances.families.bellman_error_game import minimax_gap_by_program
@@ -160,7 +160,7 @@ def coverage_of_a_fair_coin(half: int, best: int, paid: int) -> Comparison:
     return at_most(coverage_of_the_best(coin(half, best, paid), best), 2 + np.sqrt(2))
 
 
-def least_gap(eps: Any, quarter: int) -> Any:
+def least_gap(eps: Value, quarter: int) -> Any:
     """Of the instance that the proof picks, repaired: the family if eps > 1 / n, else the coin."""
     n = 4 * quarter
     if eps * n > 1:
@@ -204,7 +204,7 @@ HALVES = [4**k for k in range(5)]
 @along(no_error, quarter=HALVES)
 @settings(budget=0.5)
 @up_to_a_constant(quarter=Size(1, 100), eps=Box(0.000001, 0.999))
-def theorem_5_1(eps: Any, quarter: int) -> Comparison:
+def theorem_5_1(eps: Array, quarter: int) -> Comparison:
     """No learner beats sqrt eps + 1 / sqrt n."""
     return at_most(np.sqrt(eps) + 1 / np.sqrt(4 * quarter), least_gap(eps, quarter))
 
@@ -215,6 +215,6 @@ def theorem_5_1(eps: Any, quarter: int) -> Comparison:
     needs=lambda half: 68 * sympy.sqrt(2) * (2 * half) ** sympy.Rational(3, 2) / (2 * half + 1),
 )
 @theorem_5_1.twin
-def fourth_root(eps: Any, quarter: int) -> Comparison:
+def fourth_root(eps: Array, quarter: int) -> Comparison:
     """The same instances force eps^(1/4)."""
     return at_most(np.sqrt(np.sqrt(eps)), least_gap(eps, quarter))

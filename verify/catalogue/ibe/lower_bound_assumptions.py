@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 
 from instances import FeatureMDP
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from instances.domains import Domain
 from instances.families.bellman_error import S_1, T_1, BellmanErrorFamily, R, reward_vector
 from instances.measures import boundedness, inherent_bellman_error
@@ -47,7 +47,7 @@ def error(half: int, start_bit: int, pattern: int) -> Any:
     return inherent_bellman_error(without_rewards(half, start_bit, pattern)).value
 
 
-def assumptions(half: int, start_bit: int, pattern: int, scale: Any) -> Conclusion:
+def assumptions(half: int, start_bit: int, pattern: int, scale: Value) -> Conclusion:
     model, alpha = without_rewards(half, start_bit, pattern), 1 / np.sqrt(2)
     thetas = np.stack([reward_vector(bit) for bit in (0, 1)]) * scale
     return (

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, table
+from instances.arithmetic import Array, Entries, Exact, Value, table
 from instances.domains.text import write_numbers
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
@@ -20,7 +20,7 @@ RISES = r"\sum_{\ell=1}^L[\rho(\ell)-\rho(\ell-1)]_+ \ge "
 UPPER = r"\sum_{\ell=%s}^L(\rho(\ell)-1) \le \frac L4"
 
 
-def loses(learner: Learner, value: Array, denominator: int, less: Any = 0) -> Comparison:
+def loses(learner: Learner, value: Array, denominator: int, less: Value = 0) -> Comparison:
     L = learner.levels
     return at_most(1 / denominator - less, L * ((L + 1) / (2 * R * L**2) - value))
 
@@ -55,7 +55,7 @@ def one_reward_for_all(learner: Learner) -> Comparison:
     return loses(learner, learner.value(0), 10)
 
 
-def upper_sum(rho: Array, first: int) -> Array:
+def upper_sum(rho: Array, first: int) -> Any:
     return (rho[..., first:] - 1).sum(axis=-1)
 
 
@@ -97,7 +97,7 @@ def even_handed(*chances: Any, lean: Any = 0) -> dict[str, Any]:
     """A learner who tosses a coin at t_1, takes each side's own action with these chances from
     level 1 on, and takes action 1 at the s-states with chance `lean`."""
     own, half, at_s = table(chances).reshape(-1, 2), len(chances) // 2, Exact(lean)
-    tables = {
+    tables: dict[str, Entries] = {
         "weights": [1, 0],
         "first": ["1/2"] * 2,
         "root": ["1/2"] * 2,
@@ -148,7 +148,7 @@ def a_third(learner: Learner, side: int) -> Comparison:
     return cost_of_shifting(learner, side, 3, 1)
 
 
-def misled(learner: Learner, least_rise: Any) -> Array:
+def misled(learner: Learner, least_rise: Value) -> Array:
     """The value on the member of Case 3."""
     assume(rises(learner.rho) >= least_rise)
     by_side = rises(learner.rho_by_side)
@@ -200,7 +200,7 @@ def an_eighth(learner: Learner) -> Comparison:
     return loses(learner, misled(learner, 1 / 2), 8)
 
 
-def exhaustive(above: Array, first: int, least_rise: Any) -> Comparison:
+def exhaustive(above: Array, first: int, least_rise: Value) -> Comparison:
     """Outside Case 2, the rises are those of Case 3."""
     levels = above.reshape(*above.shape[:-2], -1)
     rho = np.concatenate([0 * levels[..., :1] + 1, levels], axis=-1)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
 from verify import Size, at_most, claim, equal, settings
@@ -19,19 +19,19 @@ def zetas(learner: Learner) -> Array:
     return np.arange(learner.levels + 1) / learner.levels**2
 
 
-def rises(values: Array) -> Array:
+def rises(values: Array) -> Any:
     """The sum of the increases along the last axis."""
     return np.maximum(values[..., 1:] - values[..., :-1], 0).sum(axis=-1)
 
 
-def shifts_at_rises(learner: Learner, side: Any) -> Array:
+def shifts_at_rises(learner: Learner, side: Value) -> Any:
     """Eq 50: (2, L)."""
     rho = learner.rho_by_side
     chosen = np.asarray(side)[..., None] == np.arange(2)
     return chosen[..., None] & (rho[..., 1:] >= rho[..., :-1])
 
 
-def eq_49_with(learner: Learner, bit: int, weight: Any) -> Comparison:
+def eq_49_with(learner: Learner, bit: int, weight: Value) -> Comparison:
     zeta, z = zetas(learner)[1:], learner.z
     tilt = weight * (zeta * (learner.rho[..., 1:] - 1)).sum(axis=-1) + (1 - z) * zeta.sum()
     return at_most(learner.value(bit), (1 - 2 * bit) * learner.drift + tilt / (R * learner.levels))
@@ -99,7 +99,7 @@ def without_the_last_term(learner: Learner, side: int) -> Comparison:
     return eq_51_with(learner, side, 0)
 
 
-def eq_52_with(learner: Learner, side: int, factor: Any) -> Comparison:
+def eq_52_with(learner: Learner, side: int, factor: Value) -> Comparison:
     L, shifts = learner.levels, shifts_at_rises(learner, side)
     change = (learner.value(side, shifts) - learner.value(side)) / learner.z
     allowance = 2 * (L + 1) / (R * L**2)

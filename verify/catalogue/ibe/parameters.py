@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from instances.arithmetic import Array, Value
 from verify import Box, Size, along, assume, at_most, claim, settings, up_to_a_constant
 from verify.claims import Comparison, Conclusion, about
 
@@ -29,7 +30,7 @@ class Parameters:
         return self.beta**2 / self.eta + self.eta * self.root_d / self.T
 
 
-def definition(B: Any, H: int, d: int, final: Any, eps: Any, longer: Any = 1) -> Parameters:
+def definition(B: Value, H: int, d: int, final: Value, eps: Value, longer: Value = 1) -> Parameters:
     """T is multiplied by `longer`, and rounded up."""
     beta, root_d = 2 * B * H, np.sqrt(d)
     T = np.ceil(longer * 16 * beta**2 * root_d / final**2)
@@ -47,7 +48,7 @@ def definition(B: Any, H: int, d: int, final: Any, eps: Any, longer: Any = 1) ->
 )
 @settings(batched=True, budget=0.15)
 @claim(H=Size(1, 20), d=Size(1, 20), B=Box(1, 10), final=Box(0.001, 0.999), eps=Box(0, 1))
-def definition_4_2(B: Any, H: int, d: int, final: Any, eps: Any) -> Conclusion:
+def definition_4_2(B: Array, H: int, d: int, final: Array, eps: Array) -> Conclusion:
     """The parameters keep the noise above sqrt eps, and the actor's regret small."""
     p = definition(B, H, d, final, eps)
     learning = 4 * B * H * np.sqrt(p.root_d / p.T)
@@ -60,13 +61,13 @@ def definition_4_2(B: Any, H: int, d: int, final: Any, eps: Any) -> Conclusion:
 
 
 @definition_4_2.twin
-def noise_is_free(B: Any, H: int, d: int, final: Any, eps: Any) -> Comparison:
+def noise_is_free(B: Array, H: int, d: int, final: Array, eps: Array) -> Comparison:
     """The regret's second term is linear in eps."""
     p = definition(B, H, d, final, eps)
     return at_most(p.regret, 4 * B * H * np.sqrt(p.root_d / p.T) + 2 * B * H * p.root_d * eps)
 
 
-def small_enough(eps: Any, c0: Any, BH: Any, d: int) -> Comparison:
+def small_enough(eps: Value, c0: Value, BH: Value, d: int) -> Comparison:
     """At sigma = eps under the logarithm and sqrt eps beside it, as the display has them."""
     bracket = np.sqrt(d * np.log(d / eps**2)) + 1 / np.sqrt(eps)
     return at_most(3 * BH * eps * d * np.sqrt(d) * bracket, np.sqrt(c0))
@@ -108,7 +109,7 @@ GROWING = [10**k for k in range(5)]
 )
 @along(more_dimensions, d=GROWING, needs=lambda d: small_enough_needs(1 / (100 * d**2), 1, d))
 @up_to_a_constant()
-def eq_35(c0: Any, BH: Any, d: int) -> Comparison:
+def eq_35(c0: Array, BH: Array, d: int) -> Comparison:
     """The error is small enough for Lemma 4.5, under the hypothesis as the proof quotes it."""
     return small_enough(c0 / (BH * d) ** 2, c0, BH, d)
 
@@ -124,24 +125,24 @@ def eq_35(c0: Any, BH: Any, d: int) -> Comparison:
 @along(longer_horizons, BH=GROWING)
 @settings(batched=True, budget=0.05)
 @up_to_a_constant(d=Size(1, 50), c0=Box(0.000001, 0.5), BH=Box(1, 100))
-def eq_35_repaired(c0: Any, BH: Any, d: int) -> Comparison:
+def eq_35_repaired(c0: Array, BH: Array, d: int) -> Comparison:
     """The same under the theorem's own hypothesis."""
     return small_enough(c0 / (BH**2 * d**3), c0, BH, d)
 
 
 @along(longer_horizons, BH=GROWING, needs=lambda BH: small_enough_needs(1 / (100 * BH), BH, 1))
 @eq_35_repaired.twin
-def first_power(c0: Any, BH: Any, d: int) -> Comparison:
+def first_power(c0: Array, BH: Array, d: int) -> Comparison:
     """The hypothesis has (B H)^-1."""
     return small_enough(c0 / (BH * d**3), c0, BH, d)
 
 
-def small_error(eps: Any) -> dict[str, Any]:
+def small_error(eps: Value) -> dict[str, Any]:
     """d = 2 and sigma = sqrt eps."""
     return {"eps": eps, "more": 1, "d": 2}
 
 
-def zeta_at(eps: Any, more: Any, d: int) -> Any:
+def zeta_at(eps: Value, more: Value, d: int) -> Any:
     assume(eps * d <= 1)
     assume(more**2 * eps <= 1)
     return zeta(eps, more * np.sqrt(eps), d)
@@ -156,7 +157,7 @@ def zeta_at(eps: Any, more: Any, d: int) -> Any:
 @along(small_error, eps=SMALL, towards=0)
 @settings(batched=True, budget=0.05)
 @up_to_a_constant(d=Size(1, 50), eps=Box(0.000001, 0.5), more=Box(1, 10))
-def eq_40(eps: Any, more: Any, d: int) -> Comparison:
+def eq_40(eps: Array, more: Array, d: int) -> Comparison:
     """At the chosen noise, the closedness error is of the order of sqrt eps."""
     return at_most(zeta_at(eps, more, d), np.sqrt(eps * d**3) * np.log(1 / eps))
 
@@ -170,6 +171,6 @@ def eq_40(eps: Any, more: Any, d: int) -> Comparison:
     ),
 )
 @eq_40.twin
-def linear_in_the_error(eps: Any, more: Any, d: int) -> Comparison:
+def linear_in_the_error(eps: Array, more: Array, d: int) -> Comparison:
     """It is of the order of eps."""
     return at_most(zeta_at(eps, more, d), eps * np.sqrt(d**3) * np.log(1 / eps))

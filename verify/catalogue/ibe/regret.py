@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, largest, like
+from instances.arithmetic import Array, Value, aligned, largest, like
 from instances.arithmetic.gaussian import mean_normal_norm, normal_sign
 from instances.domains import Domain
 from instances.processes.features import norm
@@ -26,7 +26,7 @@ REGRET = r"\max_{\phi^\star\in\Phi}\sum_{t=1}^T\langle\phi^\star - \phi^{(t)}, w
 IN_BATCHES = settings(batched=True, budget=0.3)
 
 
-def regret(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> Array:
+def regret(corner: Array, rewards: Array, mean: Array, eta: Value, omega: Value) -> Any:
     """Of Algorithm 4 with noise N(mean, eta^2 I), over the box with this corner."""
     totals = np.cumsum(rewards, axis=-2)
     leaders = aligned(omega, rewards) * (totals - rewards) + mean[..., None, :]
@@ -34,7 +34,9 @@ def regret(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> 
     return (abs(corner) * (abs(totals[..., -1, :]) - earned)).sum(axis=-1)
 
 
-def terms(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> tuple[Array, Array]:
+def terms(
+    corner: Array, rewards: Array, mean: Array, eta: Value, omega: Value
+) -> tuple[Array, Array]:
     """omega L D G^2 T and J D / omega. The noise is (J, L)-stable by Jensen and Lemma 4.10."""
     T, d = rewards.shape[-2:]
     J, L = np.sqrt((mean * mean).sum(axis=-1) + d * eta**2), 1 / eta
@@ -53,7 +55,7 @@ def terms(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> t
 )
 @IN_BATCHES
 @claim(**GAME, **NOISE)
-def theorem_4_8(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> Comparison:
+def theorem_4_8(corner: Array, rewards: Array, mean: Array, eta: Array, omega: Array) -> Comparison:
     """The regret of expected follow-the-perturbed-leader under stable noise."""
     stability, penalty = terms(corner, rewards, mean, eta, omega)
     return at_most(regret(corner, rewards, mean, eta, omega), stability + penalty)
@@ -68,7 +70,7 @@ def theorem_4_8(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any
 )
 @IN_BATCHES
 @claim(**GAME, **NOISE)
-def repaired(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -> Conclusion:
+def repaired(corner: Array, rewards: Array, mean: Array, eta: Array, omega: Array) -> Conclusion:
     """The same with twice the second term, and as printed for centred noise."""
     stability, penalty = terms(corner, rewards, mean, eta, omega)
     centred = corner, rewards, 0 * mean, eta, omega
@@ -80,14 +82,14 @@ def repaired(corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any) -
 
 @repaired.twin
 def without_stability(
-    corner: Array, rewards: Array, mean: Array, eta: Any, omega: Any
+    corner: Array, rewards: Array, mean: Array, eta: Array, omega: Array
 ) -> Comparison:
     """The first term is dropped, as if the leader could see the coming reward."""
     penalty = terms(corner, rewards, mean, eta, omega)[1]
     return at_most(regret(corner, rewards, mean, eta, omega), 2 * penalty)
 
 
-def actor_regret(corner: Array, rewards: Array, beta: Any, eta: Any) -> Array:
+def actor_regret(corner: Array, rewards: Array, beta: Value, eta: Value) -> Any:
     return regret(corner, aligned(beta, rewards) * rewards, 0 * corner, eta, 1)
 
 
@@ -100,7 +102,7 @@ def actor_regret(corner: Array, rewards: Array, beta: Any, eta: Any) -> Array:
 )
 @IN_BATCHES
 @claim(**GAME, beta=Box(2, 8), eta=Box(0.05, 40))
-def lemma_4_9(corner: Array, rewards: Array, beta: Any, eta: Any, T: int, d: int) -> Comparison:
+def lemma_4_9(corner: Array, rewards: Array, beta: Array, eta: Array, T: int, d: int) -> Comparison:
     """The actor's regret at one state."""
     bound = beta**2 * T / eta + eta * np.sqrt(d)
     return at_most(actor_regret(corner, rewards, beta, eta), bound)
@@ -108,7 +110,7 @@ def lemma_4_9(corner: Array, rewards: Array, beta: Any, eta: Any, T: int, d: int
 
 @lemma_4_9.twin
 def tuned_for_any_noise(
-    corner: Array, rewards: Array, beta: Any, eta: Any, T: int, d: int
+    corner: Array, rewards: Array, beta: Array, eta: Array, T: int, d: int
 ) -> Comparison:
     """The bound at the best eta, 2 beta d^(1/4) sqrt T, holds at every eta."""
     bound = 2 * beta * np.sqrt(T * np.sqrt(d))
@@ -128,19 +130,19 @@ def stability_of(d: int, eta: Any, shift: Any) -> tuple[Any, Any]:
 )
 @settings(budget=0.25)
 @claim(d=Size(1, 64), eta=Box(0.01, 10), shift=Box(0, 10))
-def lemma_4_10(d: int, eta: Any, shift: Any) -> Conclusion:
+def lemma_4_10(d: int, eta: Array, shift: Array) -> Conclusion:
     """Gaussian noise is stable."""
     size, distance = stability_of(d, eta, shift)
     return at_most(size, eta * np.sqrt(d)), at_most(distance, shift / eta)
 
 
 @lemma_4_10.twin
-def half_a_dimension_less(d: int, eta: Any, shift: Any) -> Comparison:
+def half_a_dimension_less(d: int, eta: Array, shift: Array) -> Comparison:
     """J = eta sqrt(d - 1/2)."""
     return at_most(stability_of(d, eta, shift)[0], eta * np.sqrt((2 * d - 1) / 2))
 
 
 @lemma_4_10.twin
-def three_quarters(d: int, eta: Any, shift: Any) -> Comparison:
+def three_quarters(d: int, eta: Array, shift: Array) -> Comparison:
     """L = 3 / (4 eta)."""
     return at_most(stability_of(d, eta, shift)[1], 3 * shift / (4 * eta))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, indicator, solve_gram
+from instances.arithmetic import Array, Value, aligned, indicator, solve_gram
 from verify import Box, Size, at_most, claim, fails_rarely, settings
 from verify.claims import Comparison, about
 
@@ -34,7 +34,7 @@ def on_every_path(tree: Array, ridge: Array, n: int) -> tuple[Array, Array]:
     )
 
 
-def share(failed: Array, model: Array) -> Array:
+def share(failed: Array, model: Array) -> Any:
     return indicator(failed, model).sum(axis=-1) / failed.shape[-1]
 
 
@@ -49,20 +49,20 @@ def share(failed: Array, model: Array) -> Array:
 @claim(
     n=Size(1, MOST_STEPS), tree=Box(-1, 1, 2**MOST_STEPS - 1, 2), ridge=Box(0.01, 4, 2), delta=DELTA
 )
-def lemma_b_1(tree: Array, ridge: Array, n: int, delta: Any) -> Comparison:
+def lemma_b_1(tree: Array, ridge: Array, n: int, delta: Array) -> Comparison:
     """Concentration of a self-normalised sum."""
     square, growth = on_every_path(tree, ridge, n)
     return fails_rarely(share(square > np.log(growth / aligned(delta, growth) ** 2), tree), delta)
 
 
 @lemma_b_1.twin
-def without_the_determinant(tree: Array, ridge: Array, n: int, delta: Any) -> Comparison:
+def without_the_determinant(tree: Array, ridge: Array, n: int, delta: Array) -> Comparison:
     """The bound is 2 log(1 / delta)."""
     square, _ = on_every_path(tree, ridge, n)
     return fails_rarely(share(square > -2 * np.log(aligned(delta, square)), tree), delta)
 
 
-def chance_of_crossing(n: int, ridge: Any, delta: Any, *, determinant: bool) -> Any:
+def chance_of_crossing(n: int, ridge: Value, delta: Value, *, determinant: bool) -> Any:
     """Of a walk that stops for good, by taking the feature 0, once the bound fails."""
     ridge, delta = np.asarray(ridge)[..., None], np.asarray(delta)[..., None]
     alive, crossed = 0 * ridge + 1, 0
@@ -83,18 +83,18 @@ def chance_of_crossing(n: int, ridge: Any, delta: Any, *, determinant: bool) -> 
 )
 @settings(batched=True, budget=0.08)
 @claim(n=Size(1, 64), ridge=Box(0.01, 16), delta=DELTA)
-def stopped(n: int, ridge: Any, delta: Any) -> Comparison:
+def stopped(n: int, ridge: Array, delta: Array) -> Comparison:
     """The bound survives optional stopping."""
     return fails_rarely(chance_of_crossing(n, ridge, delta, determinant=True), delta)
 
 
 @stopped.twin
-def fixed_time_bound(n: int, ridge: Any, delta: Any) -> Comparison:
+def fixed_time_bound(n: int, ridge: Array, delta: Array) -> Comparison:
     """So does Hoeffding's bound for a fixed time, 2 log(2 / delta)."""
     return fails_rarely(chance_of_crossing(n, ridge, delta / 2, determinant=False), delta)
 
 
-def projected(phi: Array, b: Array, ridge: Any) -> Array:
+def projected(phi: Array, b: Array, ridge: Value) -> Any:
     total, gram = (b[..., None] * phi).sum(axis=-2), np.swapaxes(phi, -1, -2) @ phi
     gram = gram + aligned(ridge, gram) * np.eye(phi.shape[-1], dtype=int)
     return (total * solve_gram(gram, total)).sum(axis=-1)
@@ -109,12 +109,12 @@ def projected(phi: Array, b: Array, ridge: Any) -> Array:
 )
 @settings(batched=True)
 @claim(n=Size(1, 8), d=Size(1, 3), phi=Box(-2, 2, "n", "d"), b=Box(-1, 1, "n"), ridge=Box(0, 2))
-def lemma_b_2(phi: Array, b: Array, ridge: Any, n: int) -> Comparison:
+def lemma_b_2(phi: Array, b: Array, ridge: Array, n: int) -> Comparison:
     """The projection bound."""
     return at_most(projected(phi, b, ridge), n)
 
 
 @lemma_b_2.twin
-def elliptical_potential(phi: Array, b: Array, ridge: Any, n: int, d: int) -> Comparison:
+def elliptical_potential(phi: Array, b: Array, ridge: Array, n: int, d: int) -> Comparison:
     """The bound is 2 d log(1 + n), as it would be for independent signs."""
     return at_most(projected(phi, b, ridge), 2 * d * np.log(1 + n))

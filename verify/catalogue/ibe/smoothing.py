@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances.arithmetic import Exact, normal_cdf
+from instances.arithmetic import Array, Exact, Value, normal_cdf
 from instances.arithmetic.gaussian import chi_square_tail, mean_normal_norm, normal_density
 from instances.domains import Composite
 from verify import Box, Size, along, at_most, claim, equal, opaque, settings, up_to_a_constant
@@ -17,7 +17,7 @@ OPEN_HALF, SIGNED = Box(0.001, 0.499), Box(-1, 1)
 SURVIVES = "Lemma 3.4 survives, and Theorem 4.1 with it."
 
 
-def gradient(f: dict[str, Any], margin: Any) -> Any:
+def gradient(f: dict[str, Any], margin: Value) -> Any:
     """|grad S_sigma f| at a point of the ball of radius B, for f a function of one coordinate x.
 
     Within `margin` of the ball, f is eps * left before a knot and eps * right after it, save that
@@ -26,7 +26,7 @@ def gradient(f: dict[str, Any], margin: Any) -> Any:
     sigma, eps, B, D = f["sigma"], f["eps"], f["B"], f["D"]
     x, edge = B * f["point"], B + margin
 
-    def density(at: Any) -> Any:
+    def density(at: Value) -> Any:
         return normal_density((at - x) / sigma) / sigma
 
     total = normal_cdf((x - edge) / sigma) + normal_cdf((-edge - x) / sigma)
@@ -47,12 +47,12 @@ def ridge(**given: Any) -> dict[str, Any]:
     return {"f": {name: Exact(x) for name, x in (plain | given).items()}, "d": 1}
 
 
-def a_jump(sigma: Any) -> dict[str, Any]:
+def a_jump(sigma: Value) -> dict[str, Any]:
     """f jumps from -1/4 to 1/4 at the point itself, 1/2. Its other jumps add under 1e-100."""
     return ridge(sigma=sigma, eps="1/4", point="1/2", left=-1, right=1)
 
 
-def a_cliff(eps: Any) -> dict[str, Any]:
+def a_cliff(eps: Value) -> dict[str, Any]:
     """f is 0 near the ball and x further out; the point is 9/10, and sigma is 1/10."""
     return ridge(sigma="1/10", eps=eps, point="9/10", far=1)
 
@@ -109,13 +109,13 @@ def without_a_margin(f: dict[str, Any], d: int) -> Comparison:
 )
 @settings(batched=True, budget=0.1)
 @claim(d=Size(1, 64), t=Box(1, 8))
-def tail(d: int, t: Any) -> Comparison:
+def tail(d: int, t: Array) -> Comparison:
     """The tail bound that the proof quotes."""
     return at_most(chi_square_tail(d, 2 * t * d), np.exp(-t * d / 10))
 
 
 @tail.twin
-def a_quarter(d: int, t: Any) -> Comparison:
+def a_quarter(d: int, t: Array) -> Comparison:
     """The exponent is -t d / 4."""
     return at_most(chi_square_tail(d, 2 * t * d), np.exp(-t * d / 4))
 
@@ -157,7 +157,7 @@ def _layer_cake() -> Any:
     return sympy.integrate(sympy.exp(-y / (20 * sigma**2)), (y, margin**2, sympy.oo))
 
 
-def layer_cake_is(factor: Any, sigma: Any, margin: Any) -> Comparison:
+def layer_cake_is(factor: Value, sigma: Value, margin: Value) -> Comparison:
     integral = evaluate(_layer_cake(), sigma=sigma, margin=margin)
     return equal(integral, factor * np.exp(-(margin**2) / (20 * sigma**2)))
 
@@ -176,7 +176,7 @@ INTEGRAL = r"\int_{\Delta^2}^\infty e^{-y/(20\sigma^2)}\,dy = "
 )
 @settings(exact_only=True)
 @claim(sigma=Box(0.1, 0.499), margin=Box(1, 10))
-def eq_15(sigma: Any, margin: Any) -> Comparison:
+def eq_15(sigma: Array, margin: Array) -> Comparison:
     """The integral in the layer cake formula, as printed."""
     return layer_cake_is(1 / (20 * sigma**2), sigma, margin)
 
@@ -184,12 +184,12 @@ def eq_15(sigma: Any, margin: Any) -> Comparison:
 @about("ibe/eq-15/repaired", INTEGRAL + r"20\sigma^2e^{-\Delta^2/(20\sigma^2)}", ours=True)
 @settings(exact_only=True)
 @claim(sigma=Box(0.1, 0.499), margin=Box(1, 10))
-def eq_15_repaired(sigma: Any, margin: Any) -> Comparison:
+def eq_15_repaired(sigma: Array, margin: Array) -> Comparison:
     """The same with the factor the right way up."""
     return layer_cake_is(20 * sigma**2, sigma, margin)
 
 
 @eq_15_repaired.twin
-def without_twenty(sigma: Any, margin: Any) -> Comparison:
+def without_twenty(sigma: Array, margin: Array) -> Comparison:
     """The factor is sigma^2."""
     return layer_cake_is(sigma**2, sigma, margin)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, FeatureMDP, Policy, perturbed_linear_policy
-from instances.arithmetic import Array, largest, table
+from instances.arithmetic import Array, Value, largest, table
 from instances.arithmetic.gaussian import normal_sign
 from instances.measures import inherent_bellman_error
 from instances.processes.features import norm
@@ -15,20 +15,20 @@ from verify.claims import Comparison, Conclusion, about
 EPS = Box(0.001, 1)
 
 
-def toy(eps: Any) -> FeatureMDP:
+def toy(eps: Value) -> FeatureMDP:
     """The two first actions look alike. One leads to x_2, and the other to x_2'."""
     second = [[(s, 1 + side * s * eps / 2) for s in (1, -1)] for side in (-1, 1)]
     apart = np.array([[np.eye(2)] * 2])
     return FeatureMDP(MDP(apart, np.zeros((2, 2, 2), dtype=int)), [[[(0, 1)] * 2] * 2, second])
 
 
-def mean_features(eps: Any, sigma: Any) -> Array:
+def mean_features(eps: Value, sigma: Value) -> Any:
     """At x_2 and x_2', of the policy that follows the known direction (0, 1)."""
     model = toy(eps)
     return model.expected_features(perturbed_linear_policy(model.features, [0, 1], sigma))[1]
 
 
-def loss(eps: Any, sigma: Any) -> Any:
+def loss(eps: Value, sigma: Value) -> Any:
     """Against the uniform policy, at the worse state and the worse of the two reward vectors."""
     uniform = toy(eps).expected_features(Policy.uniform(2, 2, 2))[1]
     return largest((uniform - mean_features(eps, sigma)) @ np.array([[1, -1], [1, 1]]))
@@ -45,7 +45,7 @@ def loss(eps: Any, sigma: Any) -> Any:
 )
 @settings(budget=0.02)
 @claim(eps=EPS)
-def eq_2(eps: Any) -> Conclusion:
+def eq_2(eps: Array) -> Conclusion:
     """A shift of eps in the features costs the naive linear policy a constant."""
     model = toy(eps)
     return (
@@ -71,12 +71,12 @@ def with_noise(eps: Any) -> Comparison:
 )
 @settings(budget=0.04)
 @claim(eps=EPS, sigma=Box(0.001, 4))
-def perturbed(eps: Any, sigma: Any) -> Comparison:
+def perturbed(eps: Array, sigma: Array) -> Comparison:
     """With noise sigma the loss is about eps / sigma."""
     return equal(loss(eps, sigma), normal_sign(eps / (sigma * np.sqrt(4 + eps**2))) * (1 - eps / 2))
 
 
 @perturbed.twin
-def noise_in_one_coordinate(eps: Any, sigma: Any) -> Comparison:
+def noise_in_one_coordinate(eps: Array, sigma: Array) -> Comparison:
     """The noise in the second coordinate is left out."""
     return equal(loss(eps, sigma), normal_sign(eps / (2 * sigma)) * (1 - eps / 2))

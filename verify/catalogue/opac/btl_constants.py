@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import (
+    Array,
+    Value,
     bernoulli_divergence,
     largest,
     logistic,
@@ -24,7 +26,7 @@ def derived(name: str, gamma: Any, H: int) -> Any:
     return evaluate(btl.formulas()[name], gamma=gamma, H=H)
 
 
-def least_curvature(gamma: Any, reach: Any, w: Any) -> Any:
+def least_curvature(gamma: Value, reach: Value, w: Value) -> Any:
     """The infimum in alpha_C, over a grid of [-reach, reach] and one more point of it."""
     x = np.exp(gamma * reach * np.append(np.arange(-4, 5) / 4, w))
     return gamma**2 / 2 * smallest(x / (1 + x) ** 2)
@@ -45,7 +47,7 @@ def moment_ratio(p: Any, q: Any) -> Any:
 )
 @EXACTLY
 @claim(**MODEL, w=Box(-1, 1))
-def eq_66(gamma: Any, H: int, w: Any) -> Conclusion:
+def eq_66(gamma: Array, H: int, w: Array) -> Conclusion:
     """The Bradley-Terry-Luce constants in closed form."""
     weights = np.exp(gamma * H * np.array([0, abs(w), 1]))
     preferences = weights[:, None] / (weights[:, None] + weights)
@@ -57,7 +59,7 @@ def eq_66(gamma: Any, H: int, w: Any) -> Conclusion:
 
 
 @eq_66.twin
-def half_the_range(gamma: Any, H: int, w: Any) -> Comparison:
+def half_the_range(gamma: Array, H: int, w: Array) -> Comparison:
     """Differences of returns are taken to lie in [-H/2, H/2]."""
     return equal(derived("alpha_C", gamma, H), least_curvature(gamma, H / 2, w))
 
@@ -72,7 +74,7 @@ def half_the_range(gamma: Any, H: int, w: Any) -> Comparison:
 )
 @EXACTLY
 @claim(**MODEL, s=Box(-1, 1), t=Box(-1, 1))
-def b_c(gamma: Any, H: int, s: Any, t: Any) -> Conclusion:
+def b_c(gamma: Array, H: int, s: Array, t: Array) -> Conclusion:
     """The enclosure of b_C is attained, and no pair of probabilities exceeds it."""
     assume(s != t)
     b, rest = btl.second_moment_optimum(gamma * H)
@@ -85,7 +87,7 @@ def b_c(gamma: Any, H: int, s: Any, t: Any) -> Conclusion:
 
 
 @b_c.twin
-def attained_at_a_corner(gamma: Any, H: int, s: Any, t: Any) -> Comparison:
+def attained_at_a_corner(gamma: Array, H: int, s: Array, t: Array) -> Comparison:
     """The supremum is taken to be at p = 1 - a_C, q = a_C."""
     assume(s != t)
     a = derived("a_C", gamma, H)
@@ -102,12 +104,12 @@ def attained_at_a_corner(gamma: Any, H: int, s: Any, t: Any) -> Comparison:
 )
 @EXACTLY
 @claim(**MODEL)
-def best_gamma(gamma: Any, H: int) -> Comparison:
+def best_gamma(gamma: Array, H: int) -> Comparison:
     """No choice of gamma brings 1 / alpha_C below a constant times H^2."""
     return at_most(H**2 / derived("alpha_C", btl.best_width(), 1), 1 / least_curvature(gamma, H, 0))
 
 
 @best_gamma.twin
-def best_at_two(gamma: Any, H: int) -> Comparison:
+def best_at_two(gamma: Array, H: int) -> Comparison:
     """The best gamma H is taken to be 2, which overstates the minimum by 5%."""
     return at_most(H**2 / derived("alpha_C", 2, 1), 1 / least_curvature(gamma, H, 0))

@@ -7,7 +7,7 @@ to be an arbitrary matrix of its shape.
 
 from typing import Any
 
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from verify import Box, Size, by_induction, claim, settings
 from verify.claims import Conclusion, about
@@ -152,10 +152,10 @@ def slopes_of_the_model(
     return simulation(pi, P, f, [D, b], [E, c], [g, V, W], E)
 
 
-def telescoping(a: Array, b: Array, start: list[Any], carried: Any) -> Conclusion:
+def telescoping(a: list[Array], b: list[Array], start: list[Any], carried: Value) -> Conclusion:
     """`a` and `b` each hold the value at r and then at r'."""
 
-    def step(R: Any, R_new: Any, total: Any) -> list[Any]:
+    def step(R: Value, R_new: Value, total: Value) -> list[Any]:
         term = (a[1] - a[0]) * R + b[1] - b[0]
         return [a[0] * R + b[0], a[1] * R_new + b[1], term + carried * total]
 
@@ -172,12 +172,16 @@ def telescoping(a: Array, b: Array, start: list[Any], carried: Any) -> Conclusio
 )
 @BY_ALGEBRA
 @claim(**dict.fromkeys(["a", "a_new", "b", "b_new", "R", "R_new", "g"], Box(-2, 2)))
-def lemma_27(a: Any, a_new: Any, b: Any, b_new: Any, R: Any, R_new: Any, g: Any) -> Conclusion:
+def lemma_27(
+    a: Array, a_new: Array, b: Array, b_new: Array, R: Array, R_new: Array, g: Array
+) -> Conclusion:
     """Telescoping of a trajectory's return, at every horizon."""
     return telescoping([a, a_new], [b, b_new], [g, R, R_new], a_new)
 
 
 @lemma_27.twin
-def old_slopes(a: Any, a_new: Any, b: Any, b_new: Any, R: Any, R_new: Any, g: Any) -> Conclusion:
+def old_slopes(
+    a: Array, a_new: Array, b: Array, b_new: Array, R: Array, R_new: Array, g: Array
+) -> Conclusion:
     """The product is of the slopes at r, not at r'."""
     return telescoping([a, a_new], [b, b_new], [g, R, R_new], a)

@@ -22,7 +22,7 @@ PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT,
 OVER_PAIRS = settings(batched=True, budget=0.1)
 
 
-def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Array:
+def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Any:
     chances = trajectory_law(mdp, mu).probabilities
     return (chances[..., :, None] * chances[..., None, :] * values).sum(axis=(-2, -1))
 
@@ -36,7 +36,7 @@ def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Array:
 )
 @OVER_PAIRS
 @claim(**PAIRS)
-def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Conclusion:
+def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Conclusion:
     """A small excess log loss leaves the returns right up to a shift."""
     error = trajectory_law(mdp, mu).along(r - mdp.rewards).sum(axis=-1)
     spread = over_pairs(mdp, mu, (error[..., :, None] - error[..., None, :]) ** 2)
@@ -47,7 +47,7 @@ def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Conclusion:
 
 
 @lemma_16.twin
-def second_moment(mdp: MDP, mu: Policy, r: Array, gamma: Any, H: int) -> Comparison:
+def second_moment(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Comparison:
     """The second moment stands in for the variance."""
     excess = excess_preference_loss(mdp, mu, r, gamma)
     return at_most(2 * curvature(gamma, H) * reward_loss(mdp, mu, r), excess)
@@ -65,14 +65,14 @@ def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
 )
 @IN_BATCHES
 @claim(H=Size(1, 5), gamma=GAMMAS, s=Box(-1, 1), t=Box(-1, 1))
-def strong_convexity(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
+def strong_convexity(H: int, gamma: Array, s: Array, t: Array) -> Comparison:
     """For one pair, the log risk is strongly convex on the range of returns."""
     excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
     return at_most(curvature(gamma, H) * (H * t - H * s) ** 2, excess)
 
 
 @strong_convexity.twin
-def curvature_at_zero(H: int, gamma: Any, s: Any, t: Any) -> Comparison:
+def curvature_at_zero(H: int, gamma: Array, s: Array, t: Array) -> Comparison:
     """The curvature is taken at equal returns, where it is greatest."""
     excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
     return at_most(gamma**2 / 8 * (H * t - H * s) ** 2, excess)
@@ -99,14 +99,14 @@ def derivatives_and_link(gamma: Any, p: Any, w: Any) -> tuple[Any, Any, Any]:
 )
 @settings(exact_only=True, budget=0.25)
 @claim(gamma=GAMMAS, p=Box(0, 1), w=Box(-5, 5))
-def derivatives(gamma: Any, p: Any, w: Any) -> Conclusion:
+def derivatives(gamma: Array, p: Array, w: Array) -> Conclusion:
     """The slope and curvature of the log risk."""
     first, second, s = derivatives_and_link(gamma, p, w)
     return equal(first, gamma * (s - p)), equal(second, gamma**2 * s * (1 - s))
 
 
 @derivatives.twin
-def chain_rule_once(gamma: Any, p: Any, w: Any) -> Comparison:
+def chain_rule_once(gamma: Array, p: Array, w: Array) -> Comparison:
     """The curvature has one factor gamma."""
     _, second, s = derivatives_and_link(gamma, p, w)
     return equal(second, gamma * s * (1 - s))
@@ -118,7 +118,7 @@ def chain_rule_once(gamma: Any, p: Any, w: Any) -> Comparison:
 )
 @OVER_PAIRS
 @claim(**PAIRS)
-def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Comparison:
+def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Array) -> Comparison:
     """The excess log loss is the mean divergence between the labels' laws."""
     law = trajectory_law(mdp, mu)
     truth, model = (law.along(x).sum(axis=-1) for x in (mdp.rewards, r))
@@ -129,7 +129,7 @@ def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Compar
 
 
 @excess_is_a_divergence.twin
-def reversed_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Any) -> Comparison:
+def reversed_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Array) -> Comparison:
     """The divergence is taken the other way round."""
     truth, model = (preferences(trajectory_law(mdp, mu), x, gamma) for x in (mdp.rewards, r))
     reverse = over_pairs(mdp, mu, bernoulli_divergence(model, truth))

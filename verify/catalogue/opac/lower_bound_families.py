@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, CUMULATIVE, MDP, Policy, trajectory_law
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, follow, gap_chain, indicator_chain
 from instances.processes.aggregations import Aggregation
@@ -35,12 +35,12 @@ def regrets(family: list[MDP], sigma: Aggregation) -> Array:
     )
 
 
-def one_bit_apart(H: int, gap: Any) -> Any:
+def one_bit_apart(H: int, gap: Value) -> Any:
     p, q = (sample_law(gap_chain([bit] + [0] * (H - 1), gap), CUMULATIVE) for bit in (0, 1))
     return (p * np.log(p / q)).sum()
 
 
-def chain_risk(H: int, n: int, gap: Any) -> Any:
+def chain_risk(H: int, n: int, gap: Value) -> Any:
     family = [gap_chain(theta, gap) for theta in bit_strings(H)]
     # A failure of a string is as likely as a success of its complement, so they are one outcome.
     laws = [sample_law(member, CUMULATIVE) for member in family]
@@ -57,7 +57,7 @@ def chain_risk(H: int, n: int, gap: Any) -> Any:
 )
 @settings(exact_only=True)
 @claim(H=Size(1, 7), gap=Box(0, 0.5))
-def chain_kl(H: int, gap: Any) -> Conclusion:
+def chain_kl(H: int, gap: Array) -> Conclusion:
     """The divergence of one sample between members one bit apart, and its bound in Appendix E.1."""
     kl = one_bit_apart(H, gap)
     return equal(evaluate(chain.formulas()["kl"], H=H, Delta=gap), kl), at_most(
@@ -66,7 +66,7 @@ def chain_kl(H: int, gap: Any) -> Conclusion:
 
 
 @chain_kl.twin
-def quadratic_term_alone(H: int, gap: Any) -> Comparison:
+def quadratic_term_alone(H: int, gap: Array) -> Comparison:
     """The divergence is at most its leading term."""
     return at_most(one_bit_apart(H, gap), 2 * gap**2 / H**2)
 
@@ -78,7 +78,7 @@ def quadratic_term_alone(H: int, gap: Any) -> Comparison:
 )
 @settings(exact_only=True)
 @claim(H=Size(1, 8), k=Size(0, 8), gap=Box(0, 1))
-def chain_gap(H: int, k: int, gap: Any) -> Comparison:
+def chain_gap(H: int, k: int, gap: Array) -> Comparison:
     """Each wrong action costs the same share of the gap between the best and worst policies."""
     assume(k <= H)
     mdp = gap_chain([0] * H, gap)
@@ -87,7 +87,7 @@ def chain_gap(H: int, k: int, gap: Any) -> Comparison:
 
 
 @chain_gap.twin
-def half_the_gap(H: int, k: int, gap: Any) -> Comparison:
+def half_the_gap(H: int, k: int, gap: Array) -> Comparison:
     """A wrong action costs what a coin flip does."""
     assume(k <= H)
     mdp = gap_chain([0] * H, gap)
@@ -105,7 +105,7 @@ def half_the_gap(H: int, k: int, gap: Any) -> Comparison:
 )
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 3), n=Size(1, 4), gap=GAPS)
-def chain_risk_bracket(H: int, n: int, gap: Any) -> Conclusion:
+def chain_risk_bracket(H: int, n: int, gap: Array) -> Conclusion:
     """The minimax risk on Theorem 2's family lies between two closed forms."""
     lower, upper = (
         evaluate(chain.formulas()[name], H=H, n=n, Delta=gap)
@@ -116,7 +116,7 @@ def chain_risk_bracket(H: int, n: int, gap: Any) -> Conclusion:
 
 
 @chain_risk_bracket.twin
-def one_sample_of_divergence(H: int, n: int, gap: Any) -> Comparison:
+def one_sample_of_divergence(H: int, n: int, gap: Array) -> Comparison:
     """Assouad's bound forgets that n samples have n times the divergence of one."""
     return at_most(
         evaluate(chain.formulas()["risk_lower"], H=H, n=1, Delta=gap), chain_risk(H, n, gap)

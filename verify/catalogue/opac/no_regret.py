@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, MDPs, Policies, Policy, expect
-from instances.arithmetic import Array, aligned, largest, softmax
+from instances.arithmetic import Array, Value, aligned, largest, softmax
 from instances.domains import Domain
 from verify import Box, Size, at_most, claim, settings
 from verify.claims import Comparison, about
@@ -24,26 +24,26 @@ EVERY_STATE: dict[str, Domain] = {
 }
 
 
-def log_of(A: int, model: Any) -> Any:
+def log_of(A: int, model: Value) -> Any:
     return np.log(A)
 
 
-def tuned_eta(V: Any, K: int, A: int) -> Any:
+def tuned_eta(V: Value, K: int, A: int) -> Any:
     return V * np.sqrt(K / (8 * log_of(A, V)))
 
 
-def regret_bound(V: Any, H: int, K: int, A: int) -> Any:
+def regret_bound(V: Value, H: int, K: int, A: int) -> Any:
     """Eq 20."""
     return H * V * np.sqrt(log_of(A, V) / (2 * K))
 
 
-def earned(g: Array, eta: Any) -> Array:
+def earned(g: Array, eta: Value) -> Any:
     """The sum over k of E_(q_k)[g_k] under Eq 19, from gains (..., K, A)."""
     q = softmax((np.cumsum(g, axis=-2) - g) / aligned(eta, g))
     return (q * g).sum(axis=(-2, -1))
 
 
-def total_regret(occupancy: Array, f: Array, eta: Any) -> Array:
+def total_regret(occupancy: Array, f: Array, eta: Value) -> Array:
     """The sum over k of Reg_k, from critics (H, S, K, A)."""
     return expect(occupancy, f.sum(axis=-2) - earned(f, eta)[..., None])
 
@@ -56,7 +56,7 @@ def total_regret(occupancy: Array, f: Array, eta: Any) -> Array:
 )
 @IN_BATCHES
 @claim(**EVERY_STATE)
-def lemma_8(mdp: MDP, pi: Policy, critics: Array, V: Any, H: int, K: int, A: int) -> Comparison:
+def lemma_8(mdp: MDP, pi: Policy, critics: Array, V: Array, H: int, K: int, A: int) -> Comparison:
     """No regret: the actor competes with any policy, whatever the critics."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), tuned_eta(V, K, A))
     return at_most(regret / K, regret_bound(V, H, K, A))
@@ -64,14 +64,14 @@ def lemma_8(mdp: MDP, pi: Policy, critics: Array, V: Any, H: int, K: int, A: int
 
 @lemma_8.twin
 def three_for_two(
-    mdp: MDP, pi: Policy, critics: Array, V: Any, H: int, K: int, A: int
+    mdp: MDP, pi: Policy, critics: Array, V: Array, H: int, K: int, A: int
 ) -> Comparison:
     """3 K stands under the root in place of 2 K."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), tuned_eta(V, K, A))
     return at_most(regret / K, H * V * np.sqrt(log_of(A, V) / (3 * K)))
 
 
-def potential(gains: Array, V: Any, eta: Any, K: int, A: int, eighth: int) -> Comparison:
+def potential(gains: Array, V: Value, eta: Value, K: int, A: int, eighth: int) -> Comparison:
     g = scaled(V, gains)
     weight = np.exp(g.sum(axis=-2) / aligned(eta, g[..., 0, :])).sum(axis=-1) / A
     return at_most(np.log(weight), earned(g, eta) / eta + V**2 * K / (eighth * eta**2))
@@ -84,18 +84,18 @@ def potential(gains: Array, V: Any, eta: Any, K: int, A: int, eighth: int) -> Co
 )
 @IN_BATCHES
 @claim(**ONE_STATE)
-def eq_21(gains: Array, V: Any, eta: Any, K: int, A: int) -> Comparison:
+def eq_21(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """Hoeffding's lemma bounds the total weight."""
     return potential(gains, V, eta, K, A, 8)
 
 
 @eq_21.twin
-def a_ninth(gains: Array, V: Any, eta: Any, K: int, A: int) -> Comparison:
+def a_ninth(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """Hoeffding's 1/8 is 1/9."""
     return potential(gains, V, eta, K, A, 9)
 
 
-def best_action_regret(g: Array, eta: Any) -> Array:
+def best_action_regret(g: Array, eta: Value) -> Any:
     return largest(g.sum(axis=-2), -1) - earned(g, eta)
 
 
@@ -108,14 +108,14 @@ def best_action_regret(g: Array, eta: Any) -> Array:
 )
 @IN_BATCHES
 @claim(**ONE_STATE)
-def eq_22(gains: Array, V: Any, eta: Any, K: int, A: int) -> Comparison:
+def eq_22(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """The regret at one state, for any eta."""
     bound = eta * log_of(A, V) + V**2 * K / (8 * eta)
     return at_most(best_action_regret(scaled(V, gains), eta), bound)
 
 
 @eq_22.twin
-def two_actions(gains: Array, V: Any, eta: Any, K: int) -> Comparison:
+def two_actions(gains: Array, V: Array, eta: Array, K: int) -> Comparison:
     """log 2 serves for any number of actions."""
     bound = eta * log_of(2, V) + V**2 * K / (8 * eta)
     return at_most(best_action_regret(scaled(V, gains), eta), bound)
@@ -130,7 +130,7 @@ def two_actions(gains: Array, V: Any, eta: Any, K: int) -> Comparison:
 @settings(batched=True, budget=0.15)
 @claim(**EVERY_STATE, eta=Box(0.05, 20))
 def eq_23(
-    mdp: MDP, pi: Policy, critics: Array, V: Any, eta: Any, H: int, K: int, A: int
+    mdp: MDP, pi: Policy, critics: Array, V: Array, eta: Array, H: int, K: int, A: int
 ) -> Comparison:
     """The regret over all states and steps, for any eta."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), eta)
@@ -139,7 +139,7 @@ def eq_23(
 
 @eq_23.twin
 def without_horizon(
-    mdp: MDP, pi: Policy, critics: Array, V: Any, eta: Any, K: int, A: int
+    mdp: MDP, pi: Policy, critics: Array, V: Array, eta: Array, K: int, A: int
 ) -> Comparison:
     """The factor H is dropped."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), eta)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from instances import MDP, Policy, expect
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.experience.losses import (
     bellman_loss,
     excess_preference_loss,
@@ -31,7 +31,7 @@ class Terms(NamedTuple):
     reward: Array
 
     @property
-    def statistical(self) -> Array:
+    def statistical(self) -> Any:
         return self.bellman + self.pessimism + self.reward
 
 
@@ -107,7 +107,7 @@ def one_sided_rewards(
 @IN_BATCHES
 @claim(**LEARNED, beta=BETAS)
 def eq_55(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """The Bellman term, by a change of measure."""
     C, loss = finite_concentrability(mdp, pi, mu), bellman_loss(mdp.with_rewards(r), mu, learned, f)
@@ -116,7 +116,7 @@ def eq_55(
 
 @eq_55.twin
 def without_coverage(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """C is taken to be 1."""
     finite_concentrability(mdp, pi, mu)
@@ -135,7 +135,7 @@ def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
 )
 @THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
-def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, H: int) -> Comparison:
+def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, H: int) -> Comparison:
     """The reward term, by the change of trajectory measure."""
     C, loss = finite_concentrability(mdp, pi, mu), reward_loss(mdp, mu, r)
     return at_most(reward_term(mdp, mu, pi, r), (H * C + 1) / beta + beta / 2 * loss)
@@ -143,7 +143,7 @@ def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, H: int) -> Comp
 
 @eq_56.twin
 def square_root_of_coverage(
-    mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, H: int
 ) -> Comparison:
     """The root of C is left unsquared."""
     C, loss = finite_concentrability(mdp, pi, mu), reward_loss(mdp, mu, r)
@@ -151,7 +151,7 @@ def square_root_of_coverage(
 
 
 def beyond_the_losses(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Value
 ) -> tuple[Array, Array, Array]:
     """(I) + (IV), beta / 2 times the two losses, and C. Term (III) is on both sides of Eq 57."""
     C, parts = finite_concentrability(mdp, pi, mu), terms(mdp, mu, pi, learned, r, f)
@@ -169,7 +169,7 @@ def beyond_the_losses(
 @THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
 def eq_57(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """The Bellman and reward terms together."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
@@ -178,7 +178,7 @@ def eq_57(
 
 @eq_57.twin
 def without_the_reward_loss(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Only the Bellman loss is paid for."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
@@ -196,7 +196,7 @@ def without_the_reward_loss(
 @THOROUGHLY
 @claim(**LEARNED, beta=BETAS)
 def eq_57_sharp(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Eq 57 holds with C - 1 in place of 2 (C + 1)."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
@@ -205,14 +205,14 @@ def eq_57_sharp(
 
 @eq_57_sharp.twin
 def half_again(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Half of that is enough."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
     return at_most(total, H * (C - 1) / (2 * beta) + losses)
 
 
-def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Array:
+def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Any:
     """Var_mu(R(r) - R*), by dynamic programming."""
     g = r - mdp.rewards
     return second_moment_of_sum(mdp, mu, g) - expect(mdp.occupancy(mu), g) ** 2
@@ -227,7 +227,9 @@ def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Array:
 )
 @settings(batched=True, budget=0.1)
 @claim(**LEARNED, beta=BETAS, gamma=Box(0.1, 3))
-def eq_67(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, gamma: Any, H: int) -> Conclusion:
+def eq_67(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, gamma: Array, H: int
+) -> Conclusion:
     """The reward term under preferences, which fix rewards only up to a shift."""
     C, term = finite_concentrability(mdp, pi, mu), abs(reward_term(mdp, mu, pi, r))
     excess = excess_preference_loss(mdp, mu, r, gamma)
@@ -240,7 +242,7 @@ def eq_67(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, gamma: Any, H: 
 
 @eq_67.twin
 def without_curvature(
-    mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Any, gamma: Any, H: int
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, gamma: Array, H: int
 ) -> Comparison:
     """alpha_C is taken to be 1."""
     C, excess = finite_concentrability(mdp, pi, mu), excess_preference_loss(mdp, mu, r, gamma)
@@ -248,7 +250,7 @@ def without_curvature(
 
 
 def under_preferences(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Any, gamma: Any
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Value, gamma: Value
 ) -> tuple[Array, Array, Array]:
     C, parts = finite_concentrability(mdp, pi, mu), terms(mdp, mu, pi, learned, r, f)
     bellman = bellman_loss(mdp.with_rewards(r), mu, learned, f)
@@ -273,8 +275,8 @@ def eq_68(
     learned: Policy,
     r: Array,
     f: Array,
-    beta: Any,
-    gamma: Any,
+    beta: Array,
+    gamma: Array,
     H: int,
 ) -> Comparison:
     """The Bellman and reward terms together, under preferences."""
@@ -290,8 +292,8 @@ def as_for_outcomes(
     learned: Policy,
     r: Array,
     f: Array,
-    beta: Any,
-    gamma: Any,
+    beta: Array,
+    gamma: Array,
     H: int,
 ) -> Comparison:
     """The constant of Eq 57 serves, with no alpha_C; on a bandit."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, AffineAggregations, MDPs, Policies, Policy
-from instances.arithmetic import Array, aligned, largest, ratio
+from instances.arithmetic import Array, Value, aligned, largest, ratio
 from instances.domains import Domain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, settings
@@ -46,7 +46,7 @@ def sup(x: Array) -> Array:
     return largest(abs(x), (-3, -2, -1))
 
 
-def value_range(sigma: AffineAggregation, f: Array) -> Array:
+def value_range(sigma: AffineAggregation, f: Array) -> Any:
     """The least V_max that covers the critic and the terminal constant."""
     return np.maximum(sup(f), abs(sigma.terminal))
 
@@ -58,16 +58,16 @@ def finite_ratio(numerator: Array, denominator: Array) -> Array:
     return quotient
 
 
-def at_start(mdp: MDP, pi: Policy, f: Array) -> Array:
+def at_start(mdp: MDP, pi: Policy, f: Array) -> Any:
     """f_1(s_1, pi)."""
     return (mdp.start * pi.mean(f)[..., 0, :]).sum(axis=-1)
 
 
-def scaled(factor: Any, table: Array) -> Array:
+def scaled(factor: Value, table: Array) -> Array:
     return aligned(factor, table) * table
 
 
-def curvature(gamma: Any, H: int) -> Any:
+def curvature(gamma: Value, H: int) -> Any:
     """alpha_C of Eq 66, whose infimum is at w = H."""
     odds = np.exp(gamma * H)
     return gamma**2 / 2 * odds / (1 + odds) ** 2

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from instances import CUMULATIVE, Policy, concentrability, trajectory_law
-from instances.arithmetic import Array, bernoulli_divergence, largest
+from instances.arithmetic import Array, Value, bernoulli_divergence, largest
 from instances.families.chain import follow, gap_chain
 from instances.games import Bracket
 from verify import Box, Simplex, Size, assume, at_most, claim, equal, minimax_at_least, settings
@@ -73,7 +73,7 @@ def one_in_33(H: int, k: int) -> Comparison:
     return against(H, k, 33)
 
 
-def label_chances(H: int, gap: Any) -> tuple[Array, Array]:
+def label_chances(H: int, gap: Value) -> tuple[Array, Array]:
     """For theta = 0: each action string's chance of the label H, and its distance from theta."""
     mdp = gap_chain([0] * H, gap)
     law = sample_law(mdp, CUMULATIVE)
@@ -87,7 +87,7 @@ def label_chances(H: int, gap: Any) -> tuple[Array, Array]:
 )
 @EXACTLY
 @claim(H=Size(1, 6), gap=Box(0, 1))
-def family(H: int, gap: Any) -> Conclusion:
+def family(H: int, gap: Array) -> Conclusion:
     """The value, coverage and labels of the chain."""
     mdp, (chances, distances) = gap_chain([0] * H, gap), label_chances(H, gap)
     return (
@@ -98,7 +98,7 @@ def family(H: int, gap: Any) -> Conclusion:
 
 
 @family.twin
-def half_a_gap_per_bit(H: int, gap: Any) -> Comparison:
+def half_a_gap_per_bit(H: int, gap: Array) -> Comparison:
     """Each wrong action costs Delta / 2."""
     chances, distances = label_chances(H, gap)
     return equal(chances, (1 + gap) / 2 - gap / (2 * H) * distances)
@@ -110,18 +110,18 @@ def half_a_gap_per_bit(H: int, gap: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(p=Box(0.25, 0.75), q=Box(0.25, 0.75))
-def bernoulli(p: Any, q: Any) -> Comparison:
+def bernoulli(p: Array, q: Array) -> Comparison:
     """Away from 0 and 1 the divergence is quadratic. The best constant is 8/3."""
     return at_most(bernoulli_divergence(p, q), 8 * (p - q) ** 2)
 
 
 @bernoulli.twin
-def five_halves(p: Any, q: Any) -> Comparison:
+def five_halves(p: Array, q: Array) -> Comparison:
     """5/2 is enough."""
     return at_most(bernoulli_divergence(p, q), 5 * (p - q) ** 2 / 2)
 
 
-def k_bits_apart(H: int, k: int, gap: Any) -> tuple[Any, Any]:
+def k_bits_apart(H: int, k: int, gap: Value) -> tuple[Any, Any]:
     """The divergence of one sample, and the mean squared difference of the two distances."""
     assume(k <= H)
     theta = np.array([1] * k + [0] * (H - k))
@@ -139,14 +139,14 @@ def k_bits_apart(H: int, k: int, gap: Any) -> tuple[Any, Any]:
 )
 @settings(exact_only=True, budget=0.4)
 @claim(H=Size(1, 5), k=Size(1, 4), gap=Box(0, 0.5))
-def divergence(H: int, k: int, gap: Any) -> Conclusion:
+def divergence(H: int, k: int, gap: Array) -> Conclusion:
     """The divergence is linear in the distance, since the bits' contributions are independent."""
     kl, spread = k_bits_apart(H, k, gap)
     return equal(spread, k), at_most(kl, 8 * gap**2 * k / H**2)
 
 
 @divergence.twin
-def leading_term(H: int, k: int, gap: Any) -> Comparison:
+def leading_term(H: int, k: int, gap: Array) -> Comparison:
     """2 is enough in place of 8."""
     return at_most(k_bits_apart(H, k, gap)[0], 2 * gap**2 * k / H**2)
 
@@ -203,7 +203,7 @@ def from_22(H: int) -> Comparison:
     return at_most(1 / 2, 1 - (H / 32 + np.log(2)) / (H / 8))
 
 
-def testing_error(laws: Array, slack: Any) -> Comparison:
+def testing_error(laws: Array, slack: Value) -> Comparison:
     """The least mean chance of naming the wrong member, against Fano's bound."""
     M, X = laws.shape[-2:]
     laws = (99 * X * laws + 1) / (100 * X)
@@ -233,7 +233,7 @@ def without_the_bit(laws: Array) -> Comparison:
     return testing_error(laws, 1)
 
 
-def loss_and_misses(rows: Array, gap: Any) -> tuple[Any, int]:
+def loss_and_misses(rows: Array, gap: Value) -> tuple[Any, int]:
     """For theta = 0: the policy's regret, and the steps where action 1 may be its likeliest."""
     mdp = gap_chain([0] * len(rows), gap)
     return mdp.optimal_value() - mdp.value(Policy(rows[:, None])), int(
@@ -249,14 +249,14 @@ def loss_and_misses(rows: Array, gap: Any) -> tuple[Any, int]:
 )
 @settings(budget=0.25)
 @claim(H=Size(1, 5), rows=Simplex("H", 2), gap=Box(0, 1))
-def reduction(rows: Array, gap: Any) -> Comparison:
+def reduction(rows: Array, gap: Array) -> Comparison:
     """A policy of small regret gives a good estimate of theta."""
     loss, misses = loss_and_misses(rows, gap)
     return at_most(gap / 2 * misses, loss)
 
 
 @reduction.twin
-def two_thirds(rows: Array, gap: Any) -> Comparison:
+def two_thirds(rows: Array, gap: Array) -> Comparison:
     """Each miss costs two thirds of the gap."""
     loss, misses = loss_and_misses(rows, gap)
     return at_most(2 * gap / 3 * misses, loss)

@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 
 from instances import ALL_SUCCESS, Policy, trajectory_law
-from instances.arithmetic import Array, normal_cdf
+from instances.arithmetic import Array, Value, normal_cdf
 from instances.domains import Domain
 from instances.experience.losses import reward_loss, squared_norm
 from instances.families.chain import chain
@@ -46,7 +46,7 @@ PAIRS: dict[str, Domain] = {
 BRIEFLY = settings(budget=0.2)
 
 
-def best_test(r: Array, other: Array, rows: Array, V: Any, n: int) -> tuple[Any, Any, Any]:
+def best_test(r: Array, other: Array, rows: Array, V: Value, n: int) -> tuple[Any, Any, Any]:
     """e, Delta^2, and n delta_R^2 / V_max^2, which the theorem takes to be at most 1."""
     mdp, mu, rival = chain(r), Policy(rows[:, None]), other[:, None]
     signal = n * reward_loss(mdp, mu, rival, ALL_SUCCESS) / V**2
@@ -58,7 +58,7 @@ def best_test(r: Array, other: Array, rows: Array, V: Any, n: int) -> tuple[Any,
     return error, squared_norm(mdp, mu, rival - mdp.rewards), signal
 
 
-def against(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: Any) -> Comparison:
+def against(r: Array, other: Array, rows: Array, V: Value, n: int, divisor: Value) -> Comparison:
     e, distance, _ = best_test(r, other, rows, V, n)
     return minimax_at_least(Bracket(distance * e / 2, distance * e * (1 - e)), distance / divisor)
 
@@ -74,13 +74,13 @@ def against(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: Any) -
 )
 @BRIEFLY
 @claim(**PAIRS)
-def theorem_32(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def theorem_32(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Telling two rewards apart takes kappa V_max^2 / Delta^2 samples."""
     return against(r, other, rows, V, n, 16)
 
 
 @theorem_32.twin
-def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The constant is 1/4, which is the risk of ignoring the data."""
     return against(r, other, rows, V, n, 4)
 
@@ -94,13 +94,13 @@ def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Any, n: int) -> 
 )
 @BRIEFLY
 @claim(**PAIRS)
-def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Theorem 32 holds with 1/7 in place of 1/16."""
     return against(r, other, rows, V, n, 7)
 
 
 @theorem_32_sharp.twin
-def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def six_in_25(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """It holds with 6/25."""
     return against(r, other, rows, V, n, 25 / 6)
 
@@ -115,20 +115,22 @@ def six_in_25(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison
 )
 @BRIEFLY
 @claim(**PAIRS)
-def pinsker(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def pinsker(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The total variation between the two datasets' laws."""
     e, _, signal = best_test(r, other, rows, V, n)
     return at_most(1 - 2 * e, np.sqrt(signal / 4))
 
 
 @pinsker.twin
-def half_the_divergence(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def half_the_divergence(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """8 stands in place of 4."""
     e, _, signal = best_test(r, other, rows, V, n)
     return at_most(1 - 2 * e, np.sqrt(signal / 8))
 
 
-def against_le_cam(r: Array, other: Array, rows: Array, V: Any, n: int, divisor: int) -> Comparison:
+def against_le_cam(
+    r: Array, other: Array, rows: Array, V: Value, n: int, divisor: int
+) -> Comparison:
     overlap = 2 * best_test(r, other, rows, V, n)[0]
     return against(r, other, rows, V, n, divisor / overlap)
 
@@ -139,13 +141,13 @@ def against_le_cam(r: Array, other: Array, rows: Array, V: Any, n: int, divisor:
 )
 @BRIEFLY
 @claim(**PAIRS)
-def le_cam(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def le_cam(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The two-point bound."""
     return against_le_cam(r, other, rows, V, n, 8)
 
 
 @le_cam.twin
-def a_half(r: Array, other: Array, rows: Array, V: Any, n: int) -> Comparison:
+def a_half(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """1/2 stands in place of 1/8."""
     return against_le_cam(r, other, rows, V, n, 2)
 
@@ -173,12 +175,12 @@ def gaussian_divergence() -> Formula:
 )
 @settings(algebraic=True, exact_only=True, budget=0.25)
 @claim(gap=Box(-3, 3), V=Box(1, 3))
-def divergence(gap: Any, V: Any) -> Comparison:
+def divergence(gap: Array, V: Array) -> Comparison:
     """The divergence between the labels' laws."""
     return equal(evaluate(gaussian_divergence(), gap=gap, V=V), gap**2 / (2 * V**2))
 
 
 @divergence.twin
-def without_the_half(gap: Any, V: Any) -> Comparison:
+def without_the_half(gap: Array, V: Array) -> Comparison:
     """The 2 is dropped."""
     return equal(evaluate(gaussian_divergence(), gap=gap, V=V), gap**2 / V**2)

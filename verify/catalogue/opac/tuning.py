@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import table
+from instances.arithmetic import Array, Value, table
 from verify import Box, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import evaluate
@@ -15,7 +15,7 @@ LARGE, POSITIVE = Box(1, 100), Box(0.001, 10)
 
 
 @opaque
-def tuned(name: str, choice: Any, value: Any, **parameters: Any) -> Conclusion:
+def tuned(name: str, choice: Value, value: Value, **parameters: Any) -> Conclusion:
     found = minimum(name)
     return (
         equal(evaluate(found.minimiser, **parameters), choice),
@@ -31,14 +31,14 @@ def tuned(name: str, choice: Any, value: Any, **parameters: Any) -> Conclusion:
 )
 @BY_ALGEBRA
 @claim(H=LARGE, K=LARGE, V=POSITIVE, log_A=Box(0.5, 10))
-def best_eta(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
+def best_eta(H: Array, K: Array, V: Array, log_A: Array) -> Conclusion:
     """The printed eta minimises Eq 23."""
     eta, value = V * np.sqrt(K / (8 * log_A)), H * V * np.sqrt(K * log_A / 2)
     return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
 
 
 @best_eta.twin
-def as_a_step_size(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
+def as_a_step_size(H: Array, K: Array, V: Array, log_A: Array) -> Conclusion:
     """eta is the usual step size, which is its inverse."""
     eta, value = np.sqrt(8 * log_A / K) / V, H * V * np.sqrt(K * log_A / 2)
     return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
@@ -52,20 +52,20 @@ def as_a_step_size(H: Any, K: Any, V: Any, log_A: Any) -> Conclusion:
 )
 @BY_ALGEBRA
 @claim(H=LARGE, C=LARGE, eps=POSITIVE)
-def best_beta(H: Any, C: Any, eps: Any) -> Conclusion:
+def best_beta(H: Array, C: Array, eps: Array) -> Conclusion:
     """The printed beta minimises Eq 65."""
     beta, value = 2 * np.sqrt(H * (C + 1) / eps), 2 * np.sqrt(H * (C + 1) * eps)
     return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
 
 
 @best_beta.twin
-def half_forgotten(H: Any, C: Any, eps: Any) -> Conclusion:
+def half_forgotten(H: Array, C: Array, eps: Array) -> Conclusion:
     """The slack is taken to cost beta eps, not half of that."""
     beta, value = np.sqrt(2 * H * (C + 1) / eps), 2 * np.sqrt(2 * H * (C + 1) * eps)
     return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
 
 
-def preference_tuning(H: Any, C: Any, alpha: Any, eps: Any, quarter: int) -> Conclusion:
+def preference_tuning(H: Value, C: Value, alpha: Value, eps: Value, quarter: int) -> Conclusion:
     coverage = H * (C + 1) + H * C / (quarter * alpha)
     beta, value = np.sqrt(2 * coverage / eps), np.sqrt(2 * coverage * eps)
     return tuned("eq-71", beta, value, H=H, C=C, alpha=alpha, epsilon=eps)
@@ -79,13 +79,13 @@ def preference_tuning(H: Any, C: Any, alpha: Any, eps: Any, quarter: int) -> Con
 )
 @BY_ALGEBRA
 @claim(H=LARGE, C=LARGE, alpha=POSITIVE, eps=POSITIVE)
-def best_preference_beta(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
+def best_preference_beta(H: Array, C: Array, alpha: Array, eps: Array) -> Conclusion:
     """The printed beta minimises Eq 71."""
     return preference_tuning(H, C, alpha, eps, 4)
 
 
 @best_preference_beta.twin
-def two_for_four(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
+def two_for_four(H: Array, C: Array, alpha: Array, eps: Array) -> Conclusion:
     """Lemma 16's 2 alpha_C stands in place of 4 alpha_C."""
     return preference_tuning(H, C, alpha, eps, 2)
 
@@ -99,13 +99,13 @@ def two_for_four(H: Any, C: Any, alpha: Any, eps: Any) -> Conclusion:
 )
 @BY_ALGEBRA
 @claim(Phi=LARGE, eps=POSITIVE)
-def best_generalized_beta(Phi: Any, eps: Any) -> Conclusion:
+def best_generalized_beta(Phi: Array, eps: Array) -> Conclusion:
     """The printed beta minimises what is left of Eq 103."""
     return tuned("eq-104", Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
 
 
 @best_generalized_beta.twin
-def as_in_theorem_1(Phi: Any, eps: Any) -> Conclusion:
+def as_in_theorem_1(Phi: Array, eps: Array) -> Conclusion:
     """The factor 2 of Theorem 1's choice is kept."""
     return tuned("eq-104", 2 * Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
 

@@ -1,5 +1,7 @@
 """Performance difference, and the bounds on a change of policy that follow from it."""
 
+from typing import Any
+
 import numpy as np
 
 from instances import (
@@ -33,7 +35,7 @@ def performance_difference(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
     return equal(mdp.value(new), mdp.value(pi) + advantage / (1 - mdp.gamma))
 
 
-def surrogate(mdp: DiscountedMDP, pi: Array, new: Array) -> Array:
+def surrogate(mdp: DiscountedMDP, pi: Array, new: Array) -> Any:
     """The gain, if the new policy were to visit the old one's states."""
     return mdp.state_occupancy(pi) @ (new * mdp.advantage(pi)).sum(axis=1) / (1 - mdp.gamma)
 

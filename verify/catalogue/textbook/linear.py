@@ -1,5 +1,7 @@
 """Linear features: temporal differences, and the potential of a design matrix."""
 
+from typing import Any
+
 import numpy as np
 
 from instances import Features
@@ -99,7 +101,7 @@ def bonuses(X: Array, lam: Array) -> list[Array]:
     return terms
 
 
-def information(X: Array, lam: Array) -> Array:
+def information(X: Array, lam: Array) -> Any:
     """The logarithm of the factor by which the determinant of the design matrix grows."""
     return np.log(np.linalg.det(np.eye(X.shape[1]) + X.T @ X / lam))
 

@@ -1,5 +1,7 @@
 """Learning about one policy from another's data: coverage, reweighting and pessimism."""
 
+from typing import Any
+
 import numpy as np
 
 from instances import (
@@ -17,7 +19,7 @@ from verify import Box, Simplex, Size, about, assume, at_most, claim, equal, set
 from verify.claims import Comparison, Conclusion
 
 
-def coverage(d: Array, mu: Array) -> Array:
+def coverage(d: Array, mu: Array) -> Any:
     """The greatest ratio of an occupancy to the data's distribution, which must cover it."""
     assume((mu > 0) | (d == 0))
     return np.where(mu > 0, d / mu, 0).max()

@@ -114,7 +114,7 @@ def linear_in_the_horizon(mdp: MDP, model: Array, pi: Policy, H: int) -> Compari
     return at_most(gap, eps * (H - 1))
 
 
-def leak(horizon: Array) -> dict[str, Array]:
+def leak(horizon: Array) -> dict[str, object]:
     """A rewarding state that the model lets leak into a barren one, once in a horizon."""
     stay, leave = 1 - 1 / horizon, 1 / horizon
     mdp = DiscountedMDP([[[1, 0]], [[0, 1]]], [[1], [0]], gamma=stay)

@@ -1,5 +1,7 @@
 """The law of total variance, along a Markov chain with rewards."""
 
+from typing import Any
+
 import numpy as np
 
 from instances.arithmetic import Array
@@ -7,12 +9,12 @@ from verify import Box, Simplex, Size, about, at_most, claim, equal, settings
 from verify.claims import Comparison
 
 
-def variance(P: Array, V: Array) -> Array:
+def variance(P: Array, V: Array) -> Any:
     """Of the next state's value, in each state."""
     return (P * (V - (P @ V)[:, None]) ** 2).sum(axis=1)
 
 
-def variance_of_the_return(P: Array, r: Array, H: int) -> Array:
+def variance_of_the_return(P: Array, r: Array, H: int) -> Any:
     """From each state, by the recursion for the first two moments."""
     mean, square = 0 * r, 0 * r
     for _ in range(H):

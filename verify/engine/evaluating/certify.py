@@ -240,7 +240,7 @@ def _without_artefacts(claim: SearchedClaim, case: Case, found: Outcome) -> Outc
         large = [violation for violation in found.violations if not violation.is_tiny]
         if not large:
             return Outcome(Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + advice)
-    size = to_float(large[0].size)
+    size = float(to_float(large[0].size))
     with precision(max(found.bits, _PRECISIONS[1])):
         if rests_on_a_small_constant(claim, case, size, _largest_violation):
             reason = "its violation shrinks with the tiny constants in its file"

@@ -87,8 +87,8 @@ class _Explorer:
             recording.required.append(apply("not", everywhere(recording.hypotheses)))
         finally:
             OBSERVER.reset(token)
-        parts = recording.hypotheses, conclusions, recording.required, recording.executed
-        hypotheses, _, required, executed = map(tuple, parts)
+        parts = recording.hypotheses, recording.required, recording.executed
+        hypotheses, required, executed = (tuple(part) for part in parts)
         return Graph(hypotheses, conclusions, required, executed, names)
 
 

@@ -4,11 +4,12 @@ import functools
 import math
 import string
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
+from instances.arithmetic import Array
 from instances.arithmetic.tape import refuse
 from verify.engine.graph.building import alike, as_kind, chosen, number, numeric, reshaped
 from verify.engine.graph.nodes import Node
@@ -243,7 +244,7 @@ LOWERINGS |= {
     np.count_nonzero: lambda a, axis=None: _reduce("sum", Traced(as_node(a)) != 0, axis),
     np.mean: _mean,
     np.var: _variance,
-    np.std: lambda *args, **kwargs: np.sqrt(_variance(*args, **kwargs)),
+    np.std: lambda *args, **kwargs: np.sqrt(cast(Array, _variance(*args, **kwargs))),
     np.where: _of_nodes(chosen),
     np.clip: _clip,
     np.einsum: _einsum,

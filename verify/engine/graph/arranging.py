@@ -150,7 +150,7 @@ def _diff(a: object, *, axis: int = -1) -> object:
     return x[(*lead, slice(1, None))] - x[(*lead, slice(-1))]
 
 
-VIEWS = {
+VIEWS: dict[object, Callable[..., object]] = {
     np.asarray: _asarray,
     np.asanyarray: _asarray,
     np.reshape: _reshape,
@@ -165,7 +165,8 @@ VIEWS = {
 }
 """The functions whose result may share the entries of their argument."""
 
-LOWERINGS |= VIEWS | {
+LOWERINGS |= VIEWS
+LOWERINGS |= {
     np.array: lambda a, dtype=None: _fresh(as_node(a), dtype),
     np.copy: lambda a: _fresh(as_node(a)),
     np.full: _full,

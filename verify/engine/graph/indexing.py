@@ -37,7 +37,7 @@ def _without_masks(key: Sequence[Part]) -> list[Part]:
     for part in key:
         if not isinstance(part, Node) or part.kind == "index":
             parts.append(part)
-        elif part.kind == "real" and math.prod(part.shape):
+        elif part.kind == "real" and 0 not in part.shape:
             raise IndexError("an index is a whole number")
         elif part.varies or not part.shape or not math.prod(part.shape):
             refuse("the shape of what it selects depends on its data")

@@ -320,9 +320,7 @@ def by_entries(
                 refuse("it gives this function integers or truth values that depend on its data")
             opened.append((x, np.asarray(x)))
             return opened[-1][1]
-        return (
-            type(x)(map(entries, x)) if type(x) in (list, tuple) and isinstance(x, Sequence) else x
-        )
+        return type(x)(map(entries, x)) if type(x) is list or type(x) is tuple else x
 
     def whole(x: object) -> object:
         if isinstance(x, list | tuple):

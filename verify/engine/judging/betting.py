@@ -19,7 +19,7 @@ wealth is that large at all the values which it allows. Wealth is kept as its lo
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -90,7 +90,7 @@ class _PointBets:
 
 
 def _log_mean(logs: Array) -> Array:
-    return np.logaddexp.reduce(logs, axis=0) - math.log(len(logs))
+    return cast(Array, np.logaddexp.reduce(logs, axis=0) - math.log(len(logs)))
 
 
 def _growth(sample: Sample, values: Array, spread: float | None, *, above: bool) -> Array:
@@ -113,11 +113,11 @@ def _growth(sample: Sample, values: Array, spread: float | None, *, above: bool)
             deviation = deviation.clip(-1 / _TINY, 1 / _TINY)
             factors += [_psi(k * deviation) - math.log1p(k * k / 2) for k in _SPREAD_STAKES]
         sums.append([factor @ counts[start : start + _BLOCK] for factor in factors])
-    return np.sum(sums, axis=0) / len(sample.errors)
+    return cast(Array, np.sum(sums, axis=0) / len(sample.errors))
 
 
 def _psi(z: Array) -> Array:
-    return np.sign(z) * np.log1p(abs(z) + z * z / 2)
+    return cast(Array, np.sign(z) * np.log1p(abs(z) + z * z / 2))
 
 
 class LevelBets:
@@ -191,16 +191,16 @@ def _undominated(wealth: Array, slope: Array) -> Array:
     """The indices, by rising wealth, of the options that no other beats in both."""
     order = np.lexsort((slope, wealth))
     lowest = np.minimum.accumulate(slope[order])
-    return order[np.concatenate([[True], lowest[1:] < lowest[:-1]])]
+    return cast(Array, order[np.concatenate([[True], lowest[1:] < lowest[:-1]])])
 
 
 def _ceilings(design: Design) -> Array:
     levels = np.array([design.level(x) for x in design.points], dtype=float)
-    return np.maximum(levels * (1 + ROUNDING), _TINY)
+    return cast(Array, np.maximum(levels * (1 + ROUNDING), _TINY))
 
 
 def slope_weights(design: Design) -> Array:
     """The w for which w @ log(errors) is the least-squares slope."""
     x = np.log(np.array(design.points, dtype=float))
     centred = x - x.mean()
-    return np.where(abs(centred) < 1e-14, 0, centred) / (len(x) * x.var())
+    return cast(Array, np.where(abs(centred) < 1e-14, 0, centred) / (len(x) * x.var()))

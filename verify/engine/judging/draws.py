@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -156,7 +156,7 @@ def _rounding(
         tables = claim.space.tables
         left, right = rerun({name: 1 + nudge * rng.random(case[name].shape) for name in tables})
         rounding = np.fmax(rounding, _NUDGE_MARGIN * abs(left - right - gap))
-    return rounding
+    return cast(Array, rounding)
 
 
 class _Tape(np.random.Generator):

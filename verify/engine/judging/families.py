@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import sympy
@@ -60,8 +60,8 @@ def follow(claim: OpenConstantClaim, index: int) -> Growth:
             point = lift(x) if family.towards else 1 / lift(x)
             # A result holds floats. Beyond them, only a formula's limit can speak for a point.
             if point < _LARGEST_FLOAT and value < _LARGEST_FLOAT:
-                growth.points.append(to_float(point))
-                growth.needed.append(to_float(value))
+                growth.points.append(float(to_float(point)))
+                growth.needed.append(float(to_float(value)))
             elif growth.limit is None or (growth.limit != "oo" and value >= _LARGEST_FLOAT):
                 where = f"{_brief(value)} at {growth.variable} = {_brief(point)}"
                 raise Undecided(f"the constant needed is {where}, which is too large to record")
@@ -124,7 +124,10 @@ def _label(family: Family) -> str:
 
 
 def _exact_points(family: Family) -> list[int | Exact]:
-    return [int(x) if isinstance(x, int | np.integer) else to_exact(x) for x in family.points]
+    return [
+        int(x) if isinstance(x, int | np.integer) else cast(Exact, to_exact(x))
+        for x in family.points
+    ]
 
 
 def _formula(needs: Callable[[sympy.Symbol], Formula], symbol: sympy.Symbol) -> Formula:

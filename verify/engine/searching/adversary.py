@@ -34,7 +34,7 @@ def best_cases(
     climber, share = Climber(space, objective, rng, width), budget / (3 * _SHAPES)
     shapes = [space.largest(), space.smallest()]
     shapes += [space.sample_sizes(rng) for _ in range(_SHAPES - len(shapes))]
-    sizes = {name: x for name, x in pinned.items() if name in space.sizes}
+    sizes = {name: int(x) for name, x in pinned.items() if name in space.sizes}
     count = max(width, round(share)) if space.tables else 1
     climbs = [climber.start(shape | sizes, count) for shape in shapes]
     if starts:

@@ -1,6 +1,7 @@
 """The all-success outcome: sigma_h(u, v) = u v and g = 1."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def neighbours_are_worst(H: int) -> Comparison:
     return equal(kappa.value, 2 ** (H - 1)).showing(pair=kappa.pair)
 
 
-def pair_ratio(H: int, k: int) -> Array:
+def pair_ratio(H: int, k: int) -> Any:
     assume(k <= H)
     first, second = indicator_chain([0] * H), indicator_chain([1] * k + [0] * (H - k))
     mu = Policy.uniform(H, 1, 2)
@@ -94,7 +95,9 @@ def nothing_after_the_end(mdp: MDP, pi: Policy, f: Array, other: Array) -> Compa
     return equal(backup_difference(mdp, pi, f, other, ALL_SUCCESS), scaled)
 
 
-def chi_and_least_value(mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array) -> Array:
+def chi_and_least_value(
+    mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array
+) -> tuple[Array, Array]:
     least = smallest(mdp.continuation(pi, f, ALL_SUCCESS))
     assume(least > 0)
     return bellman_inverse_coefficient(mdp, mu, ALL_SUCCESS, rewards, [pi], [f]).value, least

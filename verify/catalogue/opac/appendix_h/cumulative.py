@@ -1,6 +1,7 @@
 """The cumulative return: sigma_h(u, v) = u + v and g = 0."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def for_game_over(mdp: MDP, pi: Policy, f: Array, other: Array) -> Comparison:
     return equal(backup_difference(mdp, pi, f, other, GAME_OVER), mdp.rewards - other)
 
 
-def chi(mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array, sigma: Aggregation) -> Array:
+def chi(mdp: MDP, mu: Policy, pi: Policy, f: Array, rewards: Array, sigma: Aggregation) -> Any:
     assume(expect(mdp.occupancy(mu), (rewards[0] - rewards[1]) ** 2) > 0)
     return bellman_inverse_coefficient(mdp, mu, sigma, rewards, [pi], [f]).value
 
@@ -89,7 +90,7 @@ def with_a_stop(H: int) -> Comparison:
     return equal(kappa_on_chain(H, GAME_OVER).value, 1)
 
 
-def kappa_of_shifts(H: int, weights: Array) -> Array:
+def kappa_of_shifts(H: int, weights: Array) -> Any:
     """For the class whose member h pays `weights[h]` at step h, whatever the action."""
     rewards = (np.eye(H, dtype=int) * weights)[:, :, None, None].repeat(2, axis=-1)
     mdp, mu = indicator_chain([0] * H), Policy.uniform(H, 1, 2)

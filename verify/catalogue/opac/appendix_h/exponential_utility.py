@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, trajectory_law
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.families.chain import chain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, at_most, claim, equal, settings
@@ -23,7 +23,7 @@ RISKS = Box(-2, 2)
 )
 @settings(budget=0.5)
 @claim(H=Size(1, 4), mdp=MDPs(), pi=Policies(), risk=RISKS)
-def exponential(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
+def exponential(mdp: MDP, pi: Policy, risk: Array) -> Comparison:
     """For either sign of lambda, the Bellman recursion gives the moment generating function."""
     law = trajectory_law(mdp, pi)
     moment = law.mean(np.exp(risk * law.along(mdp.rewards).sum(axis=-1)))
@@ -31,7 +31,7 @@ def exponential(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
 
 
 @exponential.twin
-def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
+def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Array) -> Comparison:
     """The expectation moves inside the exponential."""
     return equal(mdp.value(pi, exponential_utility(risk)), np.exp(risk * mdp.value(pi)))
 
@@ -41,14 +41,14 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Any) -> Comparison:
     r"e^{\lambda u} \le 1 \iff \lambda u \le 0",
 )
 @claim(risk=RISKS, u=Box(-1, 1))
-def contraction(risk: Any, u: Any) -> Comparison:
+def contraction(risk: Array, u: Array) -> Comparison:
     """The slope exceeds 1 exactly when lambda u is positive."""
     slope = exponential_utility(risk).slope(0, u)
     return at_most(slope, 1) if risk * u <= 0 else at_most(1 + risk * u, slope)
 
 
 @contraction.twin
-def a_negative_lambda_suffices(risk: Any, u: Any) -> Comparison:
+def a_negative_lambda_suffices(risk: Array, u: Array) -> Comparison:
     """A negative lambda is enough, whatever the sign of the reward."""
     assume(risk <= 0)
     return at_most(exponential_utility(risk).slope(0, u), 1)
@@ -73,7 +73,7 @@ def gamble_and_sure_thing(sigma: AffineAggregation, rewards: Array) -> tuple[Any
 )
 @settings(budget=0.25)
 @claim(risk=Box(-2, 0), rewards=Box(0, 1, 2))
-def risk_averse(risk: Any, rewards: Array) -> Comparison:
+def risk_averse(risk: Array, rewards: Array) -> Comparison:
     """One less the exponential is the risk-averse objective that fits Assumption 4's form."""
     slope = exponential_utility(risk).slope
     shifted = affine(slope, lambda h, u: 1 - slope(h, u), 0)
@@ -81,12 +81,12 @@ def risk_averse(risk: Any, rewards: Array) -> Comparison:
 
 
 @risk_averse.twin
-def unshifted(risk: Any, rewards: Array) -> Comparison:
+def unshifted(risk: Array, rewards: Array) -> Comparison:
     """The exponential itself is risk-averse when lambda is negative."""
     return at_most(*gamble_and_sure_thing(exponential_utility(risk), rewards))
 
 
-def pair_ratio(H: int, k: int, risk: Any) -> Any:
+def pair_ratio(H: int, k: int, risk: Value) -> Any:
     """Definition 1's ratio for two rewards k bits apart."""
     base = np.exp(risk)
     square = (1 + base**2) / 2
@@ -104,14 +104,14 @@ def pair_ratio(H: int, k: int, risk: Any) -> Any:
 )
 @settings(exact_only=True, budget=0.5)
 @claim(H=Size(1, 4), risk=RISKS)
-def exponential_kappa(H: int, risk: Any) -> Comparison:
+def exponential_kappa(H: int, risk: Array) -> Comparison:
     """A negative lambda makes kappa exponential."""
     assume(abs(risk) * 10**9 >= 1)
     return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, H, risk))
 
 
 @exponential_kappa.twin
-def neighbours_are_worst(H: int, risk: Any) -> Comparison:
+def neighbours_are_worst(H: int, risk: Array) -> Comparison:
     """The supremum is taken to be at rewards one bit apart."""
     assume(abs(risk) * 10**9 >= 1)
     return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, 1, risk))

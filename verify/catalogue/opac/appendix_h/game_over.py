@@ -1,7 +1,5 @@
 """Conditional continuation: sigma_h(u, v) = u + 1{u > 0} v and g = 0."""
 
-from typing import Any
-
 import numpy as np
 
 from instances import CUMULATIVE, GAME_OVER
@@ -61,14 +59,14 @@ def without_the_gate(rest: Array) -> Comparison:
     reading="So the objective lies outside Assumption 4. The witness is u = 1 / (2 L).",
 )
 @claim(L=Box(1, 10**6))
-def not_lipschitz(L: Any) -> Comparison:
+def not_lipschitz(L: Array) -> Comparison:
     """The gate beats every Lipschitz constant."""
     u = 1 / (2 * L)
     return at_most(2 * L * u, abs(GAME_OVER.slope(0, u) - GAME_OVER.slope(0, 0 * u)))
 
 
 @not_lipschitz.twin
-def smoothed_gate(L: Any) -> Comparison:
+def smoothed_gate(L: Array) -> Comparison:
     """The same for the steep ramp min(1, 1000 u)."""
     u = 1 / (2 * L)
     return at_most(2 * L * u, np.minimum(1000 * u, 1))

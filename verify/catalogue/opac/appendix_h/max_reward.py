@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from instances import MAXIMUM, MDP, MDPs, Policies, Policy, expect, reward_process_coefficient
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from verify import Box, Size, assume, claim, equal, settings
 from verify.claims import Comparison, about
 
 from . import REWARD_CLASS, SMALL
 
 
-def kappa_with_last_reward(mdp: MDP, mu: Policy, rewards: Array, last: Any) -> Any:
+def kappa_with_last_reward(mdp: MDP, mu: Policy, rewards: Array, last: Value) -> Any:
     assume(rewards[:, :-1] < 1)
     rewards[:, -1] = 0 * rewards[:, -1] + last
     assume(expect(mdp.occupancy(mu), (rewards[0] - rewards[1]) ** 2) > 0)
@@ -35,7 +35,7 @@ def max_reward(mdp: MDP, mu: Policy, rewards: Array) -> Comparison:
 
 
 @max_reward.twin(last=Box(0.9, 1))
-def last_reward_nearly_one(mdp: MDP, mu: Policy, rewards: Array, last: Any) -> Comparison:
+def last_reward_nearly_one(mdp: MDP, mu: Policy, rewards: Array, last: Array) -> Comparison:
     """A last reward of at least 0.9 is enough."""
     return equal(kappa_with_last_reward(mdp, mu, rewards, last), math.inf)
 
@@ -71,12 +71,12 @@ def jensen_gap(u: Any) -> Any:
     reading="The paper says that the recursion is not affine in v; the size of the gap is ours.",
 )
 @claim(u=Box(0, 1))
-def not_affine(u: Any) -> Comparison:
+def not_affine(u: Array) -> Comparison:
     """Expectations do not pass through the maximum, so Appendix F does not apply."""
     return equal(jensen_gap(u), np.minimum(u, 1 - u) / 2)
 
 
 @not_affine.twin
-def bellman_recursion_holds(u: Any) -> Comparison:
+def bellman_recursion_holds(u: Array) -> Comparison:
     """They do pass through."""
     return equal(jensen_gap(u), 0)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from instances.experience.losses import squared_norm
 from instances.families.blended import fake_reward
 from verify import Box, at_most, claim, equal
@@ -51,7 +51,7 @@ def first_spreads(run: Run) -> tuple[Any, Any]:
     return np.sqrt(run.H * run.C), (run.H + 1) * np.sqrt(coefficient * run.H * run.C)
 
 
-def third_spreads(run: Run, w: Any) -> tuple[Any, Any]:
+def third_spreads(run: Run, w: Value) -> tuple[Any, Any]:
     """The coefficients of Eq 102."""
     fake = fake_reward(w, run.f, run.model.continuation(run.learned, run.f, run.sigma))
     chi = largest(finite_ratio(squared_norm(run.mdp, run.mu, fake - run.r), run.population.bellman))
@@ -59,7 +59,7 @@ def third_spreads(run: Run, w: Any) -> tuple[Any, Any]:
     return 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H), np.sqrt(2)
 
 
-def paid_for(run: Run, bellman: Any, reward: Any, steps: int) -> Array:
+def paid_for(run: Run, bellman: Value, reward: Value, steps: int) -> Any:
     """The right side of Eq 98, 102 and 103, with these coefficients on the roots of the losses."""
     true = run.population
     roots = bellman * np.sqrt(true.bellman) + reward * np.sqrt(true.reward)
@@ -76,14 +76,14 @@ def paid_for(run: Run, bellman: Any, reward: Any, steps: int) -> Array:
 )
 @ON_RUNS
 @claim(**RUNS, **BLENDS)
-def eq_91(e: Experiment, K: int, w: Any) -> Comparison:
+def eq_91(e: Experiment, K: int, w: Array) -> Comparison:
     """Each iterate's regret splits into three terms."""
     run = Run(e, K, w=w)
     return equal(run.gaps, sum(terms_of(run)))
 
 
 @eq_91.twin
-def without_weights(e: Experiment, K: int, w: Any) -> Comparison:
+def without_weights(e: Experiment, K: int, w: Array) -> Comparison:
     """The first two terms are not weighted."""
     run = Run(e, K, w=w)
     parts = terms(e.mdp, e.mdp.occupancy(e.pi), run.learned, run.r, run.f, run.sigma)
@@ -101,13 +101,13 @@ def without_weights(e: Experiment, K: int, w: Any) -> Comparison:
 )
 @ON_RUNS
 @claim(**RUNS, **BLENDS)
-def eq_97(e: Experiment, K: int, w: Any) -> Comparison:
+def eq_97(e: Experiment, K: int, w: Array) -> Comparison:
     """The pessimistic step of Eq 16 does no worse than the true reward with its best critic."""
     return optimality(Run(e, K, w=w))
 
 
 @eq_97.twin
-def optimistic_step(e: Experiment, K: int, w: Any) -> Comparison:
+def optimistic_step(e: Experiment, K: int, w: Array) -> Comparison:
     """The same for a learner whose policy loss has the opposite sign."""
     return optimality(Run(e, K, w=w, pessimism=-1))
 
@@ -125,13 +125,13 @@ def algorithm_gap(run: Run) -> Comparison:
 )
 @ON_RUNS
 @claim(**RUNS, **BLENDS)
-def eq_98(e: Experiment, K: int, w: Any) -> Comparison:
+def eq_98(e: Experiment, K: int, w: Array) -> Comparison:
     """The algorithm's gap in policy loss pays for both population losses."""
     return algorithm_gap(Run(e, K, w=w))
 
 
 @eq_98.twin
-def for_an_optimist(e: Experiment, K: int, w: Any) -> Comparison:
+def for_an_optimist(e: Experiment, K: int, w: Array) -> Comparison:
     """The same for a learner whose policy loss has the opposite sign."""
     return algorithm_gap(Run(e, K, w=w, pessimism=-1))
 
@@ -146,20 +146,20 @@ def for_an_optimist(e: Experiment, K: int, w: Any) -> Comparison:
 )
 @ON_RUNS
 @claim(**RUNS, **BLENDS)
-def eq_102(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+def eq_102(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """The start-state term."""
     run = Run(e, K, w=w)
     return at_most(terms_of(run).start, paid_for(run, *third_spreads(run, w), H**2))
 
 
 @eq_102.twin
-def algorithm_gap_alone(e: Experiment, K: int, w: Any) -> Comparison:
+def algorithm_gap_alone(e: Experiment, K: int, w: Array) -> Comparison:
     """Eq 98 is the whole of it."""
     run = Run(e, K, w=w)
     return at_most(terms_of(run).start, paid_for(run, 0, 0, 0))
 
 
-def spreads(run: Run, w: Any) -> tuple[Any, Any]:
+def spreads(run: Run, w: Value) -> tuple[Any, Any]:
     (a, b), (c, d) = first_spreads(run), third_spreads(run, w)
     return a + c, b + d
 
@@ -173,20 +173,20 @@ def spreads(run: Run, w: Any) -> tuple[Any, Any]:
 )
 @ON_RUNS
 @claim(**RUNS, **BLENDS)
-def eq_103(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+def eq_103(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """All but the actor's term."""
     parts = terms_of(run := Run(e, K, w=w))
     return at_most(parts.bellman + parts.start, paid_for(run, *spreads(run, w), H**2))
 
 
 @eq_103.twin
-def no_change_of_measure(e: Experiment, K: int, w: Any) -> Comparison:
+def no_change_of_measure(e: Experiment, K: int, w: Array) -> Comparison:
     """Eq 98 is the whole of it."""
     parts = terms_of(run := Run(e, K, w=w))
     return at_most(parts.bellman + parts.start, paid_for(run, 0, 0, 0))
 
 
-def printed_error(run: Run, w: Any) -> Any:
+def printed_error(run: Run, w: Value) -> Any:
     return statistical_error(run, sum(x * x for x in spreads(run, w)) / 2, run.H**2)
 
 
@@ -200,21 +200,21 @@ def printed_error(run: Run, w: Any) -> Any:
 )
 @ON_RUNS
 @claim(**LONG_RUNS, **BLENDS)
-def theorem_6(e: Experiment, K: int, w: Any) -> Comparison:
+def theorem_6(e: Experiment, K: int, w: Array) -> Comparison:
     """Generalized OPAC competes with every policy that the data cover."""
     run = Run(e, K, w=w)
     return guarantee(run, printed_error(run, w))
 
 
 @theorem_6.twin(**FEW_STEPS)
-def without_the_actor(e: Experiment, K: int, w: Any) -> Comparison:
+def without_the_actor(e: Experiment, K: int, w: Array) -> Comparison:
     """The term in K is dropped; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, printed_error(run, w), with_regret=False)
 
 
 @theorem_6.twin(**SMALL_BETA)
-def without_phi(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+def without_phi(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """The term in Phi is dropped, so that a small beta would do no harm; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, statistical_error(run, 0, H**2))
@@ -241,21 +241,21 @@ def error_without_chi(run: Run) -> Any:
 )
 @ON_RUNS
 @claim(**LONG_RUNS, **BLENDS)
-def without_chi(e: Experiment, K: int, w: Any) -> Comparison:
+def without_chi(e: Experiment, K: int, w: Array) -> Comparison:
     """The same algorithm has Theorem 6's guarantee with no chi."""
     run = Run(e, K, w=w)
     return guarantee(run, error_without_chi(run))
 
 
 @without_chi.twin(**FEW_STEPS)
-def without_the_actor_either(e: Experiment, K: int, w: Any) -> Comparison:
+def without_the_actor_either(e: Experiment, K: int, w: Array) -> Comparison:
     """The term in K is dropped; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, error_without_chi(run), with_regret=False)
 
 
 @without_chi.twin(**SMALL_BETA)
-def without_kappa_or_coverage(e: Experiment, K: int, H: int, w: Any) -> Comparison:
+def without_kappa_or_coverage(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """The rest of Phi can go as well; on an easy bandit."""
     run = Run(e, K, w=w)
     return guarantee(run, statistical_error(run, 0, H))

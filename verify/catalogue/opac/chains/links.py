@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import Value
 from verify import at_most
 from verify.claims import Comparison
 
@@ -12,7 +12,7 @@ from ..no_regret import regret_bound
 from .runs import Run
 
 
-def transfer(run: Run, factor: Any = 1) -> Comparison:
+def transfer(run: Run, factor: Value = 1) -> Comparison:
     """Eq 59 and 69; `factor` multiplies the empirical losses."""
     true, seen, eps, beta = run.population, run.empirical, run.slacks, run.beta
     on_data = factor * beta * (seen.bellman + seen.reward)
@@ -32,12 +32,12 @@ def remainder(run: Run, steps: int) -> Any:
     return 2 * run.slacks.policy + 2 * steps * np.sqrt(run.eps_F) + run.rounding
 
 
-def statistical_error(run: Run, coverage: Any, steps: int) -> Array:
+def statistical_error(run: Run, coverage: Value, steps: int) -> Any:
     """The right side of Eq 65 and 71, and of Eq 103 after Young's inequality."""
     return coverage / run.beta + run.beta / 2 * run.slacks.total + remainder(run, steps)
 
 
-def guarantee(run: Run, statistical: Any, *, with_regret: bool = True) -> Comparison:
+def guarantee(run: Run, statistical: Value, *, with_regret: bool = True) -> Comparison:
     regret = regret_bound(run.H, run.H, run.K, run.mdp.shape[2])
     bound = statistical + regret if with_regret else statistical
     return at_most(run.gaps.sum() / run.K, bound).showing(n=run.n, C=run.C)

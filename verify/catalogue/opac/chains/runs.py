@@ -18,6 +18,7 @@ from instances import CUMULATIVE, MDP, Policy, PreferenceData, sample_outcomes, 
 from instances.arithmetic import (
     Array,
     Exact,
+    Value,
     is_float,
     largest,
     like,
@@ -85,7 +86,7 @@ class Run:
         self._learn(np.random.default_rng(math.floor(15 * e.draw)), w, pessimism)
 
     @opaque
-    def _learn(self, rng: np.random.Generator, w: Any, pessimism: int) -> None:
+    def _learn(self, rng: np.random.Generator, w: Value, pessimism: int) -> None:
         critics, rewards = to_float(self.critics), to_float(self.rewards)
         # Rounded, so that floats and the fractions beside them draw the same data.
         mdp = MDP(_rounded(self.mdp.transitions), rewards[0])
@@ -99,8 +100,8 @@ class Run:
         }
         self.data: Any
         if self.gamma is not None:
-            self.data = sample_preferences(mdp, mu, self.n, rng, gamma=to_float(self.gamma))
-            learned = preference_opac(self.data, to_float(self.gamma), **options)
+            self.data = sample_preferences(mdp, mu, self.n, rng, gamma=float(to_float(self.gamma)))
+            learned = preference_opac(self.data, float(to_float(self.gamma)), **options)
         elif w is None:
             self.data = sample_outcomes(mdp, mu, self.n, rng)
             learned = opac(self.data, **options)
@@ -155,7 +156,7 @@ class Run:
         reward = self._reward_loss(self.r) - self._reward_loss(self.mdp.rewards)
         return Losses(policy[0], bellman[0], reward, policy[1], bellman[1])
 
-    def _reward_loss(self, r: Array) -> Array:
+    def _reward_loss(self, r: Array) -> Any:
         """Eq 9, or Eq 3c less the variance of the labels within each distinct trajectory."""
         data = self.data
         if isinstance(data, PreferenceData):
@@ -183,7 +184,7 @@ class Run:
         return policy_loss(self.mdp, self.mu, self.learned, q, self.sigma)
 
 
-def _rounded(rows: Array) -> Array:
+def _rounded(rows: Array) -> Any:
     rounded = to_float(rows).round(9)
     return rounded / rounded.sum(axis=-1, keepdims=True)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.experience.losses import Samples, bellman_loss, incompleteness, members
 from instances.tails import every_dataset
@@ -41,7 +41,7 @@ def losses(
     policies: list[Policy],
     critics: Array,
     n: int,
-    delta: Any,
+    delta: Value,
     halves: int = 8,
 ) -> Event:
     """The coefficient of eps_(F,F) is `halves` / 2."""
@@ -64,7 +64,7 @@ def losses(
 @settings(budget=0.1)
 @claim(**SUMMED | {"k": Size(0, 10)}, H=Size(1, 2), S=Size(1, 2), A=Size(1, 1), **CLASSES)
 def lemma_11(
-    mdp: MDP, mu: Policy, pi: Policy, critics: Array, H: int, k: int, delta: Any
+    mdp: MDP, mu: Policy, pi: Policy, critics: Array, H: int, k: int, delta: Array
 ) -> Comparison:
     """The population Bellman loss is at most twice the empirical one, and two slacks."""
     datasets, event = losses(every_dataset, [mdp], mu, [pi], H * critics, 2**k, delta)
@@ -73,7 +73,7 @@ def lemma_11(
 
 @lemma_11.twin
 def half_for_four(
-    mdp: MDP, mu: Policy, pi: Policy, critics: Array, H: int, k: int, delta: Any
+    mdp: MDP, mu: Policy, pi: Policy, critics: Array, H: int, k: int, delta: Array
 ) -> Comparison:
     """Half of eps_(F,F) is enough."""
     datasets, event = losses(every_dataset, [mdp], mu, [pi], H * critics, 2**k, delta, halves=1)
@@ -90,7 +90,7 @@ def uniformly(
     critics: Array,
     H: int,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:
@@ -109,7 +109,7 @@ def half_the_incompleteness(
     critics: Array,
     H: int,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:

@@ -6,7 +6,7 @@ import numpy as np
 import sympy
 
 from instances import MDP, Policy, trajectory_law
-from instances.arithmetic import Array, largest, table
+from instances.arithmetic import Array, Value, largest, table
 from instances.experience.losses import Samples, realizer
 from instances.families.chain import chain, follow
 from instances.tails import every_dataset
@@ -37,7 +37,7 @@ def drifting_critics(H: int) -> dict[str, Any]:
     }
 
 
-def coin(n: int, delta: Any) -> dict[str, Any]:
+def coin(n: int, delta: Value) -> dict[str, Any]:
     """A fair coin picks a state that pays 0 or 1; F_1 holds the mean, and a rival 1/sqrt n away."""
     mdp = MDP(table(np.ones((1, 2, 1, 2), dtype=int)) / 2, [[[0], [0]], [[0], [1]]])
     critics = np.stack([mdp.rewards, mdp.rewards])
@@ -51,13 +51,13 @@ def more_tosses(n: int) -> dict[str, Any]:
     return coin(n, 1 / 100)
 
 
-def more_confidence(delta: Any) -> dict[str, Any]:
+def more_confidence(delta: Value) -> dict[str, Any]:
     """The same class at n = 256."""
     return coin(256, delta)
 
 
 def loss_and_terms(
-    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Any
+    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Value
 ) -> tuple[Any, Any, Any]:
     """The loss at its 1 - delta quantile, the bound's first term with V_max = H, and eps_F."""
     law, H = trajectory_law(mdp, mu), mdp.horizon
@@ -95,7 +95,7 @@ def on_drifting_critics(weight: Any) -> Any:
 @along(drifting_critics, H=HORIZONS, needs=on_drifting_critics(0))
 @up_to_a_constant()
 def lemma_12(
-    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Any
+    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """The best critic has an empirical Bellman loss of the order of eps_F, plus noise."""
     loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
@@ -113,7 +113,7 @@ def lemma_12(
 @along(more_confidence, delta=[0.1, 0.01, 1e-4, 1e-6, 1e-8], towards=0)
 @up_to_a_constant()
 def repaired(
-    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Any
+    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """Its loss is of the order of H eps_F, plus noise."""
     loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
@@ -123,7 +123,7 @@ def repaired(
 @along(drifting_critics, H=HORIZONS, needs=on_drifting_critics(sympy.S.Half))
 @repaired.twin
 def root_of_the_horizon(
-    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Any
+    mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """sqrt(H) eps_F is enough."""
     loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
 from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
@@ -40,8 +40,8 @@ def deviations(
     policies: Array,
     critics: Array,
     n: int,
-    delta: Any,
-    shrink: Any = 1,
+    delta: Value,
+    shrink: Value = 1,
 ) -> Event:
     law, pi, f = trajectory_law(mdp, mu), Policy(policies[:, None]), members(critics)
     datasets = source(n, law.probabilities)
@@ -51,7 +51,9 @@ def deviations(
     return datasets, at_most(np.moveaxis(errors, -1, 0), np.sqrt(slack))
 
 
-def on_a_fork(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any, shrink: int) -> Comparison:
+def on_a_fork(
+    p: Value, rows: Array, f: Array, H: int, k: int, delta: Value, shrink: int
+) -> Comparison:
     """The first action, which is 0 with chance p, picks one of two states for good."""
     f, policies = np.tile(f, (H, 1, 1)), np.tile(rows, (1, H, 1, 1))
     moves = np.tile(np.eye(2, dtype=int)[:, None], (H - 1, 1, 2, 1))
@@ -80,13 +82,13 @@ def on_a_fork(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any, shrink:
     rows=Simplex(2, 2),
     f=Box(0, 1, 2, 2),
 )
-def lemma_9(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any) -> Comparison:
+def lemma_9(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Comparison:
     """The policy loss concentrates."""
     return on_a_fork(p, rows, f, H, k, delta, 1)
 
 
 @lemma_9.twin(H=Size(4, 4), k=Size(8, 8), delta=Box(1e-4, 0.01))
-def half_the_range(p: Any, rows: Array, f: Array, H: int, k: int, delta: Any) -> Comparison:
+def half_the_range(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Comparison:
     """Each summand is taken to span V_max, and not twice that; at H = 4 and n = 256."""
     return on_a_fork(p, rows, f, H, k, delta, 4)
 
@@ -108,7 +110,7 @@ def uniformly(
     policies: Array,
     critics: Array,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:
@@ -124,7 +126,7 @@ def a_faster_rate(
     policies: Array,
     critics: Array,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:

@@ -70,7 +70,7 @@ def excess_losses(
 @claim(
     **SUMMED | {"k": Size(0, 5)}, H=Size(1, 1), S=Size(1, 1), A=Size(2, 2), N=Size(1, 1), **CLASS
 )
-def lemma_17(mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Any) -> Comparison:
+def lemma_17(mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Array) -> Comparison:
     """The excess log loss is at most twice the empirical one, and a term in 1 / n."""
     datasets, event = excess_losses(
         every_dataset, mdp, mu, rivals, g, 2**k, delta, c_constant(g, 1)
@@ -80,7 +80,7 @@ def lemma_17(mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Any) ->
 
 @lemma_17.twin
 def without_the_constant(
-    mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Any
+    mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Array
 ) -> Comparison:
     """c_C is taken to be 1."""
     datasets, event = excess_losses(every_dataset, mdp, mu, rivals, g, 2**k, delta, 1)
@@ -96,7 +96,7 @@ def uniformly(
     H: int,
     g: int,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:
@@ -113,7 +113,7 @@ def not_doubled(
     H: int,
     g: int,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:

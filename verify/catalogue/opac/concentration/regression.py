@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from instances.domains import Domain
 from instances.experience.losses import squared_norm
 from instances.tails import every_dataset
@@ -48,7 +48,7 @@ def class_kappa(mdp: MDP, mu: Policy, rivals: Array) -> Any:
 
 
 def errors(
-    source: Source, mdp: MDP, mu: Policy, rivals: Array, n: int, delta: Any, constant: Any
+    source: Source, mdp: MDP, mu: Policy, rivals: Array, n: int, delta: Value, constant: Value
 ) -> Event:
     """The error of the worst empirical risk minimizer, against `constant` log(|R| / delta) / n."""
     law, rewards = trajectory_law(mdp, mu), np.array([mdp.rewards, *rivals])
@@ -62,7 +62,9 @@ def errors(
     return datasets, at_most(error, constant * np.log(len(rewards) / delta) / n)
 
 
-def summed(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, constant: Any) -> Comparison:
+def summed(
+    mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Value, constant: Value
+) -> Comparison:
     datasets, event = errors(every_dataset, mdp, mu, rivals, 2**k, delta, constant)
     return with_probability(1 - delta, event, over=datasets)
 
@@ -77,13 +79,13 @@ def summed(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, constant: An
 )
 @OVER_EVERY_DATASET
 @claim(**ONE_PATH)
-def theorem_31(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Comparison:
+def theorem_31(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Least squares recovers the rewards of each step at the rate kappa / n."""
     return summed(mdp, mu, rivals, k, delta, 128 * class_kappa(mdp, mu, rivals) / 3)
 
 
 @theorem_31.twin
-def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Comparison:
+def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """kappa is finite, and taken to be 1."""
     return summed(mdp, mu, rivals, k, delta, (128 + 0 * class_kappa(mdp, mu, rivals)) / 3)
 
@@ -97,13 +99,13 @@ def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Co
 )
 @AT_LENGTH
 @claim(**ONE_PATH)
-def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Comparison:
+def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Theorem 31 holds with C = 11."""
     return summed(mdp, mu, rivals, k, delta, 11 * class_kappa(mdp, mu, rivals))
 
 
 @theorem_31_sharp.twin
-def with_two(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Comparison:
+def with_two(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """It holds with C = 2."""
     return summed(mdp, mu, rivals, k, delta, 2 * class_kappa(mdp, mu, rivals))
 
@@ -111,7 +113,7 @@ def with_two(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any) -> Compari
 @about("opac/theorem-31/sampled", STATEMENT, reading="With C = 128/3.", uses=["opac/eq-30"])
 @sampled(**SMALL, **SAMPLED | {"k": Size(0, 12)}, N=Size(1, 2), **CLASS)
 def uniformly(
-    mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, rng: Generator, draws: int
+    mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array, rng: Generator, draws: int
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
     constant = 128 * class_kappa(mdp, mu, rivals) / 3
@@ -122,7 +124,7 @@ def uniformly(
 
 @uniformly.twin
 def kappa_of_one(
-    mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Any, rng: Generator, draws: int
+    mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array, rng: Generator, draws: int
 ) -> RandomEvent:
     """kappa is finite, and taken to be 1."""
     constant = (128 + 0 * class_kappa(mdp, mu, rivals)) / 3
@@ -131,7 +133,7 @@ def kappa_of_one(
     )
 
 
-def excess_loss(Y: Any, truth: Any, model: Any) -> Any:
+def excess_loss(Y: Value, truth: Value, model: Value) -> Any:
     return (Y - model) ** 2 - (Y - truth) ** 2
 
 
@@ -143,7 +145,7 @@ def excess_loss(Y: Any, truth: Any, model: Any) -> Any:
 )
 @IN_BATCHES
 @claim(Y=Box(-1, 1), truth=Box(-1, 1), model=Box(-1, 1))
-def self_bounding(Y: Any, truth: Any, model: Any) -> Conclusion:
+def self_bounding(Y: Array, truth: Array, model: Array) -> Conclusion:
     """The excess loss has the squared error as its mean, and its square is bounded by that."""
     Z = excess_loss(Y, truth, model)
     mean = sum((1 + y * truth) / 2 * excess_loss(y, truth, model) for y in (1, -1))
@@ -155,6 +157,6 @@ def self_bounding(Y: Any, truth: Any, model: Any) -> Conclusion:
 
 
 @self_bounding.twin
-def fifteen(Y: Any, truth: Any, model: Any) -> Comparison:
+def fifteen(Y: Array, truth: Array, model: Array) -> Comparison:
     """15 serves in place of 16."""
     return at_most(excess_loss(Y, truth, model) ** 2, 15 * (model - truth) ** 2)

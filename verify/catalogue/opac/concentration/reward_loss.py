@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.experience.losses import reward_loss
 from instances.families.chain import chain
@@ -59,7 +59,7 @@ def excess_losses(
 
 
 def on_one_path(
-    r: Array, noise: Array, k: int, delta: Any, slack: Any, factor: int = 2
+    r: Array, noise: Array, k: int, delta: Value, slack: Value, factor: int = 2
 ) -> Comparison:
     mdp, mu = chain(r[0]), Policy.uniform(r.shape[1], 1, 1)
     datasets, event = excess_losses(
@@ -76,13 +76,13 @@ def on_one_path(
 )
 @OVER_EVERY_DATASET
 @claim(**ONE_PATH)
-def lemma_10(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
+def lemma_10(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """The population reward loss is at most twice the empirical excess, and a term in 1 / n."""
     return on_one_path(r, noise, k, delta, reward_slack(H, 2, delta, 2**k))
 
 
 @lemma_10.twin(k=Size(13, 13))
-def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
+def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """The empirical excess is not doubled; at n = 8,192."""
     return on_one_path(r, noise, k, delta, reward_slack(H, 2, delta, 2**k), factor=1)
 
@@ -96,13 +96,13 @@ def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Any) -> Compariso
 )
 @AT_LENGTH
 @claim(**ONE_PATH)
-def lemma_10_sharp(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
+def lemma_10_sharp(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""
     return on_one_path(r, noise, k, delta, 9 * H**2 * np.log(2 / delta) / 2**k)
 
 
 @lemma_10_sharp.twin
-def with_three(r: Array, noise: Array, H: int, k: int, delta: Any) -> Comparison:
+def with_three(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """It holds with 3."""
     return on_one_path(r, noise, k, delta, 3 * H**2 * np.log(2 / delta) / 2**k)
 
@@ -123,7 +123,7 @@ def uniformly(
     rivals: Array,
     noise: Array,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:
@@ -140,7 +140,7 @@ def not_doubled(
     rivals: Array,
     noise: Array,
     k: int,
-    delta: Any,
+    delta: Array,
     rng: Generator,
     draws: int,
 ) -> RandomEvent:

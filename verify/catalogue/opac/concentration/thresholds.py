@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from instances.arithmetic import Array, Value
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, SearchedClaim, about
 
@@ -14,7 +15,7 @@ from .policy_loss import perf_slack
 from .reward_loss import reward_slack
 
 
-def rearranged(x: Any, b: Any, B: Any, a: Any, c: Any) -> Comparison:
+def rearranged(x: Value, b: Value, B: Value, a: Value, c: Value) -> Comparison:
     """T is the least empirical excess that Bernstein's inequality allows."""
     T = x - np.sqrt(2 * b * x * a) - 4 * B * a / 3
     return at_most(x - 2 * T, c * a)
@@ -29,13 +30,13 @@ def rearranged(x: Any, b: Any, B: Any, a: Any, c: Any) -> Comparison:
 )
 @IN_BATCHES
 @claim(x=Box(0, 10), b=Box(0, 16), B=Box(0, 16), a=Box(0, 1))
-def eq_30(x: Any, b: Any, B: Any, a: Any) -> Comparison:
+def eq_30(x: Array, b: Array, B: Array, a: Array) -> Comparison:
     """A variance bounded by the mean turns Bernstein's inequality into a fast rate."""
     return rearranged(x, b, B, a, 2 * b + 8 * B / 3)
 
 
 @eq_30.twin
-def range_not_doubled(x: Any, b: Any, B: Any, a: Any) -> Comparison:
+def range_not_doubled(x: Array, b: Array, B: Array, a: Array) -> Comparison:
     """Moving x / 2 across does not double the term in B."""
     return rearranged(x, b, B, a, 2 * b + 4 * B / 3)
 
@@ -98,7 +99,7 @@ def at_any_horizon(H: Any, size: Any, delta: Any) -> Comparison:
     return at_most(H * (H + 1) ** 2, bellman_slack(H, np.log(size), delta, n))
 
 
-def greatest_divergence(B: Any) -> Any:
+def greatest_divergence(B: Value) -> Any:
     """KL(1 - a_C || a_C)."""
     a = 1 / (1 + np.exp(B))
     return (1 - a) * B - a * B
@@ -109,14 +110,14 @@ def greatest_divergence(B: Any) -> Any:
     r"n \le \frac{c_C\log(|\mathcal R|/\delta)}{B_C\tanh(B_C/2)}",
     "the divergence between the two most extreme preferences; here H is B_C and C is c_C",
 )
-def lemma_17(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
+def lemma_17(H: Value, size: Value, delta: Value, C: Value) -> Comparison:
     """Lemma 17's slack exceeds every excess loss for longest when labels are near coin flips."""
     n = C * np.log(size / delta) * (np.exp(H) + 1) / (H * (np.exp(H) - 1))
     return equal(C * np.log(size / delta) / n, greatest_divergence(H))
 
 
 @lemma_17.twin
-def twice_as_far(H: Any, size: Any, delta: Any, C: Any) -> Comparison:
+def twice_as_far(H: Array, size: Array, delta: Array, C: Array) -> Comparison:
     """It is still trivial at twice that n."""
     n = 2 * C * np.log(size / delta) * (np.exp(H) + 1) / (H * (np.exp(H) - 1))
     return at_most(greatest_divergence(H), C * np.log(size / delta) / n)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, CUMULATIVE, GAME_OVER, affine
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.families.blended import blended, clipped, fake_reward
 from instances.processes.aggregations import AffineAggregation
@@ -36,7 +37,7 @@ def regular(sigma: AffineAggregation, u: Any, other: Any, L: Any) -> list[Compar
 )
 @BRIEFLY
 @claim(f=Box(0, 1), v=Box(0, 1))
-def all_success(f: Any, v: Any) -> Comparison:
+def all_success(f: Array, v: Array) -> Comparison:
     """Under the all-success outcome, every critic has a fake reward."""
     nearest = clipped(f / v) if v > 0 else v
     return equal(ALL_SUCCESS.combine(0, nearest, v), f).showing(fake_reward=nearest)
@@ -50,7 +51,7 @@ def all_success(f: Any, v: Any) -> Comparison:
 )
 @BRIEFLY
 @claim(**VALUES)
-def extended(f: Any, v: Any, u: Any, other: Any) -> Conclusion:
+def extended(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """Extended beyond rewards of 1, all-success meets the whole assumption with L = 1."""
     sigma = blended(1)
     return (
@@ -61,7 +62,7 @@ def extended(f: Any, v: Any, u: Any, other: Any) -> Conclusion:
 
 
 @extended.twin
-def the_product_everywhere(u: Any, other: Any) -> Conclusion:
+def the_product_everywhere(u: Array, other: Array) -> Conclusion:
     """It is enough to allow rewards above 1 in u v."""
     return regular(ALL_SUCCESS, abs(u), abs(other), 1)
 
@@ -73,18 +74,18 @@ def the_product_everywhere(u: Any, other: Any) -> Conclusion:
 )
 @BRIEFLY
 @claim(**VALUES)
-def cumulative(f: Any, v: Any, u: Any, other: Any) -> Conclusion:
+def cumulative(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """The cumulative return meets the assumption with L = 1."""
     return equal(CUMULATIVE.combine(0, f - v, v), f), *regular(CUMULATIVE, u, other, 1)
 
 
 @cumulative.twin
-def with_a_proper_reward(f: Any, v: Any) -> Comparison:
+def with_a_proper_reward(f: Array, v: Array) -> Comparison:
     """The fake reward can be taken in [0, 1]."""
     return equal(CUMULATIVE.combine(0, clipped(f - v), v), f)
 
 
-def ramp(width: Any) -> AffineAggregation:
+def ramp(width: Value) -> AffineAggregation:
     return affine(lambda h, u: clipped(u / width), GAME_OVER.intercept, 0)
 
 
@@ -95,13 +96,13 @@ def ramp(width: Any) -> AffineAggregation:
 )
 @BRIEFLY
 @claim(**VALUES, width=Box(0.01, 1))
-def smoothed(f: Any, v: Any, u: Any, other: Any, width: Any) -> Conclusion:
+def smoothed(f: Array, v: Array, u: Array, other: Array, width: Array) -> Conclusion:
     """A ramp in place of the gate meets the assumption, with L set by its steepness."""
     fake = f * width / (width + v) if f <= width + v else f - v
     return equal(ramp(width).combine(0, fake, v), f), *regular(ramp(width), u, other, 1 / width)
 
 
 @smoothed.twin
-def at_any_steepness(u: Any, other: Any, width: Any) -> Conclusion:
+def at_any_steepness(u: Array, other: Array, width: Array) -> Conclusion:
     """L = 1 still serves, as for the cumulative return."""
     return regular(ramp(width), u, other, 1)

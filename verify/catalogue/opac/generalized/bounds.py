@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, AffineAggregations, Policy, expect
-from instances.arithmetic import Array
+from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
@@ -41,7 +41,7 @@ def kappa(mdp: MDP, mu: Policy, r: Array, sigma: AffineAggregation) -> Array:
     return finite_ratio(squared_norm(mdp, mu, r - mdp.rewards), reward_loss(mdp, mu, r, sigma))
 
 
-def sensitivity(mdp: MDP, f: Array, sigma: AffineAggregation) -> Array:
+def sensitivity(mdp: MDP, f: Array, sigma: AffineAggregation) -> Any:
     """L (V_max + 1)."""
     return lipschitz(sigma, sup(f), mdp.horizon) * (value_range(sigma, f) + 1)
 
@@ -169,7 +169,7 @@ def without_horizon(
 
 
 def weighted_regret(
-    mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Any
+    mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Value
 ) -> Comparison:
     (H, _, A), K = mdp.shape, critics.shape[-2]
     regret = total_regret(mdp.weighted_occupancy(pi, sigma), scaled(V, critics), tuned_eta(V, K, A))
@@ -183,14 +183,14 @@ def weighted_regret(
 )
 @THOROUGHLY
 @claim(**EVERY_STATE, sigma=CONTRACTIVE)
-def eq_94(mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Any) -> Comparison:
+def eq_94(mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Array) -> Comparison:
     """The actor has no regret under the weights either."""
     return weighted_regret(mdp, pi, critics, sigma, V)
 
 
 @eq_94.twin(sigma=AffineAggregations(slopes=(0, 2)))
 def expanding_slopes(
-    mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Any
+    mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Array
 ) -> Comparison:
     """Slopes may reach 2."""
     return weighted_regret(mdp, pi, critics, sigma, V)

@@ -8,12 +8,11 @@ fake reward is that reward's Q-function, so the fake reward is the input.
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from instances import ALL_SUCCESS, MDP, MDPs, Policies, Policy, expect, trajectory_law
-from instances.arithmetic import Array, largest, maximum
+from instances.arithmetic import Array, Value, largest, maximum
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, policy_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
@@ -87,23 +86,23 @@ class Faked:
         returns = (largest(np.where(seen, abs(R), 0), -1) for R in later)
         return functools.reduce(maximum, returns, value_range(self.sigma, self.f))
 
-    def eq_89(self, chi: Any) -> Comparison:
+    def eq_89(self, chi: Value) -> Comparison:
         distance = squared_norm(self.mdp, self.mu, self.fake - self.r)
         return at_most(distance, chi * self.bellman_loss).showing(f=self.f, chi=chi)
 
-    def lemma_30(self, chi: Any, H: int) -> Comparison:
+    def lemma_30(self, chi: Value, H: int) -> Comparison:
         G, loss = (reward_loss(self.mdp, self.mu, x, self.sigma) for x in (self.fake, self.r))
         bound = 2 * loss + 2 * self.L**2 * (self.V + 1) ** 2 * chi * H * self.bellman_loss
         return at_most(G, bound).showing(f=self.f, chi=chi, L=self.L, V=self.V)
 
-    def eq_100(self, chi: Any, H: int) -> Comparison:
+    def eq_100(self, chi: Value, H: int) -> Comparison:
         models = (self.mdp.with_rewards(x) for x in (self.fake, self.r))
         one, two = (policy_loss(model, self.mu, self.pi, self.f, self.sigma) for model in models)
         return at_most(
             abs(one - two), 2 * self.V * self.L * np.sqrt(chi * H**3 * self.bellman_loss)
         )
 
-    def eq_101(self, chi: Any, H: int) -> Comparison:
+    def eq_101(self, chi: Value, H: int) -> Comparison:
         true, faked = (
             x.value(self.mu, self.sigma) for x in (self.mdp, self.mdp.with_rewards(self.fake))
         )

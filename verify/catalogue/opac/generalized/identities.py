@@ -136,8 +136,9 @@ def later_returns(r: Array, sigma: AffineAggregation) -> list[Array]:
     return returns
 
 
-def telescoped(r: Array, new: Array, sigma: AffineAggregation, weighing: Array) -> Array:
-    total, weight = 0, 1
+def telescoped(r: Array, new: Array, sigma: AffineAggregation, weighing: Array) -> Array | int:
+    total: Array | int = 0
+    weight: Array | int = 1
     for k, later in enumerate(later_returns(r, sigma)[1:]):
         a, b = (f(k, new[..., k]) - f(k, r[..., k]) for f in (sigma.slope, sigma.intercept))
         total, weight = total + weight * (a * later + b), weight * sigma.slope(k, weighing[..., k])

@@ -12,6 +12,7 @@ from instances import (
     concentrability,
     reward_process_coefficient,
 )
+from instances.arithmetic import Array, Value
 from instances.families.chain import follow, gap_chain
 from instances.games import minimax_risk
 from verify import along, at_most, up_to_a_constant
@@ -25,7 +26,7 @@ EQ_17 = (
 )
 
 
-def small_outcomes(V: Any) -> dict[str, Any]:
+def small_outcomes(V: Value) -> dict[str, Any]:
     """Two arms with rewards 2/3 and 1/3 in either order, uniform data, n = 9 and delta = 1/100.
 
     The outcome is V times the reward, and its label is 0 or V. So V_max = L = V, and
@@ -34,7 +35,7 @@ def small_outcomes(V: Any) -> dict[str, Any]:
     return {"V": V}
 
 
-def error_and_terms(V: Any) -> tuple[Any, Any, Any]:
+def error_and_terms(V: Value) -> tuple[Any, Any, Any]:
     """What any learner loses with a chance above delta; Eq 17 at H = 1; and the root of C / n."""
     sigma, mu = affine(lambda h, u: 0 * u, lambda h, u: V * u, 0), Policy.uniform(1, 1, 2).exact()
     members, arms = [gap_chain([a], GAP) for a in (0, 1)], [follow([a]).exact() for a in (0, 1)]
@@ -68,7 +69,7 @@ def ratio_with(third: Any) -> Any:
 )
 @along(small_outcomes, V=SCALES, towards=0, needs=ratio_with(lambda V: 0))
 @up_to_a_constant()
-def unnormalised(V: Any) -> Comparison:
+def unnormalised(V: Array) -> Comparison:
     """Eq 17 holds on any scale of outcomes."""
     error, printed, _ = error_and_terms(V)
     return at_most(error, printed)
@@ -83,7 +84,7 @@ def unnormalised(V: Any) -> Comparison:
 )
 @along(small_outcomes, V=SCALES, towards=0, needs=ratio_with(lambda V: V))
 @up_to_a_constant()
-def repaired(V: Any) -> Comparison:
+def repaired(V: Array) -> Comparison:
     """With the third term of Eq 105, the bound scales as the error does."""
     error, printed, root = error_and_terms(V)
     return at_most(error, printed + V * root)
@@ -91,7 +92,7 @@ def repaired(V: Any) -> Comparison:
 
 @along(small_outcomes, V=SCALES, towards=0, needs=ratio_with(lambda V: V * sympy.sqrt(V)))
 @repaired.twin
-def three_halves(V: Any) -> Comparison:
+def three_halves(V: Array) -> Comparison:
     """V_max^(3/2) is enough in the third term."""
     error, printed, root = error_and_terms(V)
     return at_most(error, printed + V * np.sqrt(V) * root)

@@ -1,11 +1,9 @@
 """Remark 5: Eq 92 through the coverage of whole trajectories, and for the cumulative return."""
 
-from typing import Any
-
 import numpy as np
 
 from instances import ALL_SUCCESS, MDP, Policy, expect, trajectory_law
-from instances.arithmetic import Array, largest
+from instances.arithmetic import Array, Value, largest
 from instances.experience.losses import reward_loss
 from instances.families.chain import follow, indicator_chain
 from instances.processes.aggregations import AffineAggregation
@@ -54,7 +52,7 @@ def without_coverage(
     return operator_gap(mdp, mu, pi, learned, r, f, sigma, coverage)
 
 
-def both_products(H: int, p: Any) -> Comparison:
+def both_products(H: int, p: Value) -> Comparison:
     mdp, pi = indicator_chain([0] * H), follow([0] * H)
     mu, opposite = Policy(np.tile([p, 1 - p], (H, 1, 1))), indicator_chain([1] * H).rewards
     own = kappa(mdp, pi, opposite, ALL_SUCCESS) * trajectory_concentrability(mdp, pi, mu)
@@ -71,13 +69,13 @@ def both_products(H: int, p: Any) -> Comparison:
 )
 @settings(exact_only=True, budget=0.25)
 @claim(H=Size(2, 4), p=Box(0.51, 0.99))
-def tighter(H: int, p: Any) -> Comparison:
+def tighter(H: int, p: Array) -> Comparison:
     """The trajectory form is the tighter one when mu favours the comparator."""
     return both_products(H, p)
 
 
 @tighter.twin(p=Box(0.01, 0.99))
-def for_any_behaviour(H: int, p: Any) -> Comparison:
+def for_any_behaviour(H: int, p: Array) -> Comparison:
     """It is tighter whatever mu favours."""
     return both_products(H, p)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
             store(out, Ellipsis, np.where(where, as_traced(result), out))
         else:
             np.copyto(out, np.asarray(result, dtype=object), where=where)
-        return out
+        return cast(Array, out)
 
     return stand_in
 
@@ -41,7 +41,7 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
 def _log_in(x: Any, base: Any) -> Any:
     """log2(8) is 3, and not a ball around it."""
     enclosed = log(x) / log(lift(base))
-    if isinstance(enclosed, Exact) and x.is_rational and lift(base).is_rational:
+    if isinstance(enclosed, Exact) and x.is_rational and cast(Exact, lift(base)).is_rational:
         power = round(enclosed.approximate())
         if abs(power) < 10_000 and lift(base) ** power == x:
             return Exact(power)
@@ -54,21 +54,21 @@ def _whole(function: Function) -> Function:
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
         keeps_integers = function is not round and not holds_reals(x) and not kwargs
-        return (np.floor if keeps_integers else rounding)(x, *args, **kwargs)
+        return cast(Array, (np.floor if keeps_integers else rounding)(x, *args, **kwargs))
 
     return stand_in
 
 
 def _round(a: Any, decimals: int = 0) -> Array:
     if not holds_reals(a):
-        return np.round(a, decimals)
+        return cast(Array, np.round(a, decimals))
     return each(lambda x: x if isinstance(x, float) else round(x, int(decimals)), a)
 
 
 def _pairwise(native: Function, over_balls: Function) -> Function:
     def stand_in(x: Any, y: Any, *args: Any, **kwargs: Any) -> Array:
         whole = not holds_reals([x, y, *args, *kwargs.values()]) and "dtype" not in kwargs
-        return (native if whole else ufunc(over_balls, 2))(x, y, *args, **kwargs)
+        return cast(Array, (native if whole else ufunc(over_balls, 2))(x, y, *args, **kwargs))
 
     return stand_in
 
@@ -81,18 +81,18 @@ def _clip(
 ) -> Array:
     low, high = (min if a_min is None else a_min), (max if a_max is None else a_max)
     raised = _maximum(a, a if low is None else low)
-    return _minimum(raised, raised if high is None else high, out=out)
+    return cast(Array, _minimum(raised, raised if high is None else high, out=out))
 
 
 def _nan_to_num(x: Any, *, nan: Any = 0, posinf: Any = None, neginf: Any = None) -> Array:
     if not holds_reals(x):
-        return np.nan_to_num(x)
+        return cast(Array, np.nan_to_num(x))
     kinds = special_values(x)
     for infinity, replacement in ((math.inf, posinf), (-math.inf, neginf)):
         if replacement is None and np.any(kinds == infinity):
             raise Undecided("nan_to_num turns infinity into the largest float; give it posinf")
         x = np.where(kinds == infinity, replacement, x)
-    return np.where(np.isnan(kinds), nan, x)[()]
+    return cast(Array, np.where(np.isnan(kinds), nan, x)[()])
 
 
 def _reciprocal(x: Any) -> Array:
@@ -102,11 +102,13 @@ def _reciprocal(x: Any) -> Array:
 def _without_nan(reduce: Function, neutral: Any) -> Function:
     def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
         if not holds_reals(x):
-            return reduce(x, axis=axis, keepdims=keepdims)
+            return cast(Array, reduce(x, axis=axis, keepdims=keepdims))
         missing = np.isnan(special_values(x))
         if neutral and missing.all(axis=axis).any():
             raise ArithmeticError("every entry is NaN")
-        return reduce(np.where(missing, neutral, lift(x)), axis=axis, keepdims=keepdims)
+        return cast(
+            Array, reduce(np.where(missing, neutral, lift(x)), axis=axis, keepdims=keepdims)
+        )
 
     return stand_in
 

@@ -1,7 +1,7 @@
 """Exact counterparts of `numpy.linalg`."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def _stacked(function: Function) -> Function:
     def stand_in(a: Any) -> Array:
         a = real_array(a)
         if a.ndim <= 2:
-            return function(a)
+            return cast(Array, function(a))
         return (np.stack if isinstance(a, Traced) else np.array)([stand_in(part) for part in a])
 
     return stand_in
@@ -36,7 +36,7 @@ def solve(a: Any, b: Any) -> Array:
     a, b = real_array(a), real_array(b)
     if a.ndim == 2 and b.ndim <= 2:
         return arithmetic.solve(a, b)
-    return inverse(a) @ b
+    return cast(Array, inverse(a) @ b)
 
 
 inverse = _stacked(lambda a: arithmetic.solve(a, np.eye(len(a), dtype=int)))
@@ -46,11 +46,11 @@ _eigenvalues = _stacked(arithmetic.symmetric_eigenvalues)
 
 
 def pseudo_inverse(a: Any, *, hermitian: bool = False) -> Array:
-    return _pseudo_inverse(a)
+    return cast(Array, _pseudo_inverse(a))
 
 
 def eigenvalues(a: Any, UPLO: str = "L") -> Array:
-    return _eigenvalues(a if UPLO.upper() == "L" else np.swapaxes(a, -1, -2))
+    return cast(Array, _eigenvalues(a if UPLO.upper() == "L" else np.swapaxes(a, -1, -2)))
 
 
 class Withheld:
@@ -115,7 +115,7 @@ cholesky = _stacked(_cholesky)
 
 def _matrix_power(a: Any, n: int) -> Array:
     if n >= 0 and not holds_reals(a):
-        return without_wrapping(np.linalg.matrix_power, a, n)
+        return cast(Array, without_wrapping(np.linalg.matrix_power, a, n))
     return np.linalg.matrix_power(inverse(a) if n < 0 else real_array(a), abs(n))
 
 
@@ -133,8 +133,9 @@ def _vector_norm(x: Array, order: Any) -> Array:
         return (arithmetic.largest if order > 0 else arithmetic.smallest)(abs(x), -1)
     if order == 0:
         return lift((x != 0).sum(axis=-1))
-    return (
-        abs(x).sum(axis=-1) if order == 1 else (abs(x) ** order).sum(axis=-1) ** (1 / lift(order))
+    return cast(
+        Array,
+        abs(x).sum(axis=-1) if order == 1 else (abs(x) ** order).sum(axis=-1) ** (1 / lift(order)),
     )
 
 

@@ -112,8 +112,9 @@ class Runtime:
 
     def indexed(self, container: object) -> object:
         """Return what to index in place of a container, which cannot itself take a traced index."""
-        is_table = isinstance(container, np.ndarray | list) and is_recording()
-        return traced_calls.Indexed(container) if is_table else container
+        if isinstance(container, np.ndarray | list) and is_recording():
+            return traced_calls.Indexed(container)
+        return container
 
     def joining(self, joiner: Any) -> "_Joiner":
         return _Joiner(self, joiner)

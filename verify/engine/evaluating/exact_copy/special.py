@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from instances.arithmetic import Array, Exact, largest, lift, normal_cdf
+from instances.arithmetic import Array, Exact, largest, lift, normal_cdf, sqrt
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy import closeness, matrices, spectra
 from verify.engine.evaluating.exact_copy.elementary import ufunc
@@ -25,7 +25,7 @@ def _softmax(x: Any, axis: Any = None) -> Array:
     # Shifted as SciPy shifts them, so that equal scores get rational probabilities.
     x = real_array(x)
     weights = each(exp, x - with_axes_kept(largest, x, axis))
-    return weights / weights.sum(axis=axis, keepdims=True)
+    return cast(Array, weights / weights.sum(axis=axis, keepdims=True))
 
 
 def _entropy(pk: Any, qk: Any = None, base: Any = None, axis: int = 0) -> Array:
@@ -37,7 +37,7 @@ def _entropy(pk: Any, qk: Any = None, base: Any = None, axis: int = 0) -> Array:
         terms = -each(relative_entropy, normalised(pk), 1)
     else:
         terms = each(relative_entropy, *map(normalised, np.broadcast_arrays(pk, qk)))
-    return terms.sum(axis=axis) / (1 if base is None else log(lift(base)))
+    return cast(Array, terms.sum(axis=axis) / (1 if base is None else log(lift(base))))
 
 
 def _choose(n: Any, k: Any) -> Any:
@@ -46,19 +46,19 @@ def _choose(n: Any, k: Any) -> Any:
     return gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
 
 
-def _comb(N: Any, k: Any, *, exact: bool = False) -> Array:
+def _comb(N: Any, k: Any, *, exact: bool = False) -> Array | int:
     ways = each(lambda n, j: _choose(n, j) if 0 <= j <= n else Exact(0), N, k)
     return int(ways) if exact else ways
 
 
-def _factorial(n: Any, exact: bool = False) -> Array:
+def _factorial(n: Any, exact: bool = False) -> Array | int:
     ways = each(lambda x: gamma(x + 1) if x >= 0 else Exact(0), n)
     return int(ways) if exact else ways
 
 
 def _normal_density(x: Any, loc: Any = 0, scale: Any = 1) -> Array:
     z = (lift(x) - loc) / scale
-    return each(exp, -z * z / 2) / (scale * (2 * lift(math.pi)).sqrt())
+    return cast(Array, each(exp, -z * z / 2) / (scale * sqrt(2 * lift(math.pi))))
 
 
 def _binomial(counts: Callable[[Any, int], range]) -> Callable[..., Array]:
@@ -92,7 +92,7 @@ def _solve(a: Any, b: Any, *, assume_a: str = "gen") -> Array:
 
 
 def _cholesky(a: Any, lower: bool = False) -> Array:
-    return matrices.cholesky(a) if lower else matrices.cholesky(np.transpose(a)).T
+    return cast(Array, matrices.cholesky(a) if lower else matrices.cholesky(np.transpose(a)).T)
 
 
 def _solve_triangular(a: Any, b: Any, *, lower: bool = False) -> Array:

@@ -5,7 +5,7 @@ followed: its floats pick among the exact answers, and never enter them.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from flint import arb_mat, fmpq_mat
@@ -55,7 +55,7 @@ class Complex(Unusable):
 
 def real_part(x: Any) -> Array:
     if np.asarray(x).dtype != object:
-        return np.real(x)
+        return cast(Array, np.real(x))
     if not any(isinstance(z, Complex) for z in np.ravel(x)):
         return np.asarray(x) if isinstance(x, list | tuple) else x
     return entrywise(lambda z: z.real if isinstance(z, Complex) else z, x)
@@ -72,7 +72,7 @@ def _square(a: Any) -> Array:
     a = real_array(a)
     if a.ndim != 2 or len(a) != len(a.T):
         raise Undecided("this function is exact on one square matrix at a time")
-    return a
+    return cast(Array, a)
 
 
 def _characteristic(a: Array) -> Any:
@@ -152,7 +152,7 @@ def square_root(a: Any) -> Array:
     if not (a == a.T).all():
         raise Undecided("sqrtm is exact only on a symmetric matrix")
     values, vectors = symmetric_spectrum(a)
-    return vectors * each(sqrt, values) @ vectors.T
+    return cast(Array, vectors * each(sqrt, values) @ vectors.T)
 
 
 def exponential(a: Any) -> Array:

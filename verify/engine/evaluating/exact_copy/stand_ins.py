@@ -7,7 +7,7 @@ import functools
 import math
 import operator
 import sys
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -45,23 +45,25 @@ def _filled(create: Function, dtype_position: int) -> Function:
     def stand_in(*args: Any, **kwargs: Any) -> Array:
         given = args[dtype_position] if len(args) > dtype_position else kwargs.get("dtype")
         if given is not None and not is_float_type(given):
-            return create(*args, **kwargs)
+            return cast(Array, create(*args, **kwargs))
         if len(args) > dtype_position:
-            return real_array(create(*args[:dtype_position], int, *args[dtype_position + 1 :]))
-        return real_array(create(*args, **kwargs | {"dtype": int}))
+            return cast(
+                Array, real_array(create(*args[:dtype_position], int, *args[dtype_position + 1 :]))
+            )
+        return cast(Array, real_array(create(*args, **kwargs | {"dtype": int})))
 
     return stand_in
 
 
 def _from_function(function: Function, shape: Any, *, dtype: Any = float, **kwargs: Any) -> Array:
-    return function(*_filled(np.indices, 1)(shape, dtype), **kwargs)
+    return cast(Array, function(*_filled(np.indices, 1)(shape, dtype), **kwargs))
 
 
 def _lifted(function: Function) -> Function:
     """For functions that turn integers into floats."""
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
-        return on_objects(function, real_array(x), *args, **kwargs)
+        return cast(Array, on_objects(function, real_array(x), *args, **kwargs))
 
     return stand_in
 
@@ -78,11 +80,11 @@ def _accumulating(function: Function) -> Function:
             args, kwargs = args[: function.nin], kwargs | {"out": args[-1]}
         operands = (*args, *kwargs.values())
         if not any(holds_reals(x) or is_float_type(x) for x in operands):
-            return without_wrapping(function, *args, **kwargs)
+            return cast(Array, without_wrapping(function, *args, **kwargs))
         result = on_objects(function, *args, **kwargs)
         if isinstance(result, np.ndarray):
-            return settled(result, real=True)
-        return as_real(result) if type(result) in (int, bool) else result
+            return cast(Array, settled(result, real=True))
+        return cast(Array, as_real(result) if type(result) in (int, bool) else result)
 
     return stand_in
 
@@ -90,10 +92,10 @@ def _accumulating(function: Function) -> Function:
 def _extreme(native: Function, over_balls: Function) -> Function:
     def stand_in(x: Any, axis: Any = None, *, keepdims: bool = False, **kwargs: Any) -> Array:
         if isinstance(x, Traced):
-            return native(x, axis, keepdims=keepdims, **kwargs)
+            return cast(Array, native(x, axis, keepdims=keepdims, **kwargs))
         array = real_array(x) if holds_reals(x) else np.asarray(x)
         if array.dtype != object or kwargs or not array.size or not array.ndim:
-            return on_objects(native, array, axis=axis, keepdims=keepdims, **kwargs)
+            return cast(Array, on_objects(native, array, axis=axis, keepdims=keepdims, **kwargs))
         array = array.copy()  # over an axis of one entry, the extreme would be a view
         return with_axes_kept(over_balls, array, axis) if keepdims else over_balls(array, axis)
 
@@ -117,7 +119,10 @@ def _builtin_extreme(native: Function, over_balls: Function) -> Function:
 def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
     if np.ndim(start) or np.ndim(stop):
         raise Undecided("linspace is exact only between two numbers")
-    return lift(start) + (lift(stop) - lift(start)) * lift(np.arange(num)) / max(num - endpoint, 1)
+    return cast(
+        Array,
+        lift(start) + (lift(stop) - lift(start)) * lift(np.arange(num)) / max(num - endpoint, 1),
+    )
 
 
 def _arange(start: Any = None, stop: Any = None, step: Any = None, dtype: Any = None) -> Array:
@@ -128,7 +133,7 @@ def _arange(start: Any = None, stop: Any = None, step: Any = None, dtype: Any = 
     if dtype is not None and not is_float_type(dtype):
         raise Undecided("arange rounds its step to the dtype; give it whole numbers")
     start, stop, step = map(as_real, (start, stop, step))
-    return start + real_array(np.arange(math.ceil((stop - start) / step))) * step
+    return cast(Array, start + real_array(np.arange(math.ceil((stop - start) / step))) * step)
 
 
 def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
@@ -136,7 +141,7 @@ def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
     weights = real_array(np.ones(x.shape, dtype=int) if weights is None else weights)
     if weights.shape != x.shape:
         x, axis = np.moveaxis(x, axis, -1), -1
-    return (x * weights).sum(axis=axis) / weights.sum(axis=axis)
+    return cast(Array, (x * weights).sum(axis=axis) / weights.sum(axis=axis))
 
 
 def _to_float(x: Any = 0) -> Any:
@@ -156,7 +161,7 @@ def _covariance(
     rows = np.vstack([x if rowvar else x.T for x in given])
     centred = rows - rows.mean(axis=1, keepdims=True)
     freedom = rows.shape[1] - (int(not bias) if ddof is None else ddof)
-    return np.squeeze(centred @ centred.T / freedom)
+    return cast(Array, np.squeeze(centred @ centred.T / freedom))
 
 
 def _interpolate(x: Any, xp: Any, fp: Any) -> Array:
@@ -176,7 +181,7 @@ def _trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Array:
     if np.ndim(x) > 1:
         raise Undecided("trapezoid is exact on one row of points")
     y, widths = np.moveaxis(np.asarray(y), axis, -1), real_array(dx if x is None else np.diff(x))
-    return (widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1)
+    return cast(Array, (widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1))
 
 
 def _logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10) -> Array:
@@ -189,8 +194,8 @@ def _machine_limits(*_: Any) -> Any:
 
 def _power(x: Any, y: Any, **kwargs: Any) -> Array:
     if holds_reals([x, y]) or np.any(np.less(y, 0)):
-        return ufunc(operator.pow, 2)(x, y, **kwargs)
-    return without_wrapping(np.power, x, y, **kwargs)
+        return cast(Array, ufunc(operator.pow, 2)(x, y, **kwargs))
+    return cast(Array, without_wrapping(np.power, x, y, **kwargs))
 
 
 def _quantile(a: Any, q: Any, axis: int | None = None) -> Array:
@@ -202,7 +207,9 @@ def _quantile(a: Any, q: Any, axis: int | None = None) -> Array:
     def at(level: Any) -> Array:
         position = lift(level) * (len(ordered) - 1)
         below, share = math.floor(position), position % 1
-        return ordered[below] + (share * (ordered[below + 1] - ordered[below]) if share else 0)
+        return cast(
+            Array, ordered[below] + (share * (ordered[below + 1] - ordered[below]) if share else 0)
+        )
 
     return np.array([at(level) for level in q]) if np.ndim(q) else at(q)
 
@@ -211,7 +218,9 @@ def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
     counts = np.bincount(x, minlength=minlength)
     if weights is None:
         return counts
-    return (np.arange(len(counts))[:, None] == np.asarray(x)).astype(int) @ real_array(weights)
+    return cast(
+        Array, (np.arange(len(counts))[:, None] == np.asarray(x)).astype(int) @ real_array(weights)
+    )
 
 
 def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Array:
@@ -223,9 +232,9 @@ def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Array:
 def _ranks(x: Any) -> Array:
     """Floats in the order of the numbers, so that NumPy breaks their ties as it does for floats."""
     if not holds_reals(x):
-        return x
+        return cast(Array, x)
     numbers = real_array(x)
-    return np.searchsorted(np.sort(numbers, axis=None), numbers).astype(float)
+    return cast(Array, np.searchsorted(np.sort(numbers, axis=None), numbers).astype(float))
 
 
 def _by_rank(function: Function) -> Function:
@@ -235,7 +244,9 @@ def _by_rank(function: Function) -> Function:
 def _partition(x: Any, kth: Any, axis: Any = -1) -> Array:
     if not holds_reals(x):
         return np.partition(x, kth, axis)
-    return np.sort(real_array(x), axis=None)[np.partition(_ranks(x), kth, axis).astype(int)]
+    return cast(
+        Array, np.sort(real_array(x), axis=None)[np.partition(_ranks(x), kth, axis).astype(int)]
+    )
 
 
 def _on_truth_values(function: Function, inputs: int) -> Function:
@@ -243,7 +254,7 @@ def _on_truth_values(function: Function, inputs: int) -> Function:
 
     def stand_in(*args: Any, **kwargs: Any) -> Array:
         truths = (np.asarray(x).astype(bool) for x in args[:inputs])
-        return function(*truths, *args[inputs:], **kwargs)
+        return cast(Array, function(*truths, *args[inputs:], **kwargs))
 
     return stand_in
 
@@ -257,7 +268,7 @@ def _bytes_of(x: Any) -> bytes:
 def _conjugate(x: Any) -> Array:
     if not all(isinstance(entry, REAL) for entry in np.ravel(x)) and holds_reals(x):
         raise Undecided("of a complex eigenvalue, only abs, real and imag are exact")
-    return x
+    return cast(Array, x)
 
 
 _largest, _smallest = _extreme(np.max, arithmetic.largest), _extreme(np.min, arithmetic.smallest)
@@ -354,7 +365,7 @@ def stand_in_for(function: Any) -> Function | None:
         if owner in _LOGICAL:
             return _on_truth_values(function, 1 + (name == "outer"))
         if owner in _FOLDED:
-            return _lifted(getattr(np.frompyfunc(stand_in_for(owner), 2, 1), name))
+            return _lifted(getattr(np.frompyfunc(cast(Function, stand_in_for(owner)), 2, 1), name))
     for law, methods in DISTRIBUTIONS.items():
         if owner is getattr(sys.modules.get("scipy.stats"), law, False):
             return methods.get(name)

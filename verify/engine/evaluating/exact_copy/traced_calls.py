@@ -69,7 +69,8 @@ def _whole(x: object, *, lists: bool = False) -> object:
 
 def _operate(operation: Callable[..., object], left: object, *others: object) -> object:
     if operation is operator.setitem:
-        return store(left, *others)
+        store(left, *others)
+        return None
     operands = (left, *others)
     is_numeric = all(isinstance(x, (*_NUMBERS, list, tuple, range)) for x in operands)
     if not is_numeric or not any(isinstance(x, Traced | np.ndarray) for x in operands):
@@ -95,12 +96,14 @@ def _call(
 ) -> object:
     first = args[0] if args else None
     if function is assume:
-        return assume(_whole(first, lists=True))
+        assume(_whole(first, lists=True))
+        return None
     if function is int and isinstance(first, Traced) and first.node.kind != "real":
         return first + 0
     if isinstance(function, Method):
         if function.name == "fill":
-            return store(first, Ellipsis, *args[1:])
+            store(first, Ellipsis, *args[1:])
+            return None
         if function.name not in _METHODS_IN_PLACE:
             return function(as_traced(first), *args[1:], **kwargs)
     if library == "numpy" and function in LOWERINGS:

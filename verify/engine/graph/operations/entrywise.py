@@ -4,7 +4,7 @@ import importlib
 import math
 import operator
 from collections.abc import Callable
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
@@ -152,7 +152,7 @@ _of_numpy("arctan", by_arb("atan", 0), "$arctan({})", "atan")
 
 _of_scipy("erf", _saturating("erf"), "$erf({})", "math.erf")
 _of_scipy("erfc", by_arb("erfc", 1), "(1 - $erf({}))", "math.erfc")
-_of_scipy("ndtr", normal_cdf, "$normal_cdf({})")
+_of_scipy("ndtr", cast(OnNumbers, normal_cdf), "$normal_cdf({})")
 gamma = _of_scipy("gamma", _gamma, None, "math.gamma")
 _of_scipy("gammaln", lambda x: _log(abs(_gamma(x))), None, "math.lgamma")
 _of_scipy("xlogy", lambda x, y: x * _log(y) if x else x)
@@ -172,7 +172,7 @@ define(
         name="where",
         shape=of_entries,
         kind="widest",
-        floats=lambda node, test, x, y: np.where(test, x, y),
+        floats=lambda node, test, x, y: np.asarray(np.where(test, x, y)),
         source="np.where({}, {}, {})",
         polynomial=True,
     )

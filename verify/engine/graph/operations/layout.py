@@ -4,6 +4,7 @@ Each has one form for floats and for exact numbers.
 """
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from verify.engine.graph.operations.shapes import (
 )
 from verify.engine.graph.operations.table import Form, Op, define
 
+_Key: TypeAlias = tuple[slice | int | Array, ...]
 _ALL = slice(None)
 
 
@@ -38,21 +40,24 @@ def _taken_shape(args: Sequence[Node], params: Params) -> Shape:
     return (*x.shape[:axis], *picked, *x.shape[axis + len(indices) :])
 
 
-def _with_cases_indexed(
-    x: Array, axis: int, indices: Sequence[Array]
-) -> tuple[Array, tuple[object, ...], int]:
+def _after(axis: int, *indices: int | Array) -> _Key:
+    """Return the key that takes all of each axis before this one."""
+    return (*[_ALL] * axis, *indices)
+
+
+def _with_cases_indexed(x: Array, axis: int, indices: Sequence[Array]) -> tuple[Array, _Key, int]:
     """Return a view of x, the key that picks each case's own entries, and where its cases land."""
     view = np.moveaxis(x, -1, axis + len(indices))
-    key = (*[_ALL] * axis, *(index.astype(int) for index in indices), np.arange(x.shape[-1]))
+    key = _after(axis, *(index.astype(int) for index in indices), np.arange(x.shape[-1]))
     return view, key, axis + max(index.ndim for index in indices) - 1
 
 
 def _take(node: Node, x: Array, *indices: Array) -> Array:
     (axis,) = axes_in(node.params)
     if len(indices) == 1 and indices[0].shape == (1,):
-        return x[(*[_ALL] * axis, int(indices[0][0]))]
+        return x[_after(axis, int(indices[0][0]))]
     if all(index.shape[-1] == 1 for index in indices):
-        return x[(*[_ALL] * axis, *(index[..., 0].astype(int) for index in indices))]
+        return x[_after(axis, *(index[..., 0].astype(int) for index in indices))]
     view, key, cases = _with_cases_indexed(x, axis, indices)
     return np.moveaxis(view[key], cases, -1)
 
@@ -94,9 +99,8 @@ def _joined_shape(args: Sequence[Node], params: Params) -> Shape:
 def _stack(node: Node, *arrays: Array) -> Array:
     count = max(array.shape[-1] for array in arrays)
     result = np.empty((*node.shape, count), arrays[0].dtype)
-    rows = (_ALL,) * axes_in(node.params)[0]
     for position, array in enumerate(arrays):
-        result[(*rows, position)] = array
+        result[_after(axes_in(node.params)[0], position)] = array
     return result
 
 

@@ -17,7 +17,8 @@ def _optimal_policy(node: Node, *parts: Array) -> Array:
 
 
 def _curve(node: Node, knots: Array, u: Array) -> Array:
-    return interpolated(*knots, u)
+    start, middle, end = knots
+    return interpolated(start, middle, end, u)
 
 
 # Its loop stops when its data say so.

@@ -1,7 +1,7 @@
 """The operations along axes: sums, extremes, running totals, sorting and `einsum`."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -45,7 +45,9 @@ def _along_one_axis(name: str, kind: Kind | Literal["first"], *, keeps_it: bool)
 
     def floats(node: Node, x: Array) -> Array:
         result = function(x, node.params[0])
-        return result.astype(float) if kind == "index" and x.dtype != object else result
+        return cast(
+            Array, result.astype(float) if kind == "index" and x.dtype != object else result
+        )
 
     define(
         Op(
