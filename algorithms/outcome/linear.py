@@ -8,6 +8,7 @@ by some R. For multipliers y of the range constraints, convexity puts the object
 of its minimum. Over preferences, the program is that of a damped Newton step, repeated.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -67,20 +68,26 @@ class LinearSolver(Solver):
             hessian[d:, d:] += step.beta * curvature
             return bellman @ x + np.append(step.pessimism * mismatch, step.beta * slope), hessian
 
+        if (gap := self._descend(derivatives)) is None:
+            self.fallbacks += 1
+            self.x = answer = np.ravel(self._specification.solve(policy)) @ self.values
+            # The cone solver stops a little inside the constraints, which Newton's steps mend.
+            if (gap := self._descend(derivatives)) is None:
+                self.x, gap = answer, self._frank_wolfe_gap(derivatives(answer)[0])
+        self._check_fit(span @ self.x[d:] + self.next_states @ of_pi @ self.x[:d])
+        critic, reward = (self.values @ self.x).reshape(2, *self.shape)
+        return Solution(critic, reward, gap)
+
+    def _descend(self, derivatives: Callable[[Array], tuple[Array, Array]]) -> float | None:
+        """Take Newton steps until the gap is within the tolerance, and return it; else None."""
         gradient, hessian = derivatives(self.x)
         for _ in range(_ROUNDS):
             move, multipliers = self._newton_step(gradient, hessian)
             self.x = self.x + move
             gradient, hessian = derivatives(self.x)
-            if (gap := self._gap(gradient, multipliers)) <= 10 * step.tolerance:
-                break
-        else:
-            self.fallbacks += 1
-            self.x = np.ravel(self._specification.solve(policy)) @ self.values
-            gap = self._frank_wolfe_gap(derivatives(self.x)[0])
-        self._check_fit(span @ self.x[d:] + self.next_states @ of_pi @ self.x[:d])
-        critic, reward = (self.values @ self.x).reshape(2, *self.shape)
-        return Solution(critic, reward, gap)
+            if (gap := self._gap(gradient, multipliers)) <= 10 * self.step.tolerance:
+                return gap
+        return None
 
     def _newton_step(self, gradient: Array, hessian: Array) -> tuple[Array, Array]:
         # The ridge is proximal: it changes the path and not the answer.

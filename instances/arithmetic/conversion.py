@@ -15,7 +15,7 @@ from instances.arithmetic.undefined import Undefined
 from instances.errors import InvalidInput
 
 Array: TypeAlias = NDArray[Any]
-"""An array of floats, integers or exact numbers, or a traced one. With no axes, it is one number."""
+"""An array of floats, integers or exact numbers, or a traced one. With no axes, it is a number."""
 Scalar: TypeAlias = float | Fraction | Exact | np.generic
 """One number, as it is typed or as arithmetic leaves it."""
 Value: TypeAlias = Array | float

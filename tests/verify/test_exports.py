@@ -246,10 +246,10 @@ def test_fractions_that_double_in_length_give_way_to_floats(refute):
     assert "needs 0.3819660113 <= 0.3" in output_of(script)
 
 
-def test_a_trace_asserts_its_sizes_and_branches(refute):
+def test_a_graph_asserts_its_hypotheses(refute):
     found = refute(*CASES["norms"][:2], "assume(x[1] < x[0]); return at_most(x.std(), 0.1)")
     script = witness.as_python(found)
-    assert "The claim's arithmetic" in script
+    assert "What the claim computes at these sizes" in script
     with pytest.raises(AssertionError):
         output_of(script.replace("['1', '1/2']", "['1/2', '1']"))
 

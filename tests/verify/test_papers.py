@@ -1,5 +1,6 @@
 """A paper is a file, a folder or an installed package, and where it lives changes nothing."""
 
+import importlib
 import json
 import shutil
 import sys
@@ -91,7 +92,7 @@ def test_an_installed_paper_has_its_helpers_rewritten(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(site)
     for selector in ("lab.mine", "lab.mine/lemmas/small"):
         assert_exact(check(selector, effort="quick"))
-    from lab.mine.lemmas import small
+    small = importlib.import_module("lab.mine.lemmas").small
 
     assert_exact(check(small, effort="quick"))
     for name in [name for name in sys.modules if name.split(".")[0] == "lab"]:

@@ -149,8 +149,8 @@ def _look_up(claim_id: str, source: Path) -> "Result":
 def replay(file: Path, claims: Path | None) -> int:
     """Certify a stored counterexample afresh: exit 0 if it still violates its claim, else 1.
 
-    For a claim that is not in the catalogue, this runs the file or folder that FILE names, so
-    replay only a file that you trust.
+    For a claim that is not in the catalogue, this runs the Python file or folder that FILE names,
+    so replay only a file that you trust.
     """
     from instances.errors import InvalidInput
     from verify.engine.judging.replay import replay as judge_again

@@ -15,7 +15,10 @@ forward(
     },
     {
         "exact_copy.loading": "evaluating.exact_copy.rewriting",
+        "exact_copy.marks": "loading.marks",
+        "exact_copy.poles": "graph.poles",
         "judge": "judging.searched",
+        "standalone.tracing": "witness.standalone.taping",
         "prove": "proving.shapes",
     },
 )

@@ -19,7 +19,7 @@ from verify.engine.graph.operations.shapes import broadcast
 
 MOST_ENTRIES = 100_000
 """In all the arrays of one case. Beyond it NumPy's own loops are long, and a batch gains little."""
-_SAMPLES = 6
+_INNER, _SAMPLES = 2, 6
 _SHAPES_KEPT = 512
 
 
@@ -98,38 +98,40 @@ def _batched(
     sizes = dict(items)
     if space.entries(sizes) > MOST_ENTRIES:
         return f"its inputs have over {MOST_ENTRIES:,} entries"
+    # Its own function goes first: a claim that hangs or hoards does so far sooner in floats.
+    batch = _points(space, sizes)
+    cases = (space.select(batch, k) for k in range(_INNER + _SAMPLES))
+    own = [Reading.of(functools.partial(claim.compare, case)) for case in cases]
     try:
         program = Batched(trace(claim, sizes))
     except Untraceable as refusal:
         return str(refusal)
     if program.entries > MOST_ENTRIES:
         return f"one case takes arrays of over {MOST_ENTRIES:,} entries in all"
-    if not _agrees(claim, program, sizes):
+    if not _agrees(program, batch, own):
         return "its trace and its own function differ at sampled points"
     return program
 
 
-def _agrees(claim: SearchedClaim, program: Batched, sizes: Sizes) -> bool:
-    """Hold a program to the claim's own function.
+def _points(space: Space, sizes: Sizes) -> Case:
+    """Return a batch of points with no ties or zeros, and then some of the search's own starts."""
+    rng = np.random.default_rng(0)
+    starts, weights = space.sample(rng, sizes, _SAMPLES), rng.dirichlet([1] * _SAMPLES, _INNER)
+    return space.join(space.map(lambda x: np.tensordot(weights, x, axes=1), starts), starts)
 
-    The points are two with no ties or zeros, and some of the search's own starts. Rounding may
-    break a tie another way, or a matrix may be nearly singular, so two of them may differ.
+
+def _agrees(program: Batched, batch: Case, own: Sequence[Reading]) -> bool:
+    """Hold a program to what the claim's own function gave at the points.
+
+    Rounding may break a tie another way, or a matrix may be nearly singular, so two may differ.
     """
-    space, rng = claim.space, np.random.default_rng(0)
-    starts, weights = space.sample(rng, sizes, _SAMPLES), rng.dirichlet([1] * _SAMPLES, 2)
-    inner = space.map(lambda x: np.tensordot(weights, x, axes=1), starts)
-    batch = space.join(inner, starts)
     try:
         with np.errstate(all="ignore"):
             values = program(batch)
     except (IndexError, np.linalg.LinAlgError):
         return False
-    own = (
-        Reading.of(functools.partial(claim.compare, space.select(batch, k)))
-        for k in range(len(weights) + _SAMPLES)
-    )
     same = [program.reading(values, k).is_near(reading) for k, reading in enumerate(own)]
-    return sum(same[: len(weights)]) >= 1 and sum(same) >= len(same) - 2
+    return any(same[:_INNER]) and sum(same) >= len(same) - 2
 
 
 def why_not_batched(claim: SearchedClaim) -> str | None:

@@ -13,7 +13,7 @@ import numpy as np
 from instances.arithmetic import Array, Ring, entrywise, to_float
 from instances.domains import Composite, Domain, Simplex, Size, Space
 from instances.domains.base import Rng, Shape, Table
-from instances.domains.roles import Role
+from instances.domains.roles import Role, roles_of
 from instances.domains.text import read_number, read_numbers, write_numbers
 from instances.errors import InvalidInput
 from verify.claims import Claim, SearchedClaim
@@ -147,7 +147,9 @@ def inputs_on(claim: Claim, mdp: SparseMDP) -> dict[str, Any]:
 def _first_kernel(space: Space) -> str:
     """Return the name of the kernel to fix: an MDP's own comes before a second model's."""
     kernels = [name for name, role in space.roles().items() if role == "kernel"]
-    for name in sorted(kernels, key=lambda name: "." not in name):
+    # One with a kernel's name and other axes comes last, to be refused for its axes.
+    named = [name for name in space.tables if roles_of({name: ""}, {}).get(name) == "kernel"]
+    for name in [*sorted(kernels, key=lambda name: "." not in name), *named]:
         if type(table := space.tables[name]) is Simplex and len(table.axes) in (3, 4):
             return name
     raise NoMDP("it takes no MDP.")

@@ -165,8 +165,7 @@ VIEWS: dict[object, Callable[..., object]] = {
 }
 """The functions whose result may share the entries of their argument."""
 
-LOWERINGS |= VIEWS
-LOWERINGS |= {
+_OTHERS: dict[object, Callable[..., object]] = {
     np.array: lambda a, dtype=None: _fresh(as_node(a), dtype),
     np.copy: lambda a: _fresh(as_node(a)),
     np.full: _full,
@@ -185,3 +184,4 @@ LOWERINGS |= {
     np.diff: _diff,
     **{f: _by_position(f) for f in (np.roll, np.tile, np.repeat, np.delete)},
 }
+LOWERINGS |= VIEWS | _OTHERS

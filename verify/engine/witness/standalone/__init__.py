@@ -3,9 +3,9 @@
 It is the claim's own source where that runs on fractions, or else its graph, or else a tape of its
 arithmetic, or else its source in floats. The whole script is run before its program is kept.
 
-A graph or a tape repeats whatever the exact copy did, mistakes included, and NumPy treats an array of
-fractions much as it treats the copy's. So a user's claim gets a script only as far as the user's
-own code, run in floats, bears the certified sides out.
+A graph or a tape repeats whatever the exact copy did, mistakes included, and NumPy treats an array
+of fractions much as it treats the copy's. So a claim gets a script only as far as its own code,
+run in floats, bears the certified sides out.
 """
 
 import math
