@@ -35,6 +35,8 @@ def entrywise(function: Callable[..., Any], *arrays: object) -> Array:
 
 def is_float(array: Entries) -> bool:
     """Say whether a number or an array is of floats."""
+    if type(array) is np.ndarray:
+        return array.dtype.kind == "f"
     return not isinstance(array, Symbolic) and bool(np.asarray(array).dtype.kind == "f")
 
 
@@ -49,7 +51,7 @@ def is_polynomial(array: Entries) -> bool:
         return True
     entries = np.asarray(array)
     return entries.dtype == object and any(
-        isinstance(x, Polynomial | Symbolic) for x in entries.flat
+        issubclass(kind, Polynomial | Symbolic) for kind in set(map(type, entries.flat))
     )
 
 
@@ -111,6 +113,8 @@ def table(entries: Entries | str) -> Array:
         raise InvalidInput("A table must be rectangular: its rows differ in length.") from error
     if array.dtype.kind == "f":
         return array.astype(float, copy=False)
+    if array.dtype == object and set(map(type, array.flat)) == {Exact}:
+        return array.copy()
     if array.dtype == object and any(isinstance(x, float) for x in array.flat):
         return np.asarray(to_float(array))
     plain = int | np.integer | Fraction | str

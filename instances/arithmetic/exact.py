@@ -25,6 +25,7 @@ _LONGEST_RATIONAL_BITS = 200_000
 _NO_WIDTH = arb(2) ** -2048
 """A ball around zero that is this narrow has a root, as the variance of equal logarithms has."""
 _INTEGERS = (int, np.integer, np.bool_)
+_blank = object.__new__
 
 
 def precision(bits: int = DEFAULT_BITS) -> AbstractContextManager[Any]:
@@ -35,6 +36,8 @@ def precision(bits: int = DEFAULT_BITS) -> AbstractContextManager[Any]:
 
 def _unwrap(number: Any) -> Any:
     """The fmpq, arb or float infinity behind a number; None for other types."""
+    if type(number) is int:
+        return fmpq(number)
     if isinstance(number, Exact):
         return number.value
     if isinstance(number, _INTEGERS):
@@ -59,14 +62,21 @@ def _wrap(value: Any) -> Exact:
         value = fmpq(0)
     elif not value.is_finite():
         raise Unresolved("a ball reached a pole or left the domain of a function")
-    number = object.__new__(Exact)
+    number = _blank(Exact)
     number.value = value
     return number
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any], *, reflected: bool = False) -> Any:
     def method(self: Exact, other: Any) -> Any:
-        value = _unwrap(other)
+        value = other.value if type(other) is Exact else _unwrap(other)
+        if type(value) is fmpq and type(own := self.value) is fmpq:  # most of all exact work
+            result = operation(value, own) if reflected else operation(own, value)
+            if result.height_bits() > _LONGEST_RATIONAL_BITS:
+                return _wrap(result)
+            number = _blank(Exact)
+            number.value = result
+            return number
         if value is None:
             return NotImplemented
         if type(value) is float:
@@ -83,7 +93,9 @@ def _arithmetic(operation: Callable[[Any, Any], Any], *, reflected: bool = False
 def _order(relation: Callable[[Any, Any], bool]) -> Any:
     # NumPy booleans, so that `~(x > 0)` means what it means for a NumPy float.
     def method(self: Exact, other: Any) -> Any:
-        value = _unwrap(other)
+        value = other.value if type(other) is Exact else _unwrap(other)
+        if type(value) is fmpq and type(self.value) is fmpq:
+            return np.True_ if relation(self.value, value) else np.False_
         if value is None:
             return NotImplemented
         if type(value) is float:

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
-from instances.arithmetic import Array, entrywise, is_float, is_polynomial, to_exact
+from instances.arithmetic import Array, Exact, entrywise, is_float, is_polynomial, to_exact
 from instances.errors import InvalidInput, Unresolved, place
 
 _ROUNDING = 1e-9
@@ -30,12 +31,25 @@ def exact_distributions(rows: Array) -> Array:
     return balanced(to_exact(rows.clip(min=0))) if is_float(rows) else rows
 
 
+def _are_rational_distributions(rows: Array) -> bool:
+    """Decide the usual exact case on the rationals themselves, which is many times as quick."""
+    if rows.dtype != object or not rows.size:
+        return False
+    values: list[Any] = [x.value if type(x) is Exact else None for x in rows.flat]
+    if not all(type(x) is fmpq and x >= 0 for x in values):
+        return False
+    width = rows.shape[-1]
+    return all(sum(filter(None, values[k : k + width])) == 1 for k in range(0, len(values), width))
+
+
 def check_distributions(name: str, rows: Array) -> None:
     """Raise `InvalidInput` at the first row, along the last axis, that is no distribution."""
-    if is_polynomial(rows):
+    if is_polynomial(rows) or _are_rational_distributions(rows):
         return
     totals = np.asarray(np.einsum("...i->...", rows))
     if is_float(rows):
+        if rows.size and rows.min() >= -_ROUNDING and abs(totals - 1).max() <= _ROUNDING:
+            return
         negative, off = ~(rows >= -_ROUNDING), ~(abs(totals - 1) <= _ROUNDING)
     else:
         negative = entrywise(_provably_negative, rows).astype(bool)

@@ -206,7 +206,9 @@ def _as_policy(policy: Any) -> Any:
 
 
 def _stack(steps: list[Array]) -> Array:
-    return np.stack(np.broadcast_arrays(*steps), axis=-3)
+    if len({step.shape for step in steps}) > 1:
+        steps = list(np.broadcast_arrays(*steps))
+    return np.stack(steps, axis=-3)
 
 
 def _require_affine(sigma: Aggregation) -> AffineAggregation:
