@@ -54,6 +54,7 @@ def test_an_occupancy_without_its_weights(broken, tmp_path):
     assert "is false at" in suite.stdout
 
 
+@pytest.mark.slow
 def test_opac_with_its_pessimism_flipped(broken, tmp_path):
     python = broken("algorithms/outcome/active_set.py", "= p.pessimism * (", "= -p.pessimism * (")
     assert python("verify run opac/theorem-1/rate-n --effort quick --jobs 1").returncode == 1

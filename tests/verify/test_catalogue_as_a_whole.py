@@ -65,8 +65,9 @@ def test_the_reference_report_is_of_this_catalogue():
     assert all(result.as_expected for result in stored.everything())
 
 
-def test_the_reference_counterexamples_replay():
-    files = list((REFERENCE / "counterexamples").iterdir())
+@pytest.mark.parametrize("step", [10, pytest.param(1, marks=pytest.mark.slow)])
+def test_the_reference_counterexamples_replay(step):
+    files = sorted((REFERENCE / "counterexamples").iterdir())[::step]
     assert files
     for stored in map(read_counterexample, files):
         assert replay(find(stored.id), stored.inputs)[0], stored.id

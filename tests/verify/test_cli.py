@@ -85,14 +85,16 @@ def test_results_have_the_contracts_fields(stored):
 
 def test_a_catalogue_twin_is_shown_and_replayed(cli):
     assert (
-        cli("run", "opac/lemma-18/sharp", "--effort", "quick", "--jobs", 1, "--out", "out")[0] == 0
+        cli("run", "opac/eq-92/pointwise", "--effort", "quick", "--jobs", 1, "--out", "out")[0] == 0
     )
-    status, output, _ = cli("show", "opac/lemma-18/sharp/twin/uncentred-constant", "--from", "out")
+    status, output, _ = cli(
+        "show", "opac/eq-92/pointwise/twin/terminal-not-bounded", "--from", "out"
+    )
     assert status == 0
     assert "mu.probabilities" in output
     (file,) = Path("out/counterexamples").iterdir()
     assert cli("replay", file)[0] == 0
-    assert "its twin" in cli("show", "opac/lemma-18/sharp", "--from", "out")[2]
+    assert "its twin" in cli("show", "opac/eq-92/pointwise", "--from", "out")[2]
 
 
 def test_a_selector_matches_whole_parts_of_ids(cli):

@@ -42,7 +42,7 @@ def test_a_batch_scores_each_case_as_the_function_does(load, rng, name):
 
 
 def test_a_loop_that_its_data_end_runs_case_by_case(load):
-    claim = lemma(load, "y = x[0]\nwhile y > 0.01:\n    y = y * 0.9\nreturn at_most(y, 0.009)")
+    claim = lemma(load, "y = x[0]\nwhile y > 0.5:\n    y = y * 0.98\nreturn at_most(y, 0.4)")
     assert why_not_batched(claim).startswith("it branches on its data")
     assert check_here(claim, "quick").verdict == "refuted"
 

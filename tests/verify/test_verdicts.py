@@ -253,7 +253,7 @@ def test_an_error_keeps_its_input_and_stops_nothing_else(claims_file):
 
 
 def test_results_depend_on_the_seed_and_not_on_the_processes(claims_file):
-    claims = select([str(claims_file(VALUE.format(0.9))), "opac/lemma-18/sharp"])
+    claims = select([str(claims_file(VALUE.format(0.9))), "opac/eq-92/pointwise"])
 
     def outcome(seed, jobs):
         results = run(claims, "quick", seed, jobs).everything()
