@@ -230,3 +230,16 @@ def test_an_edit_between_two_checks_gives_the_new_verdict(claims_file, tmp_path,
         result = verify.check(file, effort="quick")
         assert result.verdict == verdict
         assert edited != "lemmas.py" or f"at_most(n, {new})" in result.encoding
+
+
+@pytest.mark.parametrize("constant", ["1e-11", "3e-12", "1e-12", "3e-13"])
+def test_a_rank_cut_off_in_our_own_function_is_no_misreading(load, constant):
+    claim = load(f"""
+        from instances.arithmetic import solve_gram
+
+        @claim(x=Box(0, 1, 3))
+        def positive(x):
+            gram = np.ones((3, 3)) + {constant} * np.eye(3)
+            return at_most(0, x @ solve_gram(gram, x))
+    """)
+    assert certify(claim, claim.space.read({"x": ["1/3", "1/7", "1"]})).status is Status.HOLDS

@@ -42,9 +42,12 @@ _OUR_FLOATS = 1e-6
 _RANGE = (1e-290, 1e290)
 _PURE = ("numpy", "scipy", "math", "_operator", "instances")
 _NOT_ARITHMETIC = ("instances.domains", "instances.generators", "instances.arithmetic.conversion")
-_DEFINED_EXACTLY = ("instances.measures", "instances.games", "instances.processes.features")
-"""Our own functions that floats only screen: there they take any one of several optima, or flatten
-features that are nearly collinear."""
+_DEFINED_EXACTLY = (
+    "instances.measures", "instances.games", "instances.processes.features",
+    "instances.arithmetic.linalg",
+)  # fmt: skip
+"""Our own functions that floats only screen: there they take any one of several optima, or drop the
+directions of a matrix that are too thin."""
 _PURE_BUILTINS = (
     abs, all, any, bool, divmod, float, hasattr, int, isinstance, len, max, min, pow, round, sorted,
     sum,
