@@ -201,6 +201,23 @@ def test_the_copy_does_what_numpy_does():
     hold_to_numpy(range(400))
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        "v0 = np.vectorize(lambda e: (e > 0) + (e > 0.5), otypes=[float])(np.array([0.25, 1.0]))",
+        "v0 = np.vectorize(lambda e: (e > 0) + (e > 0.5))(1.0)",
+        "v0 = np.vectorize(lambda e: (e > 0) + (e > 0.5), otypes=[float])(np.float64(1.0))",
+        "v0 = np.ones(3); np.put(np.atleast_2d(v0), 0, 0)",
+        "v0 = np.trapezoid(np.array([1]))",
+        "v0 = np.zeros_like(np.float64(0.5)).imag",
+    ],
+)
+def test_programs_that_are_seldom_drawn(program):
+    exact = MODULES | {RUNTIME: ExactRuntime()}
+    assert run_exactly(program, exact) is None
+    assert difference(run_in_floats([program]), exact) is None
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("batch", range(20))
 def test_twenty_thousand_programs(batch):
@@ -256,7 +273,15 @@ def lines_traced(seed):
                     nodes = {name: as_node(x) for name, x in variables(scope).items()}
             except Exception:
                 return end - 9
-            problem = difference_of_the_trace(run_in_floats(lines[:end]), nodes, case)
+            floats = run_in_floats(lines[:end])
+            # Python's max(0, x) is an int or a float as the data fall, and its trace is a real.
+            picks = re.match(r"(v\d+) = .*(?<![.\w])(max|min)\(", line)
+            name = picks and picks[1]
+            if name and nodes[name].kind == "real" and np.asarray(floats[name]).dtype != float:
+                floats[name] = floats[name] * 1.0
+                assert difference_of_the_trace(floats, nodes, case) is None, line
+                return end - 8
+            problem = difference_of_the_trace(floats, nodes, case)
             assert problem is None, "\n".join([f"seed {seed}", *lines[:end], problem])
     return len(lines) - 8
 

@@ -142,6 +142,8 @@ def _on_arrays(
         real = real or any(map(is_float_type, operands))
         if isinstance(function, Method) and isinstance(args[0], REAL):
             args = [real_array(args[0]), *args[1:]]
+        if isinstance(function, np.vectorize):
+            function = _on_pythons_floats(function, args)
         function = functools.partial(on_objects, function)
     targets = [x for x in operands if isinstance(x, np.ndarray) and holds_reals(x)]
     result = function(*args, **kwargs)
@@ -158,6 +160,24 @@ def _on_arrays(
         return [_exact(part, real=real) for part in result]
     result = _exact(result, real=real)
     return result if name in ("real", "imag") else as_numpy(result)
+
+
+def _on_pythons_floats(function: np.vectorize, given: Sequence[object]) -> np.vectorize:
+    """Give a vectorized function what NumPy does: Python's floats, whose comparisons add up.
+
+    A lone NumPy float stays one, and the call from which NumPy learns the type gets only those.
+    """
+    if function.signature or function.excluded:
+        return function
+    is_probing = function.otypes is None
+
+    def on_entries(*args: object, **kwargs: object) -> object:
+        nonlocal is_probing
+        convert, is_probing = as_numpy if is_probing else as_python, False
+        entries = (x if type(y) is Exact else convert(x) for x, y in zip(args, given, strict=True))
+        return function.pyfunc(*entries, **{k: convert(x) for k, x in kwargs.items()})
+
+    return np.vectorize(on_entries, otypes=function.otypes)
 
 
 def _exact(result: Any, *, real: bool) -> Any:

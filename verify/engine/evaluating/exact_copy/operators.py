@@ -47,6 +47,8 @@ def without_wrapping(function: Operation, *args: Any, **kwargs: Any) -> Any:
     first = args[0] if isinstance(args[0], str) else np.asarray(args[0]).astype(object)
     widened, out = [first, *map(_unbounded, args[1:])], kwargs.get("out")
     options = kwargs if out is None else kwargs | {"out": _unbounded(out)}
+    if "where" not in kwargs:  # only then does what `out` held matter
+        options = {key: x for key, x in kwargs.items() if key != "out"}
     try:
         with np.errstate(all="ignore"):
             native = function(*args, **kwargs)

@@ -116,7 +116,8 @@ def settled(array: Any, *, real: bool) -> Any:
         return array
     if not (real or any(issubclass(kind, (*REAL, complex)) for kind in kinds)):
         return array
-    if not array.flags.writeable or 0 in array.strides:
+    repeats = any(n > 1 and not step for n, step in zip(array.shape, array.strides, strict=True))
+    if repeats or not array.flags.writeable:
         array = array.copy()
     for index, x in np.ndenumerate(array):
         if type(x) is not Exact and (_is_entry(x) or isinstance(x, complex)):

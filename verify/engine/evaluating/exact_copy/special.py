@@ -76,6 +76,8 @@ def _binomial(counts: Callable[[Any, int], range]) -> Callable[..., Array]:
 
 def _block_diagonal(*blocks: Any) -> Array:
     parts = [np.atleast_2d(real_array(x) if holds_reals(x) else x) for x in blocks]
+    if any(part.ndim > 2 for part in parts):
+        raise Undecided("block_diag is exact on matrices, and not on stacks of them")
     return np.block([
         [x if i == j else np.zeros((len(x), len(y.T)), bool) for j, y in enumerate(parts)]
         for i, x in enumerate(parts)

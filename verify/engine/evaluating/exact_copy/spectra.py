@@ -65,7 +65,9 @@ def imaginary_part(x: Any) -> Array:
     def part(z: Any) -> Any:
         return z.imag if isinstance(z, Complex) else 0 * z
 
-    return entrywise(part, x) if np.asarray(x).dtype == object else np.imag(x)
+    if np.asarray(x).dtype != object:
+        return cast(Array, np.imag(x))
+    return np.asarray(entrywise(part, x), object) if type(x) is np.ndarray else entrywise(part, x)
 
 
 def _square(a: Any) -> Array:

@@ -181,7 +181,7 @@ def _trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Array:
     if np.ndim(x) > 1:
         raise Undecided("trapezoid is exact on one row of points")
     y, widths = np.moveaxis(np.asarray(y), axis, -1), real_array(dx if x is None else np.diff(x))
-    return cast(Array, (widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1))
+    return lift((widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1))
 
 
 def _logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10) -> Array:
