@@ -243,3 +243,14 @@ def test_a_rank_cut_off_in_our_own_function_is_no_misreading(load, constant):
             return at_most(0, x @ solve_gram(gram, x))
     """)
     assert certify(claim, claim.space.read({"x": ["1/3", "1/7", "1"]})).status is Status.HOLDS
+
+
+@pytest.mark.parametrize(("rate", "status"), [(10**6, "INDISTINGUISHABLE"), (1000, "VIOLATED")])
+def test_a_ball_around_zero_against_a_tiny_side(load, rate, status):
+    claim = load(f"""
+        @settings(tiny_violations=True)
+        @claim(x=Box(1, 2))
+        def vanishes(x):
+            return equal(np.sqrt(x) ** 2 - x, np.exp(-{rate} * x))
+    """)
+    assert certify(claim, claim.space.read({"x": "2"})).status.name == status

@@ -28,6 +28,8 @@ from verify.engine.loading.marks import is_rewritten, line_of
 
 _PRECISIONS = (DEFAULT_BITS, 4 * DEFAULT_BITS, 16 * DEFAULT_BITS)
 _AGREEING_BITS = 100
+_VANISHING_BITS = 4_000
+"""Only the last of the precisions reaches this far."""
 _RELATIONS = {"<=": operator.le, "<": operator.lt, "==": operator.eq}
 _TINY = Fraction(1, 10**9)
 
@@ -219,7 +221,9 @@ def _compare(lhs: Any, relation: str, rhs: Any) -> Status:
         return Status.UNDECIDED
     scale = lhs.ball.abs_lower().max(rhs.ball.abs_lower())
     narrow = 2 * gap.rad() * 2**_AGREEING_BITS < (scale if scale > 0 else 1)
-    return Status.INDISTINGUISHABLE if narrow else Status.UNDECIDED
+    # No precision tells a ball around zero from a Gaussian tail of 1e-300000.
+    vanishes = (lhs.ball.contains(0) or rhs.ball.contains(0)) and gap.rad() * 2**_VANISHING_BITS < 1
+    return Status.INDISTINGUISHABLE if narrow or vanishes else Status.UNDECIDED
 
 
 def _is_nonzero(side: Any) -> bool:
