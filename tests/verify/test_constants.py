@@ -146,3 +146,10 @@ def test_formulas_as_text_and_latex(cli):
         in cli("constants", "all-success", "--horizon", 3, "--samples", 2, "--latex")[1]
     )
     assert "0.640625" in cli("constants", "all-success", "--horizon", 3, "--samples", 2)[1]
+
+
+def test_a_formula_is_exact_at_pi_and_a_float_at_a_float(balls):
+    twice = 2 * sympy.Symbol("x")
+    assert evaluate(twice, x=math.pi).ball.rel_accuracy_bits() > 200
+    assert type(at_a_float := evaluate(twice, x=0.25)) is np.float64
+    assert at_a_float == 0.5

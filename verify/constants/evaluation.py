@@ -32,6 +32,7 @@ Formula: TypeAlias = Any
 
 _MOST_TERMS = 1_000_000
 _LARGEST_FACTORIAL = 10_000
+_EXACT_FLOATS = (math.inf, math.pi, math.e)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def require(step_holds: Any, step: str) -> None:
 
 def evaluate(formula: Formula, **values: Any) -> Any:
     """Return the formula's value, given its symbols by name: exact, unless one is a float."""
-    if any(isinstance(x, float) and math.isfinite(x) for x in values.values()):
+    if any(isinstance(x, float) and abs(x) not in _EXACT_FLOATS for x in values.values()):
         with precision():
             return to_float(evaluate(formula, **{name: to_exact(x) for name, x in values.items()}))
     if any(isinstance(x, Algebraic) for x in values.values()):
