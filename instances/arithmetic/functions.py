@@ -16,7 +16,7 @@ from instances.arithmetic.conversion import (
     like,
 )
 from instances.arithmetic.exact import larger, smaller
-from instances.arithmetic.tape import traceable
+from instances.arithmetic.tape import traceable, whole_in_proofs
 
 
 def exp(x: Array | Scalar) -> Array:
@@ -57,6 +57,7 @@ def smallest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
     return np.min(x, axis=axis) if is_native(x) else -largest(-x, axis)
 
 
+@whole_in_proofs("ratio")
 def ratio(numerator: Array, denominator: Array) -> Array:
     """Division of non-negative numbers, with 0/0 = 0 and x/0 = infinity for x > 0."""
     vanishes = np.equal(denominator, 0)

@@ -6,7 +6,9 @@ import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NoReturn, ParamSpec, TypeVar, cast
+from typing import Any, NoReturn, ParamSpec, TypeVar, cast
+
+import numpy as np
 
 from instances.errors import Undecided
 
@@ -16,7 +18,7 @@ Returned = TypeVar("Returned")
 LISTENER: ContextVar[Callable[..., object] | None] = ContextVar("listener", default=None)
 """Called with a step's name, its function and its arguments, in place of the function."""
 
-_refusals = ContextVar[list[str] | None]("what symbols were asked and refused", default=None)
+_refusals = ContextVar[list[Undecided] | None]("what symbols were asked and refused", default=None)
 
 
 class Symbolic:
@@ -28,6 +30,10 @@ class Symbolic:
         """Return the named operation of the table on the operands, of which this is one."""
         raise NotImplementedError
 
+    @property
+    def is_for_proof(self) -> bool:
+        return False
+
     def as_real(self) -> Symbolic:
         """Return it as an array of reals."""
         raise NotImplementedError
@@ -35,6 +41,12 @@ class Symbolic:
     def assumed(self) -> None:
         """Take it as a hypothesis that all its entries are true."""
         raise NotImplementedError
+
+    def comparisons(self) -> list[Any]:
+        """Return the comparisons that it stands for, as what a claim returned."""
+        raise TypeError(
+            "A claim returns at_most(lhs, rhs) or equal(lhs, rhs), and not a truth value."
+        )
 
 
 def traceable(
@@ -49,6 +61,24 @@ def traceable(
                 if isinstance(x, Symbolic) and not kwargs:
                     return cast(Returned, x.operation(name, *args))
             return function(*args, **kwargs)
+
+        return either
+
+    return decorate
+
+
+def whole_in_proofs(
+    name: str,
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """Make a function the named operation in a trace for a proof. Other traces look inside it."""
+
+    def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+        whole = traceable(name)(function)
+
+        @functools.wraps(function)
+        def either(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+            for_proof = any(isinstance(x, Symbolic) and x.is_for_proof for x in args)
+            return (whole if for_proof else function)(*args, **kwargs)
 
         return either
 
@@ -72,21 +102,30 @@ def step(name: str) -> Callable[[Callable[Arguments, Returned]], Callable[Argume
     return decorate
 
 
+def fails(condition: Any) -> bool:
+    """Say whether a check of the library's fails in some entry. A proof must show that it holds."""
+    if isinstance(condition, Symbolic):
+        condition.operation("checked", condition)
+        return False
+    return not np.all(condition)
+
+
 def refuse(reason: str) -> NoReturn:
     """Stop a run on symbols. Inside `refusals_standing`, catching the error does not resume it."""
+    error = Undecided(reason)
     if (refusals := _refusals.get()) is not None:
-        refusals.append(reason)
-    raise Undecided(reason)
+        refusals.append(error)
+    raise error
 
 
 @contextmanager
 def refusals_standing() -> Iterator[None]:
     """Raise the block's first refusal at its end, even if it was caught or became another error."""
-    refusals: list[str] = []
+    refusals: list[Undecided] = []
     token = _refusals.set(refusals)
     try:
         yield
     finally:
         _refusals.reset(token)
         if refusals:
-            raise Undecided(refusals[0])
+            raise refusals[0]

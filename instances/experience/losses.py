@@ -13,6 +13,7 @@ from typing import Any, cast
 import numpy as np
 
 from instances.arithmetic import Array, largest, log, logistic, maximum, smallest
+from instances.arithmetic.tape import Symbolic
 from instances.experience.trajectories import Trajectories, trajectory_law
 from instances.processes.aggregations import CUMULATIVE, Aggregation
 from instances.processes.finite_horizon import MDP, expect
@@ -37,6 +38,10 @@ def squared_norm(mdp: MDP, mu: Policy, g: Array) -> Array:
 
 
 def reward_loss(mdp: MDP, mu: Policy, r: Array, sigma: Aggregation = CUMULATIVE) -> Array:
+    if isinstance(r, Symbolic) and r.is_for_proof and sigma is CUMULATIVE:
+        r.operation("trusted", "reward_loss")  # a proof cannot list the trajectories
+        g = mdp.rewards - r
+        return expect(mdp.occupancy(mu), g * (2 * mdp.with_rewards(g).q_values(mu) - g))
     law = trajectory_law(mdp, mu)
     return law.mean((sigma.outcome(law.along(r)) - sigma.outcome(law.along(mdp.rewards))) ** 2)
 

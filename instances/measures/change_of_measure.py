@@ -4,9 +4,12 @@ G = <g, x> for the indicator vector x of the visited pairs. With d = E_pi[x] and
 E_mu[x x'], the ratio E_pi[G]^2 / E_mu[G^2] is greatest at g = Sigma^+ d.
 """
 
+from typing import cast
+
 import numpy as np
 
 from instances.arithmetic import Array, like, solve_gram
+from instances.arithmetic.tape import Symbolic
 from instances.processes.finite_horizon import MDP, expect
 from instances.processes.policies import Mixture, Policy
 
@@ -44,8 +47,7 @@ def _markov_visit_moments(mdp: MDP, policy: Policy) -> Array:
 
 def worst_test_function(mdp: MDP, policy: Policy | Mixture, behaviour: Policy | Mixture) -> Array:
     """The g, (H, S, A), that maximises E_pi[G]^2 / E_mu[G^2] wherever that is bounded."""
-    target = mdp.occupancy(policy)
-    return solve_gram(visit_moments(mdp, behaviour), _flat(target)).reshape(target.shape)
+    return _against_visits(mdp, behaviour, mdp.occupancy(policy))
 
 
 def worst_centred_test_function(
@@ -55,8 +57,22 @@ def worst_centred_test_function(
 
     Constants are sums too, so Sigma^+ (d - E_mu[x]) has mean zero and solves the covariance system.
     """
-    shift = mdp.occupancy(policy) - mdp.occupancy(behaviour)
-    return solve_gram(visit_moments(mdp, behaviour), _flat(shift)).reshape(shift.shape)
+    return _against_visits(mdp, behaviour, mdp.occupancy(policy) - mdp.occupancy(behaviour))
+
+
+def _against_visits(mdp: MDP, behaviour: Policy | Mixture, right: Array) -> Array:
+    """Sigma^+ right."""
+    if isinstance(right, Symbolic) and right.is_for_proof and isinstance(behaviour, Policy):
+        parts = mdp.transitions, mdp.start, behaviour.probabilities
+        return cast(Array, right.operation("against_visits", right, *parts))
+    return solve_gram(visit_moments(mdp, behaviour), _flat(right)).reshape(right.shape)
+
+
+def solved_against_visits(
+    right: Array, transitions: Array, start: Array, probabilities: Array
+) -> Array:
+    """Sigma^+ right, from the tables that Sigma depends on."""
+    return _against_visits(MDP(transitions, 0 * right, start), Policy(probabilities), right)
 
 
 def _flat(pairs: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from flint import fmpq
 
 from instances.arithmetic import Array, Exact, entrywise, is_float, is_polynomial, to_exact
+from instances.arithmetic.tape import Symbolic
 from instances.errors import InvalidInput, Unresolved, place
 
 _ROUNDING = 1e-9
@@ -44,6 +45,8 @@ def _are_rational_distributions(rows: Array) -> bool:
 
 def check_distributions(name: str, rows: Array) -> None:
     """Raise `InvalidInput` at the first row, along the last axis, that is no distribution."""
+    if isinstance(rows, Symbolic):
+        rows.operation("distribution", rows)
     if is_polynomial(rows) or _are_rational_distributions(rows):
         return
     totals = np.asarray(np.einsum("...i->...", rows))

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from instances.arithmetic import Array, alike, log, sqrt, table
+from instances.arithmetic.tape import whole_in_proofs
 
 
 def _pair(p: Array, q: Array) -> tuple[Array, ...]:
@@ -27,12 +28,14 @@ def total_variation(p: Array, q: Array) -> Array:
     return cast(Array, abs(p - q).sum(axis=-1) / 2)
 
 
+@whole_in_proofs("kl_divergence")
 def kl_divergence(p: Array, q: Array) -> Array:
     """KL(p || q), in nats."""
     p, q = _pair(p, q)
     return _where_supported((p * log(_or_one(p / _or_one(q)))).sum(axis=-1), p, q)
 
 
+@whole_in_proofs("chi_squared")
 def chi_squared(p: Array, q: Array) -> Array:
     """The sum of (p - q)^2 / q."""
     p, q = _pair(p, q)
@@ -45,6 +48,7 @@ def hellinger_squared(p: Array, q: Array) -> Array:
     return cast(Array, ((p - q) ** 2 / _or_one(sqrt(p) + sqrt(q)) ** 2).sum(axis=-1) / 2)
 
 
+@whole_in_proofs("entropy")
 def entropy(p: Array) -> Array:
     """In nats."""
     p = table(p)

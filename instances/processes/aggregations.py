@@ -7,11 +7,12 @@ it, which is what dynamic programming needs.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 from instances.arithmetic import Array, aligned, exp, indicator, like, maximum
+from instances.arithmetic.steps import along, followed_by, unrolled
 
 Stage = Callable[[int, Array], Array]
 
@@ -31,10 +32,18 @@ class Aggregation:
 
     def outcome(self, rewards: Array) -> Array:
         """The outcome of reward sequences along the last axis."""
-        total = self.final(rewards[..., 0])
-        for h in reversed(range(rewards.shape[-1])):
-            total = self.combine(h, rewards[..., h], total)
-        return total
+        return self._returns(rewards)[0]
+
+    def later_returns(self, rewards: Array) -> Array:
+        """R_{h+1} for each step h, in the shape of the rewards."""
+        return along(-1, followed_by(self._returns(rewards)[1:], self.final(rewards[..., 0])))
+
+    def _returns(self, rewards: Array) -> Sequence[Array]:
+        def earlier(h: int, later: Array) -> Array:
+            return self.combine(h, rewards[..., h], later)
+
+        last = rewards.shape[-1] - 1
+        return unrolled(last, earlier, earlier(last, self.final(rewards[..., 0])), backward=True)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

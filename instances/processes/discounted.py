@@ -26,7 +26,8 @@ from instances.arithmetic import (
     to_exact,
     to_float,
 )
-from instances.arithmetic.tape import traceable
+from instances.arithmetic.steps import identity
+from instances.arithmetic.tape import Symbolic, fails, traceable
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
 from instances.processes.values import greedy
@@ -59,14 +60,15 @@ class DiscountedMDP:
         if rewards.ndim < 2 or 0 in rewards.shape:
             raise InvalidInput(f"Rewards have shape (S, A), not {rewards.shape}.")
         S, A = rewards.shape[-2:]
-        start = table(np.eye(S, dtype=int)[0] if self.start is None else self.start)
+        start = table(identity(S)[0] if self.start is None else self.start)
         for name, array, shape in (("transitions", transitions, (S, A, S)), ("start", start, (S,))):
             if array.shape[-len(shape) :] != shape:
                 raise InvalidInput(
                     f"With rewards {(S, A)}, {name} has shape {shape}, not {array.shape}."
                 )
             check_distributions(name, array)
-        if not is_polynomial(gamma) and not np.all((gamma >= 0) & (gamma < 1)):
+        is_comparable = isinstance(gamma, Symbolic) or not is_polynomial(gamma)
+        if is_comparable and fails((gamma >= 0) & (gamma < 1)):
             raise InvalidInput(f"gamma is at least 0 and below 1, so it cannot be {gamma}.")
         if is_float(rewards) and not np.isfinite(rewards).all():
             raise InvalidInput("Every reward must be a finite number.")
@@ -114,7 +116,7 @@ class DiscountedMDP:
 
     def _resolvent(self, chain: Array, right: Array) -> Array:
         """(I - gamma chain)^-1 right."""
-        system = np.eye(self.shape[0], dtype=int) - self._discounted(chain)
+        system = identity(self.shape[0]) - self._discounted(chain)
         return solve(system, right[..., None])[..., 0]
 
     def chain(self, policy: Array) -> Array:

@@ -24,7 +24,8 @@ from instances.arithmetic import (
     to_exact,
     to_float,
 )
-from instances.arithmetic.tape import Symbolic
+from instances.arithmetic.steps import along, each_step, followed_by, identity, unrolled
+from instances.arithmetic.tape import Symbolic, fails
 from instances.errors import InvalidInput
 from instances.probability.distributions import check_distributions, exact_distributions
 from instances.processes.aggregations import CUMULATIVE, AffineAggregation, Aggregation
@@ -56,8 +57,8 @@ class MDP:
         if rewards.ndim < 3 or 0 in rewards.shape:
             raise InvalidInput(f"Rewards have shape (H, S, A), not {rewards.shape}.")
         H, S, A = rewards.shape[-3:]
-        start = table(np.eye(S, dtype=int)[0] if self.start is None else self.start)
-        if H == 1 and not transitions.size:
+        start = table(identity(S)[0] if self.start is None else self.start)
+        if not isinstance(H, Symbolic) and H == 1 and not transitions.size:
             transitions = np.empty((*rewards.shape[:-3], 0, S, A, S), dtype=rewards.dtype)
         for name, array, shape in (
             ("transitions", transitions, (H - 1, S, A, S)),
@@ -121,24 +122,26 @@ class MDP:
     def continuation(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """E[f_{h+1}(s', pi) | s, a], and g at the last step: (H, S, A)."""
         values = _as_policy(policy).mean(f)
-        steps = [self.expected_next(h, values[..., h + 1, :]) for h in range(self.horizon - 1)]
-        return _stack([*steps, sigma.final(self.rewards[..., -1, :, :])])
+        steps = each_step(self.horizon - 1, lambda h: self.expected_next(h, values[..., h + 1, :]))
+        return along(-3, followed_by(steps, sigma.final(self.rewards[..., -1, :, :])))
 
     def backup(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """The Bellman operator (T f)_h = sigma_h(r_h, E[f_{h+1}(s', pi)]): (H, S, A)."""
         r, v = self.rewards, self.continuation(policy, f, sigma)
-        return _stack(
-            [sigma.combine(h, r[..., h, :, :], v[..., h, :, :]) for h in range(self.horizon)]
-        )
+        return self._by_step(lambda h: sigma.combine(h, r[..., h, :, :], v[..., h, :, :]))
+
+    def _by_step(self, body: Callable[[int], Array]) -> Array:
+        return along(-3, each_step(self.horizon, body))
 
     def _backward(self, sigma: Aggregation, state_value: Callable[[int, Array], Array]) -> Array:
         _require_affine(sigma)
-        steps, continuation = [], sigma.final(self.rewards[..., -1, :, :])
-        for h in reversed(range(self.horizon)):
-            steps.append(sigma.combine(h, self.rewards[..., h, :, :], continuation))
-            if h:
-                continuation = self.expected_next(h - 1, state_value(h, steps[-1]))
-        return _stack(steps[::-1])
+        last, r = self.horizon - 1, self.rewards
+
+        def earlier(h: int, q: Array) -> Array:
+            return sigma.combine(h, r[..., h, :, :], self.expected_next(h, state_value(h + 1, q)))
+
+        final = sigma.combine(last, r[..., last, :, :], sigma.final(r[..., last, :, :]))
+        return along(-3, unrolled(last, earlier, final, backward=True))
 
     def q_values(self, policy: Policy, sigma: Aggregation = CUMULATIVE) -> Array:
         """(H, S, A)."""
@@ -169,7 +172,7 @@ class MDP:
 
     def optimal_q_values(self, sigma: Aggregation = CUMULATIVE) -> Array:
         """Q*, for an aggregation whose slopes are not negative: (H, S, A)."""
-        if (self.slopes(sigma) < 0).any():
+        if fails(self.slopes(sigma) >= 0):
             raise InvalidInput("Greedy actions are optimal only if no slope a_h(r) is negative.")
         return self._backward(sigma, lambda h, q: largest(q, -1))
 
@@ -179,7 +182,7 @@ class MDP:
     def slopes(self, sigma: Aggregation) -> Array:
         """a_h(r_h(s, a)): (H, S, A)."""
         slope = _require_affine(sigma).slope
-        return _stack([slope(h, self.rewards[..., h, :, :]) for h in range(self.horizon)])
+        return self._by_step(lambda h: slope(h, self.rewards[..., h, :, :]))
 
     def occupancy(self, policy: Policy | Mixture) -> Array:
         """d_h(s, a) = P(s_h = s, a_h = a): (H, S, A)."""
@@ -192,23 +195,19 @@ class MDP:
     def _forward(self, policy: Policy, sigma: Aggregation | None) -> Array:
         mdp, pi = self.paired_with(policy)
         slopes = None if sigma is None else mdp.slopes(sigma)
-        steps = [mdp.start[..., None] * pi[..., 0, :, :]]
-        for h in range(self.horizon - 1):
-            mass = steps[-1] if slopes is None else steps[-1] * slopes[..., h, :, :]
-            states = np.einsum("...sa,...sat->...t", mass, mdp.transitions[..., h, :, :, :])
-            steps.append(states[..., None] * pi[..., h + 1, :, :])
-        return _stack(steps)
+
+        def later(h: int, states: Array) -> Array:
+            mass = states[..., None] * pi[..., h, :, :]
+            mass = mass if slopes is None else mass * slopes[..., h, :, :]
+            kernel = mdp.transitions[..., h, :, :, :]
+            return cast(Array, np.einsum("...sa,...sat->...t", mass, kernel))
+
+        return along(-2, unrolled(self.horizon - 1, later, mdp.start))[..., None] * pi
 
 
 def _as_policy(policy: Any) -> Any:
     """A bare table (H, S, A) will do for a policy."""
     return Policy(policy) if isinstance(policy, np.ndarray | list | Symbolic) else policy
-
-
-def _stack(steps: list[Array]) -> Array:
-    if len({step.shape for step in steps}) > 1:
-        steps = list(np.broadcast_arrays(*steps))
-    return np.stack(steps, axis=-3)
 
 
 def _require_affine(sigma: Aggregation) -> AffineAggregation:

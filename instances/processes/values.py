@@ -7,6 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from instances.arithmetic import Array, indicator, is_float, largest, like, smallest, table
+from instances.arithmetic.steps import positions
+from instances.arithmetic.tape import traceable
 from instances.errors import TooManyTies
 
 _ROUNDING = 1e-12
@@ -26,9 +28,10 @@ def span(f: Array) -> Array:
 def greedy(q: Array) -> Array:
     """The first best action along the last axis, as ones and zeros in the shape of q."""
     q = table(q)
-    return indicator(q.argmax(axis=-1, keepdims=True) == np.arange(q.shape[-1]), q)
+    return indicator(q.argmax(axis=-1, keepdims=True) == positions(q.shape[-1]), q)
 
 
+@traceable("ties")
 def greedy_policies(q: Array) -> Iterator[Array]:
     """Every way of breaking the ties, each as ones and zeros in the shape of q."""
     q = table(q)

@@ -23,6 +23,7 @@ from verify.claims.open_constant import OpenConstantClaim, along, up_to_a_consta
 from verify.claims.rates import RateClaim, rate
 from verify.claims.sampled import SampledClaim, sampled
 from verify.claims.searched import SearchedClaim, claim, example, settings
+from verify.claims.steps import have
 
 __all__ = [
     "Claim",
@@ -44,6 +45,7 @@ __all__ = [
     "example",
     "fails_rarely",
     "greater_than",
+    "have",
     "less_than",
     "minimax_at_least",
     "opaque",

@@ -107,6 +107,8 @@ def batch_of(count: int) -> Iterator[Any]:
 def comparisons_in(conclusion: Any) -> list[Comparison]:
     if isinstance(conclusion, Comparison):
         return [conclusion]
+    if isinstance(conclusion, Symbolic):
+        return conclusion.comparisons()
     if isinstance(conclusion, tuple | list | Iterator | dict):
         parts = conclusion.values() if isinstance(conclusion, dict) else conclusion
         return [comparison for part in parts for comparison in comparisons_in(part)]

@@ -42,6 +42,7 @@ class Reason(StrEnum):
     TOO_CLOSE = "too-close"
     NO_SLOPE = "no-slope"
     SPREAD_EXCEEDED = "spread-exceeded"
+    FALSE_STEP = "false-step"
     PROVER_CRASHED = "prover-crashed"
 
 
@@ -168,6 +169,22 @@ class DataTable(Record):
     rows: list[list[str]]
 
 
+class Link(Record):
+    """One line of a chain a <= b <= c. The first has no relation."""
+
+    relation: str
+    formula: str
+    reason: str = ""
+
+
+class Passage(Record):
+    """A part of a written proof: some words, and perhaps a chain. `$` encloses the words' LaTeX."""
+
+    depth: int = 0
+    words: str
+    links: list[Link] = []
+
+
 class ProofRecord(Record):
     """How a claim was proved. What the proof covers is the result's `scope`."""
 
@@ -179,10 +196,24 @@ class ProofRecord(Record):
     file: str | None = None
     """Where the report keeps the certificate."""
     steps: list[str] = []
+    """The proof for a reader, line by line."""
+    passages: list[Passage] = []
+    """The same proof, to be typeset."""
     assumes: list[str] = []
     """The facts that the proof takes on trust, such as a library function's contract."""
     certificate: dict[str, JsonValue] | None = None
     """What the method's checker needs to check the proof again."""
+
+
+class StoredProof(Record):
+    """A proof in a file of its own."""
+
+    format: Literal[1]
+    id: str
+    summary: str = ""
+    sources: list[str] = []
+    scope: str
+    proof: ProofRecord
 
 
 class Obstacle(Record):
@@ -262,6 +293,8 @@ class Result(Record):
     counterexample: Counterexample | None = None
     failure: Failure | None = None
     twins: list[Result] = []
+    false_step: Result | None = None
+    """The refutation of something that the claim states with `have`."""
 
 
 class Run(Record):
@@ -286,3 +319,4 @@ class Run(Record):
         for result in self.claims:
             yield result
             yield from result.twins
+            yield from filter(None, [result.false_step])

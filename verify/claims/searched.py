@@ -13,9 +13,10 @@ from instances.arithmetic import Exact
 from instances.domains import Case, Domain, Space
 from instances.domains.regime import within
 from instances.errors import InvalidInput, TooManyTies
-from verify.claims.base import require, require_flags, require_texts
+from verify.claims.base import About, require, require_flags, require_texts
 from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
 from verify.claims.over_domains import DomainClaim, Function
+from verify.claims.steps import STEP, hearing_steps
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,20 @@ class SearchedClaim(DomainClaim):
     examples: list[Mapping[str, Any]] = field(default_factory=list)
     regime: str | None = field(default=None, kw_only=True)
 
+    step: tuple[SearchedClaim, str] | None = field(default=None, kw_only=True)
+    """If it stands for a step of another claim: that one, and the step's place or "" for all."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.step[0].id}{STEP}{self.step[1]}" if self.step else super().id
+
+    def at_step(self, place: str) -> Self:
+        """The claim that says what this one states with `have` at a place, or with "" at any."""
+        part = copy.copy(self)
+        part.step, part.twins, part.examples = (self, place), [], []
+        part.about, part.settings = About(), replace(self.settings, witness_where=None)
+        return part
+
     def within(self, regime: str) -> Self:
         """The claim on a part of its domain, without its twins and examples."""
         part = copy.copy(self)
@@ -45,6 +60,21 @@ class SearchedClaim(DomainClaim):
 
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
+        if self.step is None:
+            return self._conclusion(case)
+        steps = [each for place, each in self.steps_at(case) if self.step[1] in (place, "")]
+        if not steps:
+            raise Inadmissible
+        return steps
+
+    def steps_at(self, case: Case) -> list[tuple[str, Comparison]]:
+        """What it states with `have` on a case, each after its place."""
+        steps: list[tuple[str, Comparison]] = []
+        with hearing_steps(lambda place, each: steps.append((place, each))):
+            self._conclusion(case)
+        return steps
+
+    def _conclusion(self, case: Case) -> list[Comparison]:
         try:
             return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
         except TooManyTies:

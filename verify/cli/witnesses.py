@@ -13,13 +13,12 @@ from verify.report.seals import Seal, sealed
 
 if TYPE_CHECKING:
     from verify.claims import Claim
-    from verify.claims.results import Result, StoredCounterexample
+    from verify.claims.results import Result, StoredCounterexample, StoredProof
 
 _claims = click.option(
     "--claims",
     type=click.Path(exists=True, path_type=Path),
-    help="The file or folder of your claim, to run in place of the one that the counterexample "
-    "names.",
+    help="The file or folder of your claim, to run in place of the one that FILE names.",
 )
 
 
@@ -52,16 +51,26 @@ _claims = click.option(
 def show(
     target: str, source: Path, style: str, worst: bool, where: str | None, claims: Path | None
 ) -> int:
-    """Print the counterexample of a claim or twin as it is stored; `replay` checks it."""
+    """Print the proof or the counterexample of a claim as it is stored; `replay` checks it."""
+    from verify.claims.results import StoredProof
     from verify.report import store
 
     if claims and where is None:
         raise click.UsageError("--claims goes with --where.")
     if target.lower().endswith(".json") or Path(target).is_file():
-        found, folder = store.read_counterexample(Path(target)), Path(target).parent
+        found, folder = store.read_stored(Path(target)), Path(target).parent
         seal = store.counterexample_seal(Path(target))
+        if isinstance(found, StoredProof):
+            if seal is not Seal.INTACT:
+                _warn(target, seal, style)
+            _print_proof(found, style)
+            return 0
     else:
         result = _look_up(target, source)
+        if result.proof is not None and not (result.constant and style == "json"):
+            _print_proof(result, style)
+            return 0
+        result = result.false_step or result
         as_a_whole = result.constant and style == "text" and not worst and where is None
         if result.counterexample is None or as_a_whole:
             _print_result(result, style)
@@ -92,11 +101,27 @@ def _warn(file: str, seal: Seal, style: str) -> None:
     edited = f"{file} has been edited since it was written, and nothing in it has been checked"
     unknown = f"{file} has no digest, so it may have been edited"
     doubt = edited if seal is Seal.BROKEN else unknown
-    warning = f"{doubt}; `rlverify replay {shlex.quote(file)}` judges its inputs afresh."
+    warning = f"{doubt}; `rlverify replay {shlex.quote(file)}` judges it afresh."
     if seal is Seal.BROKEN and style == "text":
         click.echo(f"{warning}\n")
     else:
         notify([warning])
+
+
+def _print_proof(found: "Result | StoredProof", style: str) -> None:
+    from verify.claims.results import Passage
+    from verify.report import proofs
+
+    proof = found.proof
+    assert proof is not None
+    if style not in ("text", "latex", "json"):
+        raise click.UsageError(f"{found.id} is proved and has no counterexample.")
+    if not proof.steps and (evidence := getattr(found, "evidence", "")):
+        proof = proof.model_copy(
+            update={"steps": [evidence], "passages": [Passage(words=evidence.replace("$", ""))]}
+        )
+    styles = {"text": proofs.as_text, "latex": proofs.as_latex}
+    click.echo(styles[style](found, proof) if style in styles else found.model_dump_json(indent=1))
 
 
 def _print_result(result: "Result", style: str) -> None:
@@ -147,27 +172,35 @@ def _look_up(claim_id: str, source: Path) -> "Result":
 @click.argument("file", type=click.Path(path_type=Path))
 @_claims
 def replay(file: Path, claims: Path | None) -> int:
-    """Certify a stored counterexample afresh: exit 0 if it still violates its claim, else 1.
+    """Check a stored counterexample or proof afresh: exit 0 if it fits its claim today, else 1.
 
     For a claim that is not in the catalogue, this runs the Python file or folder that FILE names,
     so replay only a file that you trust.
     """
     from instances.errors import InvalidInput
-    from verify.engine.judging.replay import replay as judge_again
-    from verify.report.store import read_counterexample
+    from verify.claims.results import StoredProof
+    from verify.engine.judging import replay as again
+    from verify.report.store import read_stored
 
-    stored = read_counterexample(file)
+    stored = read_stored(file)
     claim = _claim_of(stored, file.parent, claims, on_stderr=False)
     try:
-        violated, outcome = judge_again(claim, stored.inputs, stored.fixed)
+        if isinstance(stored, StoredProof):
+            confirmed, outcome = again.replay_proof(claim, stored.proof.certificate)
+        else:
+            confirmed, outcome = again.replay(claim, stored.inputs, stored.fixed)
     except InvalidInput as error:
         raise InvalidInput(f"{file}: {error}") from error
     click.echo(f"{stored.id}: {outcome}")
-    return 0 if violated else 1
+    return 0 if confirmed else 1
 
 
 def _claim_of(
-    stored: "StoredCounterexample", folder: Path, claims: Path | None, *, on_stderr: bool
+    stored: "StoredCounterexample | StoredProof",
+    folder: Path,
+    claims: Path | None,
+    *,
+    on_stderr: bool,
 ) -> "Claim":
     """Load a counterexample's claim, naming first any file that only the counterexample chose."""
     from verify.engine.loading.discovery import find
@@ -179,7 +212,7 @@ def _claim_of(
     return find(stored.id, source)
 
 
-def _source_of(stored: "StoredCounterexample", folder: Path) -> str | None:
+def _source_of(stored: "StoredCounterexample | StoredProof", folder: Path) -> str | None:
     """Return the file or folder that declares a claim. Only one that the id bears out will do."""
     name = stored.id.split("/")[0]
     for source in (folder / path for path in stored.sources):

@@ -13,7 +13,15 @@ from verify.report.rendering import PAGES, render, rendered_files
 from verify.report.seals import Seal, digest, is_intact, seal_in, sealed, text_of
 from verify.report.shelf import Shelf
 from verify.report.state import State, locked
-from verify.report.store import RESULTS, counterexample_file, read_run, standalone, write_text
+from verify.report.store import (
+    RESULTS,
+    counterexample_file,
+    proof_file,
+    read_run,
+    standalone,
+    standalone_proof,
+    write_text,
+)
 
 __all__ = ["Folder", "locked"]
 
@@ -91,10 +99,14 @@ class Folder:
         (self.path / "counterexamples").mkdir(exist_ok=True)
         witnessed = _witnessed(run)
         for name, result in witnessed.items():
-            assert result.counterexample is not None
-            result.counterexample.file = name
-            self._write(name, standalone(result, self.path).model_dump_json())
-        text = run.model_dump_json(indent=1) + "\n"
+            if result.counterexample is not None:
+                result.counterexample.file = name
+                self._write(name, standalone(result, self.path).model_dump_json())
+            elif result.proof is not None and result.proof.certificate is not None:
+                result.proof.file = name
+                self._write(name, standalone_proof(result, self.path).model_dump_json())
+        in_its_own_file = {"claims": {"__all__": {"proof": {"certificate"}}}}
+        text = run.model_dump_json(indent=1, exclude=in_its_own_file) + "\n"
         self.state.expect_results(text)
         write_text(self.path / RESULTS, text)
         self._remove(self._witnessed.keys() - witnessed.keys())
@@ -133,7 +145,10 @@ class Folder:
 
 
 def _witnessed(run: Run) -> dict[str, Result]:
-    return {counterexample_file(r.id): r for r in run.everything() if r.counterexample}
+    """Return the results that have a file of their own, for a counterexample or a certificate."""
+    certified = (r for r in run.claims if r.proof and (r.proof.certificate or r.proof.file))
+    files = {counterexample_file(r.id): r for r in run.everything() if r.counterexample}
+    return files | {proof_file(r.id): r for r in certified}
 
 
 def _holds_witness(text: str, result: Result) -> bool:

@@ -14,6 +14,7 @@ from verify.claims.theorems import fails
 from verify.report import outline, tables, tex, witness, wording
 from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
+from verify.report.proofs import pieces
 from verify.report.store import file_stem
 from verify.report.streams import printable
 
@@ -52,6 +53,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "mathml": mathml,
+        "pieces": pieces,
         "md": _markdown_text,
         "md_formula": _markdown_formula,
         "fenced": _fenced,

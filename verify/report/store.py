@@ -1,4 +1,4 @@
-"""The stored files: results.json and the counterexamples."""
+"""The stored files: results.json, the counterexamples and the proofs."""
 
 import contextlib
 import hashlib
@@ -12,13 +12,17 @@ from pydantic import BaseModel, ValidationError
 
 from instances.errors import InvalidInput
 from instances.limits import MAX_LISTED_FAULTS, MAX_RESULTS_BYTES, read_json_bytes
-from verify.claims.results import Result, Run, StoredCounterexample
+from verify.claims.results import Result, Run, StoredCounterexample, StoredProof
 from verify.report.seals import Seal, seal_in
 
 RESULTS = "results.json"
 Stored = TypeVar("Stored", bound=BaseModel)
 _PATIENCE = (0.01, 0.05, 0.25, 1)
 """Seconds to wait for a reader: on Windows, a file that is open cannot be replaced."""
+
+
+class _Either(BaseModel):
+    proof: object = None
 
 
 def file_stem(claim_id: str) -> str:
@@ -31,6 +35,10 @@ def file_stem(claim_id: str) -> str:
 
 def counterexample_file(claim_id: str) -> str:
     return f"counterexamples/{file_stem(claim_id)}.json"
+
+
+def proof_file(claim_id: str) -> str:
+    return f"proofs/{file_stem(claim_id)}.json"
 
 
 def _text(file: Path) -> str:
@@ -66,6 +74,12 @@ def read_counterexample(file: Path) -> StoredCounterexample:
     return _read(file, StoredCounterexample, "a counterexample")
 
 
+def read_stored(file: Path) -> StoredCounterexample | StoredProof:
+    """Read a counterexample or a proof, whichever the file holds."""
+    is_proof = _read(file, _Either, "a counterexample").proof is not None
+    return _read(file, StoredProof, "a proof") if is_proof else read_counterexample(file)
+
+
 def counterexample_seal(file: Path) -> Seal:
     """Whether a counterexample's file is as it was written, under whatever name it has now."""
     return seal_in(_text(file), ".json")
@@ -74,15 +88,31 @@ def counterexample_seal(file: Path) -> Seal:
 def standalone(result: Result, folder: Path) -> StoredCounterexample:
     """A result's counterexample as it is stored under a report's folder."""
     assert result.counterexample is not None
-    sources = []
-    if result.source is not None:
-        with contextlib.suppress(ValueError):  # on Windows, no path leads to another drive
-            sources.append(os.path.relpath(result.source, (folder / "counterexamples").resolve()))
-        sources.append(result.source)
-    fields = dict(result.counterexample)
+    sources, fields = _sources(result, folder / "counterexamples"), dict(result.counterexample)
     return StoredCounterexample(
         format=1, id=result.id, summary=result.summary, sources=sources, **fields
     )
+
+
+def standalone_proof(result: Result, folder: Path) -> StoredProof:
+    """A result's proof as it is stored under a report's folder."""
+    assert result.proof is not None
+    return StoredProof(
+        format=1,
+        id=result.id,
+        summary=result.summary,
+        sources=_sources(result, folder / "proofs"),
+        scope=result.scope or "",
+        proof=result.proof,
+    )
+
+
+def _sources(result: Result, folder: Path) -> list[str]:
+    if result.source is None:
+        return []
+    with contextlib.suppress(ValueError):  # on Windows, no path leads to another drive
+        return [os.path.relpath(result.source, folder.resolve()), result.source]
+    return [result.source]
 
 
 def write_text(file: Path, text: str) -> None:

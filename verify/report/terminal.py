@@ -59,9 +59,12 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
         lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
     surprises = [result for result in run.claims if not result.as_expected]
     lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]
-    if refuted := [result.id for result in surprises if result.verdict is Verdict.REFUTED]:
+    if refuted := [r.id for r in surprises if r.verdict is Verdict.REFUTED or r.false_step]:
         command = ["rlverify", "show", refuted[0], *(["--from", str(folder)] if folder else [])]
         lines.append(f"To see a counterexample: {shlex.join(command)}")
+    elif written := [r.id for r in run.claims if r.proof and r.proof.steps]:
+        command = ["rlverify", "show", written[0], *(["--from", str(folder)] if folder else [])]
+        lines.append(f"To read a proof: {shlex.join(command)}")
     if run.claims and not surprises and not run.pending:
         lines.append("Every verdict is as expected.")
     _console().print(printable("\n".join(lines)), soft_wrap=True)

@@ -15,6 +15,8 @@ from instances.measures.coverage import chi_square
 from verify import Size, assume, at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
+from .proof_steps import shift_by_cauchy_schwarz
+
 SETTING: dict[str, Domain] = {"H": Size(1, 4), "mdp": MDPs(), "pi": Policies(), "mu": Policies()}
 SOLVED_IN_BATCHES = settings(batched=True, budget=0.2)
 
@@ -60,6 +62,7 @@ def lemma_7(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """Change of trajectory measure, against the worst test function."""
     C = finite_concentrability(mdp, pi, mu)
     ratio, g = worst_ratio(mdp, pi, mu)
+    shift_by_cauchy_schwarz(mdp, pi, mu, g, C)
     return at_most(ratio, H * C).showing(g=g, C=C)
 
 
@@ -127,6 +130,7 @@ def lemma_18(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """Centred change of trajectory measure, against the worst test function."""
     C = finite_concentrability(mdp, pi, mu)
     shift, variance, g = worst_shift(mdp, pi, mu)
+    shift_by_cauchy_schwarz(mdp, pi, mu, g, C)
     return at_most(shift, H * C * variance).showing(g=g, C=C)
 
 

@@ -12,6 +12,7 @@ from .change_of_measure import (
     finite_concentrability,
     worst_ratio,
 )
+from .proof_steps import shift_by_cauchy_schwarz
 
 
 @about(
@@ -25,7 +26,9 @@ from .change_of_measure import (
 def linear(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """The horizon multiplies only the excess of C over 1."""
     C = finite_concentrability(mdp, pi, mu)
-    return at_most(worst_ratio(mdp, pi, mu)[0], 1 + H * (C - 1))
+    ratio, g = worst_ratio(mdp, pi, mu)
+    shift_by_cauchy_schwarz(mdp, pi, mu, g, C)
+    return at_most(ratio, 1 + H * (C - 1))
 
 
 @linear.twin

@@ -4,11 +4,11 @@ import numpy as np
 
 from instances.arithmetic import Array, Value, largest
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, at_most, claim, settings, with_probability
+from verify import Box, Simplex, Size, at_most, claim, have, settings, with_probability
 from verify.claims import Comparison, about
 
 from .regret_decomposition import BETAS
-from .setting import IN_BATCHES, finite_ratio
+from .setting import IN_BATCHES, finite_ratio, scaled
 
 
 def mean_against_square(
@@ -28,6 +28,8 @@ def mean_against_square(
 @claim(X=Size(1, 4), own=Simplex("X"), logged=Simplex("X"), g=Box(-3, 3, "X"), beta=BETAS)
 def per_step(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
     """A change of measure, then the inequality of the means."""
+    density = finite_ratio(own, logged)
+    have(at_most(density * g, scaled(1 / beta, density**2) + scaled(beta / 4, g**2)))
     return mean_against_square(own, logged, g, beta, 4)
 
 

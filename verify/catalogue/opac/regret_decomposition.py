@@ -13,10 +13,16 @@ from instances.experience.losses import (
     reward_loss,
 )
 from instances.measures.change_of_measure import second_moment_of_sum
-from verify import Box, Size, at_most, claim, equal, settings
+from verify import Box, Size, at_most, claim, equal, have, settings
 from verify.claims import Comparison, Conclusion, about
 
 from .change_of_measure import finite_concentrability
+from .proof_steps import (
+    advantages_carry_the_shift,
+    excess_of,
+    loss_gap_telescopes,
+    product_by_squares,
+)
 from .setting import IN_BATCHES, LEARNED, THOROUGHLY, UNIT, curvature, sup
 
 BETAS = Box(0.1, 100)
@@ -63,6 +69,7 @@ def loss_gap(mdp: MDP, mu: Policy, pi: Policy, f: Array) -> tuple[Array, Array]:
 def lemma_14(mdp: MDP, mu: Policy, pi: Policy, f: Array, H: int) -> Comparison:
     """A critic with small Bellman residuals has nearly the policy loss of the true Q-function."""
     gap, residual = loss_gap(mdp, mu, pi, f)
+    loss_gap_telescopes(mdp, mu, pi, f)
     return at_most(gap, 2 * H * residual)
 
 
@@ -111,6 +118,8 @@ def eq_55(
 ) -> Comparison:
     """The Bellman term, by a change of measure."""
     C, loss = finite_concentrability(mdp, pi, mu), bellman_loss(mdp.with_rewards(r), mu, learned, f)
+    residual = mdp.with_rewards(r).backup(learned, f) - f
+    product_by_squares(excess_of(mdp, pi, mu, C), residual, beta)
     return at_most(terms(mdp, mu, pi, learned, r, f).bellman, H * (C + 1) / beta + beta / 2 * loss)
 
 
@@ -122,6 +131,26 @@ def without_coverage(
     finite_concentrability(mdp, pi, mu)
     loss = bellman_loss(mdp.with_rewards(r), mu, learned, f)
     return at_most(terms(mdp, mu, pi, learned, r, f).bellman, 2 * H / beta + beta / 2 * loss)
+
+
+def bound_the_reward_term(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, C: Array, beta: Array
+) -> Array:
+    """State the steps that bound the reward term, and return the excess of the density ratio."""
+    excess = excess_of(mdp, pi, mu, C)
+    advantage = advantages_carry_the_shift(mdp, pi, mu, mdp.rewards - r, excess)
+    term, loss = reward_term(mdp, mu, pi, r), reward_loss(mdp, mu, r)
+    product_by_squares(excess, advantage, beta)
+    have(equal(term, expect(mdp.occupancy(mu), excess * advantage)))
+    have(at_most(term, mdp.horizon * (C - 1) / (2 * beta) + beta / 2 * loss))
+    return excess
+
+
+def bound_both_terms(
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, C: Array, beta: Array
+) -> None:
+    residual = mdp.with_rewards(r).backup(learned, f) - f
+    product_by_squares(bound_the_reward_term(mdp, mu, pi, r, C, beta), residual, beta)
 
 
 def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
@@ -138,6 +167,7 @@ def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
 def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, H: int) -> Comparison:
     """The reward term, by the change of trajectory measure."""
     C, loss = finite_concentrability(mdp, pi, mu), reward_loss(mdp, mu, r)
+    bound_the_reward_term(mdp, mu, pi, r, C, beta)
     return at_most(reward_term(mdp, mu, pi, r), (H * C + 1) / beta + beta / 2 * loss)
 
 
@@ -173,6 +203,7 @@ def eq_57(
 ) -> Comparison:
     """The Bellman and reward terms together."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
+    bound_both_terms(mdp, mu, pi, learned, r, f, C, beta)
     return at_most(total, 2 * H * (C + 1) / beta + losses)
 
 
@@ -200,6 +231,7 @@ def eq_57_sharp(
 ) -> Comparison:
     """Eq 57 holds with C - 1 in place of 2 (C + 1)."""
     total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
+    bound_both_terms(mdp, mu, pi, learned, r, f, C, beta)
     return at_most(total, H * (C - 1) / beta + losses)
 
 

@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 
 from instances import DiscountedMDP, DiscountedMDPs, QFunctions, StationaryPolicies, greedy
 from instances.arithmetic import Array
-from verify import Box, Size, about, assume, at_least, at_most, claim, equal, settings
+from verify import Box, Size, about, assume, at_least, at_most, claim, equal, have, settings
 from verify.claims import Comparison, Conclusion
 
 
@@ -54,8 +54,12 @@ def another_discount(mdp: DiscountedMDP, pi: Array, v: Array) -> Comparison:
 def gradient_domination(mdp: DiscountedMDP, pi: Array) -> Comparison:
     """A policy that visits the optimal one's states is nearly optimal where J is nearly flat."""
     assume(mdp.start > 0)
-    mismatch = (mdp.state_occupancy(mdp.optimal_policy()) / mdp.state_occupancy(pi)).max()
-    slope = derivative(mdp, pi, greedy(mdp.q_values(pi)) - pi)
+    wanted, Q = mdp.state_occupancy(mdp.optimal_policy()), mdp.q_values(pi)
+    mismatch = (wanted / mdp.state_occupancy(pi)).max()
+    slope, gain = derivative(mdp, pi, greedy(Q) - pi), ((greedy(Q) - pi) * Q).sum(axis=1)
+    have(at_most(0, gain))
+    have(at_most(mdp.optimal_value() - mdp.value(pi), wanted @ gain / (1 - mdp.gamma)))
+    have(equal(slope, mdp.state_occupancy(pi) @ gain / (1 - mdp.gamma)))
     return at_most(mdp.optimal_value() - mdp.value(pi), mismatch * slope)
 
 

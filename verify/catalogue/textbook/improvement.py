@@ -17,7 +17,7 @@ from instances import (
     total_variation,
 )
 from instances.arithmetic import Array
-from verify import Box, about, at_least, at_most, claim, equal, settings
+from verify import Box, about, at_least, at_most, claim, equal, have, settings
 from verify.claims import Comparison, Conclusion
 
 
@@ -82,6 +82,12 @@ def conservative_update(mdp: DiscountedMDP, pi: Array, new: Array, alpha: Array)
     mixed, gamma = (1 - alpha) * pi + alpha * new, mdp.gamma
     eps = sup_norm((new * mdp.advantage(pi)).sum(axis=1))
     shortfall = surrogate(mdp, pi, mixed) - (mdp.value(mixed) - mdp.value(pi))
+    gains = mdp.with_rewards((new * mdp.advantage(pi)).sum(axis=1)[:, None] + 0 * pi)
+    before, after = gains.values(pi), gains.values(mixed)
+    have(at_most(abs(before), eps / (1 - gamma)))
+    have(at_most(abs(after), eps / (1 - gamma)))
+    have(at_most(before - after, 2 * alpha * gamma * eps / (1 - gamma) / (1 - gamma * (1 - alpha))))
+    have(equal(shortfall, alpha * mdp.start @ (before - after)))
     return at_most(shortfall, 2 * alpha**2 * gamma * eps / (1 - gamma) / (1 - gamma * (1 - alpha)))
 
 
@@ -128,9 +134,15 @@ def agreement_at_the_start(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def trust_region(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """The surrogate is right to second order in the change of policy."""
-    error = abs(mdp.value(new) - mdp.value(pi) - surrogate(mdp, pi, new))
-    penalty = 4 * mdp.gamma * sup_norm(mdp.advantage(pi)) * total_variation(new, pi).max() ** 2
-    return at_most(error, penalty / (1 - mdp.gamma) ** 2)
+    error = mdp.value(new) - mdp.value(pi) - surrogate(mdp, pi, new)
+    advantage, change = mdp.advantage(pi), total_variation(new, pi).max()
+    gain = (new * advantage).sum(axis=1)
+    old_law, new_law = mdp.state_occupancy(pi), mdp.state_occupancy(new)
+    have(equal(error, (new_law - old_law) @ gain / (1 - mdp.gamma)))
+    have(at_most(abs(gain), 2 * change * sup_norm(advantage)))
+    have(at_most(total_variation(new_law, old_law), mdp.gamma * change / (1 - mdp.gamma)))
+    penalty = 4 * mdp.gamma * sup_norm(advantage) * change**2
+    return at_most(abs(error), penalty / (1 - mdp.gamma) ** 2)
 
 
 @trust_region.twin

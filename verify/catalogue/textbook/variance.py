@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array
-from verify import Box, Simplex, Size, about, at_most, claim, equal, settings
+from verify import Box, Simplex, Size, about, at_most, claim, equal, have, settings
 from verify.claims import Comparison
 
 
@@ -61,7 +61,16 @@ def variances_of_the_reward(P: Array, r: Array, H: int) -> Comparison:
 def summed_deviations(P: Array, r: Array, gamma: Array, S: int) -> Comparison:
     """The standard deviations sum to the horizon to the power 3/2, and not its square."""
     resolvent = np.linalg.inv(np.eye(S) - gamma * P)
-    total = gamma * resolvent @ np.sqrt(variance(P, resolvent @ r))
+    V = resolvent @ r
+    spread = variance(P, V)
+    total = gamma * resolvent @ np.sqrt(spread)
+    U, u = V - 1 / (2 * (1 - gamma)), r - 1 / 2  # each about the middle of its range
+    have(equal(gamma * P @ U, U - u))
+    have(equal(spread, P @ U**2 - (P @ U) ** 2))
+    have(at_most(gamma * U**2 - (U - u) ** 2, gamma / (4 * (1 - gamma))))
+    have(at_most(gamma**2 * spread, gamma * (gamma * P @ U**2 - U**2) + gamma / (4 * (1 - gamma))))
+    have(at_most(gamma**2 * resolvent @ spread, 1 / (4 * (1 - gamma) ** 2)))
+    have(at_most(total**2, gamma**2 * resolvent @ spread / (1 - gamma)))
     return at_most(total.max(), np.sqrt(1 / (2 * (1 - gamma) ** 3)))
 
 

@@ -5,6 +5,7 @@ A branch on the data is followed both ways, and the two graphs are joined by `wh
 many paths, and is refused.
 """
 
+import contextlib
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,14 +15,17 @@ from instances.arithmetic.tape import refusals_standing, refuse
 from instances.domains import Case, Sizes
 from instances.errors import InvalidInput, Undecided
 from verify.claims import SearchedClaim
-from verify.claims.comparisons import OBSERVER, Inadmissible
+from verify.claims.comparisons import OBSERVER, Comparison, Inadmissible
+from verify.claims.steps import hearing_steps
 from verify.engine.evaluating.certify import explain
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.graph.building import FALSE, as_kind, chosen, everywhere, implies
+from verify.engine.graph.lengths import length_node, opened
 from verify.engine.graph.nodes import Graph, Node, Statement, input_node
 from verify.engine.graph.operations import apply
 from verify.engine.graph.recording import Recording, recorded
 from verify.engine.graph.traced import Traced, as_node
+from verify.engine.loading.marks import users_frame
 
 MOST_PATHS = 24
 
@@ -30,27 +34,32 @@ class Untraceable(Undecided):
     """The claim has no expression graph. The message says why, and at which line."""
 
 
-def trace(claim: SearchedClaim, sizes: Sizes, *, paths: int = MOST_PATHS) -> Graph:
+def trace(
+    claim: SearchedClaim, sizes: Sizes, *, paths: int = MOST_PATHS, for_proof: bool = False
+) -> Graph:
     """Return the claim's graph at these sizes, or raise `Untraceable`.
 
     A size that is left out is an input like any other. The graph is our reading of the claim.
     Whoever uses it holds it to the claim's own function.
+
+    With `for_proof`, a size may be an open `Length`, and the graph has the claim's steps.
     """
     try:
         with precision():
-            return _Explorer(exact_version(claim), sizes, paths).after(())
+            return _Explorer(exact_version(claim), sizes, paths, for_proof).after(())
     except (Exception, SystemExit) as error:
         raise Untraceable(explain(claim, error)) from error
 
 
 class _Explorer:
-    def __init__(self, version: SearchedClaim, sizes: Sizes, paths: int) -> None:
+    def __init__(self, version: SearchedClaim, sizes: Sizes, paths: int, for_proof: bool) -> None:
         self._version, self._sizes, self._paths_left = version, sizes, paths
+        self._for_proof = for_proof
 
     def after(self, given: Sequence[bool]) -> Graph:
         """Return the graph of the cases whose first branches go the given ways."""
         self._paths_left -= 1
-        recording = Recording(given, len(given) + self._paths_left)
+        recording = Recording(given, len(given) + self._paths_left, for_proof=self._for_proof)
         graph, tests = self._run(recording), list(recording.turns)
         self._paths_left -= len(tests) - len(given)  # each is owed its other way
         for depth in reversed(range(len(given), len(tests))):
@@ -68,19 +77,21 @@ class _Explorer:
                 if isinstance(value, Traced):
                     names.setdefault(value.node, name)
 
+        def note_step(place: str, step: Comparison) -> None:
+            recording.steps.append(replace(_statement(step), place=place))
+            frame = users_frame()
+            for name, value in frame.f_locals.items() if frame else ():
+                if isinstance(value, Traced):
+                    names.setdefault(value.node, name)
+
         token = OBSERVER.set(note_names)
+        steps = hearing_steps(note_step) if self._for_proof else contextlib.nullcontext()
         try:
-            with refusals_standing(), recorded(recording):
-                case: Case = {
-                    name: self._sizes[name] if name in self._sizes else _open(name)
-                    for name in version.space.sizes
-                }
+            with refusals_standing(), recorded(recording), steps:
+                case: Case = {name: self._size(name) for name in version.space.sizes}
                 for name, table in version.space.tables.items():
                     case[name] = Traced(input_node(name, table.shape(self._sizes)))
-                conclusions = tuple(
-                    Statement(_real(each.lhs), each.relation, _real(each.rhs), each.kind)
-                    for each in version.compare(case)
-                )
+                conclusions = tuple(map(_statement, version.compare(case)))
         except Inadmissible:
             recording.hypotheses.append(FALSE)
         except (AssertionError, InvalidInput):  # an `assert`, or a check of the library's
@@ -89,11 +100,31 @@ class _Explorer:
             OBSERVER.reset(token)
         parts = recording.hypotheses, recording.required, recording.executed
         hypotheses, required, executed = (tuple(part) for part in parts)
-        return Graph(hypotheses, conclusions, required, executed, names)
+        if recording.loops:
+            refuse("it leaves a loop of open length early")
+        stated, asked_for = tuple(recording.steps), frozenset(recording.asked_for)
+        return Graph(
+            hypotheses,
+            conclusions,
+            required,
+            executed,
+            names,
+            stated,
+            recording.executed,
+            asked_for,
+        )
+
+    def _size(self, name: str) -> int | Traced:
+        if name not in self._sizes:
+            return Traced(input_node(name, (), "index"))
+        length = opened(self._sizes[name])
+        return Traced(length_node(length)) if length else self._sizes[name]
 
 
-def _open(size: str) -> Traced:
-    return Traced(input_node(size, (), "index"))
+def _statement(comparison: Comparison) -> Statement:
+    return Statement(
+        _real(comparison.lhs), comparison.relation, _real(comparison.rhs), comparison.kind
+    )
 
 
 def _real(side: object) -> Node:
@@ -146,6 +177,9 @@ def _joined(test: Node, if_true: Graph, if_false: Graph) -> Graph:
         either(if_true.required, if_false.required),
         tuple(dict.fromkeys(if_true.executed + if_false.executed)),
         {**if_false.names, **if_true.names},
+        tuple(dict.fromkeys(if_true.steps + if_false.steps)),  # a step is used only once proved
+        {**if_false.lines, **if_true.lines},
+        if_true.asked_for | if_false.asked_for,
     )
 
 

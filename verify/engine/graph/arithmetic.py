@@ -98,7 +98,7 @@ def _along(name: str, a: object, axis: int | None = None, *, keepdims: bool = Fa
 
 def _count(a: object, axis: Axes) -> int:
     x = as_node(a)
-    return math.prod(x.shape[k] for k in _axes(x, axis))
+    return math.prod(Traced(x).shape[k] for k in _axes(x, axis))
 
 
 def _mean(a: object, axis: Axes = None, *, keepdims: bool = False) -> object:

@@ -1,11 +1,13 @@
 """NumPy's functions that make, view and join arrays, as operations of the table."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
+from instances.arithmetic import Array
 from instances.arithmetic.tape import refuse
 from verify.engine.graph import indexing
 from verify.engine.graph.building import (
@@ -17,9 +19,11 @@ from verify.engine.graph.building import (
     stacked,
     transposed,
 )
+from verify.engine.graph.lengths import is_open, opened, shortest
 from verify.engine.graph.nodes import Kind, Node, Shape
 from verify.engine.graph.operations import apply
-from verify.engine.graph.traced import LOWERINGS, Traced, as_node, as_traced
+from verify.engine.graph.operations.shapes import broadcast
+from verify.engine.graph.traced import LOWERINGS, Traced, as_node, as_shape, as_traced
 
 _KINDS: dict[object, Kind] = {
     np.dtype(float): "real", np.dtype(object): "real", np.dtype(int): "index",
@@ -27,9 +31,12 @@ _KINDS: dict[object, Kind] = {
 }  # fmt: skip
 
 
-def _blank(a: object) -> np.ndarray[Shape, np.dtype[np.int_]]:
-    """Return an array of the same shape and no storage, on which NumPy works out a new shape."""
-    return np.broadcast_to(np.int_(0), as_node(a).shape)
+def _new_shape(a: object, change: Callable[[Array], Array]) -> Shape:
+    """Let NumPy work out where a change puts the axes, on an array that has no storage."""
+    shape = as_node(a).shape
+    new = change(np.broadcast_to(np.int_(0), [2 if opened(n) else n for n in shape])).shape
+    longer = (n for n in shape if n != 1)
+    return tuple(1 if n == 1 else next(longer) for n in new)
 
 
 def _fresh(value: Node, dtype: type | None = None) -> Traced:
@@ -44,8 +51,15 @@ def _asarray(a: object, dtype: type | None = None) -> object:
     return a if isinstance(a, Traced) and not a.is_scalar and array.node is a.node else array
 
 
+def _lengths(given: object) -> Shape:
+    shape = as_shape(given)
+    if any(shortest(length) < 0 for length in shape):
+        raise ValueError("negative dimensions are not allowed")
+    return shape
+
+
 def _full(shape: int | Shape, fill_value: object, dtype: type | None = None) -> Traced:
-    return _fresh(spread(as_node(fill_value), np.broadcast_to(0, shape).shape), dtype)
+    return _fresh(spread(as_node(fill_value), _lengths(shape)), dtype)
 
 
 def _full_like(a: object, fill_value: object, dtype: type | None = None) -> Traced:
@@ -59,7 +73,9 @@ def _reshaping(
     """Lower a function that adds or drops axes of length 1, and so always gives a view."""
 
     def lowering(a: object, *args: object, **kwargs: object) -> Traced:
-        shape = function(_blank(a), *args, **kwargs).shape
+        if function is np.squeeze and is_open(as_node(a).shape) and not (args or kwargs):
+            refuse("which axes `squeeze` drops depends on the sizes")
+        shape = _new_shape(a, lambda blank: function(blank, *args, **kwargs))
         return as_traced(a).view(
             lambda x: reshaped(x, shape), lambda x, new: reshaped(new, x.shape)
         )
@@ -68,7 +84,13 @@ def _reshaping(
 
 
 def _reshape(a: object, shape: int | Shape) -> Traced:
-    return as_traced(a).view_or_copy(reshaped(as_node(a), _blank(a).reshape(shape).shape))
+    x, wanted = as_node(a), as_shape(shape)
+    if not is_open(x.shape, wanted):
+        wanted = np.broadcast_to(0, x.shape).reshape(wanted).shape
+    elif wanted.count(-1) == 1:
+        rest = Counter(x.shape) - Counter(wanted)
+        wanted = tuple(math.prod(rest.elements()) if n == -1 else n for n in wanted)
+    return as_traced(a).view_or_copy(reshaped(x, wanted))
 
 
 def _transpose(a: object, axes: Sequence[int] | None = None) -> Traced:
@@ -91,11 +113,11 @@ def _permuting(
 
 
 def _broadcast_to(array: object, shape: int | Shape) -> Traced:
-    return as_traced(array).view(lambda x: spread(x, np.broadcast_to(0, shape).shape))
+    return as_traced(array).view(lambda x: spread(x, _lengths(shape)))
 
 
 def _broadcast_arrays(*arrays: object) -> tuple[Traced, ...]:
-    shape = np.broadcast_shapes(*(as_node(x).shape for x in arrays))
+    shape = broadcast(*(as_node(x).shape for x in arrays))
     return tuple(_broadcast_to(x, shape) for x in arrays)
 
 
@@ -132,14 +154,23 @@ def _by_position(function: Callable[..., object]) -> Callable[..., Traced]:
 
 def _diag(v: object) -> object:
     x = as_traced(v)
-    if x.ndim != 1:
-        return _by_position(np.diagonal)(x)
-    return np.eye(len(x), dtype=bool) * x.copy()
+    if x.ndim == 1:
+        return x.operation("eye", x.shape[0]) * x.copy()
+    return _diagonal(x)
+
+
+def _diagonal(a: object, *args: object, **kwargs: object) -> object:
+    if is_open(as_node(a).shape) and not (args or kwargs):
+        return LOWERINGS[np.einsum]("ii...->...i", a)
+    return _by_position(np.diagonal)(a, *args, **kwargs)
 
 
 def _take_along_axis(arr: object, indices: object, axis: int = -1) -> Traced:
     shape = as_node(arr).shape
-    key: list[object] = list(np.indices(shape, sparse=True))
+    key: list[object] = [
+        Traced(reshaped(indexing.positions(n), (n,) + (1,) * (len(shape) - k - 1)))
+        for k, n in enumerate(shape)
+    ]
     key[axis] = indices
     return as_traced(arr)[tuple(key)]
 
@@ -161,7 +192,8 @@ VIEWS: dict[object, Callable[..., object]] = {
     np.diag: _diag,
     **{f: _reshaping(f) for f in (np.squeeze, np.expand_dims, np.atleast_1d, np.atleast_2d)},
     **{f: _permuting(f) for f in (np.swapaxes, np.moveaxis)},
-    **{f: _by_position(f) for f in (np.flip, np.diagonal)},
+    np.flip: _by_position(np.flip),
+    np.diagonal: _diagonal,
 }
 """The functions whose result may share the entries of their argument."""
 
@@ -172,9 +204,9 @@ _OTHERS: dict[object, Callable[..., object]] = {
     np.full_like: _full_like,
     np.zeros_like: lambda a, dtype=None: _full_like(a, False, dtype),
     np.ones_like: lambda a, dtype=None: _full_like(a, True, dtype),
-    np.shape: lambda a: as_node(a).shape,
+    np.shape: lambda a: as_traced(a).shape,
     np.ndim: lambda a: len(as_node(a).shape),
-    np.size: lambda a, axis=None: np.size(_blank(a), axis),
+    np.size: lambda a, axis=None: as_traced(a).size if axis is None else as_traced(a).shape[axis],
     np.stack: _stack,
     np.concatenate: _concatenate,
     np.append: lambda arr, values, axis=None: _concatenate([arr, values], axis),

@@ -8,6 +8,7 @@ import numpy as np
 
 from instances.arithmetic import Array, Exact
 from instances.arithmetic.tape import refuse
+from verify.engine.graph.lengths import is_open, opened
 from verify.engine.graph.nodes import Kind, Node, Shape, node
 from verify.engine.graph.operations import apply
 from verify.engine.graph.operations.shapes import broadcast
@@ -70,7 +71,10 @@ def alike(parts: Sequence[Node]) -> list[Node]:
 
 
 def reshaped(x: Node, shape: Shape) -> Node:
-    if math.prod(shape) != math.prod(x.shape):
+    if is_open(shape, x.shape):
+        if [n for n in shape if n != 1] != [n for n in x.shape if n != 1]:
+            refuse(f"it reshapes an array of shape {x.shape} into {shape}")
+    elif math.prod(shape) != math.prod(x.shape):
         raise ValueError(f"cannot reshape an array of shape {x.shape} into {shape}")
     x = x.args[0] if x.op == "reshape" else x
     return x if x.shape == shape else apply("reshape", x, shape=shape)
@@ -89,6 +93,8 @@ def transposed(x: Node, order: Sequence[int]) -> Node:
 
 def row(x: Node, index: int, axis: int = 0) -> Node:
     """Return the part of a node at one index of an axis."""
+    if opened(x.shape[axis]):
+        return apply("take", x, number(index), params=(axis,))
     index = range(x.shape[axis])[index]
     if x.op == "stack" and x.params == (axis,):
         return x.args[index]

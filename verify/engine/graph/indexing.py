@@ -9,6 +9,7 @@ import numpy as np
 
 from instances.arithmetic.tape import refuse
 from verify.engine.graph.building import (
+    TRUE,
     as_kind,
     chosen,
     integers,
@@ -20,7 +21,8 @@ from verify.engine.graph.building import (
     whole_number,
 )
 from verify.engine.graph.exactly import evaluate
-from verify.engine.graph.nodes import Node
+from verify.engine.graph.lengths import is_open, length_node, opened
+from verify.engine.graph.nodes import Node, node
 from verify.engine.graph.operations import apply
 
 Part: TypeAlias = Node | slice | EllipsisType | None
@@ -47,6 +49,13 @@ def _without_masks(key: Sequence[Part]) -> list[Part]:
 
 
 def _sliced(x: Node, part: slice, axis: int) -> Node:
+    if length := opened(x.shape[axis]):
+        start, dropped = part.start or 0, -(part.stop or 0)
+        is_inner = min(start, dropped) >= 0 and part.stop != 0 and part.step in (None, 1)
+        if not is_inner or start + dropped > length.shortest:
+            refuse(f"it takes a slice of an axis of length {length}")
+        shape = (*x.shape[:axis], x.shape[axis] + -(start + dropped), *x.shape[axis + 1 :])
+        return x if shape == x.shape else apply("slice", x, params=(axis, start, 1), shape=shape)
     picked = range(x.shape[axis])[part]
     if picked == range(x.shape[axis]):
         return x
@@ -96,6 +105,8 @@ def written(x: Node, key: Sequence[Part], value: Node) -> Node:
         return chosen(
             reshaped(first, first.shape + (1,) * (len(x.shape) - len(first.shape))), value, x
         )
+    if is_open(x.shape) and (len(key) > 1 or opened(x.shape[0])):
+        return _written_where_hit(x, key, value)
     if isinstance(first, Node) and is_basic(key) and (index := whole_number(first)) is not None:
         rows = [row(x, k) for k in range(x.shape[0])]
         rows[index] = written(rows[index], key[1:], value)
@@ -103,6 +114,31 @@ def written(x: Node, key: Sequence[Part], value: Node) -> Node:
     where = read(integers(np.arange(math.prod(x.shape)).reshape(x.shape)), key)
     flat = reshaped(x, (math.prod(x.shape),))
     return reshaped(apply("put", flat, _fitted(value, where.shape), where, params=(0,)), x.shape)
+
+
+def positions(length: int) -> Node:
+    """Return `np.arange` of a length that may be open."""
+    if axis := opened(length):
+        return node("arange", (length_node(axis),), (), (length,), "index")
+    return integers(np.arange(length))
+
+
+def _written_where_hit(x: Node, key: Sequence[Part], value: Node) -> Node:
+    """Write by `where`: at one place, or at one place in each row, as `x[np.arange(S), a] = 1`."""
+    hit, rank = TRUE, len(x.shape)
+    by_rows = bool(key) and key[0] is positions(x.shape[0])
+    if value.shape and not (is_basic(key) and all(isinstance(part, Node) for part in key)):
+        refuse("it writes an array into a part of one of open length")
+    for axis, part in list(enumerate(key))[by_rows:]:
+        if isinstance(part, slice) and part == _ALL:
+            continue
+        if not isinstance(part, Node) or part.shape not in ((), x.shape[:by_rows]):
+            refuse("it writes to a part of an array of open length")
+        index = read(positions(x.shape[axis]), [part])  # which must lie on the axis
+        places = reshaped(positions(x.shape[axis]), (x.shape[axis],) + (1,) * (rank - axis - 1))
+        here = apply("eq", reshaped(index, index.shape + (1,) * (rank - len(index.shape))), places)
+        hit = here if hit is TRUE else apply("and", hit, here)
+    return chosen(hit, _fitted(value, x.shape[len(key) :]) if value.shape else value, x)
 
 
 def _fitted(value: Node, shape: tuple[int, ...]) -> Node:

@@ -18,6 +18,7 @@ from verify.claims.comparisons import Relation
 Value = TypeVar("Value")
 Kind: TypeAlias = Literal["real", "bool", "index"]
 Shape: TypeAlias = tuple[int, ...]
+"""In a graph for a proof, an entry may be an open `lengths.Length`."""
 Params: TypeAlias = tuple[Hashable, ...]
 
 
@@ -66,6 +67,8 @@ class Statement:
     right: Node
     kind: str | None = None
     """That of the comparison, such as "induction"."""
+    place: str = ""
+    """Where a step was stated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,11 @@ class Graph:
     """Every node that was computed: the claim must be defined even where one cancels."""
     names: Mapping[Node, str] = field(default_factory=dict)
     """The first of the claim's own variables that held a node."""
+    steps: tuple[Statement, ...] = ()
+    """What it stated with `have`, if it was traced for a proof."""
+    lines: Mapping[Node, str] = field(default_factory=dict)
+    asked_for: frozenset[str] = frozenset()
+    """The operations that `instances` asked for by name. A proof trusts the contracts of some."""
 
     @property
     def sides(self) -> list[Node]:

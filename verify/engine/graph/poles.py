@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -54,8 +54,7 @@ def each(function: Callable[..., Any], *arrays: Entries) -> Array:
 
     if any(isinstance(array, Symbolic) for array in arrays):
         result = lift(function(*map(lift, arrays)))
-        shape = np.broadcast_shapes(*(np.shape(cast(Array, x)) for x in arrays))
-        return result if np.shape(result) == shape else np.broadcast_to(result, shape).copy()
+        return np.broadcast_arrays(result, *map(lift, arrays))[0].copy()
     with np.errstate(all="ignore"):
         return entrywise(one, *map(lift, arrays))
 

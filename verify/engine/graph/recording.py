@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 
 from instances.arithmetic.tape import refuse
 from verify.claims.comparisons import Inadmissible
-from verify.engine.graph.building import everywhere, implies, number
+from verify.engine.graph import binding
+from verify.engine.graph.building import everywhere, implies, number, spread
 from verify.engine.graph.exactly import evaluate
-from verify.engine.graph.nodes import Node
+from verify.engine.graph.lengths import decided_by_sizes
+from verify.engine.graph.nodes import Node, Statement
 from verify.engine.graph.operations import TABLE, apply
+from verify.engine.graph.operations.shapes import broadcast
+from verify.engine.loading.marks import current_line
 
 MOST_NODES = 50_000
 
@@ -24,12 +29,21 @@ class Recording:
     At each branch on its data it takes the next of the `given` turns, and after them `True`.
     """
 
-    def __init__(self, given: Sequence[bool] = (), most_turns: int = 0) -> None:
-        self._given, self._most_turns = given, most_turns
+    def __init__(
+        self, given: Sequence[bool] = (), most_turns: int = 0, *, for_proof: bool = False
+    ) -> None:
+        self._given, self._most_turns, self.for_proof = given, most_turns, for_proof
+        self.steps: list[Statement] = []
+        self.asked_for: set[str] = set()
+        self.loops: list[Node] = []
+        """The steps and choices of the open loops that the run is inside, outermost first."""
+        self.at_edge: object = None
+        """The open loop whose body is about to begin, or has just ended."""
         self.turns: dict[Node, bool] = {}
         self.hypotheses: list[Node] = []
         self.required: list[Node] = []
-        self.executed: dict[Node, None] = {}
+        self.executed: dict[Node, str] = {}
+        """For a proof, each with the line that first computed it."""
         self.has_python_floats = False
         """Python's own floats raise where NumPy's give an infinity."""
 
@@ -39,20 +53,56 @@ class Recording:
             return
         if len(self.executed) >= MOST_NODES:
             refuse(f"it takes over {MOST_NODES:,} operations")
-        self.executed[node] = None
-        may_be_pythons = self.has_python_floats and not node.shape and node.op in ("div", "pow")
-        if may_be_pythons or (node.op in TABLE and TABLE[node.op].raises):
+        self.executed[node] = current_line() if self.for_proof else ""
+        if node.op in ("div", "pow") and not node.shape:
+            if self.has_python_floats or (self.for_proof and node.args[1].kind == "index"):
+                self.require_finite(node)
+        elif node.op in TABLE and TABLE[node.op].raises:
             self.require_finite(node)
 
     def require_finite(self, node: Node) -> None:
         """Note that the claim raises unless the node is finite, or a hypothesis failed before."""
-        finite = everywhere([apply("lt", apply("abs", node), number(float("inf")))])
-        self.required.append(implies(everywhere(self.hypotheses), finite))
+        self.require(apply("lt", apply("abs", node), number(float("inf"))))
+
+    def require(self, holds: Node) -> None:
+        """Note that the claim raises unless this holds, or a hypothesis failed before."""
+        self.required.append(implies(everywhere(self.hypotheses), everywhere([holds])))
+
+    @contextmanager
+    def inside(self, variable: Node) -> Iterator[None]:
+        """Inside, the run is in the body of the loop that has this step or choice."""
+        self.loops.append(variable)
+        yield
+        self.loops.pop()
+
+    def variables_of(self, step: Node) -> set[Node]:
+        """Return the states of a loop on which its steps and its side conditions depend."""
+        sides = [x for each in self.steps for x in (each.left, each.right)]
+        found = (x for root in (*sides, *self.required) for x in binding.free_in(root))
+        return {x for x in found if x.op == "carried" and x.args[0] is step}
+
+    def close(self, variable: Node, states: Mapping[Node, Node]) -> None:
+        """Make what was stated at one step of a loop hold at each. Requirements keep it free."""
+
+        def at_each_step(x: Node) -> Node:
+            x = binding.substituted(x, states)
+            return binding.gathered(variable, x) if variable.op == "step" else x
+
+        for k, each in enumerate(self.steps):
+            if variable in binding.free_in(each.left) | binding.free_in(each.right):
+                shape = broadcast(each.left.shape, each.right.shape)
+                left, right = (at_each_step(spread(x, shape)) for x in (each.left, each.right))
+                self.steps[k] = replace(each, left=left, right=right)
+        self.required = [binding.substituted(x, states) if states else x for x in self.required]
 
     def decide(self, test: Node) -> bool:
         """Return the way that this path goes at a truth value."""
         if not test.varies:
             return bool(evaluate([test], {})[test])
+        if (decided := decided_by_sizes(test)) is not None:
+            return decided
+        if self.loops:
+            refuse("it branches inside a loop of open length")
         if test not in self.turns:
             taken = len(self.turns)
             if taken >= self._most_turns:
@@ -62,6 +112,8 @@ class Recording:
 
     def assume(self, holds: Node) -> None:
         """Add a hypothesis, or raise `Inadmissible` if this path is known to miss it."""
+        if self.loops:
+            refuse("it states a hypothesis inside a loop of open length")
         if holds.varies and holds not in self.turns:
             self.hypotheses.append(holds)
         elif not self.decide(everywhere([holds])):
@@ -80,6 +132,14 @@ def recorded(recording: Recording) -> Iterator[None]:
 
 def is_recording() -> bool:
     return _current.get() is not None
+
+
+def is_for_proof() -> bool:
+    return (recording := _current.get()) is not None and recording.for_proof
+
+
+def in_open_loop() -> bool:
+    return (recording := _current.get()) is not None and bool(recording.loops)
 
 
 def current() -> Recording:

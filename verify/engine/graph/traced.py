@@ -10,7 +10,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -20,12 +20,16 @@ from instances.arithmetic.tape import Symbolic, refuse
 from verify.engine.graph import indexing
 from verify.engine.graph.building import as_kind, integers, number, numeric, reshaped, row, stacked
 from verify.engine.graph.exactly import evaluate
-from verify.engine.graph.nodes import Node, node
+from verify.engine.graph.lengths import is_open, length_node, length_of, opened
+from verify.engine.graph.nodes import Node, Shape, node
 from verify.engine.graph.operations import apply
-from verify.engine.graph.recording import current
+from verify.engine.graph.recording import current, in_open_loop, is_for_proof
 
 LOWERINGS: dict[object, Callable[..., object]] = {}
 """For each of NumPy's functions that is traced whole, what to call in its place."""
+
+BUILDERS: dict[str, Callable[..., object]] = {}
+"""What `instances` may ask of a traced array by name, beside the operations of the table."""
 
 _AS_FUNCTIONS = (
     "all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min prod ravel "
@@ -44,10 +48,12 @@ class _View(NamedTuple):
 class Traced(Symbolic, NDArrayOperatorsMixin):
     """One of a claim's arrays or numbers, known by the expression that gives it."""
 
-    __slots__ = ("_node", "_seen", "_view", "is_scalar")
+    __slots__ = ("_depth", "_node", "_seen", "_view", "is_scalar")
 
     def __init__(self, value: Node, view: _View | None = None) -> None:
-        current().note(value)
+        recording = current()
+        recording.note(value)
+        self._depth = len(recording.loops)
         self._node, self._view, self._seen = value, view, view and view.behind.node
         self.is_scalar = not value.shape and view is None
         """A scalar never changes. An array of no axes can."""
@@ -61,6 +67,8 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
 
     def become(self, value: Node) -> None:
         """Overwrite all its entries."""
+        if self._depth != len(current().loops):
+            refuse("it writes to an older array in a loop of open length")
         value = indexing.written(self.node, (), value)
         if self._view is None:
             self._node = value
@@ -83,12 +91,17 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         return self.view(lambda behind: value if behind is now else refuse(sharing))
 
     def operation(self, name: str, *operands: object) -> Traced:
-        if name == "solve":
-            return solved(*operands)
+        current().asked_for.add(name)
+        if name in BUILDERS:
+            return cast(Traced, BUILDERS[name](*operands))
         nodes = [as_node(x) for x in operands]
         if name in ("maximum", "minimum") and any(x.kind == "bool" for x in nodes):
             refuse("whether this is a truth value or a number depends on its data")
         return Traced(apply(name, *map(numeric, nodes)))
+
+    @property
+    def is_for_proof(self) -> bool:
+        return is_for_proof()
 
     def as_real(self) -> Traced:
         return self if self.node.kind == "real" else Traced(as_kind(self.node, "real"))
@@ -98,11 +111,14 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._node.shape
+        """An open length comes as a traced number, so that the claim can compute with it."""
+        if not is_open(shape := self._node.shape):
+            return shape
+        return tuple(cast(int, Traced(length_node(n))) if (n := opened(k)) else k for k in shape)
 
     @property
     def ndim(self) -> int:
-        return len(self.shape)
+        return len(self._node.shape)
 
     @property
     def size(self) -> int:
@@ -125,7 +141,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         return LOWERINGS[np.transpose](self, np.ravel(np.array(axes)).tolist() or None)
 
     def reshape(self, *shape: int | Sequence[int]) -> object:
-        return LOWERINGS[np.reshape](self, np.ravel(np.array(shape, dtype=int)).tolist())
+        return LOWERINGS[np.reshape](self, shape[0] if len(shape) == 1 else shape)
 
     def copy(self) -> Traced:
         return Traced(self.node)
@@ -136,7 +152,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
     __copy__ = copy
 
     def flatten(self) -> Traced:
-        return Traced(reshaped(self.node, (self.size,)))
+        return Traced(reshaped(self.node, (math.prod(self._node.shape),)))
 
     def astype(self, dtype: type) -> object:
         return LOWERINGS[np.array](self, dtype)
@@ -158,7 +174,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         return lambda *args, **kwargs: by_entries(method, (self, *args), kwargs)
 
     def __len__(self) -> int:
-        return len(np.broadcast_to(0, self.shape))
+        return len(np.broadcast_to(0, self._node.shape))
 
     def __iter__(self) -> Iterator[Traced]:
         return (self[index] for index in range(len(self)))
@@ -184,6 +200,8 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         return current().decide(as_kind(reshaped(self.node, ()), "bool"))
 
     def __index__(self) -> int:
+        if length := opened(length_of(self.node)):
+            return operator.index(length)
         if self.node.varies or self.node.kind == "real":
             refuse("it needs one of its values as a whole number")
         return int(evaluate([self.node], {})[self.node].item())
@@ -200,7 +218,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
     __int__ = __float__ = __round__ = __trunc__ = __hash__ = __format__ = __str__ = _refuse
 
     def __array__(self, dtype: type | None = None, copy: bool | None = None) -> Array:
-        entries = np.empty(self.shape, dtype=object)
+        entries = np.empty(self._node.shape, dtype=object)
         for index in np.ndindex(self.shape):
             entry = functools.reduce(row, index, self.node)
             entries[index] = Traced(entry) if index else self
@@ -241,7 +259,7 @@ def holds_symbols(x: object) -> bool:
     """Say whether it is traced, or is a list, a tuple or an array with something traced in it."""
     if isinstance(x, np.ndarray):
         return x.dtype == object and Traced in map(type, x.flat)
-    return any(map(holds_symbols, x)) if isinstance(x, list | tuple) else isinstance(x, Traced)
+    return any(map(holds_symbols, x)) if isinstance(x, list | tuple) else isinstance(x, Symbolic)
 
 
 def as_node(x: object) -> Node:
@@ -258,7 +276,22 @@ def as_node(x: object) -> Node:
         return stacked([as_node(part) for part in x]) if x.ndim else as_node(x.item())
     if isinstance(x, list | tuple | range):
         return stacked([as_node(part) for part in x]) if x else as_node(np.empty(0))
-    return number(x)
+    constant = number(x)
+    if constant.op == "enclosed" and is_for_proof():
+        name = x if isinstance(x, float) else object()  # the floats are pi and e
+        return apply("enclosed", params=(*constant.params, name))
+    return constant
+
+
+def as_shape(lengths: object) -> Shape:
+    """Return a shape as the claim gave it, with an open length for each traced size."""
+
+    def one(x: object) -> int:
+        known = length_of(x.node) if isinstance(x, Traced) else None
+        return cast(int, x) if opened(x) else known or operator.index(cast(int, x))
+
+    is_single = isinstance(lengths, Traced | int | np.integer) or opened(lengths)
+    return tuple(map(one, [lengths] if is_single else cast(Sequence[object], lengths)))
 
 
 def as_traced(x: object) -> Traced:
@@ -283,7 +316,10 @@ def solved(a: object = None, b: object = None) -> Traced:
     if len(right.shape) > 1:
         return Traced(apply("solve", matrix, right))
     columns = Traced(apply("solve", matrix, reshaped(right, (*right.shape, 1))))
-    return Traced(reshaped(columns.node, columns.shape[:-1]))
+    return Traced(reshaped(columns.node, columns.node.shape[:-1]))
+
+
+BUILDERS["solve"] = solved
 
 
 def store(container: object, key: object, value: object) -> None:
@@ -293,6 +329,8 @@ def store(container: object, key: object, value: object) -> None:
     """
     if isinstance(container, Traced):
         container[key] = value
+    elif in_open_loop():
+        refuse("it writes to an older array in a loop of open length")
     elif not isinstance(container, np.ndarray) or container.dtype != object:
         refuse("it stores a value that depends on its data in an array of integers or truth values")
     elif holds_symbols(key):

@@ -16,8 +16,12 @@ from verify.claims.results import Effort, Growth, OpenConstant, Reason, Result, 
 from verify.engine.evaluating.certify import Outcome, Witness, certify, rationalise
 from verify.engine.evaluating.floats import runs_in_batches, score_batch
 from verify.engine.judging.families import exponent, first_instance, follow
+from verify.engine.proving.outcome import record_of, showing_obstacles
+from verify.engine.proving.points import misreading
+from verify.engine.proving.provers import Standing
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.budgets import budget_of
+from verify.engine.searching.examine import Examiner
 from verify.engine.searching.shrink import simplify
 from verify.engine.witness.recording import record
 
@@ -172,7 +176,25 @@ def judge_open_constant(
         result.reason, finding = _decide(found, found.least)
         if result.reason is None:
             result.verdict, found.closed_form = Verdict.SUPPORTED, simple_form(found.least)
+            finding += _prove(claim, effort, result, found.least)
     return worded(result, finding=finding)
+
+
+def _prove(claim: OpenConstantClaim, effort: Effort, result: Result, least: float) -> str:
+    """Try to prove the bound with a constant near the least. Return a sentence if that works."""
+    if not claim.space.domains or not Standing(claim, effort, frozenset()).deriver:
+        return ""
+    from verify.engine.proving.derivation import Deriver
+
+    simple = simple_form(least) or "sqrt"
+    roomy = Fraction(2) ** math.ceil(math.log2(least) + 0.5)
+    for constant in [Fraction(simple)] * ("sqrt" not in simple) + [roomy]:
+        proof = showing_obstacles(Deriver(claim, effort, constant).for_all_sizes)()
+        if proof.scope and misreading(Examiner(claim), proof.points) is None:
+            result.verdict, result.scope = Verdict.PROVED, proof.scope
+            result.proof = record_of("derivation", proof, claim.space)
+            return f" {proof.grounds}."
+    return ""
 
 
 def _diverges(growth: Growth) -> str:

@@ -11,12 +11,14 @@ from instances.errors import InvalidInput
 from verify.claims import SearchedClaim
 from verify.claims.evidence import worded
 from verify.claims.kinds import inductions
-from verify.claims.results import Effort, Grounds, Obstacle, ProofRecord, Reason, Result, Verdict
+from verify.claims.results import Effort, Grounds, Obstacle, Reason, Result, Verdict
+from verify.claims.steps import STEP, hearing_steps
 from verify.engine.evaluating.certify import rationalise
 from verify.engine.evaluating.floats import mixes_its_cases
 from verify.engine.judging.flaws import FEWEST_CASES, Flaw, doubt, flaw_in, violation_or_error
+from verify.engine.judging.steps import false_step
 from verify.engine.proving.enumeration import Decided, cases_in_words
-from verify.engine.proving.outcome import Proof
+from verify.engine.proving.outcome import Proof, record_of
 from verify.engine.proving.points import misreading
 from verify.engine.proving.provers import Standing, attempts
 from verify.engine.proving.shapes import is_zero_by_construction
@@ -75,7 +77,8 @@ class _Inquiry:
         self._examples = () if search_only else claim.examples
         self._may_prove = not search_only
         self._every_case: list[Decided] | None = None
-        self._inductive = False
+        self._inductive = self._has_steps = False
+        self._false_step: Result | None = None
         self._proved: tuple[str, Proof] | None = None
         self._obstacles: list[Obstacle] = []
         self._provers_doubt: Flaw | None = None
@@ -97,21 +100,31 @@ class _Inquiry:
                 self.examiner.examine_exactly(space.read(inputs))
             self.origin = "search" if self.findings.witness is None else "example"
         self._prove()
+        if self._proved is None or not self._proved[1].proves_its_steps:
+            self._search_steps(1)
+
+    def _search_steps(self, share: float) -> None:
+        if self._has_steps and self._false_step is None and not self._flaw():
+            self._false_step = false_step(self.claim, self.effort, self.rng, share)
 
     def _enumerate(self) -> None:
         self._every_case = []
-        with inductions() as found:
+        places: set[str] = set()
+        with inductions() as found, hearing_steps(lambda place, _: places.add(place)):
             for sizes in self.claim.space.shapes():
                 if self.findings.witness is not None:
                     break
                 if (outcome := self.examiner.examine_exactly(sizes)).decided:
                     self._every_case.append(Decided(sizes, outcome.bits))
-        self._inductive = bool(found)
+        self._inductive, self._has_steps = bool(found), bool(places)
 
     def _search(self, budget: int) -> None:
         examiner, findings = self.examiner, self.findings
         search = Search(examiner, self.rng, budget)
-        search.run(_FIRST_SHARE)
+        places: set[str] = set()
+        with hearing_steps(lambda place, _: places.add(place)):
+            search.run(_FIRST_SHARE)
+        self._has_steps = bool(places)
         if self._may_prove and findings.witness is None:
             examiner.certify_a_contender()
             if findings.visible or examiner.exact_only:
@@ -147,6 +160,9 @@ class _Inquiry:
         if not self._may_prove or self._flaw():
             return
         self._may_prove = False
+        self._search_steps(_FIRST_SHARE)
+        if self._false_step is not None:
+            return
         relations, enclosed = frozenset(self.findings.relations), bool(self.findings.enclosed)
         standing = Standing(
             self.claim, self.effort, relations, self._every_case, enclosed, self._inductive
@@ -155,6 +171,8 @@ class _Inquiry:
             if proof.scope is not None:
                 self._provers_doubt = _overturned(self.examiner, proof)
                 self._proved = None if self._provers_doubt else (method, proof)
+                if proof.obstacle:
+                    self._obstacles.append(Obstacle(method=method, why=proof.obstacle))
                 return
             why = proof.obstacle or "it found none"
             self._obstacles.append(Obstacle(method=method, why=why, crashed=proof.crashed))
@@ -190,18 +208,22 @@ class _Inquiry:
             result.failure = findings.failure if flaw.verdict is Verdict.ERROR else None
             shown = [x for x in self._obstacles if x.crashed or flaw is self._provers_doubt]
             return worded(result, finding=flaw.finding, obstacles=shown)
+        if (step := self._false_step) is not None:
+            result.verdict, result.reason, result.false_step = (
+                Verdict.INCONCLUSIVE,
+                Reason.FALSE_STEP,
+                step,
+            )
+            place = step.id.rpartition(STEP)[2]
+            finding = (
+                f"Its step at {place} is false: `{step.summary}`. That does not refute the claim."
+            )
+            return worded(result, finding=finding, searched=self._every_case is None)
         result.tightness, result.grounds = findings.tightness, self._grounds_for_standing()
         if self._proved is not None:
             method, proof = self._proved
             result.verdict, result.scope = Verdict.PROVED, proof.scope
-            result.proof = ProofRecord(
-                method=method,
-                all_sizes=proof.all_sizes or not self.claim.space.sizes,
-                whole_domain=not proof.partial,
-                steps=list(proof.steps),
-                assumes=list(proof.assumes),
-                certificate=proof.certificate,
-            )
+            result.proof = record_of(method, proof, self.claim.space)
         elif any(obstacle.crashed for obstacle in self._obstacles):
             result.reason = Reason.PROVER_CRASHED
         return worded(result)

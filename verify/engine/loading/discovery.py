@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from instances.errors import InvalidInput
-from verify.claims import Claim, RateClaim
+from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.base import one_spelling
+from verify.claims.steps import STEP
 from verify.engine.loading.layout import DEFAULT_PLACE, installed_folder, is_package
 from verify.engine.loading.user_files import load_claims
 from verify.shadowing import hidden_package
@@ -104,6 +105,9 @@ def find(claim_id: str, source: str | None = None) -> Claim:
     claims = load_claims(Path(source)) if source else _in_the_default_place(claim_id)
     members = {each.id: each for claim in claims for each in (claim, *claim.twins)}
     alike = (claim for x, claim in members.items() if one_spelling(x) == one_spelling(claim_id))
+    whole, _, place = claim_id.rpartition(STEP)
+    if claim_id not in members and isinstance(lemma := members.get(whole), SearchedClaim):
+        return lemma.at_step(place)
     if (found := members.get(claim_id) or next(alike, None)) is None:
         raise InvalidInput(f"There is no claim {claim_id} in {source or 'the catalogue'}.")
     return found

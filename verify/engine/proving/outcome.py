@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from instances.domains import Sizes, Space
 from instances.errors import Undecided
+from verify.claims.results import Passage, ProofRecord
 from verify.engine.proving.points import Point
 
 Arguments = ParamSpec("Arguments")
@@ -28,17 +29,20 @@ class Proof:
     counter_shape: Sizes | None = None
     """A shape at which the polynomials differ."""
     obstacle: str | None = None
-    """Why there is no proof, worded to follow "because"."""
+    """Why there is no proof, or none for more sizes, worded to follow "because"."""
     crashed: bool = False
     """The obstacle is a fault in the prover."""
     all_sizes: bool = False
     """It covers sizes without end, and not only the declared ones."""
     partial: bool = False
     """It leaves out some declared sizes, so the search must go on."""
+    proves_its_steps: bool = False
+    """It also proves all that the claim states with `have`."""
     steps: Sequence[str] = ()
+    passages: Sequence[Passage] = ()
     assumes: Sequence[str] = ()
     certificate: dict[str, JsonValue] | None = None
-    """These three are stored as they are, in the result's `proof`."""
+    """These four are stored as they are, in the result's `proof`."""
 
 
 def showing_obstacles(prover: Callable[Arguments, Attempt]) -> Callable[Arguments, Attempt | Proof]:
@@ -64,4 +68,16 @@ def ranges(space: Space, highs: Mapping[str, int] | None = None) -> str:
     )
     return ", ".join(
         f"{name} = {low}" if low == high else f"{low} ≤ {name} ≤ {high}" for name, low, high in ends
+    )
+
+
+def record_of(method: str, proof: Proof, space: Space) -> ProofRecord:
+    return ProofRecord(
+        method=method,
+        all_sizes=proof.all_sizes or not space.sizes,
+        whole_domain=not proof.partial,
+        steps=list(proof.steps),
+        passages=list(proof.passages),
+        assumes=list(proof.assumes),
+        certificate=proof.certificate,
     )

@@ -13,9 +13,14 @@ import numpy as np
 from instances.arithmetic import Array, Exact, lift, precision
 from instances.domains import Box, Case, Sizes, Space
 from instances.domains.base import Rng, Shape, Table
-from verify.claims import SearchedClaim
+from instances.errors import TooManyTies, Undecided
+from verify.claims import OpenConstantClaim, SearchedClaim
+from verify.engine.checking.checker import Subject
 from verify.engine.evaluating.certify import Status
 from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.graph.lengths import opened
+from verify.engine.graph.nodes import Graph
+from verify.engine.graph.unrolling import Unrolling
 from verify.engine.searching.examine import Examiner
 
 _BLENDED = 6
@@ -67,6 +72,49 @@ def _plain(table: Table, floats: Array) -> Array:
     return table.rounded(table.rationalise(floats), _DENOMINATOR)
 
 
+def points_of_graph(
+    claim: SearchedClaim, subjects: Sequence[Subject], constant: Fraction | None
+) -> list[Point]:
+    """Evaluate some of a proof's graphs exactly: at plain points, corners, zeros and ties."""
+    space, rng, points = exact_version(claim).space, np.random.default_rng(0), list[Point]()
+    chosen = {k: subjects[k] for k in (0, len(subjects) // 2, len(subjects) - 1)}
+    for subject in chosen.values():
+        least, small, unequal = (_sizes_for(subject, way) for way in range(3))
+        cases = [inner_point(space, sizes, rng) for sizes in (least, unequal)]
+        special = list(special_points(space, small, rng)) or [small]
+        cases += (
+            special
+            if subject is subjects[-1] and subject.graph.hypotheses
+            else special[:: 2 * len(chosen)]
+        )
+        points += filter(None, (_read_at(subject.graph, case, constant) for case in cases))
+    return points
+
+
+def _sizes_for(subject: Subject, way: int) -> Sizes:
+    """Return the least sizes; or 2 for each; or 3 and 2 in turn, which tells axes apart."""
+    lengths = enumerate(subject.sizes.items())
+    return {
+        x: max(n.least, (0, 2, 3 - k % 2)[way]) if (n := opened(size)) else size
+        for k, (x, size) in lengths
+    }
+
+
+def _read_at(graph: Graph, case: Case, constant: Fraction | None) -> Point | None:
+    """Return a graph's reading of a case, unless exact arithmetic cannot settle it."""
+    unrolling, sides = Unrolling(case), list[Array]()
+    try:
+        with precision():
+            if not all(np.all(x) for h in graph.hypotheses for (x,) in unrolling.values([h])):
+                return Point(case, None)
+            for each in graph.conclusions:
+                right = each.right if constant is None else each.right.args[1]
+                sides += [side for pair in unrolling.values([each.left, right]) for side in pair]
+    except (Undecided, ArithmeticError, TooManyTies):
+        return None
+    return Point(case, sides)
+
+
 def misreading(examiner: Examiner, points: Sequence[Point]) -> str | None:
     """Say where the proof's reading parts from the claim, if it does.
 
@@ -74,16 +122,17 @@ def misreading(examiner: Examiner, points: Sequence[Point]) -> str | None:
     """
     claim, space = examiner.claim, examiner.space
     beyond = Examiner(claim)  # what is found at undeclared sizes is no counterexample
+    has_a_constant = isinstance(claim, OpenConstantClaim)
     for point in points:
         declared = all(point.case[name] <= size.high for name, size in space.sizes.items())
-        judge = examiner if declared else beyond
+        judge = examiner if declared and not has_a_constant else beyond
         outcome = judge.examine_exactly(point.case)
         if judge.findings.doubt is not None:
             return f"a point behind it could not be settled: {judge.findings.doubt}"
         if point.sides is None:
             agrees = outcome.status is Status.INADMISSIBLE
         else:
-            holds = outcome.decided and not outcome.violations
+            holds = outcome.decided and (has_a_constant or not outcome.violations)
             agrees = holds and _has_the_sides(claim, point.case, point.sides, outcome.bits)
         if not agrees:
             return f"its reading of the claim differs from the exact one at {_brief(point.case)}"
@@ -95,12 +144,18 @@ def _has_the_sides(claim: SearchedClaim, case: Case, sides: Sequence[Array], bit
     with precision(bits):
         comparisons = version.compare(version.space.map(lift, case))
         exact = [np.asarray(lift(np.asarray(x))) for c in comparisons for x in (c.lhs, c.rhs)]
-        return [x.shape for x in exact] == [np.shape(side) for side in sides] and not any(
+        ours, theirs = _entry_by_entry(sides), _entry_by_entry(exact)
+        return len(ours) == len(theirs) and not any(
             _differ(read, value)
-            for side, values in zip(sides, exact, strict=True)
-            for read, value in zip(np.ravel(side), values.flat, strict=True)
+            for read, value in zip(ours, theirs, strict=True)
             if read is not None
         )
+
+
+def _entry_by_entry(sides: Sequence[Array]) -> list[Exact | float]:
+    """List each compared pair of entries. A proof may have one array for a list of comparisons."""
+    pairs = zip(sides[::2], sides[1::2], strict=True)
+    return [x for left, right in pairs for pair in np.broadcast(left, right) for x in pair]
 
 
 def _differ(first: Exact | float, second: Exact | float) -> bool:

@@ -139,9 +139,11 @@ def later_returns(r: Array, sigma: AffineAggregation) -> list[Array]:
 def telescoped(r: Array, new: Array, sigma: AffineAggregation, weighing: Array) -> Array | int:
     total: Array | int = 0
     weight: Array | int = 1
-    for k, later in enumerate(later_returns(r, sigma)[1:]):
-        a, b = (f(k, new[..., k]) - f(k, r[..., k]) for f in (sigma.slope, sigma.intercept))
-        total, weight = total + weight * (a * later + b), weight * sigma.slope(k, weighing[..., k])
+    later = sigma.later_returns(r)
+    for k in range(r.shape[-1]):
+        a, b = [f(k, new[..., k]) - f(k, r[..., k]) for f in (sigma.slope, sigma.intercept)]
+        total = total + weight * (a * later[..., k] + b)
+        weight = weight * sigma.slope(k, weighing[..., k])
     return total
 
 

@@ -7,6 +7,7 @@ from instances.processes.aggregations import AffineAggregation
 from verify import at_most, claim
 from verify.claims import Comparison, about
 
+from ..proof_steps import loss_gap_telescopes
 from ..setting import (
     IN_BATCHES,
     THOROUGHLY,
@@ -67,6 +68,7 @@ def eq_99(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
 ) -> Comparison:
     """The realizability gap."""
+    loss_gap_telescopes(mdp, mu, pi, f, sigma)
     return realizability_gap(mdp, mu, pi, f, sigma, 2 * H**2)
 
 
@@ -91,6 +93,7 @@ def eq_99_sharp(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
 ) -> Comparison:
     """The realizability gap is linear in H, as in Lemma 14."""
+    loss_gap_telescopes(mdp, mu, pi, f, sigma)
     return realizability_gap(mdp, mu, pi, f, sigma, 2 * H)
 
 

@@ -78,6 +78,10 @@ def _runtime(replaced: Replaced | None) -> Runtime:
 @functools.lru_cache(maxsize=256)
 def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
     """The exact copy with these literals replaced; with None, the copy that stays in floats."""
+    if isinstance(claim, SearchedClaim) and claim.step:
+        whole = copy_of(claim.step[0], replaced)
+        assert isinstance(whole.claim, SearchedClaim)
+        return replace(whole, claim=whole.claim.at_step(claim.step[1]))
     snapshot = claim.function.__globals__.get(SOURCES)
     if snapshot is not None and claim.id in _import_again(snapshot, claim.file, frozenset()):
         found = _import_again(snapshot, claim.file, replaced).get(claim.id)

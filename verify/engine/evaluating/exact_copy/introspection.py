@@ -45,7 +45,7 @@ class BoundMethod:
 def _as_seen(x: Any) -> list[Any]:
     """The things of the user's own code that x may stand for; their values mean nothing."""
     if isinstance(x, Traced):
-        blank = np.zeros(x.shape, float if holds_reals(x) else x.dtype)
+        blank = np.zeros((1,) * x.ndim, float if holds_reals(x) else x.dtype)
         return [blank[()], blank.item()] if x.is_scalar else [blank]
     if isinstance(x, np.ndarray):
         return [np.zeros(x.shape) if holds_reals(x) else x]

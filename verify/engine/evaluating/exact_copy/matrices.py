@@ -7,6 +7,7 @@ import numpy as np
 
 from instances import arithmetic
 from instances.arithmetic import Array, lift
+from instances.arithmetic.steps import identity
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.elementary import Counterparts, Function
 from verify.engine.evaluating.exact_copy.operators import without_wrapping
@@ -39,7 +40,7 @@ def solve(a: Any, b: Any) -> Array:
     return cast(Array, inverse(a) @ b)
 
 
-inverse = _stacked(lambda a: arithmetic.solve(a, np.eye(len(a), dtype=int)))
+inverse = _stacked(lambda a: arithmetic.solve(a, identity(a.shape[0])))
 determinant = _stacked(arithmetic.determinant)
 _pseudo_inverse = _stacked(arithmetic.pseudo_inverse)
 _eigenvalues = _stacked(arithmetic.symmetric_eigenvalues)

@@ -26,9 +26,36 @@ _OPERATORS: dict[type, str] = {
 _READ_THEIR_CALLER = ("super", "locals", "globals", "vars")
 
 
+_CONSUMERS = ("sum", "fsum", "max", "min", "all", "any", "list", "tuple")
+_NOT_IN_OPEN_LOOPS = (
+    ast.Break, ast.Continue, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.Try, ast.With,
+    ast.Match, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Delete,
+)  # fmt: skip
+
+
 def _runtime(name: str, *arguments: ast.expr, keywords: Sequence[ast.keyword] = ()) -> ast.Call:
     function = ast.Attribute(ast.Name(RUNTIME, ast.Load()), name, ast.Load())
     return ast.Call(function, list(arguments), list(keywords))
+
+
+def _stored(trees: Sequence[ast.AST]) -> list[str]:
+    """The variables that statements set, less those that only a comprehension of theirs does."""
+    nodes = [x for tree in trees for x in ast.walk(tree)]
+    inner = {y for x in nodes if isinstance(x, ast.comprehension) for y in ast.walk(x.target)}
+    names = (x for x in nodes if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
+    return list(dict.fromkeys(x.id for x in names if x not in inner))
+
+
+def _changing(place: ast.stmt) -> ast.stmt:
+    return ast.copy_location(ast.Expr(_runtime("changing")), place)
+
+
+def _across_edge(loop: ast.For, way: str, names: Sequence[str]) -> ast.stmt:
+    variables = ast.Call(ast.Name("locals", ast.Load()), [], [])
+    values = _runtime("across_edge", ast.Constant(way), variables, *map(ast.Constant, names))
+    targets = ast.List([ast.Name(name, ast.Store()) for name in names], ast.Store())
+    swap = ast.If(_runtime("at_edge"), [ast.Assign([targets], values)], [])
+    return ast.copy_location(swap, loop.iter)
 
 
 def _operate(node: ast.BinOp | ast.UnaryOp | ast.AugAssign, *operands: ast.expr) -> ast.Call:
@@ -65,6 +92,46 @@ def _reads_as(text: str, value: float) -> bool:
 class _Rewrite(ast.NodeTransformer):
     def __init__(self, source: str) -> None:
         self.lines = source.encode().split(b"\n")
+        self._shared: list[set[str] | None] = [None]
+        """For each scope, its `global` and `nonlocal` names; None if it is no function."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.FunctionDef:
+        declarations = (x for x in ast.walk(node) if isinstance(x, ast.Global | ast.Nonlocal))
+        self._shared.append({name for x in declarations for name in x.names})
+        self.generic_visit(node)
+        self._shared.pop()
+        return node
+
+    def visit_For(self, node: ast.For) -> ast.stmt | list[ast.stmt]:
+        """Let a loop of open length swap its variables for those of any one step, and back."""
+        targets = _stored([node.target])
+        names = [name for name in _stored(node.body) if name not in targets]
+        inner = (x for statement in node.body for x in ast.walk(statement))
+        is_plain = not node.orelse and not any(isinstance(x, _NOT_IN_OPEN_LOOPS) for x in inner)
+        self.generic_visit(node)
+        shared = self._shared[-1]
+        if shared is None or shared & {*names, *targets} or not is_plain or not targets:
+            return [_changing(node), node]
+        node.iter = ast.copy_location(_runtime("looping", node.iter), node.iter)
+        node.body.insert(0, _across_edge(node, "enter", names))
+        return [node, _across_edge(node, "leave", [*names, *targets])]
+
+    def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> ast.expr:
+        first, *others = node.generators
+        is_plain = not (others or first.ifs or first.is_async)
+        is_plain &= not any(isinstance(x, ast.NamedExpr) for x in ast.walk(node))
+        self.generic_visit(node)
+        if not is_plain:
+            first.ifs.insert(0, ast.UnaryOp(ast.Not(), _runtime("changing")))
+            return node
+        first.iter, first.ifs = _runtime("looping", first.iter), [_runtime("begun")]
+        return ast.copy_location(_runtime("collected", node), node)
+
+    def _visit_with_effects(self, node: ast.stmt) -> list[ast.stmt]:
+        self.generic_visit(node)
+        return [node, _changing(node)] if self._shared[-1] is not None else [node]
+
+    visit_Global = visit_Nonlocal = visit_Delete = _visit_with_effects
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, float) or node.value == math.inf:
@@ -75,6 +142,8 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
+        if isinstance(node.ctx, ast.Store) and self._shared[-1] is not None:
+            node.value = _runtime("owner", node.value)
         if node.attr not in ARRAY_ATTRIBUTES or not isinstance(node.ctx, ast.Load):
             return node
         return ast.copy_location(_runtime("attribute", node.value, ast.Constant(node.attr)), node)
@@ -91,7 +160,9 @@ class _Rewrite(ast.NodeTransformer):
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:
+        self._shared.append(None)
         self.generic_visit(node)
+        self._shared.pop()
         node.decorator_list.insert(0, ast.copy_location(_runtime("own").func, node))
         return node
 
@@ -125,7 +196,14 @@ class _Rewrite(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+        items = node.args[0] if name in _CONSUMERS and len(node.args) == 1 else None
+        if isinstance(items, ast.GeneratorExp):  # it is read at once, so it is traced as a list is
+            node.args.clear()
+            self.generic_visit(node)
+            node.args.append(self.visit_ListComp(items))
+        else:
+            self.generic_visit(node)
         if isinstance(node.func, ast.Name) and node.func.id in _READ_THEIR_CALLER:
             return node
         call = _runtime("call", node.func, *node.args, keywords=node.keywords)

@@ -10,7 +10,7 @@ import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
@@ -19,12 +19,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from instances.arithmetic import Exact
+from instances.arithmetic.tape import Symbolic, refuse
 from instances.arithmetic.undefined import UndefinedValue
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy import introspection, traced_calls
 from verify.engine.evaluating.exact_copy.introspection import BoundMethod, Method
 from verify.engine.evaluating.exact_copy.reals import as_python
-from verify.engine.graph.recording import is_recording
+from verify.engine.graph.loops import Loop, Ties, items_of
+from verify.engine.graph.recording import current, in_open_loop, is_for_proof, is_recording
 from verify.engine.loading.marks import RUNTIME, is_rewritten
 
 _TAKE_A_FUNCTION = (
@@ -94,7 +96,7 @@ class Runtime:
         if any(function is f for f in _TAKE_A_FUNCTION):
             args = self._with_its_calls_heard(function, args)
         elif any(function is f for f in _READ_TO_THE_END) and len(args) == 1:
-            args = (list(args[0]),)
+            args = args if is_for_proof() and isinstance(args[0], Symbolic) else (list(args[0]),)
         return self._step(function, args, kwargs)
 
     def _with_its_calls_heard(self, function: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -115,6 +117,52 @@ class Runtime:
         if isinstance(container, np.ndarray | list) and is_recording():
             return traced_calls.Indexed(container)
         return container
+
+    def looping(self, items: object) -> object:
+        """Return what a `for` runs through: one item that stands for each, if they are open."""
+        if not is_for_proof():
+            return items
+        if (over := items if isinstance(items, Ties) else items_of(items)) is None:
+            if isinstance(items, Iterator):
+                self.changing()
+            return items
+        current().at_edge = loop = Loop(over)
+        return loop
+
+    def at_edge(self) -> bool:
+        """Say whether the loop whose body begins here, or that ends here, is an open one."""
+        return is_for_proof() and current().at_edge is not None
+
+    def across_edge(self, way: str, variables: Mapping[str, object], *names: str) -> list[object]:
+        """Return the values of a loop's variables as the run enters its body or leaves it."""
+        loop, current().at_edge = current().at_edge, None
+        assert isinstance(loop, Loop)
+        return (loop.enter if way == "enter" else loop.leave)(variables, names)
+
+    def begun(self) -> bool:
+        """Run before each item of a comprehension."""
+        if is_for_proof():
+            current().at_edge = None
+        return True
+
+    def collected(self, made: Iterable[object]) -> object:
+        """Return a comprehension's list or generator, or what stands for it if it is open."""
+        if not self.at_edge():
+            return list(made) if in_open_loop() else made
+        (value,) = made
+        loop, current().at_edge = current().at_edge, None
+        assert isinstance(loop, Loop)
+        return loop.results(value)
+
+    def changing(self) -> None:
+        """Run before a statement that changes more than its function's own variables."""
+        if in_open_loop():
+            refuse("a loop of open length changes more than its own variables")
+
+    def owner(self, value: object) -> object:
+        """Return what is about to have an attribute set."""
+        self.changing()
+        return value
 
     def joining(self, joiner: Any) -> "_Joiner":
         return _Joiner(self, joiner)
@@ -155,6 +203,8 @@ class ExactRuntime(Runtime):
 
     def before_handling(self) -> None:
         """Raise again what the copy could not decide: a fallback must not run in its place."""
+        if is_for_proof():
+            refuse("it catches an error, which it may not meet at every input")
         if isinstance(sys.exception(), Undecided | UndefinedValue):
             raise
 
@@ -196,6 +246,8 @@ class _Target:
         if isinstance(container, np.ndarray | np.flatiter):
             runtime.operate("setitem", container, key, value)
         else:
+            if not isinstance(container, Symbolic):
+                runtime.changing()
             container[key] = value
 
     def __getattribute__(self, name: str) -> _Operand:

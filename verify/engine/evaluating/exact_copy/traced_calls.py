@@ -5,7 +5,7 @@ itself stays one of NumPy's, and may come to hold traced entries.
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -14,7 +14,7 @@ from instances.arithmetic import Exact
 from instances.arithmetic.tape import refuse
 from verify.claims import assume
 from verify.claims.opaque import is_opaque
-from verify.engine.evaluating.exact_copy import calls
+from verify.engine.evaluating.exact_copy import calls, open_sizes
 from verify.engine.evaluating.exact_copy.introspection import Method
 from verify.engine.evaluating.exact_copy.operators import OPERATORS
 from verify.engine.evaluating.exact_copy.stand_ins import stand_in_for
@@ -40,8 +40,26 @@ def perform(
     """Return the value of a call: exact, or traced if any of its operands is."""
     if not is_recording():
         return calls.perform(function, args, kwargs)
+    recording = current()
+    if recording.loops:
+        open_sizes.require_no_effect(function, args, kwargs)
+    result = _perform(function, args, kwargs)
+    # In an open loop, any iterator that a call is given must be an older one.
+    return list(result) if recording.loops and isinstance(result, Iterator) else result
+
+
+def _perform(
+    function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]
+) -> object:
     if not holds_symbols([*args, *kwargs.values()]):  # a generator or a function may still hide one
-        return _of_reals_only(calls.perform(function, args, kwargs))
+        result = _of_reals_only(calls.perform(function, args, kwargs))
+        if not (current().for_proof and open_sizes.needs_its_formula(function, args, result)):
+            return result
+        args = (as_traced(args[0]), *args[1:])
+    if current().for_proof:
+        result = open_sizes.call_on_sizes(function, args, kwargs)
+        if result is not NotImplemented:
+            return result
     if isinstance(function, type(abs)) and function in OPERATORS:
         return _operate(function, *args)
     library = calls.home_of(function).split(".")[0]
@@ -122,6 +140,8 @@ def _call(
             args,
             kwargs,
         )
+    if is_opaque(function) and current().for_proof:  # its code could tell that it is traced
+        refuse(f"it calls {calls.name_of(function)}, which is opaque")
     if library == "instances" or is_opaque(function):
         return function(*map(_whole, args), **{name: _whole(x) for name, x in kwargs.items()})
     return calls.perform(function, args, kwargs)

@@ -35,7 +35,7 @@ def _listed(node: Node) -> str:
 
 
 def _ends(node: Node) -> list[Exact]:
-    return [Exact(end) for end in node.params]
+    return [Exact(end) for end in node.params[:2]]
 
 
 def _ball(node: Node) -> Array:
@@ -45,7 +45,8 @@ def _ball(node: Node) -> Array:
 
 # Its params are the entries in order: fractions, truth values or infinities.
 define(Op(name="const", shape=None, floats=_in_floats, exact=_entries, source=_listed))
-# An irrational number that depends on no input, known only by its two ends.
+# An irrational number that depends on no input, known only by its two ends. For a proof, a third
+# param tells it from any other number between them.
 define(
     Op(
         name="enclosed",

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from instances.arithmetic import Array
+from instances.arithmetic import Array, ratio
 from instances.domains.curves import interpolated
+from instances.errors import Undecided
 from instances.processes.discounted import policy_by_iteration
 from verify.engine.graph.nodes import Node
 from verify.engine.graph.operations.linear import cases_first, cases_last
+from verify.engine.graph.operations.shapes import of_entries, of_first
 from verify.engine.graph.operations.table import Op, define
 
 
@@ -19,6 +21,18 @@ def _optimal_policy(node: Node, *parts: Array) -> Array:
 def _curve(node: Node, knots: Array, u: Array) -> Array:
     start, middle, end = knots
     return interpolated(start, middle, end, u)
+
+
+def _never_in_floats(node: Node, *parts: Array) -> Array:
+    raise Undecided(f"{node.op} is evaluated exactly, or not at all")
+
+
+def _against_visits(node: Node, *parts: Array) -> Array:
+    from instances.measures.change_of_measure import (
+        solved_against_visits,
+    )  # the measures are slow to load
+
+    return solved_against_visits(*parts)
 
 
 # Its loop stops when its data say so.
@@ -40,3 +54,6 @@ define(
         source="$curve({}, {})",
     )
 )
+# These two occur in proofs alone. The second is any table, as far as a proof knows.
+define(Op(name="ratio", shape=of_entries, floats=lambda node, x, y: np.asarray(ratio(x, y))))
+define(Op(name="against_visits", shape=of_first, floats=_never_in_floats, exact=_against_visits))

@@ -6,6 +6,7 @@ from typing import Literal, cast
 import numpy as np
 
 from instances.arithmetic import Array, largest, smallest
+from verify.engine.graph.lengths import shortest
 from verify.engine.graph.nodes import Kind, Node, Params, Shape
 from verify.engine.graph.operations.shapes import (
     of_first,
@@ -16,7 +17,7 @@ from verify.engine.graph.operations.table import Op, define
 
 
 def _of_some_entries(args: Sequence[Node], params: Params) -> Shape:
-    if any(dim == 0 for axis, dim in enumerate(args[0].shape) if axis in params):
+    if any(shortest(dim) == 0 for axis, dim in enumerate(args[0].shape) if axis in params):
         raise ValueError("an empty array has no greatest or least entry")
     return without_axes(args, params)
 

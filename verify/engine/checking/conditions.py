@@ -1,0 +1,173 @@
+"""A claim's domains, hypotheses and requirements, as facts and as statements to be shown."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from fractions import Fraction
+
+from instances.domains import Ball, Box, Simplex, Space
+from instances.domains.base import Table
+from instances.domains.curves import Curves
+from instances.errors import Undecided
+from verify.engine.checking import functions
+from verify.engine.checking.coefficients import Range, Region
+from verify.engine.checking.reading import Reading
+from verify.engine.checking.tensors import Tensor
+from verify.engine.checking.terms import SORTS, Term
+from verify.engine.checking.theory import Relation, Theory
+from verify.engine.graph.lengths import opened
+from verify.engine.graph.nodes import Node
+
+_RELATIONS: dict[str, Relation] = {"lt": ">", "le": ">=", "eq": "="}
+_OPPOSITES = {"lt": "le", "le": "lt", "eq": "ne", "ne": "eq"}
+
+
+def theory_of(
+    space: Space,
+    sizes: Mapping[str, int],
+    scalars: Collection[str],
+    below_one: Collection[str],
+    work: int,
+) -> tuple[Theory, dict[str, Tensor]]:
+    """Return what the domains say, and the inputs. The named scalars go into the coefficients."""
+    lengths = {name: length for name, size in sizes.items() if (length := opened(size))}
+    ranges: dict[str, Range] = {name: (Fraction(n.least), math.inf) for name, n in lengths.items()}
+    for name, table in space.tables.items():
+        if name in (*scalars, *below_one) and type(table) is Box and not table.axes:
+            ranges[name] = (
+                table.low,
+                max(table.high, Fraction(1)) if name in below_one else table.high,
+            )
+    if len(lengths) > SORTS:
+        raise Undecided("it has too many sizes")
+    theory = Theory(Region(list(ranges), list(ranges.values())), len(lengths), work)
+    for name in below_one:
+        scalar = space.tables.get(name)
+        if not isinstance(scalar, Box) or scalar.axes or scalar.high >= 1:
+            raise Undecided(f"{name} is no scalar below 1")
+        theory.know(1 - theory.constant(theory.region.variable(name)), ">", "hypothesis")
+    inputs = {name: Tensor.full(theory.constant(theory.region.variable(name))) for name in ranges}
+    for name, table in space.tables.items():
+        if name not in inputs:
+            inputs[name] = _general(Tensor.fresh(theory, "input", table.shape(sizes)), table, name)
+    return theory, inputs
+
+
+def _general(x: Tensor, table: Table, name: str) -> Tensor:
+    """Add what a domain says of its members. An entry that is not counted is given such a value."""
+    for term in x.terms:
+        term.atom.name = name
+    if type(table) is Simplex:
+        x.make_distributions()
+        for row in x.cells.reshape(-1, x.cells.shape[-1]) if not opened(x.shape[-1]) else ():
+            x.theory.systems.append(([row[-1]], [sum(row, -x.theory.one)]))
+    elif isinstance(table, Box) and type(table) in (Box, Ball, Curves):
+        for term in x.terms:
+            x.theory.know(term - table.low, ">=", "range", term.atom)
+            x.theory.know(-term + table.high, ">=", "range", term.atom)
+        if type(table) is Ball:
+            (x * x).summed(-1).map(lambda total: 1 - total).know(">=", "ball", x)
+    else:
+        raise Undecided(f"it knows nothing of the domain of {name}")
+    return x
+
+
+def conjuncts(x: Node, *, holds: bool = True) -> Iterator[tuple[Node, bool]]:
+    """Yield conditions, each with whether it holds in every entry or in none, that x comes to."""
+    if x.op == "not":
+        yield from conjuncts(x.args[0], holds=not holds)
+    elif x.op in (("and", "all") if holds else ("or", "any")) and all(
+        _is_there(y, x) for y in x.args
+    ):
+        for part in x.args:
+            yield from conjuncts(part, holds=holds)
+    else:
+        yield x, holds
+
+
+def _is_there(part: Node, whole: Node) -> bool:
+    """Say whether each entry of a part bears on the whole: it does not, if that has no entries."""
+    return (
+        whole.op in ("all", "any")
+        or part.shape == whole.shape
+        or all(n != 0 and getattr(n, "shortest", 1) > 0 for n in whole.shape)
+    )
+
+
+def _is_infinity(x: Node) -> bool:
+    return x.op == "const" and x.params == (math.inf,)
+
+
+def _is_zero(x: Node) -> bool:
+    return x.op == "const" and x.params == (0,)
+
+
+def _gaps(read: Reading, x: Node, holds: bool) -> tuple[list[Term], Relation | None]:
+    """Return terms that have one relation to 0 just if a condition holds; None stands for !=."""
+    if x.op in _OPPOSITES:
+        op = x.op if holds else _OPPOSITES[x.op]
+        left, right = x.args if holds else x.args[::-1]
+        gap, relation = read(right) - read(left), _RELATIONS.get(op)
+    else:
+        gap, relation = read.truth(x)[holds], "="
+    mask = gap.mask()
+    if not mask - 1:
+        return gap.terms, relation
+    # An entry that is not counted is made to meet the condition.
+    return [t * mask + (1 - mask) * int(relation in (">", None)) for t in gap.terms], relation
+
+
+def assume(read: Reading, hypothesis: Node) -> None:
+    """Add a hypothesis as facts. A part that cannot be read is left out, which is safe."""
+    for x, holds in conjuncts(hypothesis):
+        try:
+            _assume(read, x, holds)
+        except Undecided:
+            if read.theory.work_left < 0:
+                raise
+
+
+def _assume(read: Reading, x: Node, holds: bool) -> None:
+    theory = read.theory
+    if holds and x.op == "lt" and _is_infinity(x.args[1]):
+        value = x.args[0].args[0] if x.args[0].op == "abs" else x.args[0]
+        for top, bottom in read.extended(value)[1]:
+            functions.assume_covered(theory, top, bottom)
+        return
+    if holds and (cover := _as_cover(x)):
+        tops, bottoms = (read(y).spread(x.shape) for y in cover)
+        if not tops.mask() - 1:
+            for pair in zip(tops.terms, bottoms.terms, strict=True):
+                functions.assume_covered(theory, *pair)
+            return
+    terms, relation = _gaps(read, x, holds)
+    for term in terms:
+        if relation is not None:
+            theory.know(term, relation, "hypothesis")
+        elif signed := [t for t in (term, -term) if theory.is_known(t, ">=")]:
+            theory.know(signed[0], ">", "hypothesis")
+        else:
+            theory.made.update({("not zero", theory.key_of([t])): True for t in (term, -term)})
+
+
+def _as_cover(x: Node) -> tuple[Node, Node] | None:
+    """Return the top and the bottom of `(bottom > 0) | (top == 0)`."""
+    for some, none in (x.args, x.args[::-1]) if x.op == "or" else ():
+        if (
+            some.op == "lt"
+            and _is_zero(some.args[0])
+            and none.op == "eq"
+            and _is_zero(none.args[1])
+        ):
+            return none.args[0], some.args[1]
+    return None
+
+
+def require(read: Reading, requirement: Node) -> None:
+    """Raise `Undecided` unless something that the claim needs in order to run is shown."""
+    for x, holds in conjuncts(requirement):
+        if holds and x.op == "lt" and _is_infinity(x.args[1]) and x.args[0].op == "abs":
+            read(x.args[0].args[0])
+            continue
+        terms, relation = _gaps(read, x, holds)
+        for term in terms:
+            read.theory.require(term, relation or ">", "that the claim runs without an error")

@@ -1,0 +1,282 @@
+"""A checked proof as passages. A sum becomes a chain a <= b <= c, with a reason for each link."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from verify.claims.results import Link, Passage
+from verify.engine.checking.calculus import problem_of
+from verify.engine.checking.certificates import Argument, Lemma, Use, coefficient_of, term_of
+from verify.engine.checking.checker import Checked
+from verify.engine.checking.coefficients import Ratio
+from verify.engine.checking.rules import Goal, contribution, opening, subgoals
+from verify.engine.checking.terms import SORTS, Term, bound_in, index, renamed, sort_of
+from verify.engine.checking.theory import LOOPS, Question
+from verify.engine.graph.nodes import Node
+from verify.engine.proving.writing.enclosing import in_scalars
+from verify.engine.proving.writing.legend import explanations, reason, sides_of, statement
+from verify.engine.proving.writing.notation import Names, Notation
+from verify.engine.proving.writing.styles import Text
+
+
+class _Line(NamedTuple):
+    term: Term
+    relation: str
+    use: Use
+
+
+def _cited(argument: Argument) -> Iterator[int]:
+    yield from (use.fact for use in argument.uses if use.fact is not None)
+    for following in argument.then:
+        yield from _cited(following)
+
+
+def _source(goal: Goal, line: _Line) -> object:
+    """Return what is equal for lines that are told as one."""
+    rule = goal.fact(line.use.fact).rule if line.use.fact is not None else None
+    return rule if rule in ("case", "definition", "position") else line.use.fact
+
+
+def _ordered(start: Term, end: Term, lines: Sequence[_Line]) -> Iterator[_Line]:
+    """Take next the line that rewrites something in hand, and leaves the least still to do."""
+    current, left = start, list(lines)
+
+    def awkwardness(line: _Line) -> tuple[bool, int, int]:
+        after, pending = current + line.term, (current - end).parts
+        rewritten = sum(
+            m in pending and m in current.parts and m not in (after - end).parts
+            for m in line.term.parts
+        )
+        return (
+            not rewritten,
+            not any(m in current.parts for m in line.term.parts),
+            len(after.parts) - rewritten,
+        )
+
+    while left:
+        left.remove(line := min(left, key=awkwardness))
+        current += line.term
+        yield line
+
+
+class _Writer:
+    def __init__(self, checked: Checked, notation: Notation) -> None:
+        self._checked, self._notation, self._theory = checked, notation, checked.reading.theory
+        self._math, self._relations = notation.style.math, notation.style.relations
+        self._labels: dict[int, str] = {}
+
+    def passages(self) -> Iterator[Passage]:
+        lemmas, goals = self._checked.lemmas, self._checked.goals
+        answers = {k for k, (_, question) in lemmas.items() if self._answers(k, question)}
+        needed = {k for k in answers if lemmas[k][1].purpose != "step"}
+        for k in sorted(lemmas, reverse=True):
+            is_flag = self._theory.facts[k].term.factor is not None
+            if k in needed or is_flag or _uses_intervals(lemmas[k][0].argument):
+                needed |= {k, *(j for j in _cited(lemmas[k][0].argument) if j in lemmas)}
+        shown = [lemmas[k][1] for k in answers]
+        for k in sorted(needed):
+            lemma, question = lemmas[k]
+            is_goal = k in answers and question.purpose == "goal"
+            if not is_goal:
+                self._labels[k] = f"({len(self._labels) + 1})"
+            title = question.about.capitalize() if is_goal else self._labels[k]
+            if k in answers and question.purpose == "step":
+                title += f", {question.about}"
+            with self._as_it_stood(k):
+                yield from self._lemma(title, lemma, question if k in answers else None)
+        for goal in (x for x in goals if not any(x is other for other in shown)):
+            same = self._math(self._notation.term(goal.larger))
+            yield Passage(words=f"{goal.about.capitalize()}. Written out, both sides are {same}.")
+
+    @contextlib.contextmanager
+    def _as_it_stood(self, k: int) -> Iterator[None]:
+        """Inside, terms do not use what was shown to be a distribution after fact k."""
+        facts = self._theory.facts[k:]
+        later = [x.owner for x in facts if x.rule == "probability" and x.owner]
+        for is_simplex in (False, True):
+            for atom in later:
+                atom.simplex = is_simplex
+            self._theory.forget_normal_forms()
+            if not is_simplex:
+                yield
+
+    def _answers(self, k: int, question: Question) -> bool:
+        fact = self._theory.facts[k]
+        return (
+            fact.relation == question.relation
+            and not question.larger - question.smaller - fact.term
+        )
+
+    def _lemma(self, title: str, lemma: Lemma, question: Question | None) -> Iterator[Passage]:
+        notation, theory = self._notation, self._theory
+        term = term_of(theory, lemma.statement)
+        goal = opening(theory, term, lemma.relation, lemma.induction)
+        is_as_stated = question is not None and question.purpose in ("goal", "step")
+        smaller, larger = (
+            (question.smaller, question.larger) if question and is_as_stated else sides_of(term)
+        )
+        general = notation.letters([*term.free, *smaller.free])
+        relation = f" {self._relations[lemma.relation]} "
+        shown = relation.join(notation.term(side, general) for side in (smaller, larger))
+        names, cited = notation.letters(goal.fixed), set(_cited(lemma.argument))
+        fixed = self._math(", ".join(names.values()))
+        how = f" Fix {fixed}." if names else ""
+        if goal.given and -1 in cited and lemma.induction:
+            step = names[goal.fixed[term.free.index(lemma.induction[0])]]
+            other = self._math(f"{step}{'+' if lemma.induction[1] else '-'}1")
+            how = f" By induction: fix {fixed}, and assume it at step {other}, if there is one."
+        elif goal.given and -1 in cited:
+            how = f" Take {fixed} where the right side exceeds the left by least."
+        yield Passage(words=f"{title}: {self._math(shown)}.{how}")
+        larger = larger.instance(dict(zip(term.free, goal.fixed, strict=True)))
+        yield from self._argument(goal, lemma.argument, larger, 1)
+
+    def _argument(
+        self, goal: Goal, argument: Argument, larger: Term, depth: int
+    ) -> Iterator[Passage]:
+        notation = self._notation
+        names = notation.letters([*goal.fixed, *larger.free])
+        if argument.by == "sum":
+            yield from self._chain(goal, argument.uses, larger, depth, names)
+        elif argument.by == "expansion":
+            words = "With each linear system solved, the sides are one rational function."
+            yield Passage(depth=depth, words=words)
+        elif argument.pieces is not None:
+            problem = problem_of(self._theory, goal.term, goal.relation, goal.given)
+            yield from in_scalars(notation, names, problem, argument.pieces, depth)
+        else:
+            operand = term_of(self._theory, argument.formula)
+            parts = subgoals(goal, argument.by, operand)
+            for k, (part, following) in enumerate(zip(parts, argument.then, strict=True)):
+                words, side = self._rule(argument.by, operand, part, larger, k, len(parts))
+                yield Passage(depth=depth, words=words)
+                yield from self._argument(part, following, side, depth + (len(parts) > 1))
+
+    def _rule(
+        self, by: str, operand: Term, part: Goal, larger: Term, k: int, count: int
+    ) -> tuple[str, Term]:
+        """Return the words that open one of a rule's goals, and that goal's larger side."""
+        notation, names = self._notation, self._notation.letters(part.fixed)
+        itself = self._math(notation.term(operand, names))
+        if by == "times":
+            return f"Multiply both sides by {itself}, which is positive.", larger * operand
+        if by == "cases":
+            known = [fact for fact in part.given if fact.rule == "case"][-1]
+            case = statement(notation, known.term, known.relation, names)
+            if known.relation == "=":
+                case = self._math(
+                    " = ".join(notation.term(x, names) for x in (operand, operand - known.term))
+                )
+            is_untouched = all(operand.factor not in m for m in larger.parts)
+            return (
+                f"Case {case}."
+                if count > 1
+                else f"{'Write out' if operand.atom.kind == 'name' else 'For some entry,'} {case}.",
+                larger if is_untouched else sides_of(part.term)[1],
+            )
+        claim = statement(notation, part.term, part.relation, names)
+        if by == "both":
+            return (
+                "One direction." if k == 0 else "The other direction."
+            ), larger if k == 0 else larger + part.term
+        if by == "squares":
+            return (
+                f"First, {claim}."
+                if k == 0
+                else f"So it is enough to compare the squares: {claim}."
+            ), sides_of(part.term)[1]
+        return "This case cannot occur, since then:", part.term
+
+    def _chain(
+        self, goal: Goal, uses: Sequence[Use], larger: Term, depth: int, names: Names
+    ) -> Iterator[Passage]:
+        notation, theory = self._notation, self._theory
+        scale = theory.region.one
+        for use in uses:  # without its denominators, the sum reads as it would be written by hand
+            wider = scale * Ratio((coefficient_of(theory, use.coefficient) * scale).bottom)
+            sign = theory.region.sign(wider)
+            scale = wider * sign.direction if sign.strict else scale
+        lines = [
+            _Line(term * scale, relation, use)
+            for use in uses
+            for term, relation in [contribution(goal, use)]
+        ]
+        current, end = (larger - goal.term) * scale, larger * scale
+        links = [Link(relation="", formula=notation.term(current, names))]
+        ordered = list(_ordered(current, end, lines))
+        for k, line in enumerate(ordered):
+            current += line.term
+            following = ordered[k + 1] if k + 1 < len(ordered) else None
+            repeats = k > 0 and _source(goal, ordered[k - 1]) == _source(goal, line)
+            if following is None or _source(goal, following) != _source(goal, line):
+                why = self._why(goal, line.use, names, with_weight=not repeats)
+                links.append(
+                    Link(
+                        relation=self._relations[line.relation],
+                        formula=notation.term(current, names),
+                        reason=why,
+                    )
+                )
+        if scale.number is None:
+            factor = self._math(notation.term(theory.constant(scale)))
+            yield Passage(depth=depth, words=f"Times {factor}, which is positive:", links=links)
+        else:
+            yield Passage(
+                depth=depth,
+                words="" if uses else "The sides are the same.",
+                links=links if uses else [],
+            )
+
+    def _why(self, goal: Goal, use: Use, names: Names, *, with_weight: bool) -> str:
+        notation, theory = self._notation, self._theory
+        if use.fact is None:
+            return "adding what is not negative"
+        fact = goal.fact(use.fact)
+        free = {
+            i: index(LOOPS - 1 - i // SORTS, sort_of(i))
+            for i in bound_in([*use.weight, (0, *use.over)])
+        }
+        at = {i: free.get(j, j) for i, j in use.at}
+        names = notation.letters([*(at[i] for i in sorted(at)), *free.values()], names)
+        own = (
+            {**names, **{i: names[j] for i, j in at.items()}}
+            if with_weight
+            else notation.letters(goal.fixed)
+        )
+        cited = self._labels.get(use.fact) or reason(notation, fact, own)
+        weight = theory.product(renamed(use.weight, free))
+        if not with_weight or not use.weight or (fact.relation == "=" and not free):
+            return cited
+        return f"{cited}, weighted by {self._math(notation.term(weight, names))}"
+
+
+def _uses_intervals(argument: Argument) -> bool:
+    return argument.by == "intervals" or any(map(_uses_intervals, argument.then))
+
+
+def written_out(checked: Checked, variables: Mapping[Node, str], style: Text) -> list[Passage]:
+    """Return a proof's passages: its notation, its lemmas and then its conclusions."""
+    notation = Notation(checked.reading, variables, style)
+    body = list(_Writer(checked, notation).passages())
+    legend = [Passage(depth=1, words=f"{phrase}.") for phrase in explanations(notation)]
+    if any(atom.kind == "next" for atom in checked.reading.theory.atoms):
+        legend.append(
+            Passage(
+                depth=1,
+                words="Steps count from 0, and a product that reads beyond the first or the last "
+                "is 0. A condition in square brackets is 1 if it holds, and otherwise 0.",
+            )
+        )
+    return [Passage(words="Notation.")] * bool(legend) + legend + body
+
+
+def as_lines(passages: Sequence[Passage]) -> list[str]:
+    """Return passages in plain text as the lines of a terminal."""
+    lines = []
+    for passage in passages:
+        indent = "  " * passage.depth
+        lines += [indent + passage.words] * bool(passage.words)
+        for link in passage.links:
+            lines.append(f"{indent}{link.relation or ' '} {link.formula}")
+            lines += [f"{indent}      by {link.reason}"] * bool(link.reason)
+    return lines
