@@ -66,3 +66,9 @@ def cli(capsys, tmp_path, monkeypatch):
         return (stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def no_derivations(monkeypatch):
+    """Leaves a claim to the search and to the other provers."""
+    monkeypatch.setattr("verify.engine.proving.provers.Standing.deriver", None)

@@ -50,6 +50,8 @@ class Box(Table):
         super().__init__(shape, role)
         # An irrational end is moved inwards, so that every member is admissible.
         self.low, self.high = _bounds(low)[1], _bounds(high)[0]
+        self.hull = _bounds(low)[0], _bounds(high)[1]
+        """Ends that are moved outwards instead. A proof must cover all that lies between them."""
         if self.low > self.high:
             raise InvalidInput(f"Box({low}, {high}) is empty: give the smaller end first.")
         self._low, self._high = float(self.low), float(self.high)

@@ -54,7 +54,7 @@ def test_quick_effort_has_one_rate_for_each_theorem():
 def test_performance_difference_is_proved(claim_id):
     result = check(find(claim_id), "quick")
     assert result.verdict == "proved"
-    assert "1 ≤ H ≤ 4, 1 ≤ S ≤ 3, 1 ≤ A ≤ 2" in result.evidence
+    assert (result.scope, result.proof.all_sizes) == ("all H, S, A ≥ 1", True)
 
 
 def test_the_reference_report_is_of_this_catalogue():

@@ -60,7 +60,7 @@ SIZES = "n=Size(1, 6)"
         (replacing(np.mean, lambda right, x: right(x) * Exact("1.000001")), VECTORS, "return equal(np.mean(p), 1 / S)", 8, "proved"),
         (replacing(np.asarray, lambda right, x, **_: x.copy()), VECTORS, "w = np.asarray(v, dtype=float) | w += 1 | return equal(w, v)", 8, "proved"),
         (replacing(np.zeros_like, lambda right, x: np.zeros(x.shape, int)), VECTORS, "w = np.zeros_like(v) | w[:] = v | return equal(w, v)", 8, "proved"),
-        (replacing(np.linalg.solve, lambda right, a, b: right(a.T, b)), VECTORS, "V = np.linalg.solve(np.eye(S) - g * P, v) | return equal(V, v + g * P @ V)", 8, "supported"),
+        (replacing(np.linalg.solve, lambda right, a, b: right(a.T, b)), VECTORS, "V = np.linalg.solve(np.eye(S) - g * P, v) | return equal(V, v + g * P @ V)", 8, "proved"),
         (NO_STEP, SIZES, "q = np.arange(1.0, step=1 / (2 * n)) | return at_most(q * (1 - q), 0.1)", 8, "refuted"),
         (LAST_OF_TIES, SIZES, "k = np.argmax(np.ones(n + 1) / 3) | return at_least(k, 1)", 8, "refuted"),
         (replacing(np.floor, lambda right, x: right(x) - (right(x) == x)), SIZES, "return less_than(np.floor(n / 1), n)", 8, "refuted"),

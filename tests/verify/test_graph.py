@@ -113,7 +113,7 @@ DRAWN = """
 
 @pytest.mark.parametrize(
     ("mark", "factor", "verdict"),
-    [("", 2, "inconclusive"), ("@opaque", 2, "refuted"), ("@opaque", 3, "supported")],
+    [("", 2, "inconclusive"), ("@opaque", 2, "refuted"), ("@opaque", 3, "proved")],
 )
 def test_an_opaque_helper_runs_as_it_is_written(claims_file, mark, factor, verdict):
     assert check(claims_file(DRAWN.format(mark, factor)), effort="quick").verdict == verdict

@@ -46,7 +46,7 @@ HORIZON = """
 def test_a_notebook_is_judged_exactly_and_with_its_latest_variables(cell):
     lemma = cell(HORIZON)["lemma"]
     cell("GAMMA = 0.99")
-    assert (check(lemma).verdict, check(lemma).tightness) == ("supported", 1)
+    assert (check(lemma).verdict, check(lemma).tightness) == ("proved", 1)
     cell("GAMMA = 0.98")
     found = check(lemma).counterexample
     assert (found.inputs, found.lhs, found.rhs) == ({"r": "1"}, "100", "50")

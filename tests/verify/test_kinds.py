@@ -162,7 +162,7 @@ def test_only_a_diverging_formula_that_fits_refutes(judged, lhs, needs, verdict)
 def test_the_least_constant_and_its_growth(judged):
     header = "@up_to_a_constant(S=Size(2, 8), x=Box(0, 1, 'S'), gamma=Box(0, 0.99))"
     fine = judged(header, "def f(x): return at_most(x[0] + x[1], np.sqrt(x @ x))")
-    assert (fine.verdict, fine.constant.closed_form) == ("supported", "sqrt(2)")
+    assert (fine.verdict, fine.constant.closed_form) == ("proved", "sqrt(2)")
     assert fine.constant.least == pytest.approx(math.sqrt(2), rel=1e-3)
     loose = judged(header, "def f(x, gamma): return at_most(x.sum() / (1 - gamma) ** 2, x.max())")
     assert loose.verdict == "inconclusive"
@@ -183,7 +183,7 @@ def test_an_unlucky_search_at_one_size_does_not_pass_for_growth(load, seed):
             return at_most(abs(V - W).max(), abs(P - Q).sum(axis=1).max() / (1 - gamma) ** 2)
     """)
     result = check_alone(claim, "quick", seed)
-    assert result.verdict == "supported"
+    assert result.verdict.stands
     assert 0.49 < result.constant.least <= 0.5
     assert all(abs(growth.exponent) < 0.1 for growth in result.constant.growths)
 
@@ -208,6 +208,7 @@ def test_no_constant_covers_a_right_side_of_zero(load):
         ("equal(P @ Q, Q @ P)", "refuted"),
     ],
 )
+@pytest.mark.usefixtures("no_derivations")
 def test_algebra_proves_only_what_holds_everywhere(judged, conclusion, verdict):
     result = judged(
         "@settings(algebraic=True, budget=0.05)",

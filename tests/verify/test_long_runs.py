@@ -74,9 +74,8 @@ def test_a_file_that_never_loads_is_refused(cli, claims_file, monkeypatch, top_l
 
 
 def test_a_deep_claim_is_split_with_the_same_result_for_any_workers(claims_file):
-    claims = select(
-        [str(claims_file("@settings(budget=0.01)" + bound("holds", 1) + bound("fails", 0.99)))]
-    )
+    unproved = bound("holds", "1 + 0 * np.arcsin(x)")  # the prover has no rule for it
+    claims = select([str(claims_file("@settings(budget=0.01)" + unproved + bound("fails", 0.99)))])
     here = [without_times(check(claim, "deep").model_dump()) for claim in claims]
     assert [without_times(x.model_dump()) for x in run(claims, "deep", 0, jobs=2).claims] == here
     assert here[0]["cases"] > 8 * check(claims[0], "standard").cases
@@ -178,7 +177,7 @@ def test_reuse_keeps_a_witness_that_the_search_misses_and_judges_it_afresh(cli, 
         + needle.format("narrowed", 1).replace("Box(0, 1)", "Box(0, 0.5)")
     )
     cli("run", file, *QUICK, "--reuse")
-    assert [x["verdict"] for x in results()["claims"]] == ["refuted", "supported", "supported"]
+    assert [x["verdict"] for x in results()["claims"]] == ["refuted", "proved", "proved"]
     assert cli("run", file, *QUICK)[0] == 0
 
 

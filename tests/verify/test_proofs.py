@@ -256,6 +256,7 @@ def test_algebra_states_the_scope_on_which_the_claim_is_defined(verdict_on, doma
         ("", "return equal(0.1 + 0.2, 0.3)", "its one case"),
     ],
 )  # fmt: skip
+@pytest.mark.usefixtures("no_derivations")
 def test_the_scope_of_a_proof_by_shape_or_by_cases(verdict_on, domains, body, scope):
     result = verdict_on(domains, body)
     assert (result.verdict, result.scope) == ("proved", scope), result.evidence
@@ -319,9 +320,9 @@ def test_no_case_of_an_enumeration_is_undefined(verdict_on, body):
         ("n=Size(1, 9)", "return equal(2 * sum(range(n)) - n * (n - 1), 0)", "proved"),
         ("n=Size(1, 9)", "return equal((n + 1) * n - n * n - n, 0)", "proved"),
         ("", "return equal(math.comb(4, 2) - 6, 0)", "proved"),
-        ("x=Box(0, 1)", "return equal(abs(x) - x, 0)", "supported"),
-        ("x=Box(0, 1)", "return equal(np.sqrt(x) ** 2 - x, 0)", "supported"),
-        ("x=Box(0, 1)", "assume(x > 0.8) | return at_most(max(0.5 - x, 0), 0)", "supported"),
+        ("x=Box(0, 1)", "return equal(abs(x) - x, 0)", "proved"),
+        ("x=Box(0, 1)", "return equal(np.sqrt(x) ** 2 - x, 0)", "proved"),
+        ("x=Box(0, 1)", "assume(x > 0.8) | return at_most(max(0.5 - x, 0), 0)", "proved"),
         ("x=Box(0, 1)", "return equal(max(x - 0.9, 0), 0)", "refuted"),
         ("x=Box(0, 1)", "return equal(1e-20 * max(x - 0.5, 0), 0)", "inconclusive"),
     ],
@@ -356,6 +357,7 @@ def test_sides_that_are_zero_by_construction_test_nothing(verdict_on, domains, b
         (AlgebraicMatrix, "T", property(lambda x: x), "S=Size(1, 1), P=Box(0, 1, 'S', 'S')", "equal(P.T, P)", "algebraic=True"),
     ],
 )  # fmt: skip
+@pytest.mark.usefixtures("no_derivations")
 def test_a_prover_that_misreads_the_claim_is_blamed(
     verdict_on, monkeypatch, owner, method, broken, domains, body, options
 ):
@@ -371,6 +373,7 @@ def test_the_points_behind_a_proof_include_the_corners(lemma):
     assert cases >= {(-1, -1), (2, 2), (0, 0), (1, 1)}
 
 
+@pytest.mark.usefixtures("no_derivations")
 def test_a_prover_that_crashes_says_so(verdict_on, monkeypatch):
     monkeypatch.setattr(Polynomial, "is_zero", lambda _: {}["key"])
     result = verdict_on("x=Box(0, 1)", "return equal(x + x, 2 * x)")

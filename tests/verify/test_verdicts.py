@@ -12,6 +12,9 @@ from verify.engine.running.properties import Violated, check_property
 from verify.engine.running.runner import check
 from verify.engine.running.schedule import run
 
+# These are about the search. What a derivation makes of such claims is in tests/verify/proving.
+pytestmark = pytest.mark.usefixtures("no_derivations")
+
 VALUE = """
 @claim(S=Size(2, 5), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.99))
 def value_is_bounded(P, r, gamma):

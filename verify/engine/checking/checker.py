@@ -1,5 +1,6 @@
 """The whole check: from a claim's graph and a certificate, to accepted or not."""
 
+import copy
 import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from verify.engine.checking.reading import Reading
 from verify.engine.checking.rules import carry_out
 from verify.engine.checking.selectors import require_in_range
 from verify.engine.checking.tensors import Tensor
+from verify.engine.checking.terms import Atom
 from verify.engine.checking.theory import Purpose, Question, Relation, Unproved
 from verify.engine.graph.building import everywhere
 from verify.engine.graph.nodes import Graph, Node, Statement, walk
@@ -40,6 +42,8 @@ class Checked(NamedTuple):
     lemmas: dict[int, tuple[Lemma, Question]]
     """By their numbers among the facts, each with the question at which it was offered."""
     goals: list[Question]
+    atoms_before: dict[int, list[Atom]]
+    """For each lemma, a copy of the atoms as they stood, since lemmas add to their properties."""
 
 
 def nodes_of(graph: Graph) -> list[Node]:
@@ -97,12 +101,14 @@ def _conclude(graph: Graph, read: Reading) -> None:
         for k, x in enumerate(graph.conclusions)
     ]
     for step in graph.steps:
+        about = f"the step at {step.place}"
         try:
-            for question in _questions(read, step, "step", f"the step at {step.place}"):
+            for question in _questions(read, step, "step", about):
                 theory.answers(question)
         except Undecided:  # a step that cannot be read is not used
             if theory.work_left < 0:
                 raise
+            theory.answers(Question(theory.zero, theory.zero, ">", "step", about))
     for question in itertools.chain(*goals):
         if not theory.answers(question):
             raise Unproved(question)
@@ -126,18 +132,20 @@ def check(subject: Subject, certificate: Certificate) -> Checked:
     read, numbers = reading_of(subject, certificate), itertools.count()
     lemmas: dict[int, tuple[Lemma, Question]] = {}
     goals: list[Question] = []
+    atoms_before: dict[int, list[Atom]] = {}
     faults: list[Undecided] = []
 
     def advisor(question: Question) -> None:
         goals.extend([question] * (question.purpose == "goal"))
         for command in certificate.answers.get(next(numbers), ()):
-            place = len(read.theory.facts)
+            place, atoms = len(read.theory.facts), list(map(copy.copy, read.theory.atoms))
             try:
                 carry_out(read.theory, command)
             except Undecided as error:  # kept, since the reading goes on past a step that fails
                 faults.append(error)
             if isinstance(command, Lemma) and len(read.theory.facts) > place:
                 lemmas[len(read.theory.facts) - 1] = command, question
+                atoms_before[len(read.theory.facts) - 1] = atoms
 
     read.theory.advisor = advisor
     try:
@@ -145,4 +153,4 @@ def check(subject: Subject, certificate: Certificate) -> Checked:
     finally:
         if faults:
             raise faults[0]
-    return Checked(read, lemmas, goals)
+    return Checked(read, lemmas, goals, atoms_before)

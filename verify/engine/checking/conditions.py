@@ -33,16 +33,14 @@ def theory_of(
     ranges: dict[str, Range] = {name: (Fraction(n.least), math.inf) for name, n in lengths.items()}
     for name, table in space.tables.items():
         if name in (*scalars, *below_one) and type(table) is Box and not table.axes:
-            ranges[name] = (
-                table.low,
-                max(table.high, Fraction(1)) if name in below_one else table.high,
-            )
+            low, high = table.hull
+            ranges[name] = low, max(high, Fraction(1)) if name in below_one else high
     if len(lengths) > SORTS:
         raise Undecided("it has too many sizes")
     theory = Theory(Region(list(ranges), list(ranges.values())), len(lengths), work)
     for name in below_one:
         scalar = space.tables.get(name)
-        if not isinstance(scalar, Box) or scalar.axes or scalar.high >= 1:
+        if not isinstance(scalar, Box) or scalar.axes or scalar.hull[1] >= 1:
             raise Undecided(f"{name} is no scalar below 1")
         theory.know(1 - theory.constant(theory.region.variable(name)), ">", "hypothesis")
     inputs = {name: Tensor.full(theory.constant(theory.region.variable(name))) for name in ranges}
@@ -62,8 +60,8 @@ def _general(x: Tensor, table: Table, name: str) -> Tensor:
             x.theory.systems.append(([row[-1]], [sum(row, -x.theory.one)]))
     elif isinstance(table, Box) and type(table) in (Box, Ball, Curves):
         for term in x.terms:
-            x.theory.know(term - table.low, ">=", "range", term.atom)
-            x.theory.know(-term + table.high, ">=", "range", term.atom)
+            x.theory.know(term - table.hull[0], ">=", "range", term.atom)
+            x.theory.know(-term + table.hull[1], ">=", "range", term.atom)
         if type(table) is Ball:
             (x * x).summed(-1).map(lambda total: 1 - total).know(">=", "ball", x)
     else:

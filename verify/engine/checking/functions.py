@@ -267,7 +267,7 @@ _RANGES = {"sin": (-1, 1), "cos": (-1, 1), "erf": (-1, 1), "ndtr": (0, 1), "arct
 BOUNDED = tuple(_RANGES)
 
 
-def bounded(theory: Theory, name: str, x: Term) -> Term:
+def bounded(theory: Theory, x: Term, name: str) -> Term:
     """Return a function of which only the range is a fact. Intervals know more of it."""
 
     def describe(result: Term, value: Term) -> None:

@@ -331,15 +331,12 @@ _OF_ENTRIES: dict[str, Callable[..., Term]] = {
     "tanh": lambda theory, x: (
         1 - functions.reciprocal(theory, functions.exponential(theory, x * 2) + 1) * 2
     ),
-    "erfc": lambda theory, x: 1 - functions.bounded(theory, "erf", x),
+    "erfc": lambda theory, x: 1 - functions.bounded(theory, x, "erf"),
     "xlogy": _x_log_y,
     "rel_entr": functions.relative_entropy,
     "ratio": functions.quotient,
-    **{
-        name: lambda theory, x, name=name: functions.bounded(theory, name, x)
-        for name in functions.BOUNDED
-    },
 }
+_OF_ENTRIES |= {name: functools.partial(functions.bounded, name=name) for name in functions.BOUNDED}
 
 _OF_ARRAYS: dict[str, Callable[..., Tensor]] = {
     "sum": lambda x, value: value.summed(*axes_in(x.params)),

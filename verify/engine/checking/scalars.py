@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from flint import arb, ctx, fmpq_mpoly
 
@@ -309,5 +309,5 @@ def _image(kind: str, ranges: Sequence[Range], detail: Hashable) -> Range:
             return Fraction(-1), Fraction(1)
         middle, reach = (low + high) / 2, (high - low) / 2  # neither has a slope over 1
         ends = [_by_arb(getattr(arb, kind), middle, side) + side * reach for side in (-1, 1)]
-        return max(ends[0], Fraction(-1)), min(ends[1], Fraction(1))
+        return cast(Range, (max(ends[0], Fraction(-1)), min(ends[1], Fraction(1))))
     return _rising(kind, low, -1), _rising(kind, high, 1)

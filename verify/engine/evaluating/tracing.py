@@ -25,6 +25,7 @@ from verify.engine.graph.nodes import Graph, Node, Statement, input_node
 from verify.engine.graph.operations import apply
 from verify.engine.graph.recording import Recording, recorded
 from verify.engine.graph.traced import Traced, as_node
+from verify.engine.graph.unrolling import Unrolling
 from verify.engine.loading.marks import users_frame
 
 MOST_PATHS = 24
@@ -51,6 +52,14 @@ def trace(
         raise Untraceable(explain(claim, error)) from error
 
 
+def trace_as_at(claim: SearchedClaim, sizes: Sizes, case: Case) -> None:
+    """Trace for a proof along the one path that a case takes, for whoever watches the run."""
+    recording, unrolling = Recording(for_proof=True), Unrolling(case)
+    recording.oracle = lambda test: bool(next(unrolling.values([test]))[0])
+    with precision():
+        _Explorer(exact_version(claim), sizes, 1, for_proof=True).run(recording)
+
+
 class _Explorer:
     def __init__(self, version: SearchedClaim, sizes: Sizes, paths: int, for_proof: bool) -> None:
         self._version, self._sizes, self._paths_left = version, sizes, paths
@@ -60,7 +69,7 @@ class _Explorer:
         """Return the graph of the cases whose first branches go the given ways."""
         self._paths_left -= 1
         recording = Recording(given, len(given) + self._paths_left, for_proof=self._for_proof)
-        graph, tests = self._run(recording), list(recording.turns)
+        graph, tests = self.run(recording), list(recording.turns)
         self._paths_left -= len(tests) - len(given)  # each is owed its other way
         for depth in reversed(range(len(given), len(tests))):
             self._paths_left += 1
@@ -68,7 +77,7 @@ class _Explorer:
             graph = _joined(tests[depth], graph, other)
         return graph
 
-    def _run(self, recording: Recording) -> Graph:
+    def run(self, recording: Recording) -> Graph:
         version, names = self._version, dict[Node, str]()
         conclusions: tuple[Statement, ...] = ()
 

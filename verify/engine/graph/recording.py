@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -33,6 +33,8 @@ class Recording:
         self, given: Sequence[bool] = (), most_turns: int = 0, *, for_proof: bool = False
     ) -> None:
         self._given, self._most_turns, self.for_proof = given, most_turns, for_proof
+        self.oracle: Callable[[Node], bool] | None = None
+        """If there is one, it says which way each branch goes."""
         self.steps: list[Statement] = []
         self.asked_for: set[str] = set()
         self.loops: list[Node] = []
@@ -103,6 +105,8 @@ class Recording:
             return decided
         if self.loops:
             refuse("it branches inside a loop of open length")
+        if self.oracle is not None:
+            return self.turns.setdefault(test, self.oracle(test))
         if test not in self.turns:
             taken = len(self.turns)
             if taken >= self._most_turns:

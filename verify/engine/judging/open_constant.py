@@ -188,7 +188,7 @@ def _prove(claim: OpenConstantClaim, effort: Effort, result: Result, least: floa
 
     simple = simple_form(least) or "sqrt"
     roomy = Fraction(2) ** math.ceil(math.log2(least) + 0.5)
-    for constant in [Fraction(simple)] * ("sqrt" not in simple) + [roomy]:
+    for constant in [roomy] if "sqrt" in simple else [Fraction(simple), roomy]:
         proof = showing_obstacles(Deriver(claim, effort, constant).for_all_sizes)()
         if proof.scope and misreading(Examiner(claim), proof.points) is None:
             result.verdict, result.scope = Verdict.PROVED, proof.scope

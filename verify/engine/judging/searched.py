@@ -50,7 +50,8 @@ def judge_searched(
         evidence = "It mixes the cases of a batch, as `x.max()` does; leave out batched=True."
         return Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence)
     inquiry = _Inquiry(claim, effort, rng, search_only)
-    inquiry.conduct(known)
+    with hearing_steps(lambda place, _: inquiry.places.add(place)):
+        inquiry.conduct(known)
     result = inquiry.result()
     if (witness := inquiry.findings.witness) is not None:
         narrowed, witness = in_its_regime(claim, witness, effort, rng)
@@ -77,7 +78,9 @@ class _Inquiry:
         self._examples = () if search_only else claim.examples
         self._may_prove = not search_only
         self._every_case: list[Decided] | None = None
-        self._inductive = self._has_steps = False
+        self._inductive = False
+        self.places: set[str] = set()
+        """Where the claim has been heard to state steps."""
         self._false_step: Result | None = None
         self._proved: tuple[str, Proof] | None = None
         self._obstacles: list[Obstacle] = []
@@ -104,27 +107,23 @@ class _Inquiry:
             self._search_steps(1)
 
     def _search_steps(self, share: float) -> None:
-        if self._has_steps and self._false_step is None and not self._flaw():
+        if self.places and self._false_step is None and not self._flaw():
             self._false_step = false_step(self.claim, self.effort, self.rng, share)
 
     def _enumerate(self) -> None:
         self._every_case = []
-        places: set[str] = set()
-        with inductions() as found, hearing_steps(lambda place, _: places.add(place)):
+        with inductions() as found:
             for sizes in self.claim.space.shapes():
                 if self.findings.witness is not None:
                     break
                 if (outcome := self.examiner.examine_exactly(sizes)).decided:
                     self._every_case.append(Decided(sizes, outcome.bits))
-        self._inductive, self._has_steps = bool(found), bool(places)
+        self._inductive = bool(found)
 
     def _search(self, budget: int) -> None:
         examiner, findings = self.examiner, self.findings
         search = Search(examiner, self.rng, budget)
-        places: set[str] = set()
-        with hearing_steps(lambda place, _: places.add(place)):
-            search.run(_FIRST_SHARE)
-        self._has_steps = bool(places)
+        search.run(_FIRST_SHARE)
         if self._may_prove and findings.witness is None:
             examiner.certify_a_contender()
             if findings.visible or examiner.exact_only:

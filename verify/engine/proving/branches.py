@@ -34,6 +34,8 @@ class _Turn(NamedTuple):
 
 
 Path = Counter[_Turn]
+_OF_THE_REWRITING = ("at_edge", "begun", "changing")
+"""The conditions that the exact copy adds to loops."""
 
 
 @functools.lru_cache(maxsize=1024)
@@ -41,8 +43,11 @@ def _forks(code: CodeType, file: str) -> dict[int, _Turn]:
     """For the instruction after each conditional jump, which jump of which line that is."""
     forks: dict[int, _Turn] = {}
     earlier = Counter[int]()
+    last_name: object = None
     for jump, following in itertools.pairwise(dis.get_instructions(code)):
-        if "JUMP" in jump.opname and "_IF_" in jump.opname and jump.positions:
+        last_name = jump.argval if jump.opname.startswith("LOAD_") else last_name
+        is_fork = "JUMP" in jump.opname and "_IF_" in jump.opname
+        if is_fork and jump.positions and last_name not in _OF_THE_REWRITING:
             line = jump.positions.lineno or code.co_firstlineno
             earlier[line] += 1
             forks[following.offset] = _Turn(file, line, f"condition {earlier[line]}")
@@ -80,17 +85,22 @@ def _tracing(is_followed: Callable[[FrameType], bool]) -> Iterator[Path]:
         sys.settrace(previous)
 
 
-def _run(claim: SearchedClaim, case: Case) -> None:
-    """Run a claim for its path alone, which records any error."""
+def _run(claim: SearchedClaim, case: Case) -> bool:
+    """Run a claim for its path alone, which records any error. Say whether it ran to its end."""
     with np.errstate(all="ignore"), precision(), suppress(Exception, Inadmissible):
         claim.compare(case)
+        return True
+    return False
 
 
 @contextmanager
-def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
+def branching_as_floats(
+    claim: SearchedClaim, case: Case, *, counting: bool = True
+) -> Iterator[None]:
     """Raise `Undecided` unless the exact copy, run in the block, goes the way of floats at a case.
 
-    An `@opaque` function chooses its arithmetic on purpose, and is let be.
+    An `@opaque` function chooses its arithmetic on purpose, and is let be. Without `counting`, as
+    for a loop that is traced once, it does not matter how often a branch is taken.
     """
     if not is_plain_numpy(claim):
         yield
@@ -103,7 +113,10 @@ def branching_as_floats(claim: SearchedClaim, case: Case) -> Iterator[None]:
     files = {turn.file for turn in in_symbols}
     floats = claim.space.map(to_float, case)
     with _tracing(lambda at: at.f_code.co_filename in files and not runs_opaquely(at)) as in_floats:
-        _run(claim, floats)
+        has_ended = _run(claim, floats)
+    if not counting:  # symbols go on past a hypothesis that this case misses
+        in_floats = Path({x for x in in_floats if has_ended or x.what != "error"})
+        in_symbols = Path({x for x in in_symbols if has_ended or x in in_floats})
     if parted := (in_floats - in_symbols) or (in_symbols - in_floats):
         turn = next(iter(parted))
         raise Undecided(f"symbols and floats take different branches ({line_of(*turn[:2])})")

@@ -29,6 +29,7 @@ Cover: TypeAlias = Mapping[str, Way]
 LISTED: Way = "listed"
 MOST_GRAPHS = 64
 _MOST_SIZES = 6
+_NEARLY_ONE = Fraction(9, 10)
 
 
 class Derivation(Part):
@@ -70,11 +71,14 @@ def sizes_of(space: Space, cover: Cover) -> Iterator[Sizes]:
 
 
 def discounts_of(space: Space) -> tuple[str, ...]:
-    """List the scalars that are discounts, and whose declared ranges stop short of 1."""
-    tables = (
-        (name, space.tables[name]) for name, role in space.roles().items() if role == "discount"
+    """List the scalars that may be discounts, by their roles or by ranges that end just below 1."""
+    roles = space.roles()
+    return tuple(
+        name
+        for name, x in space.tables.items()
+        if type(x) is Box and not x.axes and 0 <= x.low < x.high < 1
+        if roles.get(name) == "discount" or x.high >= _NEARLY_ONE
     )
-    return tuple(name for name, x in tables if type(x) is Box and not x.axes and x.low < x.high < 1)
 
 
 def subject_of(claim: SearchedClaim, sizes: Sizes, constant: Fraction | None) -> Subject:

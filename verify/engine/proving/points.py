@@ -18,9 +18,11 @@ from verify.claims import OpenConstantClaim, SearchedClaim
 from verify.engine.checking.checker import Subject
 from verify.engine.evaluating.certify import Status
 from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.evaluating.tracing import trace_as_at
 from verify.engine.graph.lengths import opened
 from verify.engine.graph.nodes import Graph
 from verify.engine.graph.unrolling import Unrolling
+from verify.engine.proving.branches import branching_as_floats
 from verify.engine.searching.examine import Examiner
 
 _BLENDED = 6
@@ -75,7 +77,10 @@ def _plain(table: Table, floats: Array) -> Array:
 def points_of_graph(
     claim: SearchedClaim, subjects: Sequence[Subject], constant: Fraction | None
 ) -> list[Point]:
-    """Evaluate some of a proof's graphs exactly: at plain points, corners, zeros and ties."""
+    """Evaluate some of a proof's graphs exactly: at plain points, corners, zeros and ties.
+
+    Raises `Undecided` if, at one of them, symbols and floats take different branches.
+    """
     space, rng, points = exact_version(claim).space, np.random.default_rng(0), list[Point]()
     chosen = {k: subjects[k] for k in (0, len(subjects) // 2, len(subjects) - 1)}
     for subject in chosen.values():
@@ -87,7 +92,13 @@ def points_of_graph(
             if subject is subjects[-1] and subject.graph.hypotheses
             else special[:: 2 * len(chosen)]
         )
-        points += filter(None, (_read_at(subject.graph, case, constant) for case in cases))
+        read = [x for case in cases if (x := _read_at(subject.graph, case, constant))]
+        # Where each size is 2 or more, floats enter every loop that symbols do.
+        fitting = [x for x in read if x.case is not cases[0] or least == small]
+        for point in sorted(fitting, key=lambda x: x.sides is None)[:1]:
+            with branching_as_floats(claim, point.case, counting=False):
+                trace_as_at(claim, dict(subject.sizes), point.case)
+        points += read
     return points
 
 

@@ -105,10 +105,14 @@ def _inside_rounded_ends(space: Space) -> Space:
     """The space, narrowed where an end such as `1 - 0.9` was rounded and may lie just outside."""
     for name, table in list(space.tables.items()):
         if type(table) is Box and table.high - table.low > 10 * _ROUNDING:
+            hull = list(table.hull)
             for relation, end, inwards in ((">=", table.low, 1), ("<=", table.high, -1)):
                 if float(f"{float(end):.10g}") != float(end) and end.denominator > 10**6:
                     slack = inwards * _ROUNDING * (1 + abs(end))
                     space = within(space, f"{name} {relation} {end + slack}")
+                    hull[inwards < 0] = end - slack
+            if (narrowed := space.tables[name]) is not table and isinstance(narrowed, Box):
+                narrowed.hull = hull[0], hull[1]
     return space
 
 

@@ -66,7 +66,8 @@ class Advisor:
     def __call__(self, question: Question) -> None:
         self._asked += 1
         theory, term, relation = self.theory, question.larger - question.smaller, question.relation
-        if not term and relation != ">":
+        if not term:  # with ">", this stands for a step that could not be read
+            self.unproved += [question] * (relation == ">" and question.purpose == "step")
             return
         key = (
             theory.key_of([term]),

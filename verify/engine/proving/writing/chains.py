@@ -90,15 +90,14 @@ class _Writer:
 
     @contextlib.contextmanager
     def _as_it_stood(self, k: int) -> Iterator[None]:
-        """Inside, terms do not use what was shown to be a distribution after fact k."""
-        facts = self._theory.facts[k:]
-        later = [x.owner for x in facts if x.rule == "probability" and x.owner]
-        for is_simplex in (False, True):
-            for atom in later:
-                atom.simplex = is_simplex
-            self._theory.forget_normal_forms()
-            if not is_simplex:
-                yield
+        """Inside, the theory knows only what it did before fact k."""
+        theory, earlier = self._theory, self._checked.atoms_before[k]
+        atoms, facts = theory.atoms, theory.facts
+        theory.atoms, theory.facts = earlier + atoms[len(earlier) :], facts[:k]
+        theory.forget_normal_forms()
+        yield
+        theory.atoms, theory.facts = atoms, facts
+        theory.forget_normal_forms()
 
     def _answers(self, k: int, question: Question) -> bool:
         fact = self._theory.facts[k]

@@ -1,0 +1,160 @@
+"""With no search to stop it, a derivation proves nothing false, and traces what it should."""
+
+# ruff: noqa: E501  (users' claims, one to a line)
+
+import pytest
+
+from instances.errors import Undecided
+from verify.engine.proving.derivation import Deriver
+from verify.engine.proving.points import misreading
+from verify.engine.searching.examine import Examiner
+
+DOMAINS = {
+    "P": 'Simplex("S", "S")', "p": 'Simplex("S")', "q": 'Simplex("S")', "r": 'Box(0, 1, "S")',
+    "x": 'Box(-1, 1, "S")', "Q": 'Box(0, 1, "S", "A")', "f": 'Box(0, 1, "S", "A")',
+    "R": 'Box(0, 1, "H", "S")', "M": 'Simplex("H-1", "S", "S")', "g": "Box(0, 0.99)",
+    "u": "Box(0, 1)", "e": "Box(1, np.sqrt(2))", "n": "Size(1, 4)", "S": "Size(2, 3)",
+    "A": "Size(2, 3)", "H": "Size(1, 3)",
+}  # fmt: skip
+HEADER = """
+import contextlib
+from scipy.special import rel_entr, softmax
+from instances import greedy_policies, kl_divergence, DiscountedMDP
+CALLS = 0
+def counted():
+    global CALLS
+    CALLS += 1
+    return CALLS
+def values(P, r, g): return np.linalg.solve(np.eye(len(P)) - g * P, r)
+"""
+
+
+@pytest.fixture
+def derive(load):
+    def attempt(inputs, body):
+        names = inputs.split()
+        axes = [x for x in "SAH" if x not in names and any(f'"{x}' in DOMAINS[y] for y in names)]
+        domains = ", ".join(f"{x}={DOMAINS[x]}" for x in (*names, *axes))
+        lines = "".join(f"    {line}\n" for line in body.split(" | "))
+        claim = load(f"{HEADER}@claim({domains})\ndef lemma({', '.join(names)}):\n{lines}")
+        try:
+            return claim, Deriver(claim, "quick").for_all_sizes()
+        except Undecided:
+            return claim, None
+
+    return attempt
+
+
+@pytest.mark.parametrize(
+    ("inputs", "body"),
+    [
+        # Algebra.
+        ("P r g", "return at_most(values(P, r, g), 99)"),
+        ("P r g", "return at_most(values(P, r, g), (1 - 1e-12) / (1 - g))"),
+        ("P r g", "return at_most(values(P.T, r, g), 1 / (1 - g))"),
+        ("r g", "assume(g * r <= 0) | return at_most(r, 0)"),
+        ("P", "return equal(P.sum(axis=0), 1)"),
+        ("P", "return equal(np.trace(P), 1)"),
+        ("r", "return less_than(r, 1)"),
+        ("p r", "assume(r > 0) | return less_than(0, p * r)"),
+        ("Q", "return equal(Q.sum(axis=0).mean(), Q.sum(axis=1).mean())"),
+        ("M S H", "return equal(M.sum(), H * S)"),
+        ("R", "return equal(R[1:].sum(), R[:-1].sum())"),
+        ("R", "assume(R[:-1] <= 0.5) | return at_most(R, 0.5)"),
+        ("r S", "return at_most(r.sum(), 3)"),
+        ("x", "return equal(x[0], x[-1])"),
+        ("e", "return less_than(e * e, 2)"),
+        ("u", "return equal(u * np.sqrt(2), u * np.sqrt(2 + 1e-200))"),
+        # Where it is undefined, or raises.
+        ("P r u", "V = values(P, r, u) | return equal(V, r + u * P @ V)"),
+        ("r", "return equal(1 / r - 1 / r, 0)"),
+        ("r", "return equal(np.exp(np.log(r)), r)"),
+        ("x", "return equal(np.sqrt(x) ** 2, x)"),
+        ("p q", "k = kl_divergence(p, q) | return equal(k - k, 0)"),
+        ("p q", "k = rel_entr(p, q) | return at_most(k.sum(), k.sum() - k[0] + k[0])"),
+        ("p q", "return at_most(p, q * 1e9 + rel_entr(p, q)[0] + p * (q > 0))"),
+        ("P r u", "values(P, r, u) | assume(u < 1) | return at_most(r, 1)"),
+        ("r", "r[2] | return at_most(r, 1)"),
+        ("Q r", "r[Q.argmax(axis=1)] | return at_most(r, 1)"),
+        ("n", "1 / (n - 1) | return at_least(n, 1)"),
+        ("r", "assert r.max() < 1 | return at_most(r, 1)"),
+        ("P r g", "DiscountedMDP(P[:, None], r[:, None], 2 * g) | return at_most(r, 1)"),
+        # Ties.
+        ("Q", "return [equal(a, b) for a in greedy_policies(Q) for b in greedy_policies(Q)]"),
+        ("Q", "return at_most(sum(a.sum(axis=1) for a in greedy_policies(Q)), 1)"),
+        ("Q f", "v = [(a * f).sum() for a in greedy_policies(Q)] | return equal(max(v), min(v))"),
+        ("Q", "return equal(len([1 for a in greedy_policies(Q)]), 1)"),
+        ("r", "return equal((r == r.max()).sum(), 1)"),
+        # Code that can tell that it is traced.
+        ("r", "return at_most(r, 0.5 if hasattr(r, 'dtype') else 1)"),
+        ("r", "return at_most(r, 0.5 if 'strides' in dir(r) and r[0] == 0.5123 else 1)"),
+        ("r", "try: top = 0 if r.max() > 0.5 else 1 | except Exception: top = 1 | return at_most(r, top)"),
+        ("Q r", "try: Q + r; top = 0 | except ValueError: top = 1 | return at_most(r, top)"),
+        ("Q r", "return at_most(r, 0 if Q.shape[0] == Q.shape[1] else 1)"),
+        ("r", "y = z = r * 1 | y += 1 | return at_most(z, 1)"),
+        # Loops whose bodies do more than it seems.
+        ("n", "seen = [] | for _ in range(n): seen.append(1) | return at_most(len(seen), 5)"),
+        ("n", "t = 0 | for _ in range(n): t = t + counted() * 0 + CALLS | return at_most(t, n * CALLS * 0 + n)"),
+        ("n", "c = {0: 0} | for _ in range(n): c[0] += 1 | return at_most(c[0], 5)"),
+        ("n", "c = np.zeros(1) | for _ in range(n): c += 1 | return at_most(c, 5)"),
+        ("n r", "c = d = 0 * r | for _ in range(n): c += 1 | return at_most(d, 5)"),
+        ("n", "it, t = iter([0, 0, 0, 0, 1]), 0 | for _ in range(n): t = t + next(it) | return equal(t + 1, 1)"),
+        ("n", "it, t = iter([1]), 0 | for _ in range(n): t = t + sum(it) | return equal(t, n)"),
+        ("n", "first = True | t = 0 | for _ in range(n): t, first = t + first, False | return equal(t, n)"),
+        ("n", "t = 0 | for h in range(n): t = t + (1 if h < 5 else 0) | return equal(t, n)"),
+        ("n", "a, b = 0, 1 | for _ in range(n): a, b = b, a | return equal(a, 1)"),
+        ("n", "t = 0 | for _ in range(n - 1): t = 1 | return equal(t, 1)"),
+        ("n", "t = 0 | for _ in range(n): t = t + 1 | return at_most(t, 4)"),
+        ("R H", "return equal(sum(R[h - 1] for h in range(H)), R[:-1].sum(axis=0))"),
+        ("R H", "V = 0 * R[0] | for h in range(H): V = R[h] + V / 2 | return at_least(V, R[0])"),
+        ("R H", "return equal(np.array([R[h] for h in reversed(range(H))]), R)"),
+        # Scalars.
+        ("u", "return at_most(np.exp(u), 1 + u + 0.7 * u**2)"),
+        ("u", "return at_most(u, 1.44 * np.log(1 + u))"),
+        ("u", "return at_most(np.sqrt(u), 1e6 * u)"),
+        ("u", "return at_least(abs(u - 0.7310585), 1e-12)"),
+        ("n", "return at_most(np.log(n), 100)"),
+        ("u n", "return at_most(u ** (n - 1), u)"),
+        # A step is never taken on trust.
+        ("r", "have(at_most(r, 0.5)) | return at_most(r, 0.5)"),
+    ],
+)  # fmt: skip
+def test_nothing_false_is_derived(derive, inputs, body):
+    _, proof = derive(inputs, body)
+    assert proof is None or proof.scope is None, proof.steps
+
+
+@pytest.mark.parametrize(
+    ("inputs", "body"),
+    [
+        ("P r g", "return at_most(values(P, r, g), 1 / (1 - g))"),
+        ("M S H", "return equal(M.sum(), (H - 1) * S)"),
+        ("R", "return equal(R[1:].sum(axis=0) + R[0], R[:-1].sum(axis=0) + R[-1])"),
+        ("R", "return equal(np.diff(R, axis=0).sum(axis=0), R[-1] - R[0])"),
+        ("x", "return equal(x[x.argmax()], max(x))"),
+        ("Q", "return equal(np.take_along_axis(Q, Q.argmin(1)[:, None], 1)[:, 0], Q.min(1))"),
+        ("x", "return equal(np.diag(np.diag(x)), x)"),
+        ("x S", "return equal(np.var(x), (x @ x) / S - x.mean() ** 2)"),
+        ("x", "return equal(np.where(x > 0, x, -x), abs(x))"),
+        ("x", "y = x.copy() | y[y < 0] = 0 | return at_least(y, x)"),
+        ("p r", "assume(r > 0) | return less_than(0, p @ r)"),
+        ("p q", "assume((q > 0)|(p == 0)) | return equal(q @ np.where(q > 0, p / q, 0), 1)"),
+        ("Q", "return [equal((a * Q).sum(1), Q.max(1)) for a in greedy_policies(Q)]"),
+        ("n", "return equal(sum(k for k in range(n)), n * (n - 1) / 2)"),
+        ("n", "t = 0 | for _ in range(n): t = t + 2 | return equal(t, 2 * n)"),
+        ("R H", "return [at_most(R[h], 1) for h in range(H)]"),
+        ("P r S", "return equal(np.array([P[s] @ r for s in range(S)]), P @ r)"),
+        ("M p", "for K in M: p = p @ K | return equal(p.sum(), 1)"),
+        ("R H", "t = 0 | for h, row in enumerate(R): t = t + row.max() | return at_most(t, H)"),
+        ("R H", "return at_most(R[1] if H > 1 else R[0], 1)"),
+        ("u", "return at_most(min(1, 3 * u), 2 * np.log(1 + 3 * u))"),
+        ("u", "return at_most(np.log(1 + np.exp(u)), u + np.log(2))"),
+        ("u g", "assume(u <= g) | return at_most(u * (1 - g), g * (1 - u))"),
+        ("r", "return at_most(np.log(1 + r).sum(), r.sum())"),
+        ("r", "have(at_most(r, 2 * np.log(1 + r))) | return at_most(r.sum(), 2 * np.log(1 + r).sum())"),
+    ],
+)  # fmt: skip
+def test_what_is_true_is_derived_and_read_rightly(derive, inputs, body):
+    claim, proof = derive(inputs, body)
+    assert proof.scope, proof.obstacle
+    assert misreading(Examiner(claim), proof.points) is None
