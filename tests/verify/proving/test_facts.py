@@ -40,9 +40,12 @@ from verify.engine.proving.writing.contracts import CONTRACTS
 
 LEMMAS = select([str(Path(__file__).parents[3] / "benchmarks" / "lemmas" / "first.py")])
 CATALOGUE = [
-    *("textbook/" + x for x in "greedy-loss lp-duality/strong imitation concentrability".split()),
-    *("textbook/" + x for x in "natural-gradient soft-maximum leverage total-variance".split()),
-    *("opac/" + x for x in "lemma-24 lemma-25 lemma-27 eq-55 eq-99/unrolled".split()),
+    *(
+        "textbook/" + x
+        for x in ["greedy-loss", "lp-duality/strong", "imitation", "concentrability"]
+    ),
+    *("textbook/" + x for x in ["natural-gradient", "soft-maximum", "leverage", "total-variance"]),
+    *("opac/" + x for x in ["lemma-24", "lemma-25", "lemma-27", "eq-55", "eq-99/unrolled"]),
 ]
 TOO_HARD = ("logsumexp_is_a_nonexpansion", "bonus_is_at_most_one_over_lambda", "effective_horizon")
 CLAIMS = [*(x for x in LEMMAS if not x.id.endswith(TOO_HARD)), *map(find, CATALOGUE)]

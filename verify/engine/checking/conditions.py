@@ -99,19 +99,19 @@ def _is_zero(x: Node) -> bool:
     return x.op == "const" and x.params == (0,)
 
 
-def _gaps(read: Reading, x: Node, holds: bool) -> tuple[list[Term], Relation | None]:
-    """Return terms that have one relation to 0 just if a condition holds; None stands for !=."""
+def _gap(read: Reading, x: Node, holds: bool) -> tuple[Tensor, Relation | None]:
+    """Return what has one relation to 0 just where a condition holds; None stands for !=."""
     if x.op in _OPPOSITES:
         op = x.op if holds else _OPPOSITES[x.op]
         left, right = x.args if holds else x.args[::-1]
-        gap, relation = read(right) - read(left), _RELATIONS.get(op)
-    else:
-        gap, relation = read.truth(x)[holds], "="
+        return read(right) - read(left), _RELATIONS.get(op)
+    return read.truth(x)[holds], "="
+
+
+def _counted(gap: Tensor, relation: Relation | None) -> list[Term]:
+    """Return the terms, with each entry that its axis lacks made to have the relation."""
     mask = gap.mask()
-    if not mask - 1:
-        return gap.terms, relation
-    # An entry that is not counted is made to meet the condition.
-    return [t * mask + (1 - mask) * int(relation in (">", None)) for t in gap.terms], relation
+    return [t * mask + (1 - mask) * int(relation in (">", None)) for t in gap.terms]
 
 
 def assume(read: Reading, hypothesis: Node) -> None:
@@ -137,8 +137,8 @@ def _assume(read: Reading, x: Node, holds: bool) -> None:
             for pair in zip(tops.terms, bottoms.terms, strict=True):
                 functions.assume_covered(theory, *pair)
             return
-    terms, relation = _gaps(read, x, holds)
-    for term in terms:
+    gap, relation = _gap(read, x, holds)
+    for term in _counted(gap, relation):
         if relation is not None:
             theory.know(term, relation, "hypothesis")
         elif signed := [t for t in (term, -term) if theory.is_known(t, ">=")]:
@@ -166,6 +166,8 @@ def require(read: Reading, requirement: Node) -> None:
         if holds and x.op == "lt" and _is_infinity(x.args[1]) and x.args[0].op == "abs":
             read(x.args[0].args[0])
             continue
-        terms, relation = _gaps(read, x, holds)
-        for term in terms:
+        gap, relation = _gap(read, x, holds)
+        if all(read.theory.is_known(term, relation or ">") for term in gap.terms):
+            continue
+        for term in _counted(gap, relation):
             read.theory.require(term, relation or ">", "that the claim runs without an error")

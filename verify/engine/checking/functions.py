@@ -131,7 +131,7 @@ def _of_power(theory: Theory, result: Term, base: Term, exponent: Term) -> None:
 
 def root(theory: Theory, x: Term) -> Term:
     def describe(result: Term, value: Term) -> None:
-        result.atom.nonnegative, result.atom.positive = True, theory.is_known(value, ">")
+        result.atom.nonnegative, result.atom.positive = True, theory.shows(value, ">")
         theory.know(result * result - value, "=", "root", result.atom)
 
     theory.require(x, ">=", "that what stands under a root is not negative")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 
@@ -143,6 +144,10 @@ class Reading:
     def _compared(self, x: Node) -> tuple[Tensor, Tensor]:
         """Return the truth of `lt` or `eq`, and the opposite for `le` or `ne`."""
         left, right = x.args
+        if right.op == "const" and right.params == (math.inf,):
+            finite = self(left).map(lambda _: self.theory.one).spread(x.shape)
+            never = finite - finite
+            return (finite, never) if x.op == "lt" else (never, finite)
         if x.op in ("lt", "le"):
             return self._is_positive(
                 self(right) - self(left) if x.op == "lt" else self(left) - self(right)

@@ -8,6 +8,7 @@ import numpy as np
 from instances.errors import Undecided
 from verify.engine.checking.orders import order_of
 from verify.engine.checking.selectors import loop_variable
+from verify.engine.checking.systems import once
 from verify.engine.checking.tensors import Tensor, cells_of, variables_of
 from verify.engine.checking.terms import sort_of
 from verify.engine.graph import binding
@@ -68,6 +69,16 @@ def states_of(x: Node, read: Callable[[Node], Tensor], known: dict[Node, Tensor]
     elif binding.lists_its_start(step):
         body = body.map(lambda t, end: order.first(h) * end + order.shifted(t, h, -1), start)
     equation = states - gathered(step, body.spread(first.shape), x.shape[0])
+    if len(states.terms) == 1:  # the same recursion, written in another way, has the same states
+        own = states.terms[0].atom.number
+        parts = equation.terms[0].parts.items()
+        pattern = sorted(
+            (theory.product((0 if f[0] == own else f[0], *f[1:]) for f in m) * c).key
+            for m, c in parts
+        )
+        earlier = once(theory, ("states", x.shape, tuple(pattern)), lambda: states)
+        if earlier is not states:
+            return earlier
     equation.know("=", "backward" if backward else "forward", states)
     for term in states.terms:
         last = term.atom.variables[-1]

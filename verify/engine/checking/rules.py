@@ -208,9 +208,9 @@ def carry_out(theory: Theory, command: Lemma | Definition) -> Term:
     if any(i // SORTS <= INNER for term in (x, *others) for i in term.free):
         raise Rejected("a definition has an index that is reserved")
     if command.make == "square":
-        theory.know(x * x, ">=", "square")
+        theory.know(x * x, ">=", "square", operands=(x,))
     elif command.make == "tangent" and len(others) == 1:
-        theory.know(functions.tangent(theory, x, others[0]), ">=", "tangent")
+        theory.know(functions.tangent(theory, x, others[0]), ">=", "tangent", operands=(x, *others))
     elif command.make == "adjoint" and len(others) == 1:
         return forward_weights(theory, x, others[0])
     elif command.make == "reciprocal":

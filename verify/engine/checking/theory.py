@@ -34,6 +34,8 @@ class Fact:
     owner: Atom | None
     variables: frozenset[int]
     """Its other free indices are fixed by the argument that it occurs in."""
+    operands: tuple[Term, ...] = ()
+    """What a square or a tangent was made from, for whoever prints it."""
 
 
 class Question(NamedTuple):
@@ -131,12 +133,19 @@ class Theory(Algebra):
         """Return a term over an atom's own variables at the indices of one of its factors."""
         return term.instance(dict(zip(self.atoms[factor[0]].variables, factor[1:], strict=True)))
 
-    def know(self, term: Term, relation: Relation, rule: str, owner: Atom | None = None) -> None:
+    def know(
+        self,
+        term: Term,
+        relation: Relation,
+        rule: str,
+        owner: Atom | None = None,
+        operands: tuple[Term, ...] = (),
+    ) -> None:
         """Add a fact that holds at every value of its free indices."""
         if not term:
             return
         self._shown.add((self.key_of([term]), relation))
-        self.facts.append(Fact(term, relation, rule, owner, frozenset(term.free)))
+        self.facts.append(Fact(term, relation, rule, owner, frozenset(term.free), operands))
         for signed in (term, -term) if relation == "=" else (term,):
             self._note_range(signed, strict=relation == ">")
 

@@ -119,6 +119,7 @@ class Deriver:
             numbers = (arg for x in nodes if x.op not in ("step", "arange") for arg in x.args)
             used = {str(x.params[0]) for x in numbers if x.op == "input" and x.kind == "index"}
             looped = {x.params[0].size for x in nodes if x.op == "step"}  # type: ignore[attr-defined]
+            used |= {name for name, size in self._space.sizes.items() if size.low == size.high}
             self._numeric = used | looped | {name for name, way in cover.items() if way == "listed"}
             self._numeric = (
                 self._numeric if any(cover[x] != "listed" for x in self._numeric) else set()

@@ -152,6 +152,8 @@ class Frontier:
                 if offer.leads(monomial):
                     entry = offer, monomial, c > 0, {factor[0] for factor in monomial}
                     self._patterns.setdefault(monomial[0][0], []).append(entry)
+        scalar = (x for x in offers if x.fact.rule == "case" and x.fact.term.scalar is not None)
+        self._of_scalars = [(x, point.vector(x.fact.term)[()] > 0) for x in scalar]
         self._distinct = {
             sort_of(min(fact.variables)): Offer(fact, k)
             for k, fact in enumerate(theory.facts[: theory.sorts])
@@ -209,6 +211,9 @@ class Frontier:
         theory, bound = self._theory, bound_in(monomial)
         is_equation, atoms = self.goal.relation == "=", {factor[0] for factor in monomial}
         if not is_equation and theory.is_nonnegative(monomial):
+            for offer, is_positive in self._of_scalars if monomial else ():
+                if is_positive == is_surplus:
+                    yield Column(offer, {}, monomial, bound), 1
             if is_surplus:
                 yield Column(self.one, {}, monomial, bound), 0
             elif self._level:

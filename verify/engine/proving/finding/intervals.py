@@ -152,7 +152,13 @@ def _steps(problem: Problem) -> Iterator[Piece]:
         linear = [
             k for k in condition.variables if k in variables and condition.top.degrees()[k] == 1
         ]
-        yield from (Piece(by="solve", which=k, way=way) for k in linear[::-1][:2])
+        is_idle = problem.sign(condition).direction > 0
+        yield from (
+            () if is_idle else (Piece(by="solve", which=k, way=way) for k in linear[::-1][:2])
+        )
+    for k in (k for x, _ in problem.conditions for k in x.variables if k in variables):
+        if problem.box[k][0] < 0 < problem.box[k][1]:  # on each side, a product with it has a sign
+            yield _cut(k, Fraction(0))
     is_algebraic = not problem.of_kind("log", "exp")
     roots = [Piece(by="root", way=way) for way in range(3) if problem.of_kind("sqrt")]
     if roots and not problem.f.bottom.is_one():

@@ -1,6 +1,7 @@
 """A checked proof as passages. A sum becomes a chain a <= b <= c, with a reason for each link."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -74,7 +75,9 @@ class _Writer:
             if k in needed or is_flag or _uses_intervals(lemmas[k][0].argument):
                 needed |= {k, *(j for j in _cited(lemmas[k][0].argument) if j in lemmas)}
         shown = [lemmas[k][1] for k in answers]
-        for k in sorted(needed):
+        cited = {j for k in needed for j in _cited(lemmas[k][0].argument)}
+        aside = {k for k in needed - cited if lemmas[k][1].purpose == "condition"}
+        for k in sorted(needed, key=lambda k: (k in aside, k)):
             lemma, question = lemmas[k]
             is_goal = k in answers and question.purpose == "goal"
             if not is_goal:
@@ -82,6 +85,8 @@ class _Writer:
             title = question.about.capitalize() if is_goal else self._labels[k]
             if k in answers and question.purpose == "step":
                 title += f", {question.about}"
+            elif k in aside and k in answers:
+                title += f", to show {question.about}"
             with self._as_it_stood(k):
                 yield from self._lemma(title, lemma, question if k in answers else None)
         for goal in (x for x in goals if not any(x is other for other in shown)):
@@ -203,19 +208,14 @@ class _Writer:
         current, end = (larger - goal.term) * scale, larger * scale
         links = [Link(relation="", formula=notation.term(current, names))]
         ordered = list(_ordered(current, end, lines))
-        for k, line in enumerate(ordered):
-            current += line.term
-            following = ordered[k + 1] if k + 1 < len(ordered) else None
-            repeats = k > 0 and _source(goal, ordered[k - 1]) == _source(goal, line)
-            if following is None or _source(goal, following) != _source(goal, line):
-                why = self._why(goal, line.use, names, with_weight=not repeats)
-                links.append(
-                    Link(
-                        relation=self._relations[line.relation],
-                        formula=notation.term(current, names),
-                        reason=why,
-                    )
-                )
+        for _, group in itertools.groupby(ordered, lambda line: _source(goal, line)):
+            together = list(group)
+            current = sum((line.term for line in together), current)
+            relation = self._relations[
+                next(x for x in (">", ">=", "=") if any(line.relation == x for line in together))
+            ]
+            why = self._why(goal, [line.use for line in together], names)
+            links.append(Link(relation=relation, formula=notation.term(current, names), reason=why))
         if scale.number is None:
             factor = self._math(notation.term(theory.constant(scale)))
             yield Passage(depth=depth, words=f"Times {factor}, which is positive:", links=links)
@@ -226,27 +226,31 @@ class _Writer:
                 links=links if uses else [],
             )
 
-    def _why(self, goal: Goal, use: Use, names: Names, *, with_weight: bool) -> str:
-        notation, theory = self._notation, self._theory
-        if use.fact is None:
+    def _why(self, goal: Goal, uses: Sequence[Use], names: Names) -> str:
+        """Cite the facts of some lines, with the weights that they are summed against."""
+        if any(use.fact is None for use in uses):
             return "adding what is not negative"
-        fact = goal.fact(use.fact)
-        free = {
-            i: index(LOOPS - 1 - i // SORTS, sort_of(i))
-            for i in bound_in([*use.weight, (0, *use.over)])
-        }
-        at = {i: free.get(j, j) for i, j in use.at}
-        names = notation.letters([*(at[i] for i in sorted(at)), *free.values()], names)
-        own = (
-            {**names, **{i: names[j] for i, j in at.items()}}
-            if with_weight
-            else notation.letters(goal.fixed)
-        )
-        cited = self._labels.get(use.fact) or reason(notation, fact, own)
-        weight = theory.product(renamed(use.weight, free))
-        if not with_weight or not use.weight or (fact.relation == "=" and not free):
-            return cited
-        return f"{cited}, weighted by {self._math(notation.term(weight, names))}"
+        reasons, weights = zip(*(self._cite(goal, use, names) for use in uses), strict=True)
+        if len({use.fact for use in uses}) > 1:
+            return " and ".join(dict.fromkeys(reasons))
+        shown = list(dict.fromkeys(filter(None, weights)))
+        is_brief = 0 < len(shown) <= 3 and reasons[0] not in ("expanding", "counting steps")
+        return f"{reasons[0]}, weighted by {' and by '.join(shown)}" if is_brief else reasons[0]
+
+    def _cite(self, goal: Goal, use: Use, given: Names) -> tuple[str, str]:
+        """Return a line's fact, at the line's own indices, and its weight."""
+        notation, theory, fact = self._notation, self._theory, goal.fact(use.fact or 0)
+        first = next(iter(fact.term.parts)) if fact.rule == "induction" else ()
+        steps = [f for f in first if theory.atoms[f[0]].kind == "next" and not bound_in([f])]
+        links = renamed(steps[:1], dict(use.at))  # so that the other step is written as h + 1
+        names, rest, _ = notation.placed((*links, *use.weight), given)
+        names = notation.letters(sorted(use.over), names)
+        free = {i: index(LOOPS - 1 - i // SORTS, sort_of(i)) for i in names if i >= 0}
+        own = {free.get(i, i): name for i, name in names.items()}
+        at = own | {i: names[j] for i, j in use.at}
+        cited = self._labels.get(use.fact or 0) or reason(notation, fact, at)
+        weight = theory.product(renamed((f for f in rest if f not in links), free))
+        return cited, self._math(notation.term(weight, own)) if weight - 1 else ""
 
 
 def _uses_intervals(argument: Argument) -> bool:

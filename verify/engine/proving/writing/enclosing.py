@@ -80,7 +80,7 @@ class _Teller:
             how = (
                 "The hypotheses rule this out."
                 if step.by == "absurd"
-                else "The ranges of its parts show that."
+                else "Each factor keeps its sign there."
             )
             how = f"Interval arithmetic shows that on each of {count} boxes." if count > 1 else how
             yield Passage(depth=depth, words=f"{opening} {how if problem.f else ''}".strip())

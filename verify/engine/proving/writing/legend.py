@@ -6,6 +6,7 @@ from verify.engine.checking.terms import Atom, Term
 from verify.engine.checking.theory import Fact
 from verify.engine.proving.finding.facts import equation_of
 from verify.engine.proving.writing.notation import Names, Notation
+from verify.engine.proving.writing.styles import Latex
 
 _WORDS = {
     "Bellman": "the equation of {}", "flow": "the equation of {}", "backward": "the equation of {}",
@@ -18,9 +19,10 @@ _WORDS = {
 }  # fmt: skip
 """The facts that are named in words. Any other is quoted, as a formula."""
 _SOURCES = {
-    "hypothesis": "the hypothesis ", "square": "a square: ", "tangent": "log u ≤ u - 1: ",
+    "hypothesis": "the hypothesis ",
     "optimal": "optimality: ", "greedy": "greediness: ", "ball": "the unit ball: ",
 }  # fmt: skip
+_TANGENT = ("x log(x/y) ≥ x - y", r"$x \log(x/y) \ge x - y$")
 _DESCRIBED = {
     "visits": "{} holds the discounted visits from each state, as distributions: {}",
     "value": "{} is the solution of {}",
@@ -80,6 +82,12 @@ def reason(notation: Notation, fact: Fact, names: Names) -> str:
                 else ""
             )
         return "expanding"
+    if fact.operands:
+        names = notation.letters([i for x in fact.operands for i in x.free], names)
+        first, *others = (notation.style.math(notation.term(x, names)) for x in fact.operands)
+        if not others:
+            return f"adding the square of {first}"
+        return f"{_TANGENT[isinstance(notation.style, Latex)]} at x = {first} and y = {others[0]}"
     return _SOURCES.get(fact.rule, "") + statement(notation, fact.term, fact.relation, names)
 
 
@@ -126,7 +134,12 @@ def _explained(notation: Notation, atom: Atom) -> str:
     facts = [
         f for f in theory.facts if f.rule in _RULES and f.owner and f.owner.family == atom.family
     ]
-    if (equation := equation_of(theory, atom, *_RULES)) is not None and atom.kind != "visits":
+    if (equation := equation_of(theory, atom, *_RULES)) is not None and atom.kind not in (
+        "visits",
+        "inverse",
+        "choice",
+        "eigenvalue",
+    ):
         own = theory.term(atom)
         shown = style.math(f"{itself} = {notation.term(own - equation, names)}")
     else:

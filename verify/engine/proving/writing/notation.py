@@ -21,13 +21,14 @@ from verify.engine.checking.terms import (
 )
 from verify.engine.checking.theory import FIXED
 from verify.engine.graph.nodes import Node
-from verify.engine.proving.writing.styles import Text
+from verify.engine.proving.finding.facts import equation_of
+from verify.engine.proving.writing.styles import Text, unbracketed
 
 Names = Mapping[int, str]
 """How each index is written."""
 
 _LETTERS = {"S": "stuvwxyz", "A": "abcefg", "H": "hklmn", "T": "tklmn"}
-_PARTS = {"transitions": "P", "rewards": "r", "slope": "a", "intercept": "b", "terminal": "g"}
+_PARTS = {"transitions": "P", "rewards": "r"}
 _SYMBOLS = {
     "value": "V", "occupancy": "d", "visits": "W", "state": "X", "inverse": "R", "half": "B",
     "optimal": "best", "choice": "greedy", "supremum": "M", "extreme": "m", "quotient": "rho",
@@ -47,6 +48,7 @@ class Notation:
         self.short: dict[str, str] = {}
         """For the parts of an input such as `mdp.rewards`, their short names."""
         self._names: dict[int, str] = {}
+        self._laws = {atom.number for atom in self.theory.atoms if atom.simplex}
         self._variables = set(variables.values())
         self._own: dict[str, str] = {}
         self._taken = {
@@ -67,7 +69,9 @@ class Notation:
                     "remaining",
                     "selector",
                 ):
-                    self._names.setdefault(terms[0].atom.family, name)
+                    is_free = name not in self._names.values()  # a helper may use it too
+                    if terms[0].atom.family not in self._names:
+                        self._names[terms[0].atom.family] = name if is_free else self._unused(name)
 
     def _unused(self, name: str) -> str:
         options = itertools.chain((name, f"{name}'"), (f"{name}{k}" for k in itertools.count(2)))
@@ -90,7 +94,12 @@ class Notation:
         if atom.kind in ("input", "curve"):
             return self.input(atom.name)
         if atom.family not in self._names:
-            self._names[atom.family] = self._unused(_SYMBOLS.get(atom.kind, "f"))
+            symbol = _SYMBOLS.get(atom.kind, "f")
+            if atom.kind == "state" and equation_of(self.theory, atom, "backward"):
+                symbol = {2: "V", 3: "Q"}.get(len(atom.variables), symbol)
+            self._names[atom.family] = self._unused(
+                "d" if atom.number in self._laws and symbol == "X" else symbol
+            )
         self.used.setdefault(atom.family, atom)
         return self.style.name(self._names[atom.family])
 
@@ -167,7 +176,7 @@ class Notation:
 
     def _product(self, c: Ratio, monomial: Monomial, given: Names) -> tuple[bool, str]:
         content, above, below = self.factored(c, self.scalar)
-        names, rest, summed = self._placed(monomial, given)
+        names, rest, summed = self.placed(monomial, given)
         inner: tuple[list[str], list[str]] = [], []
         for factor in dict.fromkeys(sorted(rest, key=self._rank)):
             atom = self.theory.atoms[factor[0]]
@@ -186,7 +195,7 @@ class Notation:
         """Weights come first, in the order in which their indices are drawn."""
         return not self.theory.atoms[factor[0]].simplex, len(bound_in([factor]))
 
-    def _placed(
+    def placed(
         self, monomial: Monomial, given: Names
     ) -> tuple[dict[int, str], list[Factor], list[str]]:
         """Name the bound indices. One that a selector fixes is written as its value."""
@@ -315,7 +324,7 @@ class Notation:
             return f"{self.name(atom)}({', '.join([*which, self.term(atom.args[0], names)])})"
         if kind not in _WITH_FORMULAS:
             return None
-        args = [self.term(arg, names) for arg in atom.args]
+        args = [unbracketed(self.term(arg, names)) for arg in atom.args]
         if kind in ("indicator", "not"):
             return style.iverson(
                 f"0 < {args[0]}" if kind == "indicator" else f"{args[0]} {style.relations['>=']} 0"

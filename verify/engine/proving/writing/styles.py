@@ -96,10 +96,7 @@ class Latex(Text):
         return f"{{{base}}}^{{{exponent}}}"
 
     def fraction(self, top: Sequence[str], bottom: Sequence[str]) -> str:
-        above, below = (
-            x[0][1:-1] if len(x) == 1 and _is_bracketed(x[0]) else self.times.join(x)
-            for x in (top, bottom)
-        )
+        above, below = (unbracketed(self.times.join(x)) for x in (top, bottom))
         return rf"\frac{{{above or 1}}}{{{below}}}"
 
     def over(self, operator: str, indices: Sequence[str]) -> str:
@@ -111,9 +108,10 @@ class Latex(Text):
         return rf"\operatorname{{{name}}}({', '.join(args)})"
 
 
-def _is_bracketed(formula: str) -> bool:
+def unbracketed(formula: str) -> str:
+    """Return a formula without a pair of brackets around the whole of it."""
     depths = [formula[:k].count("(") - formula[:k].count(")") for k in range(1, len(formula))]
-    return formula[:1] == "(" and 0 not in depths
+    return formula[1:-1] if formula[:1] == "(" and 0 not in depths else formula
 
 
 def _word(word: str) -> str:
