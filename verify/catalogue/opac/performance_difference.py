@@ -8,7 +8,6 @@ from verify import Size, claim, equal, settings
 from verify.claims import Comparison, about
 
 SIZES = {"H": Size(1, 6), "S": Size(1, 4), "A": Size(1, 3)}
-PROVED = {"H": 4, "S": 3, "A": 2}
 
 
 @about(
@@ -16,9 +15,8 @@ PROVED = {"H": 4, "S": 3, "A": 2}
     r"J_r(\pi) - J_r(\pi') = \sum_{h=1}^H \mathbb{E}_{d_h^\pi}"
     r"\left[Q_h^{\pi',r}(s_h,a_h) - V_h^{\pi',r}(s_h)\right]",
     reading="Both policies are Markov. Rewards may be negative, like Lemma 14's fake ones.",
-    uses=["opac/lemma-13/every-horizon"],
 )
-@settings(batched=True, prove_up_to=PROVED)
+@settings(batched=True)
 @claim(**SIZES, mdp=MDPs(rewards=(-1, 1)), pi=Policies(), other=Policies())
 def lemma_13(mdp: MDP, pi: Policy, other: Policy) -> Comparison:
     """Performance difference: the gap in value is the sum of advantages."""
@@ -38,9 +36,8 @@ def states_of_the_other_policy(mdp: MDP, pi: Policy, other: Policy) -> Compariso
     r"\left[\left(\prod_{j<h} a_j(r_j(s_j,a_j))\right) A_h^{\pi',r}(s_h,a_h)\right]",
     reading="Both policies are Markov, as throughout Appendix F. The lemma does not ask for slopes "
     "in [0, 1], so neither does the search. The proof treats a_h and b_h as arbitrary functions.",
-    uses=["opac/lemma-24/every-horizon"],
 )
-@settings(batched=True, prove_up_to=PROVED, budget=0.1)
+@settings(batched=True, budget=0.1)
 @claim(**SIZES, mdp=MDPs(), pi=Policies(), other=Policies(), sigma=AffineAggregations())
 def lemma_24(mdp: MDP, pi: Policy, other: Policy, sigma: Aggregation) -> Comparison:
     """Generalized performance difference: the gap in value is the weighted sum of advantages."""

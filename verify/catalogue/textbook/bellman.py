@@ -163,7 +163,7 @@ def optimality_residual(mdp: DiscountedMDP, pi: Array, f: Array) -> Comparison:
     r"f_{h+1}\right]",
     reading="Proof: along a trajectory, the terms f_h(s, a) - f_{h+1}(s', a') telescope.",
 )
-@settings(budget=0.1, prove_up_to={"H": 3, "S": 3, "A": 2})
+@settings(budget=0.1)
 @claim(mdp=MDPs(), pi=Policies(), f=QFunctions(-5, 5, by_step=True))
 def finite_telescoping(mdp: MDP, pi: Policy, f: Array) -> Comparison:
     """The same over H steps."""

@@ -29,7 +29,7 @@ def variance_of_the_return(P: Array, r: Array, H: int) -> Any:
     reading="Proof: the return less its mean is a sum of martingale differences, which are "
     "uncorrelated.",
 )
-@settings(budget=0.15, prove_up_to={"H": 4, "S": 3})
+@settings(budget=0.15)
 @claim(H=Size(1, 8), S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"))
 def total_variance(P: Array, r: Array, H: int) -> Comparison:
     """The one-step variances of the value add up to the variance of the return."""

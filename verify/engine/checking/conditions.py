@@ -164,7 +164,8 @@ def require(read: Reading, requirement: Node) -> None:
     """Raise `Undecided` unless something that the claim needs in order to run is shown."""
     for x, holds in conjuncts(requirement):
         if holds and x.op == "lt" and _is_infinity(x.args[1]) and x.args[0].op == "abs":
-            read(x.args[0].args[0])
+            value = x.args[0].args[0]  # a finite matrix has finite eigenvalues
+            read(value.args[0] if value.op == "eigvalsh" else value)
             continue
         gap, relation = _gap(read, x, holds)
         if all(read.theory.is_known(term, relation or ">") for term in gap.terms):

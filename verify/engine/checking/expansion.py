@@ -52,9 +52,16 @@ def _solved(theory: Theory, rows: Sequence[list[Ratio]]) -> list[Ratio]:
         if pivot is None:
             raise Undecided("a linear system is singular")
         rows[k], rows[pivot] = rows[pivot], rows[k]
+        _pay_for_products(theory, rows[k][k], rows[k])
         rows[k] = [x / rows[k][k] for x in rows[k]]
         for j, row in enumerate(rows):
             if j != k and row[k]:
-                theory.spend(sum(len(x.top) + len(x.bottom) for x in row) * len(row[k].top) // 8)
+                _pay_for_products(theory, row[k], [*row, *rows[k]])
                 rows[j] = [x - row[k] * y for x, y in zip(row, rows[k], strict=True)]
     return [row[-1] for row in rows]
+
+
+def _pay_for_products(theory: Theory, factor: Ratio, row: Sequence[Ratio]) -> None:
+    """Spend in advance, since one greatest common divisor can take longer than a whole budget."""
+    sizes = [len(x.top) + len(x.bottom) for x in (factor, *row)]
+    theory.spend(sum(size * size for size in sizes) * sizes[0] // 64)

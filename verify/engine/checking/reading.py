@@ -99,6 +99,8 @@ class Reading:
         theory = self.theory
         if x.kind == "bool":
             return self.truth(x)[0]
+        if x.op in ("max", "min") and x.args[0].op == "eigvalsh" and not x.shape:
+            return systems.extreme_eigenvalue(self(x.args[0].args[0]), 1 if x.op == "max" else -1)
         if (special := _SPECIAL.get(x.op)) is not None:
             return special(self, x)
         if x.op not in _OF_ENTRIES and x.op not in _OF_ARRAYS:

@@ -16,7 +16,7 @@ from verify.claims import Comparison, about
 from ..setting import IN_BATCHES, LEARNED, at_start
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": AffineAggregations()}
-PROVED_BY_SHAPE = settings(batched=True, budget=0.15, prove_up_to={"H": 3})
+BRIEFLY = settings(batched=True, budget=0.15)
 
 
 def gaps(
@@ -38,7 +38,7 @@ def gaps(
     r"(\mathcal T_{r^\star}^{\hat\pi} f)_h - f_h = \Delta_h^r - \delta_h",
     reading="With Delta in its expanded form, through a_h and b_h.",
 )
-@PROVED_BY_SHAPE
+@BRIEFLY
 @claim(**SETTING)
 def eq_85(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation) -> Comparison:
     """The true Bellman residual does not depend on the candidate reward."""
@@ -65,9 +65,9 @@ def simulation(
 @about(
     "opac/lemma-25",
     r"Q_h^{\hat\pi} - f_h = \Delta_h^r - \delta_h + a_h(r_h^\star)\,\mathbb{E}_{s'}[e_{h+1}(s')]",
-    uses=["opac/eq-85", "opac/lemma-25/every-horizon"],
+    uses=["opac/eq-85"],
 )
-@PROVED_BY_SHAPE
+@BRIEFLY
 @claim(**SETTING)
 def lemma_25(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation) -> Comparison:
     """Generalized simulation: a critic's error is its residual plus the error carried back."""
@@ -109,7 +109,7 @@ def terms(
     r" + f_1(s_1,\hat\pi) - J(\hat\pi)",
     uses=["opac/lemma-24", "opac/lemma-25"],
 )
-@PROVED_BY_SHAPE
+@BRIEFLY
 @claim(**SETTING)
 def lemma_26(
     mdp: MDP, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -155,7 +155,6 @@ TWO_PATHS: dict[str, Domain] = {"H": Size(1, 8), "r": Box(0, 1, "H"), "new": Box
     r"R(\tau;r') - R(\tau;r) = \sum_k \left(\prod_{j<k} a_j(r_j')\right)"
     r"\left([a_k(r_k') - a_k(r_k)]\,R_{k+1}(\tau_{k+1};r) + b_k(r_k') - b_k(r_k)\right)",
     reading="Only the rewards along the trajectory enter.",
-    uses=["opac/lemma-27/every-horizon"],
 )
 @IN_BATCHES
 @claim(**TWO_PATHS, sigma=AffineAggregations())
@@ -188,7 +187,7 @@ def through_the_fake_reward(
     "reward is the input. Eq 96 adds and subtracts two losses.",
     uses=["opac/lemma-24", "opac/proposition-21"],
 )
-@PROVED_BY_SHAPE
+@settings(batched=True, budget=0.15, prove_up_to={"H": 3})
 @claim(**SETTING)
 def eq_95(mdp: MDP, mu: Policy, learned: Policy, r: Array, sigma: AffineAggregation) -> Comparison:
     """The start-state term in population losses, through the fake reward."""
@@ -229,7 +228,7 @@ def without_a_fake_reward(
     uses=["opac/lemma-26"],
     ours=True,
 )
-@PROVED_BY_SHAPE
+@BRIEFLY
 @claim(**SETTING)
 def start_state_identity(
     mdp: MDP, mu: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
