@@ -82,6 +82,17 @@ def test_a_range_cannot_be_narrowed_by_a_certificate(load):
     assert not replay_proof(wider, certificate | {"below_one": ["x"]})[0]
 
 
+@pytest.mark.parametrize("least", [0, 1])
+def test_a_sum_of_ones_is_positive_only_if_it_has_a_term(load, least):
+    claim = load(f"@claim(n=Size({least}, 3))\ndef lemma(n): return less_than(0, n)")
+    one, n = [((0,), 1, 1)], [((1,), 1, 1)]
+    argument = {"by": "sum", "uses": [{"coefficient": (one, one), "over": [0]}]}
+    lemma = {"statement": [((), (n, one))], "relation": ">", "argument": argument}
+    stored = {"cover": {"n": "open"}, "certificates": [{"answers": {0: [lemma]}}]}
+    is_accepted, words = replay_proof(claim, stored)
+    assert (is_accepted, "no axis" in words) == (least == 1, least == 0), words
+
+
 @pytest.mark.parametrize("nonsense", [None, 3, {"certificates": [{"answers": {"0": [{"by": 1}]}}]}])
 def test_what_is_no_certificate_is_named(nonsense):
     with pytest.raises(ValueError, match=r"holds no certificate \(proof.certificate"):

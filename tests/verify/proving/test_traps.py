@@ -14,12 +14,13 @@ DOMAINS = {
     "x": 'Box(-1, 1, "S")', "Q": 'Box(0, 1, "S", "A")', "f": 'Box(0, 1, "S", "A")',
     "R": 'Box(0, 1, "H", "S")', "M": 'Simplex("H-1", "S", "S")', "g": "Box(0, 0.99)",
     "u": "Box(0, 1)", "e": "Box(1, np.sqrt(2))", "n": "Size(1, 4)", "S": "Size(2, 3)",
-    "A": "Size(2, 3)", "H": "Size(1, 3)",
+    "A": "Size(2, 3)", "H": "Size(1, 3)", "c": "Curves(0, 1, 2)",
 }  # fmt: skip
 HEADER = """
 import contextlib
 from scipy.special import rel_entr, softmax
 from instances import greedy_policies, kl_divergence, DiscountedMDP
+from instances.domains.curves import Curves
 CALLS = 0
 def counted():
     global CALLS
@@ -108,6 +109,35 @@ def derive(load):
         ("R H", "return equal(sum(R[h - 1] for h in range(H)), R[:-1].sum(axis=0))"),
         ("R H", "V = 0 * R[0] | for h in range(H): V = R[h] + V / 2 | return at_least(V, R[0])"),
         ("R H", "return equal(np.array([R[h] for h in reversed(range(H))]), R)"),
+        ("n", "a, steps = 0, reversed(range(n)) | for h in steps: a = a + 1 | for h in steps: a = a - 1 | return equal(a + 1, 1)"),
+        ("Q", "ties = greedy_policies(Q) | [a for a in ties] | return at_least(max(a.sum() for a in ties), 1)"),
+        ("n r", "V = 0 * r | for _ in range(n): W = V | V += n | return at_most(W, 4)"),
+        ("n", "V = np.zeros(2) | for _ in range(n): W = V | V += 5 | return at_most(W, 4)"),
+        ("n r", "W = V = 0 * r | for _ in range(n - 1): W = W / 2 | V += 5 | return at_most(W, 4)"),
+        ("n", "last, t = None, 0 | for h in range(n): t, last = t + (last is not None), h | return equal(t, n)"),
+        ("n", "y, t = np.ones(2), 0 | for h in range(n): t, y = t + len(y), np.ones(3) | return equal(t, 2 * n)"),
+        ("n", "t = 0 | for _ in range(n): t = t + 1 | y = np.full(2, t) | y[0] = 0.5 | return equal(y[0], 0.5)"),
+        ("n", "c = np.zeros(1) | for _ in range(n): np.clip(c + 1, 0, 99, c) | return at_most(c, 5)"),
+        ("n", "it, t = iter([1]), 0 | for _ in range(n): t = t + len([*it]) | return equal(t, n)"),
+        ("R H S", "return at_least(np.sum(1 + sum(R[h] for h in range(H - 1))), S)"),
+        ("R S", "return at_least(np.sum(1 + sum(R[1:])), S)"),
+        ("r", "return equal(1 * np.all(v > 2 for v in r), 0)"),
+        ("n", "t = 6 | for _ in range(n): step, t = 1 / t, t - 1 | return at_least(n, 1)"),
+        ("n", "t = s = 6 | for _ in range(n): y, t = 1 / t, t + 1 | for _ in range(n): y, s = 1 / s, s - 1 | return at_least(n, 1)"),
+        # Python's own numbers.
+        ("n", "return at_most((n > 5) + (n > 6), 1)"),
+        ("n", "return at_least(1 * ~(n > 5), 0)"),
+        ("n", "return [at_most((h >= 5) + (h >= 7), 1) for h in range(n)]"),
+        ("n", "return equal(1 * ((n > 5) is True), 0)"),
+        ("n", "1 / (1 - n / 8) | return at_least(n, 1)"),
+        ("u", "1 / (u - 0.37) | 1 / (float(u) - 0.37) | return at_most(u, 1)"),
+        # Axes.
+        ("Q S", "y = np.zeros((S, S)) | y[np.arange(S), Q.argmax(1)] = 1 | return at_most(Q, 1)"),
+        ("Q S", "return equal(np.squeeze(0 * Q + 1, axis=None).sum(axis=0), S)"),
+        ("n", "np.eye(n - 2) | return at_least(n, 1)"),
+        ("r S", "return at_most(r + (S - 3) / S, abs(r + np.trace(np.eye(S)[1:, :-1])))"),
+        ("c u", "assume(c.values[0, 0] >= 0.5) | return at_least(c(1, u), 0.5)"),
+        ("P x", "return at_most(x @ P.T @ P @ x, np.linalg.eigvalsh(P.T @ P).min() * (x @ x))"),
         # Scalars.
         ("u", "return at_most(np.exp(u), 1 + u + 0.7 * u**2)"),
         ("u", "return at_most(u, 1.44 * np.log(1 + u))"),
@@ -122,6 +152,11 @@ def derive(load):
 def test_nothing_false_is_derived(derive, inputs, body):
     _, proof = derive(inputs, body)
     assert proof is None or proof.scope is None, proof.steps
+
+
+def test_points_lie_beyond_a_hypothesis_on_a_size(derive):
+    _, proof = derive("n", "assume(n >= 5) | return at_most(10, n * (n - 1) / 2)")
+    assert {5, 6} <= {point.case["n"] for point in proof.points if point.sides is not None}
 
 
 @pytest.mark.parametrize(
@@ -144,6 +179,9 @@ def test_nothing_false_is_derived(derive, inputs, body):
         ("n", "t = 0 | for _ in range(n): t = t + 2 | return equal(t, 2 * n)"),
         ("R H", "return [at_most(R[h], 1) for h in range(H)]"),
         ("P r S", "return equal(np.array([P[s] @ r for s in range(S)]), P @ r)"),
+        ("P x", "return at_most(x @ P.T @ P @ x, np.linalg.eigvalsh(P.T @ P).max() * (x @ x))"),
+        ("R H", "return at_most(sum(R[h] for h in range(H - 1)), H - 1)"),
+        ("n", "assume(n >= 5) | return at_most(10, n * (n - 1) / 2)"),
         ("M p", "for K in M: p = p @ K | return equal(p.sum(), 1)"),
         ("R H", "t = 0 | for h, row in enumerate(R): t = t + row.max() | return at_most(t, H)"),
         ("R H", "return at_most(R[1] if H > 1 else R[0], 1)"),

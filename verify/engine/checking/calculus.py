@@ -177,7 +177,9 @@ def _monotone(problem: Problem, step: Piece) -> list[Problem]:
 def _convex(problem: Problem, step: Piece) -> list[Problem]:
     """f is convex in a variable and flat at a point, or where it equals the variable `way`."""
     lines, tower = problem.along(step.which), problem.tower
-    ends = (step.point, step.point) if step.at else problem.box.get(step.way, (-math.inf, math.inf))
+    if not step.at and step.way not in problem.box:
+        raise Rejected("a point is no variable")
+    ends = (step.point, step.point) if step.at else problem.box[step.way]
     low, high = problem.box[step.which]
     if not low <= ends[0] <= ends[1] <= high or (not step.at and step.way == step.which):
         raise Rejected("a point lies outside its range")

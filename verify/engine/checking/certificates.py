@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Annotated, Literal, TypeAlias
 
@@ -124,6 +125,12 @@ def coefficient_of(theory: Theory, given: Coefficient) -> Ratio:
     return c
 
 
+def require_members(theory: Theory, indices: Iterable[int]) -> None:
+    """Reject an index unless its sort has a member at every size, as the algebra assumes."""
+    if any(k >= theory.sorts or theory.region.ranges[k][0] < 1 for k in map(sort_of, indices)):
+        raise Rejected("an index runs over no axis of the claim")
+
+
 def checked(theory: Theory, monomial: Monomial) -> Monomial:
     """Return a monomial if its atoms exist and its indices have the sorts of their axes."""
     for number, *at in (factor or (0,) for factor in monomial):
@@ -132,6 +139,7 @@ def checked(theory: Theory, monomial: Monomial) -> Monomial:
             raise Rejected("a factor is none of the claim's")
         if any(i >= MOST_BOUND * SORTS for i in at):
             raise Rejected("an index is out of range")
+        require_members(theory, at)
     return monomial
 
 

@@ -64,8 +64,8 @@ def establish(graph: Graph, read: Reading) -> None:
     """Raise `Undecided` unless the claim runs, and holds, wherever its hypotheses do."""
     try:
         _establish(graph, read)
-    except RecursionError:
-        raise Undecided("its computation is too deep") from None
+    except (RecursionError, OverflowError):
+        raise Undecided("its computation is too deep, or its numbers too large") from None
 
 
 def _establish(graph: Graph, read: Reading) -> None:

@@ -40,7 +40,7 @@ def theory_of(
     theory = Theory(Region(list(ranges), list(ranges.values())), len(lengths), work)
     for name in below_one:
         scalar = space.tables.get(name)
-        if not isinstance(scalar, Box) or scalar.axes or scalar.hull[1] >= 1:
+        if type(scalar) is not Box or scalar.axes or scalar.hull[1] >= 1:
             raise Undecided(f"{name} is no scalar below 1")
         theory.know(1 - theory.constant(theory.region.variable(name)), ">", "hypothesis")
     inputs = {name: Tensor.full(theory.constant(theory.region.variable(name))) for name in ranges}
@@ -60,6 +60,7 @@ def _general(x: Tensor, table: Table, name: str) -> Tensor:
             x.theory.systems.append(([row[-1]], [sum(row, -x.theory.one)]))
     elif isinstance(table, Box) and type(table) in (Box, Ball, Curves):
         for term in x.terms:
+            term.atom.detail = table.hull if type(table) is Curves else None
             x.theory.know(term - table.hull[0], ">=", "range", term.atom)
             x.theory.know(-term + table.hull[1], ">=", "range", term.atom)
         if type(table) is Ball:

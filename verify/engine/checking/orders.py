@@ -100,7 +100,7 @@ def entrywise(theory: Theory, function: Callable[..., Term], *args: Term) -> Ter
     for monomial in (m for x in args for m in x.parts):
         for link in monomial:
             kind = theory.atoms[link[0]].kind
-            if kind in ("first", "last", "next") and len(bound_in([link])) == 1:
+            if kind in ("first", "last", "next") and sum(i >= 0 for i in link[1:]) == 1:
                 return _through(theory, function, args, link)
     return function(*args)
 

@@ -228,10 +228,13 @@ class Reading:
 
     def _curve(self, x: Node) -> Tensor:
         """Return an arbitrary function, with values in the range of the table that it is from."""
-        knots, source = self(x.args[0]).terms, x.args[0]
+        source = x.args[0]
         while source.op == "take":
             source = source.args[0]
-        table = self(source).terms[0].atom
+        table = self(source).terms[0].atom if source.op == "input" else None
+        if table is None or not isinstance(table.detail, tuple):
+            raise Undecided("it calls a curve that is no input")
+        knots, (low, high) = self(x.args[0]).terms, table.detail
 
         def describe(result: Term, u: Term, *values: Term) -> None:
             if (
@@ -239,8 +242,8 @@ class Reading:
                 and self.theory.shows(1 - u, ">=")
                 and all(v.factor for v in values)
             ):
-                self.theory.know(result - Fraction(table.low), ">=", "curve", result.atom)
-                self.theory.know(-result + Fraction(table.high), ">=", "curve", result.atom)
+                self.theory.know(result - low, ">=", "curve", result.atom)
+                self.theory.know(-result + high, ">=", "curve", result.atom)
             result.atom.name = table.name
 
         def one(*args: Term) -> Term:

@@ -15,6 +15,7 @@ from verify.engine.checking.certificates import (
     Use,
     checked,
     coefficient_of,
+    require_members,
     term_of,
 )
 from verify.engine.checking.expansion import expands_to_zero
@@ -157,8 +158,7 @@ def contribution(goal: Goal, use: Use) -> tuple[Term, Relation]:
     if set(names) != fact.variables or any(sort_of(i) != sort_of(j) for i, j in names.items()):
         raise Rejected("a fact is used at indices of another sort")
     over = bound_in([*weight, (0, *names.values(), *use.over)])
-    if any(sort_of(i) >= theory.sorts for i in over):
-        raise Rejected("a sum runs over no sort of the claim")
+    require_members(theory, over)
     line = fact.term.instance(names, weight, over) * c
     if fact.relation == "=":
         return line, "="

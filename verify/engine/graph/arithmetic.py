@@ -26,7 +26,7 @@ def _of_nodes(rule: Callable[..., Node]) -> Callable[..., Traced]:
 
 
 def _require_numpys_truths(*operands: Node) -> None:
-    if current().has_python_floats and not any(x.shape for x in operands):
+    if current().may_be_pythons(*operands):
         refuse("its truth values may be Python's or NumPy's, which add and invert differently")
 
 

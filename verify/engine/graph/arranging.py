@@ -73,7 +73,8 @@ def _reshaping(
     """Lower a function that adds or drops axes of length 1, and so always gives a view."""
 
     def lowering(a: object, *args: object, **kwargs: object) -> Traced:
-        if function is np.squeeze and is_open(as_node(a).shape) and not (args or kwargs):
+        is_of_all = all(axis is None for axis in (*args, *kwargs.values()))
+        if function is np.squeeze and is_open(as_node(a).shape) and is_of_all:
             refuse("which axes `squeeze` drops depends on the sizes")
         shape = _new_shape(a, lambda blank: function(blank, *args, **kwargs))
         return as_traced(a).view(

@@ -4,8 +4,10 @@ from typing import cast
 
 import numpy as np
 
+from instances.arithmetic.tape import refuse
 from verify.engine.graph import indexing
 from verify.engine.graph.building import as_kind, reshaped
+from verify.engine.graph.lengths import shortest
 from verify.engine.graph.operations import apply
 from verify.engine.graph.recording import current, is_for_proof
 from verify.engine.graph.traced import BUILDERS, LOWERINGS, Traced, as_shape, as_traced
@@ -15,6 +17,8 @@ __all__ = ["BUILDERS"]
 
 def _identity(size: object) -> Traced:
     (length,) = as_shape(size)
+    if shortest(length) < 0:
+        refuse("the size of an identity matrix may be negative")
     along = indexing.positions(length)
     return Traced(as_kind(apply("eq", reshaped(along, (length, 1)), along), "index"))
 

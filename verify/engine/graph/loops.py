@@ -9,7 +9,7 @@ from __future__ import annotations
 import graphlib
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
@@ -43,6 +43,18 @@ class Unreadable(Symbolic):
     __str__ = __format__ = __contains__ = _refuse
 
 
+class Once:
+    """The state of an iterator, which Python empties as it reads it."""
+
+    def __init__(self) -> None:
+        self._depth: int | None = len(current().loops)
+
+    def use(self) -> None:
+        if self._depth != len(current().loops):
+            refuse("it may read an iterator of open length more than once")
+        self._depth = None
+
+
 @dataclass(frozen=True, eq=False)
 class Items(Unreadable):
     """What `range`, `zip` or an array gives to a loop, when their number is open."""
@@ -50,6 +62,7 @@ class Items(Unreadable):
     length: Length
     item: Callable[[Traced], object]
     backward: bool = False
+    once: Once | None = None
 
     @property
     def reason(self) -> str:  # type: ignore[override]
@@ -61,6 +74,7 @@ class Ties(Unreadable):
     """What `greedy_policies` gives."""
 
     scores: Node
+    once: Once = field(default_factory=Once)
     reason = "it uses the greedy policies other than in one comprehension"
 
     def choice(self) -> Node:
@@ -73,6 +87,7 @@ class Results(Unreadable):
 
     variable: Node
     value: object
+    is_generator: bool = False
     reason = "it needs the items of a comprehension of open length one by one"
 
     def as_real(self) -> Traced:
@@ -84,6 +99,8 @@ class Results(Unreadable):
     def as_array(self) -> Traced:
         if self.variable.op != "step":
             self._refuse()
+        if as_node(self.value).shape:
+            require_an_item(binding.length_of_loop(self.variable))
         return Traced(binding.gathered(self.variable, as_node(self.value)))
 
     def extreme(self, name: str) -> Traced:
@@ -103,8 +120,16 @@ class Results(Unreadable):
         return [replace(each, lhs=next(sides), rhs=next(sides))]
 
 
+def require_an_item(length: Length) -> None:
+    """Refuse to join or add arrays if there may be none: the result then has another shape."""
+    if length.shortest < 1:
+        refuse("it joins or adds a list of arrays that may be empty")
+
+
 def items_of(x: object) -> Items | None:
-    """Return what a loop over x runs through, if their number is open."""
+    """Take what a loop over x runs through, if their number is open."""
+    if isinstance(x, Items) and x.once:
+        x.once.use()
     if isinstance(x, Traced) and x.node.shape and (length := opened(x.node.shape[0])):
         return Items(length, x.__getitem__)
     return x if isinstance(x, Items) else None
@@ -116,10 +141,12 @@ class Loop:
     def __init__(self, over: Items | Ties) -> None:
         self._over, self._starts = over, dict[Node, Node]()
         self._states: dict[str, Node] = {}
+        self._before: list[object] = []
         recording = current()
         if isinstance(over, Ties):
             if recording.loops:
                 refuse("it goes through the greedy policies inside another loop")
+            over.once.use()
             self.variable = over.choice()
         else:
             self.variable = binding.step_node(over.length, len(recording.loops))
@@ -138,15 +165,23 @@ class Loop:
         if isinstance(self._over, Ties):
             refuse(self._over.reason)
         for slot, name in enumerate(names, 1):
-            if (start := _as_number(variables.get(name))) is not None and start.kind != "bool":
+            start = _as_number(variables.get(name))
+            if start and (start.kind == "real" or (start.kind == "index" and not start.shape)):
+                current().has_widened_integers |= start.kind == "index"
                 self._states[name] = binding.carried(self.variable, start.shape, slot)
                 self._starts[self._states[name]] = as_kind(start, "real")
+        self._before = [variables.get(name) for name in names]
         return [_frozen(self._states[n]) if n in self._states else Unreadable() for n in names]
 
     def leave(self, variables: Mapping[str, object], names: Sequence[str]) -> list[object]:
         """Return what those variables hold after the last step."""
         after = {name: _as_number(variables.get(name)) for name in names}
-        following = {state: after[name] for name, state in self._states.items()}
+        following: dict[Node, Node] = {}
+        for name, state in self._states.items():
+            if (end := after[name]) is None or end.shape != state.shape or end.kind == "bool":
+                refuse("a variable changes its shape in a loop of open length")
+            following[state] = as_kind(end, "real")
+        aliases = [*self._before, *map(variables.get, names)]
         used = {x for end in after.values() if end for x in binding.free_in(end) if x in following}
         used |= current().variables_of(self.variable) & set(following)
         runs = self._recurrences({state: following[state] for state in used})
@@ -157,22 +192,18 @@ class Loop:
             states = runs.get(self._states.get(name, self.variable))
             if states is None and end and binding.length_of_loop(self.variable).shortest > 0:
                 states = binding.gathered(self.variable, binding.substituted(end, known))
-            results.append(_frozen(row(states, self.backward - 1)) if states else Unreadable())
+            last = states and row(states, self.backward - 1)
+            results.append(_frozen(last, aliases) if last else Unreadable())
         return results
 
-    def results(self, value: object) -> Results:
+    def results(self, value: object, *, is_generator: bool) -> Results:
         """Return the comprehension that made this value of the loop's one item."""
         if self.backward:
             refuse("a comprehension of open length runs backwards")
         current().close(self.variable, {})
-        return Results(self.variable, value)
+        return Results(self.variable, value, is_generator)
 
-    def _recurrences(self, following: Mapping[Node, Node | None]) -> dict[Node, Node]:
-        steps: dict[Node, Node] = {}
-        for state, end in following.items():
-            if end is None or end.shape != state.shape or end.kind == "bool":
-                refuse("a variable changes its shape in a loop of open length")
-            steps[state] = as_kind(end, "real")
+    def _recurrences(self, steps: Mapping[Node, Node]) -> dict[Node, Node]:
         needs = {x: (binding.free_in(end) & set(steps)) - {x} for x, end in steps.items()}
         runs: dict[Node, Node] = {}
         try:
@@ -191,9 +222,23 @@ def _as_number(x: object) -> Node | None:
     return as_node(x) if is_number else None
 
 
-def _frozen(value: Node) -> Traced:
-    """Return an array that may be another's alias, and so cannot be written to."""
-    return Traced(value).view_or_copy(value)
+class _Watching(Traced):
+    """An array that can be read only while some others are as they were."""
+
+    def __init__(self, value: Node, others: Sequence[object]) -> None:
+        super().__init__(value)
+        self._others = [(x, as_node(x)) for x in others if isinstance(x, Traced | np.ndarray)]
+
+    @property
+    def node(self) -> Node:
+        if any(as_node(x) is not then for x, then in self._others):
+            refuse("it writes to an array that may share its entries with another")
+        return self._node
+
+
+def _frozen(value: Node, aliases: Sequence[object] = ()) -> Traced:
+    """Return an array that may be another's alias, so that neither can be written to."""
+    return _Watching(value, aliases).view_or_copy(value)
 
 
 def _library_step(count: object) -> Node:

@@ -13,12 +13,13 @@ from verify.engine.graph import binding
 from verify.engine.graph.building import everywhere, implies, number, spread
 from verify.engine.graph.exactly import evaluate
 from verify.engine.graph.lengths import decided_by_sizes
-from verify.engine.graph.nodes import Node, Statement
+from verify.engine.graph.nodes import Node, Statement, walk
 from verify.engine.graph.operations import TABLE, apply
 from verify.engine.graph.operations.shapes import broadcast
 from verify.engine.loading.marks import current_line
 
 MOST_NODES = 50_000
+_OPERATORS = ("add", "sub", "mul", "div", "pow", "neg", "lt", "le", "take", "sum", "einsum")
 
 _current: ContextVar[Recording | None] = ContextVar("the run that is traced", default=None)
 
@@ -48,23 +49,33 @@ class Recording:
         """For a proof, each with the line that first computed it."""
         self.has_python_floats = False
         """Python's own floats raise where NumPy's give an infinity."""
+        self.has_widened_integers = False
+        """An open loop holds as a real what began as an integer."""
+        self._finite: set[Node] = set()
 
     def note(self, node: Node) -> None:
         """Keep a node that the claim computed, with the condition on which that does not raise."""
-        if node in self.executed:
-            return
-        if len(self.executed) >= MOST_NODES:
-            refuse(f"it takes over {MOST_NODES:,} operations")
-        self.executed[node] = current_line() if self.for_proof else ""
+        if node not in self.executed:
+            if len(self.executed) >= MOST_NODES:
+                refuse(f"it takes over {MOST_NODES:,} operations")
+            self.executed[node] = current_line() if self.for_proof else ""
         if node.op in ("div", "pow") and not node.shape:
-            if self.has_python_floats or (self.for_proof and node.args[1].kind == "index"):
+            if self.may_be_pythons(*node.args):
                 self.require_finite(node)
         elif node.op in TABLE and TABLE[node.op].raises:
             self.require_finite(node)
 
+    def may_be_pythons(self, *operands: Node) -> bool:
+        """Say whether an operator on these may be Python's own. A proof allows for any chance."""
+        if any(x.shape for x in operands):
+            return False
+        return self.has_python_floats or (self.for_proof and not any(map(_is_numpys, operands)))
+
     def require_finite(self, node: Node) -> None:
         """Note that the claim raises unless the node is finite, or a hypothesis failed before."""
-        self.require(apply("lt", apply("abs", node), number(float("inf"))))
+        if node not in self._finite:
+            self._finite.add(node)
+            self.require(apply("lt", apply("abs", node), number(float("inf"))))
 
     def require(self, holds: Node) -> None:
         """Note that the claim raises unless this holds, or a hypothesis failed before."""
@@ -95,6 +106,7 @@ class Recording:
                 shape = broadcast(each.left.shape, each.right.shape)
                 left, right = (at_each_step(spread(x, shape)) for x in (each.left, each.right))
                 self.steps[k] = replace(each, left=left, right=right)
+        self._finite.clear()  # in the next loop, the same node has other states
         self.required = [binding.substituted(x, states) if states else x for x in self.required]
 
     def decide(self, test: Node) -> bool:
@@ -122,6 +134,12 @@ class Recording:
             self.hypotheses.append(holds)
         elif not self.decide(everywhere([holds])):
             raise Inadmissible
+
+
+def _is_numpys(x: Node) -> bool:
+    """Say whether a scalar is NumPy's for certain: an operator has brought an input into it."""
+    reached = walk([x], lambda y: y.op not in (*_OPERATORS, "input"))
+    return any(y.op == "input" and y.kind == "real" for y in reached)
 
 
 @contextmanager

@@ -69,7 +69,10 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         """Overwrite all its entries."""
         if self._depth != len(current().loops):
             refuse("it writes to an older array in a loop of open length")
+        if current().has_widened_integers:
+            refuse("it writes to an array after a loop of open length that began with an integer")
         value = indexing.written(self.node, (), value)
+        current().note(value)
         if self._view is None:
             self._node = value
         elif self._view.write is None:

@@ -4,6 +4,7 @@ A proof is about what the claim computed on symbols. That is the claim itself on
 point, the symbolic sides come to the numbers that the claim computes there.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -19,8 +20,9 @@ from verify.engine.checking.checker import Subject
 from verify.engine.evaluating.certify import Status
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.evaluating.tracing import trace_as_at
+from verify.engine.graph.building import whole_number, widest
 from verify.engine.graph.lengths import opened
-from verify.engine.graph.nodes import Graph
+from verify.engine.graph.nodes import Graph, walk
 from verify.engine.graph.unrolling import Unrolling
 from verify.engine.proving.branches import branching_as_floats
 from verify.engine.searching.examine import Examiner
@@ -28,6 +30,7 @@ from verify.engine.searching.examine import Examiner
 _BLENDED = 6
 _DENOMINATOR = 1000
 _MIXED_CORNERS = 6
+_LARGEST_SIZE = 9
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,12 @@ def points_of_graph(
     space, rng, points = exact_version(claim).space, np.random.default_rng(0), list[Point]()
     chosen = {k: subjects[k] for k in (0, len(subjects) // 2, len(subjects) - 1)}
     for subject in chosen.values():
-        least, small, unequal = (_sizes_for(subject, way) for way in range(3))
-        cases = [inner_point(space, sizes, rng) for sizes in (least, unequal)]
+        least, small = _sizes_for(subject, 0), _sizes_for(subject, 2)
+        # Unequal sizes tell axes apart, and a size at its least may empty a loop.
+        others = [_sizes_for(subject, *turns) for turns in ((3, 2), (0, 3))]
+        others += [_sizes_for(subject, k) for k in _thresholds(subject.graph)]
+        distinct = {tuple(sizes.values()): sizes for sizes in (least, *others)}
+        cases = [inner_point(space, sizes, rng) for sizes in distinct.values()]
         special = list(special_points(space, small, rng)) or [small]
         cases += (
             special
@@ -102,13 +109,19 @@ def points_of_graph(
     return points
 
 
-def _sizes_for(subject: Subject, way: int) -> Sizes:
-    """Return the least sizes; or 2 for each; or 3 and 2 in turn, which tells axes apart."""
-    lengths = enumerate(subject.sizes.items())
+def _sizes_for(subject: Subject, *turns: int) -> Sizes:
+    """Return sizes in which the open ones take these values in turn, or else their least."""
     return {
-        x: max(n.least, (0, 2, 3 - k % 2)[way]) if (n := opened(size)) else size
-        for k, (x, size) in lengths
+        x: max(n.least, wanted) if (n := opened(size)) else size
+        for (x, size), wanted in zip(subject.sizes.items(), itertools.cycle(turns))
     }
+
+
+def _thresholds(graph: Graph) -> list[int]:
+    """List sizes at and just past the numbers that the claim compares a size or a step with."""
+    tests = (x for x in walk([*graph.hypotheses, *graph.sides]) if x.op in ("lt", "le", "eq", "ne"))
+    ends = {whole_number(y) for x in tests if widest(x.args) == "index" for y in x.args}
+    return sorted({k for end in ends if end for k in (end, end + 1) if 2 < k <= _LARGEST_SIZE})
 
 
 def _read_at(graph: Graph, case: Case, constant: Fraction | None) -> Point | None:

@@ -14,9 +14,10 @@ import numpy as np
 from instances.arithmetic import Exact
 from instances.arithmetic.tape import refuse
 from verify.engine.evaluating.exact_copy import calls
+from verify.engine.graph.binding import length_of_loop
 from verify.engine.graph.lengths import length_of, opened
 from verify.engine.graph.library_forms import BUILDERS
-from verify.engine.graph.loops import Items, Results, items_of
+from verify.engine.graph.loops import Items, Once, Results, items_of, require_an_item
 from verify.engine.graph.traced import LOWERINGS, Traced, as_node
 
 _PURE_BUILTINS = (
@@ -50,6 +51,14 @@ def require_no_effect(
         refuse(f"it calls {name} in a loop of open length, which may change what comes next")
 
 
+def read_only(x: object) -> object:
+    """Return an operand of a call in an open loop, so that the call cannot write to it."""
+    if isinstance(x, np.ndarray):
+        x = x.view()
+        x.flags.writeable = False
+    return x
+
+
 def needs_its_formula(function: object, args: Sequence[object], result: object) -> bool:
     """Say whether a call on constants was a root, a logarithm or the like, and is irrational."""
     entries = result.flat if isinstance(result, np.ndarray) and result.dtype == object else [result]
@@ -78,7 +87,11 @@ def _consumed(
     kwargs: Mapping[str, object],
 ) -> object:
     if function is list or function is tuple:
-        return results
+        return replace(results, is_generator=False)
+    if results.is_generator and function not in _OVER_STEPS:  # NumPy does not read one
+        refuse(results.reason)
+    if function is np.stack and results.variable.op == "step":
+        require_an_item(length_of_loop(results.variable))
     if function is np.stack or function is np.array or function is np.asarray:
         array = LOWERINGS[np.array](results.as_array())
         moves = function is np.stack and (others or kwargs)
@@ -109,21 +122,23 @@ def _range(*ends: object) -> object:
 
 def _reversed(x: object) -> object:
     items = items_of(x)
-    return NotImplemented if items is None else replace(items, backward=not items.backward)
+    if items is None or items.once:
+        return NotImplemented
+    return replace(items, backward=not items.backward, once=Once())
 
 
 def _enumerate(x: object, start: int = 0) -> object:
     items = items_of(x)
     if items is None or items.backward:
         return NotImplemented
-    return Items(items.length, lambda step: (step + start if start else step, items.item(step)))
+    return replace(items, item=lambda k: (k + start if start else k, items.item(k)), once=Once())
 
 
 def _zip(*xs: object, strict: bool = False) -> object:
     parts = [items for x in xs if (items := items_of(x)) is not None]
     if len(parts) < len(xs) or len({(x.length, x.backward) for x in parts}) != 1:
         return NotImplemented
-    return replace(parts[0], item=lambda step: tuple(x.item(step) for x in parts))
+    return replace(parts[0], item=lambda step: tuple(x.item(step) for x in parts), once=Once())
 
 
 def _length(x: object) -> object:
@@ -131,8 +146,11 @@ def _length(x: object) -> object:
 
 
 def _sum(x: object, *start: object) -> object:
-    is_open = isinstance(x, Traced) and items_of(x) is not None and not start
-    return LOWERINGS[np.sum](x, axis=0) if is_open else NotImplemented
+    if not isinstance(x, Traced) or start or (items := items_of(x)) is None:
+        return NotImplemented
+    if x.ndim > 1:
+        require_an_item(items.length)
+    return LOWERINGS[np.sum](x, axis=0)
 
 
 def _extreme(function: Callable[..., object]) -> Callable[..., object]:

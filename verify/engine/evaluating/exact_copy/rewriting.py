@@ -26,7 +26,7 @@ _OPERATORS: dict[type, str] = {
 _READ_THEIR_CALLER = ("super", "locals", "globals", "vars")
 
 
-_CONSUMERS = ("sum", "fsum", "max", "min", "all", "any", "list", "tuple")
+_CONSUMERS = ("sum", "fsum", "math.fsum", "max", "min", "all", "any", "list", "tuple")
 _NOT_IN_OPEN_LOOPS = (
     ast.Break, ast.Continue, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.Try, ast.With,
     ast.Match, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Delete,
@@ -39,9 +39,10 @@ def _runtime(name: str, *arguments: ast.expr, keywords: Sequence[ast.keyword] = 
 
 
 def _stored(trees: Sequence[ast.AST]) -> list[str]:
-    """The variables that statements set, less those that only a comprehension of theirs does."""
+    """The variables that statements set, less those of their comprehensions and lambdas."""
     nodes = [x for tree in trees for x in ast.walk(tree)]
     inner = {y for x in nodes if isinstance(x, ast.comprehension) for y in ast.walk(x.target)}
+    inner |= {y for x in nodes if isinstance(x, ast.Lambda) for y in ast.walk(x.body)}
     names = (x for x in nodes if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
     return list(dict.fromkeys(x.id for x in names if x not in inner))
 
@@ -179,10 +180,25 @@ class _Rewrite(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
-        if not any(isinstance(relation, ast.Is | ast.IsNot) for relation in node.ops):
-            sides = (node.left, *node.comparators)
-            wrapped: list[ast.expr] = [_runtime("operand", side) for side in sides]
-            node.left, *node.comparators = wrapped
+        sides = (node.left, *node.comparators)
+        wrapped: list[ast.expr] = [_runtime("operand", side) for side in sides]
+        if any(isinstance(relation, ast.Is | ast.IsNot) for relation in node.ops):
+            has_none = any(isinstance(x, ast.Constant) and x.value is None for x in sides)
+            wrapped = [_runtime("identified", x, ast.Constant(has_none)) for x in sides]
+        node.left, *node.comparators = wrapped
+        return node
+
+    def visit_Starred(self, node: ast.Starred) -> ast.Starred:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load) and not isinstance(node.value, ast.GeneratorExp):
+            node.value = _runtime("unpacked", node.value)
+        return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.Assign:
+        self.generic_visit(node)
+        unpacks = any(isinstance(x, ast.Tuple | ast.List) for x in node.targets)
+        if unpacks and not isinstance(node.value, ast.GeneratorExp):
+            node.value = _runtime("unpacked", node.value)
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
@@ -196,8 +212,8 @@ class _Rewrite(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
-        items = node.args[0] if name in _CONSUMERS and len(node.args) == 1 else None
+        reads_all = ast.unparse(node.func) in _CONSUMERS and len(node.args) == 1
+        items = node.args[0] if reads_all else None
         if isinstance(items, ast.GeneratorExp):  # it is read at once, so it is traced as a list is
             node.args.clear()
             self.generic_visit(node)

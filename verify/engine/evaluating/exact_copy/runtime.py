@@ -25,7 +25,7 @@ from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy import introspection, traced_calls
 from verify.engine.evaluating.exact_copy.introspection import BoundMethod, Method
 from verify.engine.evaluating.exact_copy.reals import as_python
-from verify.engine.graph.loops import Loop, Ties, items_of
+from verify.engine.graph.loops import Loop, Ties, Unreadable, items_of
 from verify.engine.graph.recording import current, in_open_loop, is_for_proof, is_recording
 from verify.engine.loading.marks import RUNTIME, is_rewritten
 
@@ -123,11 +123,22 @@ class Runtime:
         if not is_for_proof():
             return items
         if (over := items if isinstance(items, Ties) else items_of(items)) is None:
-            if isinstance(items, Iterator):
-                self.changing()
-            return items
+            return self.unpacked(items)
         current().at_edge = loop = Loop(over)
         return loop
+
+    def unpacked(self, items: object) -> object:
+        """Return what is about to be read to its end, which changes it if it is an iterator."""
+        if isinstance(items, Iterator):
+            self.changing()
+        return items
+
+    def identified(self, value: object, beside_none: bool) -> object:
+        """Return an operand of `is`."""
+        is_unknown = type(value) is Unreadable if beside_none else isinstance(value, Symbolic)
+        if is_unknown and is_for_proof():
+            refuse("it asks which object one of its values is")
+        return value
 
     def at_edge(self) -> bool:
         """Say whether the loop whose body begins here, or that ends here, is an open one."""
@@ -152,7 +163,7 @@ class Runtime:
         (value,) = made
         loop, current().at_edge = current().at_edge, None
         assert isinstance(loop, Loop)
-        return loop.results(value)
+        return loop.results(value, is_generator=isinstance(made, Iterator))
 
     def changing(self) -> None:
         """Run before a statement that changes more than its function's own variables."""

@@ -43,6 +43,7 @@ def perform(
     recording = current()
     if recording.loops:
         open_sizes.require_no_effect(function, args, kwargs)
+        args = list(map(open_sizes.read_only, args))
     result = _perform(function, args, kwargs)
     # In an open loop, any iterator that a call is given must be an older one.
     return list(result) if recording.loops and isinstance(result, Iterator) else result

@@ -123,6 +123,15 @@ def _faults(goal: Goal, lines: Sum) -> Iterator[Ratio]:
         yield region.one
 
 
+def _plainest(
+    goal: Goal, vectors: Sequence[Vector], wanted: Vector, columns: Sequence[Column]
+) -> Sum | None:
+    """Return a sum with short weights. The least multipliers tend to unroll a recursion."""
+    support = _support(vectors, wanted, [4.0 ** len(x.weight) for x in columns])
+    lines = _multipliers(goal.term, [columns[k] for k in support or ()])
+    return None if lines is None or any(True for _ in _faults(goal, lines)) else lines
+
+
 def _choose(frontier: Frontier, points: Sequence[Point]) -> Sum | None:
     goal, draw = frontier.goal, random.Random(len(frontier.columns))
     for attempt in range(_TRIES):
@@ -143,7 +152,7 @@ def _choose(frontier: Frontier, points: Sequence[Point]) -> Sum | None:
         lines = _multipliers(goal.term, [columns[k] for k in support])
         faults = list(_faults(goal, lines)) if lines is not None else []
         if lines is not None and not faults:
-            return lines
+            return min(lines, _plainest(goal, vectors, wanted, columns) or lines, key=len)
         # It holds at this point by a coincidence. Go to where a multiplier is most wrong.
         worst = min(points, key=lambda point: min((point.of(c) for c in faults), default=0))
         if any(worst.of(c) < 0 for c in faults):

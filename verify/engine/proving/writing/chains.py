@@ -231,7 +231,7 @@ class _Writer:
         if any(use.fact is None for use in uses):
             return "adding what is not negative"
         reasons, weights = zip(*(self._cite(goal, use, names) for use in uses), strict=True)
-        if len({use.fact for use in uses}) > 1:
+        if len(set(reasons)) > 1:
             return " and ".join(dict.fromkeys(reasons))
         shown = list(dict.fromkeys(filter(None, weights)))
         is_brief = 0 < len(shown) <= 3 and reasons[0] not in ("expanding", "counting steps")
