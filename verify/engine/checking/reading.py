@@ -314,6 +314,10 @@ def _on_fixed_axes(x: Node, value: Tensor) -> Tensor:
     return value.moved(x.shape, TABLE[x.op].exactly(x, [value.cells]))
 
 
+def _contracted(x: Node, *values: Tensor) -> Tensor:
+    return einsum(str(x.params[0]), *values)
+
+
 def _determinant(x: Node, matrix: Tensor) -> Tensor:
     if x.shape:
         raise Undecided("it takes the determinants of a stack")
@@ -352,7 +356,7 @@ _OF_ARRAYS: dict[str, Callable[..., Tensor]] = {
     "sum": lambda x, value: value.summed(*axes_in(x.params)),
     "max": lambda x, value: extreme_of(value, axes_in(x.params), 1),
     "min": lambda x, value: extreme_of(value, axes_in(x.params), -1),
-    "einsum": lambda x, *values: einsum(str(x.params[0]), *values),
+    "einsum": _contracted,
     "reshape": lambda x, value: value.reshaped(x.shape),
     "transpose": lambda x, value: value.transposed(axes_in(x.params)),
     "broadcast": lambda x, value: value.spread(x.shape),
@@ -361,7 +365,7 @@ _OF_ARRAYS: dict[str, Callable[..., Tensor]] = {
     "concatenate": joined,
     "solve": lambda x, matrix, right: systems.solution(matrix, right),
     "det": _determinant,
-    "optimal_policy": lambda x, *parts: systems.optimal_policy(*parts),
+    "optimal_policy": lambda x, moves, r, gamma: systems.optimal_policy(moves, r, gamma),
     "choice": lambda x, scores: greedy(scores, len(x.shape) - 1, 1, x.params),
     "cumsum": _on_fixed_axes,
     "cumprod": _on_fixed_axes,

@@ -20,9 +20,10 @@ from verify.engine.checking.checker import Subject
 from verify.engine.evaluating.certify import Status
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.evaluating.tracing import trace_as_at
-from verify.engine.graph.building import whole_number, widest
+from verify.engine.graph.building import whole_number
 from verify.engine.graph.lengths import opened
 from verify.engine.graph.nodes import Graph, walk
+from verify.engine.graph.operations.table import widest
 from verify.engine.graph.unrolling import Unrolling
 from verify.engine.proving.branches import branching_as_floats
 from verify.engine.searching.examine import Examiner
