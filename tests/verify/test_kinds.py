@@ -162,7 +162,7 @@ def test_only_a_diverging_formula_that_fits_refutes(judged, lhs, needs, verdict)
 def test_the_least_constant_and_its_growth(judged):
     header = "@up_to_a_constant(S=Size(2, 8), x=Box(0, 1, 'S'), gamma=Box(0, 0.99))"
     fine = judged(header, "def f(x): return at_most(x[0] + x[1], np.sqrt(x @ x))")
-    assert (fine.verdict, fine.constant.closed_form) == ("proved", "sqrt(2)")
+    assert (fine.verdict, fine.constant.closed_form) == ("supported", "sqrt(2)")
     assert fine.constant.least == pytest.approx(math.sqrt(2), rel=1e-3)
     loose = judged(header, "def f(x, gamma): return at_most(x.sum() / (1 - gamma) ** 2, x.max())")
     assert loose.verdict == "inconclusive"
@@ -170,6 +170,16 @@ def test_the_least_constant_and_its_growth(judged):
         {"S": 1, "1/(1-gamma)": 2}, abs=0.15
     )
     assert (simple_form(0.7499), simple_form(0.74), simple_form(2.001)) == ("3/4", None, None)
+
+
+def test_a_constant_is_proved_only_if_it_serves_every_size_and_discount(judged):
+    header = "@up_to_a_constant(S=Size(2, 4), x=Box(0, 1, 'S'), gamma=Box(0.9, 0.91))"
+    body = "def f(x, S, gamma): return at_most({}, x.max() * {})"
+    fine = judged(header, body.format("2 * x.sum()", "S"))
+    assert fine.verdict == "proved"
+    assert fine.scope == "all S ≥ 2; gamma < 1, with the constant 2"
+    assert judged(header, body.format("x.max() / (1 - gamma)", 1)).verdict != "proved"
+    assert judged(header, body.format("x.max() * (1 + S / 1000)", 1)).verdict != "proved"
 
 
 @pytest.mark.parametrize("seed", range(2))

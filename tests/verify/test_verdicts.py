@@ -250,7 +250,7 @@ def test_an_error_keeps_its_input_and_stops_nothing_else(claims_file):
     """)
     other = claims_file(VALUE.format(1), "other.py")
     broken, fine = run(select([str(file), str(other)]), "quick", 0).claims
-    assert (broken.verdict, fine.verdict) == ("error", "supported")
+    assert (broken.verdict, fine.verdict) == ("error", "proved")
     assert broken.failure.inputs == {"x": "1"}
     assert "KeyError" in broken.failure.traceback
 

@@ -45,6 +45,7 @@ CATALOGUE = [
         for x in ["greedy-loss", "lp-duality/strong", "imitation", "concentrability"]
     ),
     *("textbook/" + x for x in ["natural-gradient", "soft-maximum", "leverage", "total-variance"]),
+    "opac/appendix-h/exponential-utility/risk-averse",
     *("opac/" + x for x in ["lemma-24", "lemma-25", "lemma-27", "eq-55", "eq-99/unrolled"]),
 ]
 TOO_HARD = ("logsumexp_is_a_nonexpansion", "bonus_is_at_most_one_over_lambda", "effective_horizon")

@@ -143,6 +143,8 @@ def derive(load):
         ("u", "return at_most(u, 1.44 * np.log(1 + u))"),
         ("u", "return at_most(np.sqrt(u), 1e6 * u)"),
         ("u", "return at_least(abs(u - 0.7310585), 1e-12)"),
+        ("u g", "return at_most(np.exp((u + 3 * g) / 2), (np.exp(u) + np.exp(g)) / 2)"),
+        ("x", "assume(x[:-1] <= 0) | return at_most(np.exp(x), 1)"),
         ("n", "return at_most(np.log(n), 100)"),
         ("u n", "return at_most(u ** (n - 1), u)"),
         # A step is never taken on trust.
@@ -152,6 +154,13 @@ def derive(load):
 def test_nothing_false_is_derived(derive, inputs, body):
     _, proof = derive(inputs, body)
     assert proof is None or proof.scope is None, proof.steps
+
+
+@pytest.mark.parametrize(
+    ("bound", "scope"), [("1 / (1 - g)", "all S ≥ 2; g < 1"), ("100", "all S ≥ 2")]
+)
+def test_a_discount_is_widened_only_if_the_bound_still_holds(derive, bound, scope):
+    assert derive("P r g", f"return at_most(values(P, r, g), {bound})")[1].scope == scope
 
 
 def test_points_lie_beyond_a_hypothesis_on_a_size(derive):
@@ -186,6 +195,8 @@ def test_points_lie_beyond_a_hypothesis_on_a_size(derive):
         ("R H", "t = 0 | for h, row in enumerate(R): t = t + row.max() | return at_most(t, H)"),
         ("R H", "return at_most(R[1] if H > 1 else R[0], 1)"),
         ("u", "return at_most(min(1, 3 * u), 2 * np.log(1 + 3 * u))"),
+        ("u g", "return at_most(np.exp((u + g) / 2), (np.exp(u) + np.exp(g)) / 2)"),
+        ("x", "assume(x <= 0) | return at_most(np.exp(x), 1)"),
         ("u", "return at_most(np.log(1 + np.exp(u)), u + np.log(2))"),
         ("u g", "assume(u <= g) | return at_most(u * (1 - g), g * (1 - u))"),
         ("r", "return at_most(np.log(1 + r).sum(), r.sum())"),

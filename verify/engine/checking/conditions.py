@@ -42,7 +42,8 @@ def theory_of(
         scalar = space.tables.get(name)
         if type(scalar) is not Box or scalar.axes or scalar.hull[1] >= 1:
             raise Undecided(f"{name} is no scalar below 1")
-        theory.know(1 - theory.constant(theory.region.variable(name)), ">", "hypothesis")
+        # As no fact, it leaves the facts' numbers as a certificate for the declared range has them.
+        theory.region.learn(theory.region.one - theory.region.variable(name), strict=True)
     inputs = {name: Tensor.full(theory.constant(theory.region.variable(name))) for name in ranges}
     for name, table in space.tables.items():
         if name not in inputs:
@@ -60,9 +61,10 @@ def _general(x: Tensor, table: Table, name: str) -> Tensor:
             x.theory.systems.append(([row[-1]], [sum(row, -x.theory.one)]))
     elif isinstance(table, Box) and type(table) in (Box, Ball, Curves):
         for term in x.terms:
-            term.atom.detail = table.hull if type(table) is Curves else None
             x.theory.know(term - table.hull[0], ">=", "range", term.atom)
             x.theory.know(-term + table.hull[1], ">=", "range", term.atom)
+        if type(table) is Curves:  # hypotheses narrow the knots' own ranges, and not this
+            x.theory.made["curves", name] = table.hull
         if type(table) is Ball:
             (x * x).summed(-1).map(lambda total: 1 - total).know(">=", "ball", x)
     else:

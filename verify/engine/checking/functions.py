@@ -155,6 +155,12 @@ def exponential(theory: Theory, x: Term) -> Term:
 def _exponential_of_one(theory: Theory, c: Ratio, number: Fraction, monomial: Monomial) -> Term:
     def describe(result: Term, value: Term) -> None:
         result.atom.nonnegative = result.atom.positive = True
+        for side in (1, -1):
+            if theory.is_known(value * side, ">="):
+                theory.know((result - 1) * side, ">=", "monotone exp", result.atom)
+        if number.denominator == 2:
+            whole = exponential(theory, value * 2)
+            theory.know(whole - result * result, "=", "halved exp", result.atom)
 
     times = abs(number.numerator) if abs(number.numerator) <= _MOST_POWER else 1
     exponent = theory.product(monomial) * c * (abs(number) / times)

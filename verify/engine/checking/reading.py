@@ -231,10 +231,10 @@ class Reading:
         source = x.args[0]
         while source.op == "take":
             source = source.args[0]
-        table = self(source).terms[0].atom if source.op == "input" else None
-        if table is None or not isinstance(table.detail, tuple):
+        name = str(source.params[0]) if source.op == "input" else ""
+        if not isinstance(hull := self.theory.made.get(("curves", name)), tuple):
             raise Undecided("it calls a curve that is no input")
-        knots, (low, high) = self(x.args[0]).terms, table.detail
+        knots, (low, high) = self(x.args[0]).terms, hull
 
         def describe(result: Term, u: Term, *values: Term) -> None:
             if (
@@ -244,7 +244,7 @@ class Reading:
             ):
                 self.theory.know(result - low, ">=", "curve", result.atom)
                 self.theory.know(-result + high, ">=", "curve", result.atom)
-            result.atom.name = table.name
+            result.atom.name = name
 
         def one(*args: Term) -> Term:
             return self.theory.defined("curve", args, describe)

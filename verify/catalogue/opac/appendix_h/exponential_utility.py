@@ -8,7 +8,7 @@ from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, 
 from instances.arithmetic import Array, Value
 from instances.families.chain import chain
 from instances.processes.aggregations import AffineAggregation
-from verify import Box, Size, assume, at_most, claim, equal, settings
+from verify import Box, Size, assume, at_most, claim, equal, have, settings
 from verify.claims import Comparison, about
 
 from . import kappa_on_chain
@@ -44,6 +44,7 @@ def utility_of_the_mean(mdp: MDP, pi: Policy, risk: Array) -> Comparison:
 def contraction(risk: Array, u: Array) -> Comparison:
     """The slope exceeds 1 exactly when lambda u is positive."""
     slope = exponential_utility(risk).slope(0, u)
+    have(at_most(slope * (1 - risk * u), 1))
     return at_most(slope, 1) if risk * u <= 0 else at_most(1 + risk * u, slope)
 
 

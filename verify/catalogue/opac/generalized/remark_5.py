@@ -7,10 +7,11 @@ from instances.arithmetic import Array, Value, largest
 from instances.experience.losses import reward_loss
 from instances.families.chain import follow, indicator_chain
 from instances.processes.aggregations import AffineAggregation
-from verify import Box, Size, at_most, claim, less_than, settings
+from verify import Box, Size, at_most, claim, equal, have, less_than, settings
 from verify.claims import Comparison, about
 
 from ..change_of_measure import finite_concentrability
+from ..proof_steps import shift_by_cauchy_schwarz
 from ..setting import (
     IN_BATCHES,
     LEARNED,
@@ -94,6 +95,8 @@ def for_any_behaviour(H: int, p: Array) -> Comparison:
 def cumulative(mdp: MDP, mu: Policy, pi: Policy, r: Array, H: int) -> Comparison:
     """For the cumulative return, the change of trajectory measure does the work of kappa."""
     C, gap = finite_concentrability(mdp, pi, mu), expect(mdp.occupancy(pi), mdp.rewards - r)
+    shift_by_cauchy_schwarz(mdp, pi, mu, mdp.rewards - r, C)
+    have(equal(gap, mdp.with_rewards(mdp.rewards - r).value(pi)))
     return at_most(gap**2, H * C * reward_loss(mdp, mu, r))
 
 
