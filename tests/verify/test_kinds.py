@@ -177,7 +177,7 @@ def test_a_constant_is_proved_only_if_it_serves_every_size_and_discount(judged):
     body = "def f(x, S, gamma): return at_most({}, x.max() * {})"
     fine = judged(header, body.format("2 * x.sum()", "S"))
     assert fine.verdict == "proved"
-    assert fine.scope == "all S ≥ 2; gamma < 1, with the constant 2"
+    assert fine.scope == "all S ≥ 2; 0.9 ≤ gamma < 1, with the constant 2"
     assert judged(header, body.format("x.max() / (1 - gamma)", 1)).verdict != "proved"
     assert judged(header, body.format("x.max() * (1 + S / 1000)", 1)).verdict != "proved"
 

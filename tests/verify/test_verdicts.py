@@ -242,6 +242,17 @@ def test_an_example_finds_what_the_search_cannot(load):
     assert (found.found_by, found.inputs) == ("example", {"x": "123/1009"})
 
 
+def test_sides_of_shapes_that_do_not_fit_are_the_claims_error(load):
+    claim = load("""
+        @claim(S=Size(4, 4), A=Size(3, 3), Q=Box(0, 1, "S", "A"))
+        def misfit(Q):
+            return at_most(Q.min(axis=1), Q)
+    """)
+    (result,) = run([claim], "quick", 0).claims
+    assert result.verdict == "error"
+    assert result.failure.inputs["S"] == 4
+
+
 def test_an_error_keeps_its_input_and_stops_nothing_else(claims_file):
     file = claims_file("""
         @claim(x=Box(0, 1))

@@ -19,7 +19,7 @@ DOMAINS = {
 HEADER = """
 import contextlib
 from scipy.special import rel_entr, softmax
-from instances import greedy_policies, kl_divergence, DiscountedMDP
+from instances import chi_squared, greedy_policies, kl_divergence, DiscountedMDP
 from instances.domains.curves import Curves
 CALLS = 0
 def counted():
@@ -131,6 +131,10 @@ def derive(load):
         ("n", "return equal(1 * ((n > 5) is True), 0)"),
         ("n", "1 / (1 - n / 8) | return at_least(n, 1)"),
         ("u", "1 / (u - 0.37) | 1 / (float(u) - 0.37) | return at_most(u, 1)"),
+        ("n", "assume(12 % (6 - n) == 0) | return at_least(n, 1)"),
+        ("n", "divmod(3, 6 - n) | return at_least(n, 1)"),
+        ("r", "np.average(r, weights=abs(r - 0.37)) | return at_most(r, 1)"),
+        ("u n", "q = np.array([20.5 - n]) | k = chi_squared(np.array([u]), q) | assume(np.isfinite(k)) | return equal(k * q[0], (u - q[0]) ** 2)"),
         # Axes.
         ("Q S", "y = np.zeros((S, S)) | y[np.arange(S), Q.argmax(1)] = 1 | return at_most(Q, 1)"),
         ("Q S", "return equal(np.squeeze(0 * Q + 1, axis=None).sum(axis=0), S)"),
@@ -145,6 +149,8 @@ def derive(load):
         ("u", "return at_least(abs(u - 0.7310585), 1e-12)"),
         ("u g", "return at_most(np.exp((u + 3 * g) / 2), (np.exp(u) + np.exp(g)) / 2)"),
         ("x", "assume(x[:-1] <= 0) | return at_most(np.exp(x), 1)"),
+        ("p q", "return at_most(np.sqrt(2 * p * q).sum(), 1)"),
+        ("x r", "y = -r | assume(x <= 0) | return at_most(2 * np.sqrt(x * y), x + y)"),
         ("n", "return at_most(np.log(n), 100)"),
         ("u n", "return at_most(u ** (n - 1), u)"),
         # A step is never taken on trust.
@@ -161,6 +167,11 @@ def test_nothing_false_is_derived(derive, inputs, body):
 )
 def test_a_discount_is_widened_only_if_the_bound_still_holds(derive, bound, scope):
     assert derive("P r g", f"return at_most(values(P, r, g), {bound})")[1].scope == scope
+
+
+def test_a_widened_scope_keeps_its_lower_end(load):
+    claim = load("@claim(p=Box(0.1, 0.9))\ndef lemma(p): return at_most(1 / p, 10)")
+    assert Deriver(claim, "quick").for_all_sizes().scope == "all 0.1 ≤ p < 1"
 
 
 def test_points_lie_beyond_a_hypothesis_on_a_size(derive):
@@ -196,6 +207,9 @@ def test_points_lie_beyond_a_hypothesis_on_a_size(derive):
         ("R H", "return at_most(R[1] if H > 1 else R[0], 1)"),
         ("u", "return at_most(min(1, 3 * u), 2 * np.log(1 + 3 * u))"),
         ("u g", "return at_most(np.exp((u + g) / 2), (np.exp(u) + np.exp(g)) / 2)"),
+        ("p r", "return at_most(np.average(r, weights=p), 1)"),
+        ("p q", "return at_most(np.sqrt(p * q).sum(), 1)"),
+        ("P", "return at_least(np.linalg.eigvalsh(P.T @ P)[0], 0)"),
         ("x", "assume(x <= 0) | return at_most(np.exp(x), 1)"),
         ("u", "return at_most(np.log(1 + np.exp(u)), u + np.log(2))"),
         ("u g", "assume(u <= g) | return at_most(u * (1 - g), g * (1 - u))"),

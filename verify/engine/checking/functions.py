@@ -133,6 +133,11 @@ def root(theory: Theory, x: Term) -> Term:
     def describe(result: Term, value: Term) -> None:
         result.atom.nonnegative, result.atom.positive = True, theory.shows(value, ">")
         theory.know(result * result - value, "=", "root", result.atom)
+        monomial = next(iter(value.parts), ())
+        if len(monomial) == 2 and not bound_in(monomial):
+            a, b = (theory.product([factor]) for factor in monomial)
+            if a.is_nonnegative() and b.is_nonnegative() and not a * b - value:
+                theory.know(a + b - result * 2, ">=", "means", result.atom)
 
     theory.require(x, ">=", "that what stands under a root is not negative")
     if x.scalar is not None and (n := x.scalar.number) is not None:

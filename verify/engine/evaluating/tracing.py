@@ -23,6 +23,7 @@ from verify.engine.graph.building import FALSE, as_kind, chosen, everywhere, imp
 from verify.engine.graph.lengths import length_node, opened
 from verify.engine.graph.nodes import Graph, Node, Statement, input_node
 from verify.engine.graph.operations import apply
+from verify.engine.graph.operations.shapes import broadcast
 from verify.engine.graph.recording import Recording, recorded
 from verify.engine.graph.traced import Traced, as_node
 from verify.engine.graph.unrolling import Unrolling
@@ -131,9 +132,9 @@ class _Explorer:
 
 
 def _statement(comparison: Comparison) -> Statement:
-    return Statement(
-        _real(comparison.lhs), comparison.relation, _real(comparison.rhs), comparison.kind
-    )
+    left, right = _real(comparison.lhs), _real(comparison.rhs)
+    broadcast(left.shape, right.shape)  # sides that do not fit are the claim's error, so raise here
+    return Statement(left, comparison.relation, right, comparison.kind)
 
 
 def _real(side: object) -> Node:

@@ -62,7 +62,8 @@ def _bitwise(name: str, *operands: Node) -> Node:
 
 
 def _floor_of_quotient(x: Node, y: Node) -> Node:
-    return apply("floor", apply("div", numeric(x), numeric(y)), kind=widest([x, y, number(0)]))
+    current().note(quotient := apply("div", numeric(x), numeric(y)))
+    return apply("floor", quotient, kind=widest([x, y, number(0)]))
 
 
 def _axes(x: Node, axis: Axes) -> tuple[int, ...]:

@@ -46,7 +46,7 @@ def _divergence(first: object, second: object) -> Traced:
 
 def _chi_squared(first: object, second: object) -> Traced:
     p, q = as_traced(first), as_traced(second)
-    _checked(p >= 0)
+    _checked((p >= 0) & (q >= 0))
     return _over_the_last_axis(p.operation("ratio", (p - q) ** 2, q))
 
 

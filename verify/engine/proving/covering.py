@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from pydantic import Field
 
@@ -129,7 +129,9 @@ def scope_of(space: Space, derivation: Derivation) -> str:
         if derivation.cover[name] != "listed":
             ends.setdefault(f"≥ {size.low}", []).append(name)
     every = [f"{', '.join(names)} {end}" for end, names in ends.items()]
-    every += [f"{name.rpartition('.')[2]} < 1" for name in derivation.below_one]
+    for name in derivation.below_one:
+        low = cast(Box, space.tables[name]).low
+        every.append(f"{_decimal(low)} ≤ " * (low != 0) + f"{name.rpartition('.')[2]} < 1")
     parts = [f"all {'; '.join(every)}"] * bool(every)
     for name, size in space.sizes.items():
         if derivation.cover[name] == "listed":
@@ -142,3 +144,8 @@ def scope_of(space: Space, derivation: Derivation) -> str:
         f", with the constant {Fraction(*derivation.constant)}" if derivation.constant else ""
     )
     return ("; ".join(parts) or "every input") + constant
+
+
+def _decimal(x: Fraction) -> str:
+    """Write a number as a short decimal if that is exact, and else as a fraction."""
+    return short if Fraction(short := f"{float(x):g}") == x else str(x)

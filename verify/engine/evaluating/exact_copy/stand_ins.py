@@ -141,7 +141,10 @@ def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
     weights = real_array(np.ones(x.shape, dtype=int) if weights is None else weights)
     if weights.shape != x.shape:
         x, axis = np.moveaxis(x, axis, -1), -1
-    return cast(Array, (x * weights).sum(axis=axis) / weights.sum(axis=axis))
+    total = weights.sum(axis=axis)
+    if isinstance(total, Traced):  # NumPy raises here, where a plain division gives NaN
+        total.operation("checked", total != 0)
+    return cast(Array, (x * weights).sum(axis=axis) / total)
 
 
 def _to_float(x: Any = 0) -> Any:

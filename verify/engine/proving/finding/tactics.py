@@ -435,7 +435,8 @@ class Advisor:
         inner = (theory.atoms[k] for k in atoms_in([goal.term]))
         terms = [goal.term, *(a.args[0] for a in inner if a.kind in ("sqrt", "name"))]
         halves = {x.owner.number for x in theory.facts if x.owner and x.rule == "halved exp"}
-        if any(theory.atoms[k].kind == "inverse" or k in halves for k in atoms_in(terms)):
+        hidden = {x.number for x in theory.atoms if x.kind in ("inverse", "eigenvalue")}
+        if (halves | hidden) & atoms_in(terms):
             return True
         for monomial in (m for term in terms for m in term.parts):
             numbers = [f[0] for f in monomial if not theory.atoms[f[0]].simplex]
