@@ -106,7 +106,7 @@ def _gap(read: Reading, x: Node, holds: bool) -> tuple[Tensor, Relation | None]:
     """Return what has one relation to 0 just where a condition holds; None stands for !=."""
     if x.op in _OPPOSITES:
         op = x.op if holds else _OPPOSITES[x.op]
-        left, right = x.args if holds else x.args[::-1]
+        left, right = x.args if holds and op != "ne" else x.args[::-1]  # x != 0 is tried as x > 0
         return read(right) - read(left), _RELATIONS.get(op)
     return read.truth(x)[holds], "="
 
