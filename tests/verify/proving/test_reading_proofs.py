@@ -25,6 +25,12 @@ QUICK = ("--effort", "quick")
 FILE = "reports/latest/proofs/lemmas__bounded.json"
 
 
+def test_a_negative_scalar_is_printed_with_one_sign(load):
+    claim = load("@claim(a=Box(-1, 0), x=Box(0, 1, 2))\ndef lemma(a, x): return at_most(a, a * x)")
+    text = "\n".join(Deriver(claim, "quick").for_all_sizes().steps)
+    assert "a ≤ a x(0)" in text
+
+
 def test_a_proof_is_stored_shown_and_replayed(cli, claims_file):
     file = claims_file(LEMMA.format("pass", 1))
     status, output, _ = cli("run", file, *QUICK)

@@ -34,7 +34,7 @@ _SYMBOLS = {
     "optimal": "best", "choice": "greedy", "supremum": "M", "extreme": "m", "quotient": "rho",
     "plus": "up", "minus": "down", "sign": "sgn", "shared": "both", "pick": "w", "name": "z",
     "abs": "D", "sqrt": "root", "exp": "E", "log": "L", "constant": "c", "unknown": "g", "any": "x",
-    "eigenvalue": "lambda", "eigenvector": "v", "determinant": "det", "adjoint": "D",
+    "eigenvalue": "eig", "eigenvector": "v", "determinant": "det", "adjoint": "D",
 }  # fmt: skip
 _LONGEST_INLINE = 3
 """How many factors the argument of a function may have, if it is to be written in place."""
@@ -156,9 +156,8 @@ class Notation:
         for polynomial, n in factors:
             is_ours = polynomial.context() is self.theory.region.ring
             sign = self.theory.region.sign(Ratio(polynomial)).direction if is_ours else 0
-            if sign < 0 or (
-                not sign and as_fraction(min(polynomial.terms(), key=lambda t: sum(t[0]))[1]) < 0
-            ):
+            lowest = as_fraction(min(polynomial.terms(), key=lambda t: sum(t[0]))[1])
+            if len(polynomial) > 1 and (sign or lowest) < 0:
                 polynomial, content = -polynomial, content * (-1) ** abs(n)
             text = self.polynomial(polynomial, variable)
             (above if n > 0 else below).append(
