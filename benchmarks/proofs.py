@@ -11,6 +11,7 @@ import random
 import statistics
 import tempfile
 import time
+import traceback
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -107,7 +108,11 @@ def try_variant(source):
             (claim,) = select([str(file)])
         except InvalidInput:
             return None
-        return derived(claim, "quick")[0] if is_false(claim) else None
+        try:
+            return derived(claim, "quick")[0] if is_false(claim) else None
+        except Exception:  # a fault of ours, which should not cost the rest of the run
+            print("Crashed:", source.rpartition("@claim")[2], traceback.format_exc(), flush=True)
+            return None
 
 
 def table(pool):

@@ -253,6 +253,12 @@ def test_sides_of_shapes_that_do_not_fit_are_the_claims_error(load):
     assert result.failure.inputs["S"] == 4
 
 
+def test_an_irrational_violation_on_the_threshold_of_tiny_is_judged(load):
+    source = "@claim(n=Size(2, 2))\ndef f(n): return at_most(np.sqrt(n), np.sqrt(n) * (1 - 1e-9))"
+    (result,) = run([load(source)], "quick", 0).claims
+    assert (result.verdict, result.reason) == ("inconclusive", "tolerance")
+
+
 def test_an_error_keeps_its_input_and_stops_nothing_else(claims_file):
     file = claims_file("""
         @claim(x=Box(0, 1))

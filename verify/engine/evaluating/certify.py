@@ -74,7 +74,10 @@ class Violation:
         if self.comparison.relation == "<" and not self.size:  # a tie is all that it takes
             return False
         scale = larger(1, larger(abs(self.lhs), abs(self.rhs)))
-        return scale != math.inf and bool(self.size < scale * _TINY)
+        try:
+            return scale != math.inf and bool(self.size < scale * _TINY)
+        except Unresolved:  # it lies on the threshold
+            return True
 
 
 @dataclass(frozen=True)
