@@ -242,11 +242,12 @@ def test_an_example_finds_what_the_search_cannot(load):
     assert (found.found_by, found.inputs) == ("example", {"x": "123/1009"})
 
 
-def test_sides_of_shapes_that_do_not_fit_are_the_claims_error(load):
-    claim = load("""
+@pytest.mark.parametrize("left", ["Q.min(axis=1)", "Q.sqrt(Q[0, 0])"])
+def test_a_slip_in_the_shapes_is_the_claims_error(load, left):
+    claim = load(f"""
         @claim(S=Size(4, 4), A=Size(3, 3), Q=Box(0, 1, "S", "A"))
         def misfit(Q):
-            return at_most(Q.min(axis=1), Q)
+            return at_most({left}, Q)
     """)
     (result,) = run([claim], "quick", 0).claims
     assert result.verdict == "error"

@@ -171,7 +171,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         if name in _AS_FUNCTIONS.split():
             return functools.partial(LOWERINGS[getattr(np, name)], self)
         if name in ("exp", "log", "sqrt"):  # NumPy calls these on the entries of object arrays
-            return functools.partial(self.operation, name, self)
+            return lambda: self.operation(name, self)
         if name[0] == "_" or not callable(method := getattr(np.ndarray, name, None)):
             raise AttributeError(name)
         return lambda *args, **kwargs: by_entries(method, (self, *args), kwargs)
