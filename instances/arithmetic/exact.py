@@ -35,11 +35,11 @@ def precision(bits: int = DEFAULT_BITS) -> AbstractContextManager[Any]:
 
 
 def _unwrap(number: Any) -> Any:
-    """The fmpq, arb or float infinity behind a number; None for other types."""
+    """The fmpq, arb or float infinity behind a number; None for other types, and germs."""
     if type(number) is int:
         return fmpq(number)
     if isinstance(number, Exact):
-        return number.value
+        return None if number.varies else number.value
     if isinstance(number, _INTEGERS):
         return fmpq(int(number))
     if isinstance(number, Fraction):
@@ -128,8 +128,13 @@ class Exact:
 
     __slots__ = ("value",)
     value: Any
+    varies = False
+    """Whether it is a `Germ`, which depends on an infinitesimal."""
 
     def __init__(self, number: Any) -> None:
+        if isinstance(number, Exact):
+            self.value = number.value
+            return
         if isinstance(number, fmpq | arb):
             self.value = _wrap(number).value
             return
@@ -297,6 +302,8 @@ def larger(x: Any, y: Any) -> Any:
     try:
         return x if x >= y else y
     except Unresolved:
+        if getattr(x, "varies", False) or getattr(y, "varies", False):
+            return (x + y + abs(x - y)) / 2
         return Exact(Exact(x).ball.max(Exact(y).ball))
 
 

@@ -15,6 +15,7 @@ from instances.arithmetic.conversion import (
     lift,
     like,
 )
+from instances.arithmetic.elimination import holds_germs
 from instances.arithmetic.exact import larger, smaller
 from instances.arithmetic.tape import traceable, whole_in_proofs
 
@@ -67,7 +68,8 @@ def ratio(numerator: Array, denominator: Array) -> Array:
 
 def softmax(scores: Array) -> Array:
     """Along the last axis."""
-    weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_native(scores) else scores)
+    is_shifted = is_native(scores) or holds_germs(scores)
+    weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_shifted else scores)
     return cast(Array, weights / weights.sum(axis=-1, keepdims=True))
 
 

@@ -8,6 +8,7 @@ from flint import acb, arb, ctx
 from instances.arithmetic.conversion import Array, entrywise, is_float, lift
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.functions import exp, sqrt
+from instances.arithmetic.germs import Germ
 from instances.arithmetic.tape import traceable
 
 
@@ -17,7 +18,26 @@ def normal_cdf(x: Array) -> Array:
         from scipy.special import ndtr
 
         return cast(Array, ndtr(x))
-    return entrywise(lambda z: Exact(_cdf(z.ball)) if z.value != 0 else Exact("1/2"), lift(x))
+    return entrywise(lambda z: _of_a_germ(z) if type(z) is Germ else _enclosed(z), lift(x))
+
+
+def _enclosed(z: Exact) -> Exact:
+    return Exact(_cdf(z.ball)) if z.value != 0 else Exact("1/2")
+
+
+def _of_a_germ(z: Germ) -> Any:
+    """Return the distribution function by its Taylor series, or by Chernoff's bound in a tail."""
+    if z.limit() is None:
+        return int(z > 0) + (-z * z / 2).exp().at_most_of_its_order()
+    height = 1 / sqrt(2 * lift(math.pi))
+
+    def derivative(c: Germ, j: int) -> Any:
+        earlier, hermite = Germ.of(0), Germ.of(1)
+        for k in range(j - 1):
+            earlier, hermite = hermite, -c * hermite - k * earlier
+        return hermite * (-c * c / 2).exp() * height if j else _enclosed(c)
+
+    return z.by_taylor(derivative)
 
 
 def _cdf(x: Any) -> Any:

@@ -5,7 +5,9 @@ from typing import Any, cast
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
+from instances.arithmetic import elimination
 from instances.arithmetic.conversion import Array, is_float, lift
+from instances.arithmetic.elimination import holds_germs
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.tape import step, traceable
 from instances.errors import Undecided, Unresolved
@@ -37,6 +39,8 @@ def _rational(matrix: Array) -> Any:
 def solve(matrix: Array, right: Array) -> Array:
     if is_float(matrix):
         return np.linalg.solve(matrix, right)
+    if holds_germs(matrix, right):
+        return elimination.solve(matrix, right)
     system, columns = _to_flint(matrix, np.reshape(right, (len(right), -1)))
     try:
         return _from_flint(system.solve(columns)).reshape(np.shape(right))
@@ -48,12 +52,16 @@ def solve(matrix: Array, right: Array) -> Array:
 
 @step("det")
 def determinant(matrix: Array) -> Array:
+    if holds_germs(matrix):
+        return elimination.determinant(matrix)
     found = np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
     return cast(Array, found)
 
 
 @traceable("rank")
 def rank(matrix: Array) -> int:
+    if holds_germs(matrix):
+        return len(elimination.echelon(matrix).pivots)
     return int(np.linalg.matrix_rank(matrix) if is_float(matrix) else _rational(matrix).rank())
 
 
@@ -61,6 +69,8 @@ def rank(matrix: Array) -> int:
 def pseudo_inverse(matrix: Array) -> Array:
     if is_float(matrix):
         return np.linalg.pinv(matrix, rtol=1e-13)
+    if holds_germs(matrix):
+        return elimination.pseudo_inverse(matrix)
     full = _rational(matrix)
     echelon, count = full.rref()
     if count == 0:
@@ -78,6 +88,8 @@ def symmetric_eigenvalues(matrix: Array) -> Array:
     """In ascending order, from the lower triangle. Those that are rational are found exactly."""
     if is_float(matrix):
         return np.linalg.eigvalsh(matrix)
+    if holds_germs(matrix):
+        return elimination.symmetric_eigenvalues(matrix)
     (entries,) = _to_flint(np.where(np.tri(len(matrix), dtype=bool), matrix, np.transpose(matrix)))
     if isinstance(entries, fmpq_mat):
         return np.array([Exact(root) for root in _real_roots(entries.charpoly())], dtype=object)

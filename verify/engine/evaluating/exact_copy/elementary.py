@@ -50,7 +50,7 @@ def _log_in(x: Any, base: Any) -> Any:
 
 def _whole(function: Function) -> Function:
     """For the functions that round to a whole number; NumPy leaves integers as they are."""
-    rounding = ufunc(lambda x: x if isinstance(x, float) else Exact(function(x)))
+    rounding = ufunc(lambda x: x if isinstance(x, float) else lift(function(x)))
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
         keeps_integers = function is not round and not holds_reals(x) and not kwargs

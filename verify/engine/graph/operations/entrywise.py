@@ -4,11 +4,12 @@ import importlib
 import math
 import operator
 from collections.abc import Callable
-from typing import Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 
 from instances.arithmetic import Array, Exact, larger, lift, normal_cdf, smaller
+from instances.arithmetic.germs import Germ
 from instances.arithmetic.tape import traceable
 from verify.engine.graph.nodes import Kind, Node
 from verify.engine.graph.operations.shapes import of_entries, of_first
@@ -66,7 +67,34 @@ def special(name: str) -> Callable[..., Array]:
 
 def by_arb(name: str, at_zero: int) -> Callable[[Exact], Exact]:
     """Return Arb's function of this name, with its rational value at zero."""
-    return lambda x: Exact(at_zero) if x.value == 0 else Exact(getattr(x.ball, name)())
+
+    def function(x: Exact) -> Exact:
+        if isinstance(x, Germ) and name in _ON_GERMS:
+            return cast(Exact, _ON_GERMS[name](x))
+        return Exact(at_zero) if x.value == 0 else Exact(getattr(x.ball, name)())
+
+    return function
+
+
+def _wave(x: Germ, quarter_turns: int) -> Germ:
+    """Return the sine of x and so many right angles."""
+
+    def derivative(c: Germ, j: int) -> object:
+        turns = j + quarter_turns
+        return (cos if turns % 2 else sin)(Exact(c)) * (-1 if turns % 4 > 1 else 1)
+
+    return x.by_taylor(derivative)
+
+
+_ON_GERMS: dict[str, Callable[[Any], object]] = {
+    "sin": lambda x: _wave(x, 0),
+    "cos": lambda x: _wave(x, 1),
+    "sinh": lambda x: (x.exp() - (-x).exp()) / 2,
+    "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "tanh": lambda x: x.sign() * (2 / (1 + (-2 * abs(x)).exp()) - 1),
+    "erf": lambda x: 2 * normal_cdf(x * Germ.of(2).sqrt()) - 1,
+    "erfc": lambda x: 2 * normal_cdf(-x * Germ.of(2).sqrt()),
+}
 
 
 def _exp(x: Number) -> Number:
@@ -110,7 +138,7 @@ def _power_source(node: Node, x: str, y: str) -> str:
 
 
 def _floor(x: Number) -> Number:
-    return x if isinstance(x, float) else Exact(math.floor(x))
+    return x if isinstance(x, float) else cast(Exact, lift(math.floor(x)))
 
 
 def _arccos(x: Exact) -> Exact:
