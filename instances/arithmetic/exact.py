@@ -24,6 +24,7 @@ DEFAULT_BITS = 256
 _LONGEST_RATIONAL_BITS = 200_000
 _NO_WIDTH = arb(2) ** -2048
 """A ball around zero that is this narrow has a root, as the variance of equal logarithms has."""
+_HIGHEST_ROOT = 12
 _INTEGERS = (int, np.integer, np.bool_)
 _blank = object.__new__
 
@@ -243,6 +244,11 @@ class Exact:
             return self.sqrt()._integer_power(int(power.value.p))
         if not self and power > 0:
             return self
+        if self.is_rational and power.is_rational and self > 0 and power.value.q <= _HIGHEST_ROOT:
+            degree = int(power.value.q)
+            root = fmpq(self.value.p.root(degree), self.value.q.root(degree))
+            if root**degree == self.value:
+                return _wrap(root)._integer_power(int(power.value.p))
         return (self.log() * power).exp()
 
     def __rpow__(self, base: Any) -> Any:

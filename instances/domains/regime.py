@@ -22,7 +22,7 @@ def within(space: Space, regime: str) -> Space:
         raise InvalidInput(f"A regime may have at most {_LONGEST:,} characters.")
     ranges: dict[str, Size | Table] = {**space.sizes, **space.tables}
     for word, relation, bound in _conditions(regime):
-        name = _input_called(word, ranges)
+        name = input_called(word, ranges)
         ranges[name] = _narrowed(name, ranges[name], relation, bound)
 
     def rebuilt(name: str, domain: Domain) -> Domain:
@@ -33,6 +33,13 @@ def within(space: Space, regime: str) -> Space:
 
     sizes = {name: ranges[name] for name in space.sizes}
     return Space(sizes | {name: rebuilt(name, domain) for name, domain in space.domains.items()})
+
+
+def bounded_ends(space: Space, regime: str) -> Iterator[tuple[str, bool]]:
+    """Yield each input that a regime bounds, with whether it does so from above."""
+    for word, relation, _ in _conditions(regime):
+        name = input_called(word, {**space.sizes, **space.tables})
+        yield from ((name, is_upper) for is_upper in (False, True) if "<>"[is_upper] not in relation)
 
 
 def _conditions(regime: str) -> Iterator[tuple[str, str, Fraction]]:
@@ -52,8 +59,8 @@ def _is_name(word: str) -> bool:
     return all(part.isidentifier() for part in word.split("."))
 
 
-def _input_called(word: str, ranges: Mapping[str, Size | Table]) -> str:
-    """`gamma` will do for `mdp.gamma`, and `Gamma` for either."""
+def input_called(word: str, ranges: Mapping[str, Size | Table]) -> str:
+    """Return an input's full name: `gamma` will do for `mdp.gamma`, and `Gamma` for either."""
     for spelt in (str, str.lower):
         exact = [name for name in ranges if spelt(name) == spelt(word)]
         found = exact or [name for name in ranges if spelt(name).endswith(f".{spelt(word)}")]

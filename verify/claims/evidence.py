@@ -6,6 +6,7 @@ data and calls `worded`; nothing reads the sentences back.
 
 from collections.abc import Iterator
 
+from verify.claims.on_constants import on_open_constant, on_shortfall
 from verify.claims.results import Grounds, Reason, Result
 
 
@@ -33,6 +34,10 @@ def _sentences(result: Result, grounds: Grounds) -> Iterator[str]:
     if grounds.surviving_twin:
         yield f"The twin {grounds.surviving_twin} was not refuted."
     yield grounds.finding or _on_too_few_cases(result)
+    if result.constant is not None and result.kind == "open constant":
+        yield from on_open_constant(result, result.constant)
+    elif result.constant is not None:
+        yield from on_shortfall(result.constant)
     if grounds.searched:
         yield f"No violation in {result.cases:,} cases."
     if grounds.enumerated:

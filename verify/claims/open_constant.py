@@ -34,9 +34,11 @@ class OpenConstantClaim(SearchedClaim):
             super()._require_domain(name)
 
     def inputs_at(self, family: Family, x: Any) -> dict[str, Any]:
-        """The claim's arguments at one point of a family."""
-        taken = inspect.signature(self.function).parameters
-        return {name: value for name, value in family.build(x).items() if name in taken}
+        """The claim's arguments at one point of a family, which may give an MDP by its parts."""
+        taken, given = inspect.signature(self.function).parameters, dict(family.build(x))
+        in_parts = {name.partition(".")[0] for name in self.space.tables.keys() & given} - {*given}
+        given |= self.space.arguments(given, in_parts)
+        return {name: value for name, value in given.items() if name in taken}
 
     def compare_at(self, family: Family, x: Any) -> list[Comparison]:
         return comparisons_in(self.function(**self.inputs_at(family, x)))

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from instances.domains.roles import Role
+from verify.claims.templates import Template
 
 Effort = Literal["quick", "standard", "deep"]
+Power = Annotated[str, Field(pattern=r"^-?[0-9]{1,30}(/[1-9][0-9]{0,29})?$")]
+"""An exponent, as the text of a fraction."""
 
 
 class Verdict(StrEnum):
@@ -152,7 +155,63 @@ class Growth(Record):
     formula: str | None = None
     """LaTeX."""
     limit: str | None = None
-    """Of the formula, in sympy's syntax."""
+    """In sympy's syntax: that of the formula, or of the claim's run on an infinitesimal."""
+    certified: bool = False
+    """The limit comes from that run, and so rests on no one's word."""
+
+
+class Need(Record):
+    """What a right side lacks in one quantity: a factor quantity^power log(quantity)^logs."""
+
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+    quantity: str = Field(alias="in")
+    power: Power
+    """Negative if the bound has slack, on the families that were tried."""
+    logs: int | float = 0
+    certified: bool = False
+    """A family is proved to need this much."""
+    claimed: Power | None = None
+    claimed_logs: int | float = 0
+    """What the right side has as it is written, if that could be read."""
+
+
+class Divergence(Record):
+    """A family along which lhs / rhs grows as coefficient (1/t)^power log(1/t)^logs."""
+
+    template: Template | None = None
+    along: str | None = None
+    """The label of the author's family, in place of a template."""
+    power: Power | None = None
+    """None if no law fits."""
+    logs: int | float = 0
+    coefficient: float | None = None
+    method: Literal["infinitesimal", "recurrence"] | None = None
+    """How the divergence is proved; None if it is only observed."""
+    instance: tuple[int, float] | None = None
+    """One value of 1/t, and the constant that exact arithmetic needs there."""
+    file: str | None = None
+
+
+class StoredFamily(Record):
+    """A diverging family in a file of its own."""
+
+    format: Literal[1]
+    id: str
+    summary: str = ""
+    sources: list[str] = []
+    family: Divergence
+
+
+class Repair(Record):
+    """The least factors found that mend a right side, and how the mended bound fared."""
+
+    factors: list[Need]
+    verdict: Verdict
+    sizes_followed: bool = False
+    least: float | None = None
+    scope: str | None = None
+    proof: ProofRecord | None = None
 
 
 class OpenConstant(Record):
@@ -161,6 +220,11 @@ class OpenConstant(Record):
     closed_form: str | None = None
     """A guess at the best constant, in sympy's syntax."""
     growths: list[Growth] = []
+    needs: list[Need] = []
+    opened: dict[str, list[str]] = {}
+    """What each input was taken towards, beyond its declared range."""
+    family: Divergence | None = None
+    repair: Repair | None = None
 
 
 class DataTable(Record):

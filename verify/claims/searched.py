@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, Self, TypeVar
@@ -15,6 +15,8 @@ from instances.domains.regime import within
 from instances.errors import InvalidInput, TooManyTies
 from verify.claims.base import About, require, require_flags, require_texts
 from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
+from verify.claims.factors import Factor, multiplied
+from verify.claims.openings import Limits, Openings, openings_of
 from verify.claims.over_domains import DomainClaim, Function
 from verify.claims.steps import STEP, hearing_steps
 
@@ -28,6 +30,7 @@ class Settings:
     tiny_violations: bool = False
     algebraic: bool = False
     witness_where: str | None = None
+    limits: Limits | None = None
 
 
 @dataclass(eq=False)
@@ -38,6 +41,8 @@ class SearchedClaim(DomainClaim):
 
     step: tuple[SearchedClaim, str] | None = field(default=None, kw_only=True)
     """If it stands for a step of another claim: that one, and the step's place or "" for all."""
+    scaled: tuple[SearchedClaim, tuple[Factor, ...]] | None = field(default=None, kw_only=True)
+    """If it is another claim with a larger right side: that one, and the factors."""
 
     @property
     def id(self) -> str:
@@ -50,6 +55,17 @@ class SearchedClaim(DomainClaim):
         part.about, part.settings = About(), replace(self.settings, witness_where=None)
         return part
 
+    def times(self, factors: Iterable[Factor]) -> Self:
+        """The claim with its right side multiplied by these factors."""
+        other = copy.copy(self)
+        other.scaled, other.twins, other.examples = (self, tuple(factors)), [], []
+        other.settings = replace(self.settings, batched=False)
+        return other
+
+    def openings(self, space: Space | None = None) -> Openings:
+        """The ends of its domain, or of a copy's, that a constant must serve beyond."""
+        return openings_of(space or self.space, self.settings.limits, self.regime)
+
     def within(self, regime: str) -> Self:
         """The claim on a part of its domain, without its twins and examples."""
         part = copy.copy(self)
@@ -60,6 +76,9 @@ class SearchedClaim(DomainClaim):
 
     def compare(self, case: Case) -> list[Comparison]:
         """The conclusion on a case, in whichever arithmetic the case is."""
+        if self.scaled is not None:
+            plain, factors = self.scaled
+            return [multiplied(each, factors, case) for each in plain.compare(case)]
         if self.step is None:
             return self._conclusion(case)
         steps = [each for place, each in self.steps_at(case) if self.step[1] in (place, "")]
@@ -108,6 +127,7 @@ def settings(
     tiny_violations: bool = False,
     algebraic: bool = False,
     witness_where: str | None = None,
+    limits: Limits | None = None,
 ) -> Callable[[Searched], Searched]:
     """Say how a claim, and the twins declared after it, may be checked.
 
@@ -118,6 +138,7 @@ def settings(
     tiny_violations: let a violation count however small it is.
     algebraic: also run it on sympy's symbols and matrices, for a proof at every value and size.
     witness_where: a regime, such as "gamma >= 0.9", in which a counterexample should lie.
+    limits: for an O(.) bound, what inputs tend to, as in {"eps": 0}; None keeps one in its range.
     """
     require_flags(
         "settings",
@@ -129,20 +150,24 @@ def settings(
     require_texts("settings", witness_where=witness_where)
     is_number = isinstance(budget, Real | Exact)  # in the exact copy, a decimal is an `Exact`
     require(is_number and 0 < budget < math.inf, "The budget", budget, "a positive factor")
-    limits = {} if prove_up_to is None else prove_up_to
-    whole = isinstance(limits, Mapping) and all(isinstance(x, Integral) for x in limits.values())
-    require(whole, "In @settings, prove_up_to", limits, 'a dict of sizes such as {"H": 4}')
+    highs = {} if prove_up_to is None else prove_up_to
+    whole = isinstance(highs, Mapping) and all(isinstance(x, Integral) for x in highs.values())
+    require(whole, "In @settings, prove_up_to", highs, 'a dict of sizes such as {"H": 4}')
+    named = limits is None or (isinstance(limits, Mapping) and set(map(type, limits)) <= {str})
+    require(named, "In @settings, limits", limits, 'a dict such as {"eps": 0, "gamma": None}')
 
     def apply(target: Searched) -> Searched:
         sizes = _searched(target, "settings").space.sizes
-        for name, limit in limits.items():
+        for name, limit in highs.items():
             if name not in sizes or not sizes[name].low <= limit <= sizes[name].high:
                 raise InvalidInput(f"prove_up_to has {name}={limit}, which is outside the domain.")
         if witness_where is not None:
             within(target.space, witness_where)
+        openings_of(target.space, limits)
         target.settings = Settings(
-            batched, exact_only, budget, prove_up_to, tiny_violations, algebraic, witness_where
-        )
+            batched, exact_only, budget, prove_up_to, tiny_violations, algebraic, witness_where,
+            limits,
+        )  # fmt: skip
         return target
 
     return apply

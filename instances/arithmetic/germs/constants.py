@@ -94,13 +94,13 @@ class Constant:
     def is_zero(self) -> bool:
         """Say whether it cancels, once the sums that it divides by are multiplied out."""
         rest = self
-        while rest.terms:
+        while len(rest.terms) > 1:
             factors = (factor for product in rest.terms for factor in product)
             divisors = [atom for atom, exponent in factors if atom.kind == "sum" and exponent < 0]
             if not divisors or not rest.ball().contains(0):
                 return False
             rest = rest._times(Constant({frozenset({(divisors[0], Fraction(1))}): fmpq(1)}))
-        return True
+        return not rest.terms
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Constant) and self.terms == other.terms

@@ -6,14 +6,14 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from instances.arithmetic.exact import Exact
 from instances.arithmetic.germs.constants import Constant
 from instances.arithmetic.germs.quotients import Quotient
-from instances.arithmetic.germs.series import BOUNDED, Order, Series
+from instances.arithmetic.germs.series import Order, Series
 from instances.errors import Undecided, Unresolved
 
 _Form: TypeAlias = Quotient | Series
@@ -55,13 +55,14 @@ class Germ(Exact):
     It has a `value` only if it is constant, so whatever looks inside an exact number fails safely.
     """
 
-    __slots__ = ("form",)
+    __slots__ = ("_series", "form")
     varies = True
 
     def __init__(self, form: _Form) -> None:
         if isinstance(form, Quotient) and form.degree > _HIGHEST_DEGREE:
             form = form.series()
         self.form: _Form = form
+        self._series = form if isinstance(form, Series) else None
         if isinstance(form, Series) and (constant := self._constant) is not None:
             self.form = form if constant.as_rational is None else Quotient.of(constant.as_rational)
 
@@ -80,14 +81,16 @@ class Germ(Exact):
 
     @property
     def series(self) -> Series:
-        return self.form if isinstance(self.form, Series) else self.form.series()
+        if self._series is None:
+            self._series = cast(Quotient, self.form).series()
+        return self._series
 
     @property
     def _constant(self) -> Constant | None:
         form = self.form
         if isinstance(form, Quotient):
             return Constant.of(form.above[0]) if form.degree <= 0 else None
-        is_constant = form.error is None and all(order == BOUNDED for order, _ in form.terms)
+        is_constant = form.error is None and not any(rank for rank, _ in form.terms)
         return form.split()[1] if is_constant else None
 
     @property
@@ -107,15 +110,19 @@ class Germ(Exact):
         """Return the order and the coefficient of the first term. Zero has none."""
         if not self.sign():
             raise ZeroDivisionError("division by zero")
-        order, constant = self.series.terms[0]
-        return order, constant.exact()
+        rank, constant = self.series.terms[0]
+        return Order.of(rank), constant.exact()
+
+    def is_within(self, order: Order) -> bool:
+        """Say whether it is known to be O() of an order, whatever its sign."""
+        return (bound := self.series.bound) is None or bound <= order.rank
 
     def limit(self) -> Germ | None:
         """Return what it tends to, or None if it is unbounded."""
         if self._constant is not None:
             return self
         series = self.series
-        if series.terms and series.terms[0][0] > BOUNDED:
+        if series.terms and series.terms[0][0] > 0:
             series.sign()  # which raises if that term may be zero
             return None
         return Germ(Series.of(series.split()[1]))
@@ -163,9 +170,10 @@ class Germ(Exact):
             raise ArithmeticError("a root of a negative number is undefined")
         if not self:
             return self if power > 0 else 1 / self
-        form = self.form
-        root = form.square_root() if power.denominator == 2 and isinstance(form, Quotient) else None
-        return Germ(self.series**power) if root is None else Germ(root) ** power.numerator
+        is_small = abs(power) <= _HIGHEST_EXACT_POWER
+        if isinstance(self.form, Quotient) and is_small and (exact := self.form.raised(power)):
+            return Germ(exact)
+        return Germ(self.series**power)
 
     __add__ = __radd__ = _operator(_plus, operator.add)
     __mul__ = __rmul__ = _operator(_times, operator.mul)
@@ -192,7 +200,7 @@ class Germ(Exact):
     def __floor__(self) -> Any:
         """Return an integer or, if it is unbounded, a germ that is known only to within O(1)."""
         if (limit := self.limit()) is None:
-            return Germ(self.series + Series([], BOUNDED))
+            return Germ(self.series + Series([], 0))
         whole = math.floor(Exact(limit))
         return whole - 1 if limit == whole and self < whole else whole
 
@@ -236,10 +244,12 @@ class Germ(Exact):
         return Germ(Series([], self.series.bound))
 
     def __str__(self) -> str:
-        series = self.series
-        terms = [f"{c.exact()} t^{-k.power} L^{k.logs}" for k, c in series.terms]
-        rest = [] if (k := series.error) is None else [f"O(t^{-k.power} L^{k.logs})"]
-        return " + ".join(terms + rest) or "0"
+        def power(rank: int) -> str:
+            return "t^{} L^{}".format(-Order.of(rank).power, Order.of(rank).logs)
+
+        terms, error = self.series.terms, self.series.error
+        rest = [] if error is None else [f"O({power(error)})"]
+        return " + ".join([f"{c.exact()} {power(rank)}" for rank, c in terms] + rest) or "0"
 
     def __repr__(self) -> str:
         return f"Germ({self})"

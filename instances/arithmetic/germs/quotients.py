@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,7 @@ from instances.arithmetic.germs.constants import Constant
 from instances.arithmetic.germs.series import Order, Series
 
 _ONE = fmpq_poly([1])
+_HIGHEST_ROOT = 12
 
 
 class Quotient:
@@ -70,21 +72,29 @@ class Quotient:
     def inverse(self) -> Quotient:
         return Quotient(self.below, self.above, self.root)
 
-    def square_root(self) -> Quotient | None:
-        """Return its positive root, if that is a rational function too."""
-        try:
-            found = Quotient(self.above.sqrt(), self.below.sqrt(), self.root)
-        except (DomainError, ValueError):
+    def raised(self, exponent: Fraction) -> Quotient | None:
+        """Return a fractional power of a positive function, if that is plainly a quotient too."""
+        if self.above == _ONE.left_shift(self.above.degree()) and self._is_over_a_monomial:
+            degree = self.above.degree() - self.below.degree()
+            power = exponent * Fraction(degree, self.root)
+            return Quotient.power_of_t(power) if power.denominator <= _HIGHEST_ROOT else None
+        if exponent != Fraction(1, 2):
             return None
-        return -found if found.sign() < 0 else found
+        for root in (self.root, 2 * self.root):
+            with contextlib.suppress(DomainError, ValueError):
+                above, below = self.in_root(root)
+                found = Quotient(above.sqrt(), below.sqrt(), root)
+                return -found if found.sign() < 0 else found
+        return None
+
+    @property
+    def _is_over_a_monomial(self) -> bool:
+        return bool(self.below == _ONE.left_shift(self.below.degree()))
 
     def series(self) -> Series:
+        step = Order(Fraction(-1, self.root)).rank
         above, below = (
-            Series(
-                (Order(Fraction(-k, self.root)), Constant.of(c))
-                for k, c in enumerate(x.coeffs())
-                if c != 0
-            )
+            Series([(k * step, Constant.of(c)) for k, c in enumerate(x.coeffs()) if c != 0])
             for x in (self.above, self.below)
         )
         return above if self.below.is_one() else above * below ** Fraction(-1)

@@ -17,9 +17,16 @@ from verify.engine.evaluating.exact_copy.tolerances import Usage
 
 Measure = Callable[[SearchedClaim, Case], float]
 
-_TINY_LITERAL = Fraction(1, 10**5)
+TINY_LITERAL = Fraction(1, 10**5)
 """Up to here a literal stands for zero, whatever it is used for."""
 _SPARE_STEPS = 50_000
+
+
+def small_literals(claim: SearchedClaim) -> set[Fraction]:
+    """Return the literals that may stand for zero, of those that its file has run so far."""
+    runtime = copy_of(claim, frozenset()).runtime
+    assert isinstance(runtime, ExactRuntime)
+    return {x for x in runtime.literals if 0 < abs(x) <= SMALL_LITERAL}
 
 
 def rests_on_a_small_constant(
@@ -30,10 +37,7 @@ def rests_on_a_small_constant(
     They shrink a thousandfold at least, and to well below both the violation and the inputs: a
     loop that stops at once because the rewards are smaller than its tolerance must get going.
     """
-    runtime = copy_of(claim, frozenset()).runtime
-    assert isinstance(runtime, ExactRuntime)
-    small = {x for x in runtime.literals if 0 < abs(x) <= SMALL_LITERAL}
-    if not small:
+    if not (small := small_literals(claim)):
         return False
     inputs = (abs(x) for name in claim.space.tables for x in np.ravel(to_float(case[name])) if x)
     scale = min(1.0, size or 1.0, *inputs)
@@ -49,7 +53,7 @@ def rests_on_a_small_constant(
 
     _, as_typed = run((), math.inf)
     patience = 100 * as_typed.steps + _SPARE_STEPS
-    suspects = {x for x in small if abs(x) <= _TINY_LITERAL}
+    suspects = {x for x in small if abs(x) <= TINY_LITERAL}
     if as_typed.met_small_numbers:
         suspects |= {x for x in small - suspects if as_typed.shows_a_limit(run([x], patience)[1])}
     return bool(suspects) and run(suspects, patience)[0] < size / 2

@@ -44,7 +44,7 @@ class Batched:
             for side in (each.left, each.right)
         )
         self._program = Program([everywhere(graph.hypotheses), everywhere(graph.required), *sides])
-        self.entries = self._program.entries
+        self.entries, self.length = self._program.entries, self._program.length
 
     def __call__(self, batch: Case) -> Evaluated:
         admissible, defined, *sides = self._program(batch)

@@ -22,7 +22,19 @@ class Scores:
     excess: Array
     """(lhs - rhs) / (|lhs| + |rhs|) at the worst entry; SKIPPED; or NaN where floats failed."""
     ratio: Array
-    """The greatest lhs / rhs of an inequality with rhs > 0, or -inf."""
+    """The greatest lhs / rhs of an inequality with rhs above a floor, or -inf."""
+
+
+class Scale(NamedTuple):
+    """How small sides are scored."""
+
+    damping: float = 0
+    """As in `excess_of`."""
+    floor: float = 1e-9
+    """A smaller right side gives no ratio."""
+
+
+_USUAL = Scale()
 
 
 class _Entries(NamedTuple):
@@ -40,8 +52,8 @@ class _Entries(NamedTuple):
             return excess
         return np.where(excess == -1, 1 / (1 + self.rhs - self.lhs) - 1, excess)
 
-    def ratios(self) -> Array:
-        return np.where(self.rhs > 1e-9, self.lhs / self.rhs, -np.inf)
+    def ratios(self, floor: float) -> Array:
+        return np.where(self.rhs > floor, self.lhs / self.rhs, -np.inf)
 
 
 def _sides(comparison: Comparison) -> tuple[Array, Array]:
@@ -64,19 +76,19 @@ def _is_zero(side: Node) -> bool:
     return side.op == "const" and side.params == (0,)
 
 
-def _scores(parts: Iterable[_Entries], admissible: Array, count: int, damping: float) -> Scores:
+def _scores(parts: Iterable[_Entries], admissible: Array, count: int, scale: Scale) -> Scores:
     excess, ratio = np.full(count, SKIPPED), np.full(count, -np.inf)
     for part in parts:
         if part.lhs.size:
-            excess = np.maximum(excess, part.excess(damping).max(axis=0))
+            excess = np.maximum(excess, part.excess(scale.damping).max(axis=0))
             if part.relation != "==":
-                ratio = np.fmax(ratio, part.ratios().max(axis=0))
+                ratio = np.fmax(ratio, part.ratios(scale.floor).max(axis=0))
     if admissible.all():
         return Scores(excess, ratio)
     return Scores(np.where(admissible, excess, SKIPPED), np.where(admissible, ratio, -np.inf))
 
 
-def _score_by_graph(program: Batched, batch: Case, count: int, damping: float) -> Scores:
+def _score_by_graph(program: Batched, batch: Case, count: int, scale: Scale) -> Scores:
     values = program(batch)
     parts = (
         _Entries(
@@ -87,13 +99,13 @@ def _score_by_graph(program: Batched, batch: Case, count: int, damping: float) -
         )
         for each, (lhs, rhs) in zip(program.conclusions, values.sides, strict=True)
     )
-    scores = _scores(parts, values.admissible, count, damping)
+    scores = _scores(parts, values.admissible, count, scale)
     if not values.defined.all():
         scores.excess = np.where(values.defined, scores.excess, math.nan)
     return scores
 
 
-def _score_as_declared(claim: SearchedClaim, batch: Case, count: int, damping: float) -> Scores:
+def _score_as_declared(claim: SearchedClaim, batch: Case, count: int, scale: Scale) -> Scores:
     """Score a batch by one call of a function that says that it takes batches."""
     with batch_of(count) as admissible:
         comparisons = claim.compare(claim.space.map(np.copy, batch))
@@ -101,10 +113,10 @@ def _score_as_declared(claim: SearchedClaim, batch: Case, count: int, damping: f
     for comparison in comparisons:
         lhs, rhs = (x.reshape(count if x.ndim else 1, -1).T for x in _sides(comparison))
         parts.append(_Entries(lhs, comparison.relation, rhs, _is_about_a_sign(comparison)))
-    return _scores(parts, admissible, count, damping)
+    return _scores(parts, admissible, count, scale)
 
 
-def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Scores:
+def _score_apart(claim: SearchedClaim, cases: list[Case], scale: Scale) -> Scores:
     """Run the claim on each case, and then score all their entries at once."""
     excess, ratio = np.full(len(cases), SKIPPED), np.full(len(cases), -np.inf)
     entries: dict[tuple[str, bool], list[tuple[int, Array, Array]]] = {}
@@ -123,9 +135,9 @@ def _score_apart(claim: SearchedClaim, cases: list[Case], damping: float) -> Sco
         owners = np.repeat(indices, [side.size for side in left])
         lhs, rhs = np.concatenate(left, axis=None), np.concatenate(right, axis=None)
         part = _Entries(lhs, relation, rhs, about_a_sign)
-        np.maximum.at(excess, owners, part.excess(damping))
+        np.maximum.at(excess, owners, part.excess(scale.damping))
         if relation != "==":
-            np.fmax.at(ratio, owners, part.ratios())
+            np.fmax.at(ratio, owners, part.ratios(scale.floor))
     return Scores(excess, ratio)
 
 
@@ -137,27 +149,30 @@ def runs_in_batches(claim: SearchedClaim) -> bool:
 def score_case(claim: SearchedClaim, case: Case) -> tuple[float, float]:
     """Return one case's excess and ratio, by the claim's own function."""
     with np.errstate(all="ignore"):
-        scores = _score_apart(claim, [claim.space.map(np.copy, case)], 0)
+        scores = _score_apart(claim, [claim.space.map(np.copy, case)], _USUAL)
     return scores.excess[0], scores.ratio[0]
 
 
-def score_batch(claim: SearchedClaim, batch: Case, count: int, damping: float = 0) -> Scores:
+def score_batch(
+    claim: SearchedClaim, batch: Case, count: int, scale: Scale = _USUAL, *, in_turn: bool = False
+) -> Scores:
     """Evaluate the claim in floats on each case, and return how nearly each one fails.
 
     Several cases go through its graph, or else in one call if it takes batches, or else one by
-    one. The claim is given copies, because it may write to its inputs.
+    one, as they do with `in_turn`. The claim is given copies, because it may write to its inputs.
     """
     space = claim.space
     with np.errstate(all="ignore"):
         # One bad case, such as an index out of range, must not cost the others.
         with contextlib.suppress(Exception, Inadmissible):
-            if count > 1 and isinstance(program := batched(claim, space.sizes_of(batch)), Batched):
-                return _score_by_graph(program, batch, count, damping)
-            if claim.settings.batched:
-                return _score_as_declared(claim, batch, count, damping)
+            is_batch = count > 1 and not in_turn
+            if is_batch and isinstance(program := batched(claim, space.sizes_of(batch)), Batched):
+                return _score_by_graph(program, batch, count, scale)
+            if claim.settings.batched and not in_turn:
+                return _score_as_declared(claim, batch, count, scale)
         copies = {name: batch[name].copy() for name in space.tables}
         cases = [batch | {name: x[k, ...] for name, x in copies.items()} for k in range(count)]
-        return _score_apart(claim, cases, damping)
+        return _score_apart(claim, cases, scale)
 
 
 def mixes_its_cases(claim: SearchedClaim) -> bool:
@@ -166,7 +181,7 @@ def mixes_its_cases(claim: SearchedClaim) -> bool:
     batch = space.sample(np.random.default_rng(0), space.largest(), count)
     try:
         with np.errstate(all="ignore"):
-            together = _score_as_declared(claim, batch, count, 0).excess
+            together = _score_as_declared(claim, batch, count, _USUAL).excess
     except (Exception, Inadmissible):  # then its cases are scored apart
         return False
     apart = [score_case(claim, space.select(batch, k))[0] for k in range(count)]

@@ -53,6 +53,11 @@ def trace(
         raise Untraceable(explain(claim, error)) from error
 
 
+def trace_version(version: SearchedClaim, sizes: Sizes) -> Graph:
+    """Return the graph, with open sizes, of a claim that is an exact copy already."""
+    return _Explorer(version, sizes, MOST_PATHS, for_proof=True).after(())
+
+
 def trace_as_at(claim: SearchedClaim, sizes: Sizes, case: Case) -> None:
     """Trace for a proof along the one path that a case takes, for whoever watches the run."""
     recording, unrolling = Recording(for_proof=True), Unrolling(case)

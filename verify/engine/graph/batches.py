@@ -33,6 +33,7 @@ class Program:
         self._steps = [(x, functools.partial(TABLE[x.op].floats, x), x.args) for x in computed]
         self.entries = sum(math.prod(node.shape) for node in order if node.varies)
         """How many numbers it holds for each case."""
+        self.length = len(self._steps)
 
     def __call__(self, batch: Case) -> list[Array]:
         """Return each root's value, with a last axis over the cases, or of length 1 if constant."""

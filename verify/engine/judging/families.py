@@ -1,23 +1,28 @@
-"""The constant that a bound needs along a family, and the limit of its formula."""
+"""The constant that a bound needs along its author's family, and its limit there."""
 
+import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-import sympy
 
 from instances.arithmetic import Exact, largest, lift, precision, ratio, to_exact, to_float
+from instances.arithmetic.germs import Order
 from instances.errors import Undecided
 from verify.claims import OpenConstantClaim
+from verify.claims.comparisons import Inadmissible
 from verify.claims.open_constant import Family
-from verify.claims.results import DataTable, Growth
-from verify.constants.evaluation import Formula, evaluate
+from verify.claims.results import DataTable, Divergence, Growth, Need
 from verify.engine.evaluating.exact_copy import exact_version
-from verify.engine.judging.limits import limit_of
+from verify.engine.evaluating.limits.divergence import limit_along
+from verify.engine.evaluating.limits.leading import Leading
+from verify.engine.evaluating.limits.routes import OnAuthorsFamily
+from verify.engine.judging.growth.courses import plain_number
 
+_STEEP = 0.4
 _BITS = 1024
 _LARGEST_FLOAT = 10**308
 
@@ -30,7 +35,59 @@ def exponent(points: Sequence[float], needed: Sequence[float]) -> float | None:
     return round(float(np.polyfit(np.log(x), np.log(y), 1)[0]), 3) + 0.0
 
 
-def follow(claim: OpenConstantClaim, index: int) -> Growth:
+class Followed(NamedTuple):
+    growth: Growth
+    family: Divergence | None = None
+    needs: list[Need] = []  # noqa: RUF012
+
+
+def follow(claim: OpenConstantClaim, index: int) -> Followed:
+    """Measure a family at its points, and find its limit by a run on an infinitesimal.
+
+    Where that run is undecided, the limit is that of the author's formula.
+    """
+    growth = _measured(claim, index)
+    with contextlib.suppress(Undecided, Inadmissible):
+        limit = limit_along(OnAuthorsFamily(claim, index))
+        if limit.guard is None:
+            return _certified(growth, limit.leading)
+        growth.limit = None
+    return Followed(growth)
+
+
+def _certified(growth: Growth, leading: Leading) -> Followed:
+    growth.certified = True
+    if not leading.diverges:
+        value = leading.coefficient if leading.order == Order() else 0
+        growth.limit = f"{value:.6g}" if growth.limit in (None, "oo") else growth.limit
+        return Followed(growth)
+    growth.limit, power, logs = "oo", str(leading.order.power), plain_number(leading.order.logs)
+    family = Divergence(
+        along=growth.label, power=power, logs=logs, coefficient=leading.coefficient,
+        method="infinitesimal",
+    )  # fmt: skip
+    return Followed(growth, family, [Need(quantity=growth.variable, power=power, logs=logs, certified=True)])
+
+
+def on_divergence(growth: Growth) -> str:
+    values = ", ".join(f"{y:.4g}" for y in growth.needed) or "above 1e308"
+    why = "A formula that gives each of these tends to infinity."
+    return (
+        f"As {growth.variable} grows along the family “{growth.label}”, the constant must be "
+        f"{values}. {'A run on an infinitesimal proves that it diverges.' if growth.certified else why}"
+    )
+
+
+def on_growth(growth: Growth, least: float) -> str:
+    """Say how a row that has no known limit rises."""
+    row = ", ".join(f"{y:.4g}" for y in growth.needed)
+    is_steep = (growth.exponent or 0) > _STEEP
+    how = f"as {growth.variable} to the power {growth.exponent:.2f}" if is_steep else f"with {growth.variable}"
+    why = " The limit of the family's formula could not be established." * bool(growth.formula)
+    return f"The constant must be at least {least:.4g}, and still grows {how}: {row}.{why}"
+
+
+def _measured(claim: OpenConstantClaim, index: int) -> Growth:
     """The constant needed at each point of a family, and its limit if a formula gives one.
 
     Raises `Undecided` if the family's formula is not the ratio that the claim computes.
@@ -47,15 +104,9 @@ def follow(claim: OpenConstantClaim, index: int) -> Growth:
         points = _exact_points(family)
         needed = [_needed(version, index, x) for x in points]
         if family.needs is not None:
-            symbol = sympy.Symbol(family.variable, positive=True)
-            formula = _formula(family.needs, symbol)
-            for x, value in zip(points, needed, strict=True):
-                if not _agree(evaluate(formula, **{family.variable: x}), value):
-                    where = f"{family.variable} = {x}, where it is {_brief(value)}"
-                    raise Undecided(f"the constant needed is not {formula} at {where}")
-            limit = limit_of(formula, symbol, to_zero=not family.towards)
-            growth.formula = sympy.latex(formula)
-            growth.limit = None if limit is None else str(limit)
+            from verify.engine.judging.limits import checked_limit  # sympy is slow to import
+
+            growth.formula, growth.limit = checked_limit(family, points, needed, _brief)
         for x, value in zip(points, needed, strict=True):
             point = lift(x) if family.towards else 1 / lift(x)
             # A result holds floats. Beyond them, only a formula's limit can speak for a point.
@@ -130,21 +181,6 @@ def _exact_points(family: Family) -> list[int | Exact]:
     ]
 
 
-def _formula(needs: Callable[[sympy.Symbol], Formula], symbol: sympy.Symbol) -> Formula:
-    """What `needs` gives for a symbol, with its decimals as the fractions that they stand for."""
-    try:
-        formula = sympy.sympify(needs(symbol), strict=True)
-    except (TypeError, ValueError, AttributeError) as error:
-        raise Undecided(
-            f"`needs` is given {symbol} as a sympy symbol, so write it with sympy's Min, Max, Sum, "
-            f"floor, sqrt or log; it raised {type(error).__name__}: {error}"
-        ) from error
-    if others := sorted(map(str, formula.free_symbols - {symbol})):
-        raise Undecided(f"`needs` is a formula in {symbol} alone, and this one has {others[0]}")
-    decimals = formula.atoms(sympy.Float)
-    return formula.xreplace({x: sympy.nsimplify(x, rational=True) for x in decimals})
-
-
 def _needed(claim: OpenConstantClaim, index: int, x: Any) -> Any:
     ratios = []
     for comparison in claim.compare_at(claim.families[index], x):
@@ -155,7 +191,3 @@ def _needed(claim: OpenConstantClaim, index: int, x: Any) -> Any:
     if (needed := largest(np.array(ratios))) == math.inf:
         raise Undecided(f"a side is infinite, or the right one zero, at the family's point {x}")
     return needed
-
-
-def _agree(formula: Exact, value: Exact) -> bool:
-    return bool(abs((formula - value).ball) * 2**100 <= abs(value.ball))

@@ -6,18 +6,51 @@ Since an infinite limit refutes a bound, it must also show in the formula's valu
 
 import contextlib
 import itertools
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import sympy
 
 from instances.arithmetic import Exact
 from instances.errors import Undecided
+from verify.claims.open_constant import Family
 from verify.constants.evaluation import Formula, evaluate
 
 _ROUNDINGS = (sympy.floor, sympy.ceiling)
 _MOST_ROUNDINGS = 3
 _FAR, _FARTHER = 10**12, 10**96
 _LEAST_RISE = Fraction(101, 100)
+
+
+def checked_limit(
+    family: Family, points: Sequence[int | Exact], needed: Sequence[Exact], brief: Callable[[object], str]
+) -> tuple[str, str | None]:
+    """Return a family's formula as LaTeX, and its limit. Raises `Undecided` if it does not fit."""
+    assert family.needs is not None
+    symbol = sympy.Symbol(family.variable, positive=True)
+    formula = _formula(family.needs, symbol)
+    for x, value in zip(points, needed, strict=True):
+        error = evaluate(formula, **{family.variable: x}) - value
+        if not abs(error.ball) * 2**100 <= abs(value.ball):
+            where = f"{family.variable} = {x}, where it is {brief(value)}"
+            raise Undecided(f"the constant needed is not {formula} at {where}")
+    limit = limit_of(formula, symbol, to_zero=not family.towards)
+    return sympy.latex(formula), None if limit is None else str(limit)
+
+
+def _formula(needs: Callable[[sympy.Symbol], Formula], symbol: sympy.Symbol) -> Formula:
+    """What `needs` gives for a symbol, with its decimals as the fractions that they stand for."""
+    try:
+        formula = sympy.sympify(needs(symbol), strict=True)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise Undecided(
+            f"`needs` is given {symbol} as a sympy symbol, so write it with sympy's Min, Max, Sum, "
+            f"floor, sqrt or log; it raised {type(error).__name__}: {error}"
+        ) from error
+    if others := sorted(map(str, formula.free_symbols - {symbol})):
+        raise Undecided(f"`needs` is a formula in {symbol} alone, and this one has {others[0]}")
+    decimals = formula.atoms(sympy.Float)
+    return formula.xreplace({x: sympy.nsimplify(x, rational=True) for x in decimals})
 
 
 def limit_of(formula: Formula, variable: sympy.Symbol, *, to_zero: bool) -> Formula | None:

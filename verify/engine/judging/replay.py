@@ -28,7 +28,7 @@ def _judged(claim: SearchedClaim, inputs: Mapping[str, Any]) -> tuple[bool, str]
     case = exact_space(claim).read(inputs)
     outcome = certify(claim, case)
     if isinstance(claim, OpenConstantClaim) and outcome.violations:
-        from verify.engine.judging.open_constant import beyond_any_constant
+        from verify.engine.judging.growth.declared import beyond_any_constant
 
         outcome = beyond_any_constant(outcome) or Outcome(Status.HOLDS)
     if outcome.violations:

@@ -61,6 +61,11 @@ def judge_searched(
         if narrowed is claim:
             worded(result, missed_regime=claim.settings.witness_where)
     add_exhibits(result, claim)
+    if result.counterexample and result.kind == "inequality" and claim.parent is None:
+        from verify.engine.judging.growth.shortfall import shortfall_of  # few claims need it
+
+        result.constant = shortfall_of(claim, result.counterexample, effort, rng)
+        worded(result)
     return result
 
 

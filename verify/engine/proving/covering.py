@@ -70,14 +70,14 @@ def sizes_of(space: Space, cover: Cover) -> Iterator[Sizes]:
         yield dict(zip(space.sizes, picks, strict=True))
 
 
-def discounts_of(space: Space) -> tuple[str, ...]:
+def discounts_of(space: Space, least: Fraction | int = _NEARLY_ONE) -> tuple[str, ...]:
     """List the scalars that may be discounts, by their roles or by ranges that end just below 1."""
     roles = space.roles()
     return tuple(
         name
         for name, x in space.tables.items()
         if type(x) is Box and not x.axes and 0 <= x.low < x.high < 1
-        if roles.get(name) == "discount" or x.high >= _NEARLY_ONE
+        if roles.get(name) == "discount" or x.high >= least
     )
 
 
@@ -89,7 +89,8 @@ def subject_of(claim: SearchedClaim, sizes: Sizes, constant: Fraction | None) ->
     bounds = tuple(
         replace(x, right=apply("mul", number(constant), x.right)) for x in graph.conclusions
     )
-    return Subject(replace(graph, conclusions=bounds), space, sizes, discounts_of(space))
+    discounts = (name for name in claim.openings(space).discounts if name in discounts_of(space, 0))
+    return Subject(replace(graph, conclusions=bounds), space, sizes, tuple(discounts))
 
 
 def check_again(claim: SearchedClaim, derivation: Derivation) -> str:

@@ -4,20 +4,34 @@ The search for a violation, the adversary of a tail or a constant, the worst wit
 widening of a witness's margin differ only in their scores, their starts and when they stop.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.domains import Case, Sizes, Space
+from instances.domains import Case, Sizes
+from instances.domains.base import Rng
 
 Objective: TypeAlias = Callable[[Case, int], Array]
 """From a batch and its length to the score of each case. NaN or minus infinity rules one out."""
 
 _EXTRAPOLATING = 0.2
 """The share of generations that continue the climb's last steps, rather than take random ones."""
+
+
+class Terrain(Protocol):
+    """What is climbed over: a claim's `Space`, or the families of one layout."""
+
+    @property
+    def tables(self) -> Mapping[str, object]: ...
+    def map(self, function: Callable[[Array], Any], case: Case) -> Case: ...
+    def select(self, batch: Case, index: Any) -> Case: ...
+    def join(self, first: Case, second: Case) -> Case: ...
+    def sample(self, rng: Rng, sizes: Sizes, count: int) -> Case: ...
+    def mutate(self, rng: Rng, batch: Case) -> Case: ...
+    def extrapolate(self, rng: Rng, earlier: Case, batch: Case) -> Case: ...
 
 
 @dataclass
@@ -36,7 +50,7 @@ class Climb:
 
 @dataclass(frozen=True)
 class Climber:
-    space: Space
+    space: Terrain
     objective: Objective
     rng: np.random.Generator
     width: int

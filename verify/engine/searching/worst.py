@@ -9,7 +9,7 @@ from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import Witness, certify, rationalise
 from verify.engine.evaluating.excess import excess_of
-from verify.engine.evaluating.floats import score_batch
+from verify.engine.evaluating.floats import Scale, score_batch
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.budgets import budget_of, width_of
 from verify.engine.searching.climbing import Climber
@@ -40,7 +40,7 @@ def worst_witness(
     else:
 
         def score(batch: Case, count: int) -> Array:
-            return score_batch(claim, batch, count, _DAMPING).excess
+            return score_batch(claim, batch, count, Scale(_DAMPING)).excess
 
         climber = Climber(space, score, rng, width := width_of(claim))
         climb = climber.start_at(space.map(to_float, simplest.case))

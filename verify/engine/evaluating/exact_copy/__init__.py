@@ -78,6 +78,10 @@ def _runtime(replaced: Replaced | None) -> Runtime:
 @functools.lru_cache(maxsize=256)
 def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
     """The exact copy with these literals replaced; with None, the copy that stays in floats."""
+    if isinstance(claim, SearchedClaim) and claim.scaled:
+        plain = copy_of(claim.scaled[0], replaced)
+        assert isinstance(plain.claim, SearchedClaim)
+        return replace(plain, claim=plain.claim.times(claim.scaled[1]))
     if isinstance(claim, SearchedClaim) and claim.step:
         whole = copy_of(claim.step[0], replaced)
         assert isinstance(whole.claim, SearchedClaim)

@@ -1,0 +1,1 @@
+"""The search for families along which lhs / rhs grows: curves, and templates of any size."""
