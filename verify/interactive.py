@@ -14,7 +14,7 @@ from verify.engine.evaluating.exact_copy import forget_copies
 from verify.engine.loading.discovery import is_in_the_default_place, select
 from verify.engine.loading.marks import is_rewritten
 from verify.engine.running import runner
-from verify.report import display, store, witness
+from verify.report import display, families, store, witness
 
 Selector: TypeAlias = Claim | str | PathLike[str]
 
@@ -34,11 +34,16 @@ class Checked(Result):
         return display.as_html(self)
 
     def latex(self) -> str:
-        """The counterexample as a paragraph."""
+        """The counterexample, or the diverging family, as a paragraph."""
+        if self.counterexample is None and self.constant and self.constant.family:
+            return families.as_latex(self.id, self.constant.family, self.constant)
         return witness.as_latex(self._stored())
 
     def script(self) -> str:
-        """Python that confirms the counterexample without rlverify."""
+        """Python that confirms the counterexample without rlverify, or that builds the family."""
+        family = self.constant and self.constant.family
+        if self.counterexample is None and family and family.template:
+            return families.as_python(family.template)
         return witness.as_python(self._stored())
 
     def _stored(self) -> Any:

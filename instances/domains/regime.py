@@ -39,7 +39,9 @@ def bounded_ends(space: Space, regime: str) -> Iterator[tuple[str, bool]]:
     """Yield each input that a regime bounds, with whether it does so from above."""
     for word, relation, _ in _conditions(regime):
         name = input_called(word, {**space.sizes, **space.tables})
-        yield from ((name, is_upper) for is_upper in (False, True) if "<>"[is_upper] not in relation)
+        yield from (
+            (name, is_upper) for is_upper in (False, True) if "<>"[is_upper] not in relation
+        )
 
 
 def _conditions(regime: str) -> Iterator[tuple[str, str, Fraction]]:

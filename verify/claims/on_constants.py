@@ -52,7 +52,9 @@ def _on_instance(family: Divergence) -> str:
 
 def _on_family(family: Divergence) -> Iterator[str]:
     if family.method is not None:
-        how = "by its recurrence" if family.method == "recurrence" else "by a run on an infinitesimal"
+        how = (
+            "by its recurrence" if family.method == "recurrence" else "by a run on an infinitesimal"
+        )
         yield (
             f"Along a family that meets every hypothesis, lhs / rhs grows as {law(family)} when "
             f"{_way(family)}. That is proved, {how}."

@@ -24,6 +24,10 @@ class Family:
     towards: Any
     needs: Callable[[Any], Any] | None
 
+    @property
+    def label(self) -> str:
+        return self.build.__name__.replace("_", " ")
+
 
 @dataclass(eq=False)
 class OpenConstantClaim(SearchedClaim):
@@ -59,8 +63,9 @@ def along(
 ) -> Callable[[OpenConstantClaim], OpenConstantClaim]:
     """Measure the constant along a family, as in `@along(chains, H=[2, 4, 8, 16])`.
 
-    `build` takes the parameter, as an exact number, and returns the claim's arguments. `needs` is
-    lhs / rhs as a sympy formula in the parameter: only its limit `towards` 0 or infinity refutes.
+    `build` takes the parameter, as an exact number, and returns the claim's arguments. The bound is
+    refuted if lhs / rhs diverges `towards` 0 or infinity: by a run on an infinitesimal or, where that
+    is undecided, by `needs`, the ratio as a sympy formula in the parameter.
     """
     if len(parameter) != 1 or len(set(*parameter.values())) < FEWEST_POINTS:
         raise InvalidInput(f"@along takes one parameter with at least {FEWEST_POINTS} values.")

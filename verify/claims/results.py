@@ -182,6 +182,8 @@ class Divergence(Record):
     template: Template | None = None
     along: str | None = None
     """The label of the author's family, in place of a template."""
+    position: int = 0
+    """Its place among the claim's families, since two may have one label."""
     power: Power | None = None
     """None if no law fits."""
     logs: int | float = 0

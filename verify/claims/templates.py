@@ -14,7 +14,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, JsonValue, model_validator
 
 from instances.arithmetic import Array, Exact, entrywise, is_float, maximum, sqrt
 from instances.domains import Case
@@ -78,7 +78,9 @@ class Entry(NamedTuple):
         return (f"{still} {sign} " if self.b else sign.strip("+")) + moving(abs(self.c), self.k)
 
     def __str__(self) -> str:
-        return self.written(lambda c, k: f"{c} " * (c != 1) + "t" + f"^({k})" * (k != 1), f"{self.b}")
+        return self.written(
+            lambda c, k: f"{c} " * (c != 1) + "t" + f"^({k})" * (k != 1), f"{self.b}"
+        )
 
 
 class Layout(BaseModel):
@@ -166,6 +168,17 @@ class Template(Layout):
     """A family of a claim's inputs."""
 
     tables: dict[str, Listing] = {}
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Template:
+        for name, table in self.tables.items():
+            unknown = {read_axis(x)[0] for x in table.axes} - {None, *self.sizes, *self.growing}
+            shape = () if unknown else self.listed_shape(table.axes)
+            if unknown or (table.parsed.shape != shape and (table.parsed.size or 0 not in shape)):
+                raise ValueError(f"the entries of {name} do not fit its axes")
+            if table.scaling != "none" and not table.axes:
+                raise ValueError(f"{name} is one number, and has no rows to scale")
+        return self
 
     def entries(self) -> Iterator[Entry]:
         for table in self.tables.values():

@@ -13,7 +13,13 @@ from verify.report.seals import Seal, sealed
 
 if TYPE_CHECKING:
     from verify.claims import Claim
-    from verify.claims.results import Result, StoredCounterexample, StoredProof
+    from verify.claims.results import (
+        OpenConstant,
+        Result,
+        StoredCounterexample,
+        StoredFamily,
+        StoredProof,
+    )
 
 _claims = click.option(
     "--claims",
@@ -51,19 +57,22 @@ _claims = click.option(
 def show(
     target: str, source: Path, style: str, worst: bool, where: str | None, claims: Path | None
 ) -> int:
-    """Print the proof or the counterexample of a claim as it is stored; `replay` checks it."""
-    from verify.claims.results import StoredProof
+    """Print the proof, counterexample or family of a claim as it is stored; `replay` checks it."""
+    from verify.claims.results import StoredFamily, StoredProof
     from verify.report import store
 
     if claims and where is None:
         raise click.UsageError("--claims goes with --where.")
     if target.lower().endswith(".json") or Path(target).is_file():
         found, folder = store.read_stored(Path(target)), Path(target).parent
-        seal = store.counterexample_seal(Path(target))
-        if isinstance(found, StoredProof):
+        seal, shortfall = store.counterexample_seal(Path(target)), None
+        if isinstance(found, StoredFamily | StoredProof):
             if seal is not Seal.INTACT:
                 _warn(target, seal, style)
-            _print_proof(found, style)
+            if isinstance(found, StoredProof):
+                _print_proof(found, style)
+            else:
+                _print_family(found, style, None)
             return 0
     else:
         result = _look_up(target, source)
@@ -71,12 +80,17 @@ def show(
             _print_proof(result, style)
             return 0
         result = result.false_step or result
-        as_a_whole = result.constant and style == "text" and not worst and where is None
-        if result.counterexample is None or as_a_whole:
+        is_open = result.kind == "open constant"
+        if is_open and result.constant and result.constant.family and style in ("latex", "python"):
+            _print_family(store.standalone_family(result, source), style, result.constant)
+            return 0
+        if result.counterexample is None or (
+            is_open and style == "text" and not worst and where is None
+        ):
             _print_result(result, style)
             return 0
         found, folder = store.standalone(result, source), source / "counterexamples"
-        seal = Seal.INTACT
+        seal, shortfall = Seal.INTACT, None if is_open or where else result.constant
     if where is not None:
         from verify.interactive import check
 
@@ -93,6 +107,10 @@ def show(
     elif style == "json":
         text = sealed(text, ".json").rstrip()
     click.echo(text)
+    if shortfall is not None and style == "text":
+        from verify.claims.on_constants import on_shortfall
+
+        click.echo(f"\n{' '.join(on_shortfall(shortfall))}")
     return 0
 
 
@@ -122,6 +140,24 @@ def _print_proof(found: "Result | StoredProof", style: str) -> None:
         )
     styles = {"text": proofs.as_text, "latex": proofs.as_latex}
     click.echo(styles[style](found, proof) if style in styles else found.model_dump_json(indent=1))
+    if style == "text" and (constant := getattr(found, "constant", None)) and constant.needs:
+        from verify.report import display, exponents
+
+        click.echo(f"\n{display.as_columns(exponents.table(constant))}")
+
+
+def _print_family(found: "StoredFamily", style: str, constant: "OpenConstant | None") -> None:
+    from verify.report import families
+
+    if style == "svg" or (style == "python" and found.family.template is None):
+        raise click.UsageError(f"The family of {found.id} has no form as {style}.")
+    if style == "latex":
+        click.echo(families.as_latex(found.id, found.family, constant))
+    elif style == "python" and found.family.template is not None:
+        click.echo(families.as_python(found.family.template))
+    else:
+        text = f"{found.id}\n\n{families.as_text(found.family)}"
+        click.echo(text if style == "text" else found.model_dump_json(indent=1))
 
 
 def _print_result(result: "Result", style: str) -> None:
@@ -172,13 +208,13 @@ def _look_up(claim_id: str, source: Path) -> "Result":
 @click.argument("file", type=click.Path(path_type=Path))
 @_claims
 def replay(file: Path, claims: Path | None) -> int:
-    """Check a stored counterexample or proof afresh: exit 0 if it fits its claim today, else 1.
+    """Check a stored counterexample, family or proof afresh: exit 0 if it fits its claim, else 1.
 
     For a claim that is not in the catalogue, this runs the Python file or folder that FILE names,
     so replay only a file that you trust.
     """
     from instances.errors import InvalidInput
-    from verify.claims.results import StoredProof
+    from verify.claims.results import StoredFamily, StoredProof
     from verify.engine.judging import replay as again
     from verify.report.store import read_stored
 
@@ -187,6 +223,8 @@ def replay(file: Path, claims: Path | None) -> int:
     try:
         if isinstance(stored, StoredProof):
             confirmed, outcome = again.replay_proof(claim, stored.proof.certificate)
+        elif isinstance(stored, StoredFamily):
+            confirmed, outcome = again.replay_family(claim, stored.family)
         else:
             confirmed, outcome = again.replay(claim, stored.inputs, stored.fixed)
     except InvalidInput as error:
@@ -196,7 +234,7 @@ def replay(file: Path, claims: Path | None) -> int:
 
 
 def _claim_of(
-    stored: "StoredCounterexample | StoredProof",
+    stored: "StoredCounterexample | StoredFamily | StoredProof",
     folder: Path,
     claims: Path | None,
     *,
@@ -212,7 +250,9 @@ def _claim_of(
     return find(stored.id, source)
 
 
-def _source_of(stored: "StoredCounterexample | StoredProof", folder: Path) -> str | None:
+def _source_of(
+    stored: "StoredCounterexample | StoredFamily | StoredProof", folder: Path
+) -> str | None:
     """Return the file or folder that declares a claim. Only one that the id bears out will do."""
     name = stored.id.split("/")[0]
     for source in (folder / path for path in stored.sources):

@@ -1,14 +1,17 @@
 """One result at a prompt, in a test's failure and in a notebook."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from itertools import zip_longest
 
 from verify.claims.results import DataTable, OpenConstant, Result, Tail
+from verify.report import exponents, families
 from verify.report.drawing import mdp_lines, mdp_svg
 from verify.report.entries import section
 from verify.report.tables import measured
 from verify.report.witness import as_lines, worst_instances
+
+_LONGEST_ROW = 8
 
 
 def _qualifiers(result: Result) -> str:
@@ -27,17 +30,25 @@ def _sampled_instance(tail: Tail, domain: Mapping[str, str]) -> str:
     return "\n".join(lines).strip()
 
 
-def _constant(constant: OpenConstant) -> str:
+def _constant(constant: OpenConstant) -> Iterator[str]:
+    if constant.needs:
+        yield as_columns(exponents.table(constant))
+    if constant.family and constant.family.template:
+        yield families.as_text(constant.family)
     lines = [f"The constant looks like {constant.closed_form}."] * bool(constant.closed_form)
     for growth in constant.growths:
         if growth.label:
             lines.append(f"Along the family “{growth.label}”. {growth.summary}".strip())
-        pairs = zip(growth.points, growth.needed, strict=True)
-        lines.append(f"By {growth.variable}: {', '.join(f'{y:.4g} at {x:.4g}' for x, y in pairs)}")
-    return "\n".join(lines)
+        pairs = list(zip(growth.points, growth.needed, strict=True))
+        some = pairs[:: -2 if len(pairs) > _LONGEST_ROW else -1][::-1]
+        lines.append(f"By {growth.variable}: {', '.join(f'{y:.5g} at {x:.5g}' for x, y in some)}")
+    yield "\n".join(lines)
+    if constant.repair and constant.repair.proof:
+        yield "\n".join(["The proof of the repaired bound", "", *constant.repair.proof.steps])
 
 
-def _table(table: DataTable) -> str:
+def as_columns(table: DataTable) -> str:
+    """Write a table under its title, with its columns aligned."""
     rows = [table.columns, *table.rows]
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
@@ -45,14 +56,12 @@ def _table(table: DataTable) -> str:
 
 
 def _details(result: Result) -> list[str]:
-    parts = []
-    if result.constant is not None:
-        parts.append(_constant(result.constant))
+    parts = list(_constant(result.constant)) if result.constant else []
     if result.rate is not None:
-        parts += [*map(_table, measured(result)), worst_instances(result.rate)]
+        parts += [*map(as_columns, measured(result)), worst_instances(result.rate)]
     if result.tail is not None:
         parts.append(_sampled_instance(result.tail, result.domain))
-    parts += map(_table, result.tables)
+    parts += map(as_columns, result.tables)
     if result.counterexample is not None:
         parts.append(as_lines(result.counterexample))
     if result.failure is not None:

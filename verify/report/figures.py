@@ -54,18 +54,18 @@ def plots(result: Result) -> list[Plot]:
     if families := [growth for growth in growths if growth.label]:
         caption = "The constant needed along each family. A bound with a constant levels off."
         key = list({growth.label: growth.summary for growth in families if growth.summary}.items())
-        draw = partial(_draw_needs, families, twins)
+        draw = partial(_draw_needs, families, [pair for pair in twins if pair[1].label])
         found.append(Plot(f"{stem}--families.svg", caption, key, draw))
     if searched := [growth for growth in growths if not growth.label]:
-        caption = "The constant needed on the worst instance found at each value of a parameter."
-        found.append(Plot(f"{stem}--search.svg", caption, [], partial(_draw_needs, searched, [])))
+        caption = "The constant needed on the worst instances found, as each parameter grows."
+        draw = partial(_draw_needs, searched, [pair for pair in twins if not pair[1].label])
+        found.append(Plot(f"{stem}--search.svg", caption, [], draw))
     return found
 
 
 def _growths(result: Result) -> list[Growth]:
-    return (
-        [growth for growth in result.constant.growths if growth.points] if result.constant else []
-    )
+    growths = result.constant.growths if result.constant and result.kind == "open constant" else []
+    return [growth for growth in growths if growth.points]
 
 
 def svg(plot: Plot) -> str:
@@ -139,7 +139,12 @@ def _draw_needs(growths: list[Growth], twins: list[tuple[str, Growth]], axes: An
     for growth, look in zip(growths, itertools.cycle([(_MAIN, "o"), *_DIAGNOSTICS])):
         draw(growth, growth.label, look, linewidth=1.8)
     for (twin, growth), look in zip(twins, itertools.cycle(_CONTROLS)):
-        draw(growth, f"{twin} (twin) on {growth.label}", look, linestyle="--")
+        draw(
+            growth,
+            f"{twin} (twin)" + f" on {growth.label}" * bool(growth.label),
+            look,
+            linestyle="--",
+        )
     variables = dict.fromkeys(growth.variable for growth in [*growths, *(g for _, g in twins)])
     _scale(axes, ", ".join(variables), "constant needed")
     low, high = axes.get_ylim()

@@ -16,9 +16,11 @@ from verify.report.state import State, locked
 from verify.report.store import (
     RESULTS,
     counterexample_file,
+    family_file,
     proof_file,
     read_run,
     standalone,
+    standalone_family,
     standalone_proof,
     write_text,
 )
@@ -99,7 +101,10 @@ class Folder:
         (self.path / "counterexamples").mkdir(exist_ok=True)
         witnessed = _witnessed(run)
         for name, result in witnessed.items():
-            if result.counterexample is not None:
+            if name == family_file(result.id) and result.constant and result.constant.family:
+                result.constant.family.file = name
+                self._write(name, standalone_family(result, self.path).model_dump_json())
+            elif result.counterexample is not None:
                 result.counterexample.file = name
                 self._write(name, standalone(result, self.path).model_dump_json())
             elif result.proof is not None and result.proof.certificate is not None:
@@ -145,9 +150,10 @@ class Folder:
 
 
 def _witnessed(run: Run) -> dict[str, Result]:
-    """Return the results that have a file of their own, for a counterexample or a certificate."""
+    """Return the results that have a file of their own, for a witness, a family or a certificate."""
     certified = (r for r in run.claims if r.proof and (r.proof.certificate or r.proof.file))
     files = {counterexample_file(r.id): r for r in run.everything() if r.counterexample}
+    files |= {family_file(r.id): r for r in run.everything() if r.constant and r.constant.family}
     return files | {proof_file(r.id): r for r in certified}
 
 

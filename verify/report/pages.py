@@ -11,7 +11,7 @@ import jinja2
 
 from verify.claims.results import Verdict
 from verify.claims.theorems import fails
-from verify.report import outline, tables, tex, witness, wording
+from verify.report import exponents, families, outline, tables, tex, witness, wording
 from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
 from verify.report.proofs import pieces
@@ -72,6 +72,8 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "say": wording,
         "marks": wording.MARKS,
+        "exponents": exponents,
+        "families": families,
         "tables": tables,
         "witness": witness,
         "verdicts": list(Verdict),

@@ -16,18 +16,19 @@ _WIDEST = 62
 """How many digits fit a line."""
 
 
-def _typewritten(text: str) -> str:
+def typewritten(text: str) -> str:
+    """Set text as code."""
     escaped = latex_text(text)
     if len(text) > _WIDEST - 10:  # a long id has no space at which to break
         escaped = escaped.replace("/", r"/\allowbreak{}")
     return rf"\texttt{{{escaped}}}"
 
 
-def _symbol(name: str) -> str:
+def symbol(name: str) -> str:
     """`gamma` and `P` as they are printed; any longer name as it was typed."""
     if name in GREEK:
         return f"\\{name}"
-    return name if re.fullmatch("[A-Za-z]", name) else rf"\mbox{{{_typewritten(name)}}}"
+    return name if re.fullmatch("[A-Za-z]", name) else rf"\mbox{{{typewritten(name)}}}"
 
 
 def _number(number: Printed) -> str:
@@ -61,7 +62,7 @@ def _equations(name: str, value: Any, index: tuple[int, ...] = ()) -> Iterator[s
     elif numbers := list(flat(value)):
         place = f"[{','.join(map(str, index))}]" if index else ""
         sign = r"\approx" if any(number.is_rounded for number in numbers) else "="
-        yield f"${_symbol(name)}{place} {sign} {_mathematics(value)}$"
+        yield f"${symbol(name)}{place} {sign} {_mathematics(value)}$"
 
 
 def _listed(values: Mapping[str, Any], *, in_full: bool = False) -> str:
@@ -106,14 +107,14 @@ def _conclusion(found: Counterexample) -> list[str]:
 
 def as_latex(found: StoredCounterexample) -> str:
     """Write a paragraph that needs no package."""
-    met = ", ".join(_typewritten(h.text) for h in found.hypotheses if not unmet(h))
-    missed = ", ".join(_typewritten(h.text) for h in found.hypotheses if unmet(h))
+    met = ", ".join(typewritten(h.text) for h in found.hypotheses if not unmet(h))
+    missed = ", ".join(typewritten(h.text) for h in found.hypotheses if unmet(h))
     inputs, computed = _listed(found.inputs, in_full=True), _listed(found.values)
     indexed = any(
         isinstance(x, list) and x and isinstance(x[0], list) for x in found.inputs.values()
     )
     sentences = [
-        rf"\paragraph{{Counterexample to {_typewritten(found.id)}.}} {latex_text(found.summary)}",
+        rf"\paragraph{{Counterexample to {typewritten(found.id)}.}} {latex_text(found.summary)}",
         r"{\raggedright\lineskip=4pt\lineskiplimit=4pt",
         f"Take {inputs}{' (indices start at 0)' * indexed}." * bool(inputs),
         f"These meet the hypotheses {met}." * bool(met),

@@ -1,4 +1,4 @@
-"""The stored files: results.json, the counterexamples and the proofs."""
+"""The stored files: results.json, the counterexamples, the families and the proofs."""
 
 import contextlib
 import hashlib
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from instances.errors import InvalidInput
 from instances.limits import MAX_LISTED_FAULTS, MAX_RESULTS_BYTES, read_json_bytes
-from verify.claims.results import Result, Run, StoredCounterexample, StoredProof
+from verify.claims.results import Result, Run, StoredCounterexample, StoredFamily, StoredProof
 from verify.report.seals import Seal, seal_in
 
 RESULTS = "results.json"
@@ -23,6 +23,7 @@ _PATIENCE = (0.01, 0.05, 0.25, 1)
 
 class _Either(BaseModel):
     proof: object = None
+    family: object = None
 
 
 def file_stem(claim_id: str) -> str:
@@ -39,6 +40,10 @@ def counterexample_file(claim_id: str) -> str:
 
 def proof_file(claim_id: str) -> str:
     return f"proofs/{file_stem(claim_id)}.json"
+
+
+def family_file(claim_id: str) -> str:
+    return f"families/{file_stem(claim_id)}.json"
 
 
 def _text(file: Path) -> str:
@@ -74,10 +79,12 @@ def read_counterexample(file: Path) -> StoredCounterexample:
     return _read(file, StoredCounterexample, "a counterexample")
 
 
-def read_stored(file: Path) -> StoredCounterexample | StoredProof:
-    """Read a counterexample or a proof, whichever the file holds."""
-    is_proof = _read(file, _Either, "a counterexample").proof is not None
-    return _read(file, StoredProof, "a proof") if is_proof else read_counterexample(file)
+def read_stored(file: Path) -> StoredCounterexample | StoredFamily | StoredProof:
+    """Read a counterexample, a family or a proof, whichever the file holds."""
+    held = _read(file, _Either, "a counterexample")
+    if held.family is not None:
+        return _read(file, StoredFamily, "a family")
+    return read_counterexample(file) if held.proof is None else _read(file, StoredProof, "a proof")
 
 
 def counterexample_seal(file: Path) -> Seal:
@@ -104,6 +111,15 @@ def standalone_proof(result: Result, folder: Path) -> StoredProof:
         sources=_sources(result, folder / "proofs"),
         scope=result.scope or "",
         proof=result.proof,
+    )
+
+
+def standalone_family(result: Result, folder: Path) -> StoredFamily:
+    """A result's family as it is stored under a report's folder."""
+    assert result.constant is not None and result.constant.family is not None
+    sources, family = _sources(result, folder / "families"), result.constant.family
+    return StoredFamily(
+        format=1, id=result.id, summary=result.summary, sources=sources, family=family
     )
 
 

@@ -64,7 +64,9 @@ def measured(result: Result) -> list[DataTable]:
         rows = zip(rate.points, rate.errors, rate.lows, rate.highs, rate.levels, strict=True)
         found.append(_floats("Measurements", columns, rows))
     for growth in result.constant.growths if result.constant else ():
-        title = f"Along the family “{growth.label}”" if growth.label else "On the worst instances"
+        title = (
+            f"Along the family “{growth.label}”" if growth.label else "On the worst instances found"
+        )
         pairs = zip(growth.points, growth.needed, strict=True)
         found.append(_floats(title, [growth.variable, "constant needed"], pairs))
     return found

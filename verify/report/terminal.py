@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from verify.claims.on_constants import lacking, product_of
 from verify.claims.results import Result, Run, Verdict
 from verify.report.outline import tally
 from verify.report.streams import printable, unguarded
@@ -42,11 +43,19 @@ def _row(result: Result) -> list[str | Text]:
     measured = "as printed" if erratum else ""
     if result.tightness is not None:
         measured = f"tightness {result.tightness:.4g}"
+    if result.constant and (needs := lacking(result.constant)):
+        verb = "lacks" if all(need.certified for need in needs) else "seems to lack"
+        measured = "; ".join(filter(None, [measured, f"{verb} {product_of(needs)}"]))
     if result.rate is not None and result.rate.slope is not None:
         measured = f"slope {result.rate.slope:.2f}"
     measured = "; ".join(filter(None, [scope(result), measured]))
     twins = f"{refuted}/{len(result.twins)}" if result.twins else ""
     return [result.id, Text(result.verdict, style), f"{result.cases:,}", twins, measured]
+
+
+def _has_a_witness(result: Result) -> bool:
+    has_family = result.constant is not None and result.constant.family is not None
+    return result.verdict is Verdict.REFUTED or result.false_step is not None or has_family
 
 
 def print_summary(run: Run, folder: Path | None = None) -> None:
@@ -59,7 +68,7 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
         lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
     surprises = [result for result in run.claims if not result.as_expected]
     lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]
-    if refuted := [r.id for r in surprises if r.verdict is Verdict.REFUTED or r.false_step]:
+    if refuted := [r.id for r in surprises if _has_a_witness(r)]:
         command = ["rlverify", "show", refuted[0], *(["--from", str(folder)] if folder else [])]
         lines.append(f"To see a counterexample: {shlex.join(command)}")
     elif written := [r.id for r in run.claims if r.proof and r.proof.steps]:

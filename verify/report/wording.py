@@ -34,7 +34,7 @@ _MOST_NAMED = 6
 _STANDING_LIMITS = {
     "rate": "This judges one experiment, on fixed instances and with the stated parameters. It "
     "does not prove the theorem, and cannot see logarithmic factors.",
-    "open constant": "The constant was measured in the domain and along the families below, and "
+    "open constant": "The constant was measured in the domain and along the families tried, and "
     "could grow elsewhere.",
     "minimax": "The game's value is certified at the sizes tried, and at no others.",
 }
@@ -68,6 +68,8 @@ def limits(result: Result) -> str:
         return "This shows neither that the statement holds nor that it fails."
     if result.counterexample:
         return "The witness is exact. It refutes the statement as it is read and encoded here."
+    if result.constant and result.constant.family:
+        return "The divergence is proved. It refutes the statement as it is read and encoded here."
     if result.constant:
         return "The formula is checked at the listed points, and is taken to hold beyond them."
     return "The verdict is statistical, and is about the experiment as it is encoded here."

@@ -245,7 +245,7 @@ class Germ(Exact):
 
     def __str__(self) -> str:
         def power(rank: int) -> str:
-            return "t^{} L^{}".format(-Order.of(rank).power, Order.of(rank).logs)
+            return f"t^{-Order.of(rank).power} L^{Order.of(rank).logs}"
 
         terms, error = self.series.terms, self.series.error
         rest = [] if error is None else [f"O({power(error)})"]

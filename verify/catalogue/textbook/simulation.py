@@ -1,7 +1,5 @@
 """Simulation lemmas: how far values move when the model does."""
 
-import numpy as np
-
 from instances import (
     MDP,
     DiscountedMDP,
@@ -15,7 +13,7 @@ from instances import (
     total_variation,
 )
 from instances.arithmetic import Array
-from verify import Simplex, Size, about, along, at_most, claim, equal, settings, up_to_a_constant
+from verify import Simplex, Size, about, at_most, claim, equal, settings, up_to_a_constant
 from verify.claims import Comparison
 
 
@@ -114,13 +112,6 @@ def linear_in_the_horizon(mdp: MDP, model: Array, pi: Policy, H: int) -> Compari
     return at_most(gap, eps * (H - 1))
 
 
-def leak(horizon: Array) -> dict[str, object]:
-    """A rewarding state that the model lets leak into a barren one, once in a horizon."""
-    stay, leave = 1 - 1 / horizon, 1 / horizon
-    mdp = DiscountedMDP([[[1, 0]], [[0, 1]]], [[1], [0]], gamma=stay)
-    return {"mdp": mdp, "model": np.array([[[stay, leave]], [[0, 1]]]), "pi": np.ones((2, 1))}
-
-
 @about(
     "textbook/simulation/constant",
     r"|J_P(\pi) - J_{\hat P}(\pi)| \le C\,\frac{\max_{s,a} \|P_{sa} - \hat "
@@ -142,7 +133,6 @@ def simulation_constant(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparis
     return at_most(gap, eps / (1 - mdp.gamma) ** 2)
 
 
-@along(leak, horizon=[2, 4, 8, 16], needs=lambda n: n * (n - 1) / (4 * n - 2))
 @simulation_constant.twin
 def first_power(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """No constant makes up for a missing factor of 1 / (1 - gamma)."""

@@ -50,12 +50,12 @@ def follow(claim: OpenConstantClaim, index: int) -> Followed:
     with contextlib.suppress(Undecided, Inadmissible):
         limit = limit_along(OnAuthorsFamily(claim, index))
         if limit.guard is None:
-            return _certified(growth, limit.leading)
+            return _certified(growth, index, limit.leading)
         growth.limit = None
     return Followed(growth)
 
 
-def _certified(growth: Growth, leading: Leading) -> Followed:
+def _certified(growth: Growth, index: int, leading: Leading) -> Followed:
     growth.certified = True
     if not leading.diverges:
         value = leading.coefficient if leading.order == Order() else 0
@@ -63,10 +63,12 @@ def _certified(growth: Growth, leading: Leading) -> Followed:
         return Followed(growth)
     growth.limit, power, logs = "oo", str(leading.order.power), plain_number(leading.order.logs)
     family = Divergence(
-        along=growth.label, power=power, logs=logs, coefficient=leading.coefficient,
+        along=growth.label, position=index, power=power, logs=logs, coefficient=leading.coefficient,
         method="infinitesimal",
     )  # fmt: skip
-    return Followed(growth, family, [Need(quantity=growth.variable, power=power, logs=logs, certified=True)])
+    return Followed(
+        growth, family, [Need(quantity=growth.variable, power=power, logs=logs, certified=True)]
+    )
 
 
 def on_divergence(growth: Growth) -> str:
@@ -82,7 +84,11 @@ def on_growth(growth: Growth, least: float) -> str:
     """Say how a row that has no known limit rises."""
     row = ", ".join(f"{y:.4g}" for y in growth.needed)
     is_steep = (growth.exponent or 0) > _STEEP
-    how = f"as {growth.variable} to the power {growth.exponent:.2f}" if is_steep else f"with {growth.variable}"
+    how = (
+        f"as {growth.variable} to the power {growth.exponent:.2f}"
+        if is_steep
+        else f"with {growth.variable}"
+    )
     why = " The limit of the family's formula could not be established." * bool(growth.formula)
     return f"The constant must be at least {least:.4g}, and still grows {how}: {row}.{why}"
 
@@ -94,7 +100,7 @@ def _measured(claim: OpenConstantClaim, index: int) -> Growth:
     """
     family, version = claim.families[index], _exact(claim)
     growth = Growth(
-        label=_label(family),
+        label=family.label,
         summary=" ".join((family.build.__doc__ or "").split()),
         variable=family.variable if family.towards else f"1/{family.variable}",
         points=[],
@@ -128,7 +134,7 @@ def first_instance(claim: OpenConstantClaim, index: int) -> DataTable:
         x = _exact_points(claim.families[index])[0]
         rows = [row for name, y in version.inputs_at(family, x).items() for row in _rows(name, y)]
         rows.append(["constant needed", _brief(_needed(version, index, x))])
-    title = f"The family “{_label(family)}” at {family.variable} = {_brief(lift(x))}"
+    title = f"The family “{family.label}” at {family.variable} = {_brief(lift(x))}"
     return DataTable(title=title, columns=["input", "value"], rows=rows)
 
 
@@ -168,10 +174,6 @@ def _exact(claim: OpenConstantClaim) -> OpenConstantClaim:
     version = exact_version(claim)
     assert isinstance(version, OpenConstantClaim)
     return version
-
-
-def _label(family: Family) -> str:
-    return family.build.__name__.replace("_", " ")
 
 
 def _exact_points(family: Family) -> list[int | Exact]:

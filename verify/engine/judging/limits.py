@@ -23,7 +23,10 @@ _LEAST_RISE = Fraction(101, 100)
 
 
 def checked_limit(
-    family: Family, points: Sequence[int | Exact], needed: Sequence[Exact], brief: Callable[[object], str]
+    family: Family,
+    points: Sequence[int | Exact],
+    needed: Sequence[Exact],
+    brief: Callable[[object], str],
 ) -> tuple[str, str | None]:
     """Return a family's formula as LaTeX, and its limit. Raises `Undecided` if it does not fit."""
     assert family.needs is not None

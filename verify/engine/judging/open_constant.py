@@ -126,7 +126,10 @@ class _Inquiry:
         if growing := sorted(filter(keeps_growing, self._rows), key=rise):
             return Reason.GROWS, families.on_growth(growing[-1], least)
         if least > max(_LARGEST, 2 * self.survey.plateau):
-            return Reason.LARGE_CONSTANT, f"The constant must be at least {least:.4g}, and may be unbounded."
+            return (
+                Reason.LARGE_CONSTANT,
+                f"The constant must be at least {least:.4g}, and may be unbounded.",
+            )
         return None, ""
 
     def _prove(self) -> bool:

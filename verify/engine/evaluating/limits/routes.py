@@ -1,6 +1,5 @@
 """Running a claim's exact copy along a family: on germs for its limit, and on numbers as a check."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,7 +21,9 @@ from verify.engine.evaluating.metering import TooCostly, metered
 
 
 def scaling_of(table: Table) -> Scaling:
-    return "simplex" if isinstance(table, Simplex) else "ball" if isinstance(table, Ball) else "none"
+    return (
+        "simplex" if isinstance(table, Simplex) else "ball" if isinstance(table, Ball) else "none"
+    )
 
 
 def _check_members(template: Template, space: Space, openings: Openings, t: Exact) -> None:
@@ -53,8 +54,7 @@ def check_fit(claim: SearchedClaim, template: Template) -> None:
             raise InvalidInput(f"{name} is {template.sizes[name]}, which is outside {size}.")
     for name, table in space.tables.items():
         listing = template.tables[name]
-        fits = (listing.axes, listing.scaling) == (table.axes, scaling_of(table))
-        if not fits or listing.parsed.size != math.prod(template.listed_shape(table.axes)):
+        if (listing.axes, listing.scaling) != (table.axes, scaling_of(table)):
             raise InvalidInput(f"the family's {name} is not shaped as {table}.")
     with precision():
         _check_members(template, space, openings, Germ.power_of_t(1))

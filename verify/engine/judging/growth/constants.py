@@ -34,7 +34,9 @@ def prove_with_a_constant(claim: SearchedClaim, effort: Effort, least: float) ->
 
     for name, end in (*openings.below.items(), *openings.above.items()):
         box = cast(Box, claim.space.tables[name])
-        if end not in (box.low, box.high) and not (end == 1 and name in discounts_of(claim.space, 0)):
+        if end not in (box.low, box.high) and not (
+            end == 1 and name in discounts_of(claim.space, 0)
+        ):
             return Proof(obstacle=f"it does not take {name} beyond its declared range")
 
     simple, roomy = simple_form(least) or "sqrt", Fraction(2) ** math.ceil(math.log2(least) + 0.5)

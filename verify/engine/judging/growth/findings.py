@@ -31,7 +31,9 @@ def opened(claim: SearchedClaim) -> dict[str, list[str]]:
     """Return what each Box was taken towards, as stored numbers."""
     openings = claim.openings()
     return {
-        name: [str(x[name]).replace("inf", "oo") for x in (openings.below, openings.above) if name in x]
+        name: [
+            str(x[name]).replace("inf", "oo") for x in (openings.below, openings.above) if name in x
+        ]
         for name in openings.boxes
     }
 
@@ -42,7 +44,9 @@ def _growth(course: Course, shortfall: Shortfall | None) -> Iterator[Growth]:
         quantity = shortfall and shortfall.factor.quantity
         is_n = quantity is not None and course.quantities.get(quantity) == Order(Fraction(1))
         sizes = " = ".join(course.template.growing)
-        variable = sizes or (str(quantity) if is_n and quantity and quantity.form == "1/(1-{})" else "1/t")
+        variable = sizes or (
+            str(quantity) if is_n and quantity and quantity.form == "1/(1-{})" else "1/t"
+        )
         points, needed = (list(map(float, column)) for column in zip(*course.rungs, strict=True))
         slope, limit = exponent(points, needed), "oo" if course.refutes else None
         yield Growth(
@@ -69,7 +73,10 @@ def record(survey: Survey, found: OpenConstant) -> None:
         shown = survey.illustrated(worst)
         found.family = family = shown.as_divergence()
         if family.power is not None and not lacking:  # no quantity has a name along it
-            found.needs.insert(0, Need(quantity="1/t", power=family.power, logs=family.logs, certified=shown.refutes))
+            found.needs.insert(
+                0,
+                Need(quantity="1/t", power=family.power, logs=family.logs, certified=shown.refutes),
+            )
         found.growths += _growth(shown, rows.pop(worst, None))
     for course, each in reversed(rows.items()):
         found.growths += _growth(course if course.rungs else survey.illustrated(course), each)

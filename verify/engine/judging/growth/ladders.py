@@ -12,14 +12,17 @@ from verify.claims.templates import Template
 from verify.engine.evaluating.floats import score_batch
 from verify.engine.evaluating.limits.routes import OnTemplate
 from verify.engine.evaluating.metering import Cost, TooCostly, fits_in_memory, metered
+from verify.engine.judging.growth.laws import FEWEST_RUNGS
 from verify.engine.searching.families.hunt import FINE
 
 _HIGHEST = 16
 """As a power of 2."""
 _MOST_ENTRIES = 1_100_000
+_FAR_ENOUGH = 256
+"""From here on, a dear family whose increments halve is not followed further."""
 _NOISE = 3e-5
-_EXACT = Cost(work=2_500, largest=4_500)
-"""What a rung may cost in floats, to be computed exactly too."""
+_EXACT = Cost(work=1_500, largest=1_100)
+"""What a rung may cost in floats, beyond the work of the first, to be computed exactly too."""
 _EXACT_WORK = 1_500_000
 
 
@@ -35,12 +38,23 @@ def _ratio(claim: SearchedClaim, template: Template, t: float, n: int) -> float:
     return float(score_batch(claim, batch, 1, FINE, in_turn=True).ratio[0])
 
 
-def _is_noisy(claim: SearchedClaim, template: Template, n: int, ratio: float) -> bool:
+def _is_noisy(claim: SearchedClaim, template: Template, t: float, n: int) -> bool:
     """Say whether rounding shows in a second difference, where an entry is near its last bits."""
-    if not any(entry.c and float(entry.k) * math.log2(n) > 12 for entry in template.entries()):
+    if not any(entry.c and t ** float(entry.k) < 1e-4 for entry in template.entries()):
         return False
-    around = sum(_ratio(claim, template, (1 + step) / n, n) for step in (-7e-4, 7e-4))
-    return not abs(around - 2 * ratio) < _NOISE * ratio
+    low, ratio, high = (_ratio(claim, template, t * step, n) for step in (0.9993, 1, 1.0007))
+    return not abs(low + high - 2 * ratio) < _NOISE * ratio
+
+
+def _has_plainly_settled(rungs: list[Rung]) -> bool:
+    if (
+        len(rungs) < FEWEST_RUNGS
+        or rungs[-1].n < _FAR_ENOUGH
+        or rungs[-1].cost.work < 2 * rungs[0].cost.work
+    ):
+        return False
+    rises = np.diff([rung.ratio for rung in rungs[-4:]])
+    return bool((rises[1:] <= 0.6 * np.maximum(rises[:-1], 0)).all())
 
 
 def ladder(claim: SearchedClaim, template: Template, most_work: float) -> list[Rung]:
@@ -55,18 +69,22 @@ def ladder(claim: SearchedClaim, template: Template, most_work: float) -> list[R
             with metered(most_work) as cost:
                 ratio = _ratio(claim, template, 1 / n, n)
             with metered(3 * most_work):
-                is_clean = 0 < ratio < math.inf and not _is_noisy(claim, template, n, ratio)
+                is_clean = 0 < ratio < math.inf and not _is_noisy(
+                    claim, template, 1 / n, min(n, max(least, 32))
+                )
         except TooCostly:
             break
         reached.append((n, cost.largest))
         if is_clean:
             rungs.append(Rung(n, ratio, cost))
-        if (rungs and not is_clean) or 2 * cost.work > most_work:
+        if (rungs and not is_clean) or 2 * cost.work > most_work or _has_plainly_settled(rungs):
             break
     return rungs
 
 
-def needs_its_sizes(claim: SearchedClaim, template: Template, rungs: list[Rung], most_work: float) -> bool:
+def needs_its_sizes(
+    claim: SearchedClaim, template: Template, rungs: list[Rung], most_work: float
+) -> bool:
     """Say whether the last rung is lower at the first one's sizes, with t as it is."""
     first, last = rungs[0], rungs[-1]
     with contextlib.suppress(TooCostly), metered(most_work):
@@ -77,9 +95,9 @@ def needs_its_sizes(claim: SearchedClaim, template: Template, rungs: list[Rung],
 
 def exact_instance(route: OnTemplate, rungs: list[Rung]) -> tuple[Rung, float] | None:
     """Return the highest cheap rung that exact arithmetic decides, with the ratio that it finds."""
-    cheap = [x for x in rungs if x.cost.work <= _EXACT.work and x.cost.largest <= _EXACT.largest]
-    # At a power of 4, the root of t is rational.
-    for rung in sorted(cheap[-3:] or rungs[:1], key=lambda x: (x.n.bit_length() % 2, x.n))[::-1]:
+    most = _EXACT.work + (rungs[0].cost.work if rungs else 0)
+    cheap = [x for x in rungs if x.cost.work <= most and x.cost.largest <= _EXACT.largest]
+    for rung in reversed(cheap[-3:] or rungs[:1]):
         with contextlib.suppress(Undecided):
             return rung, route.ratio_at(rung.n, _EXACT_WORK)
     return None

@@ -13,6 +13,7 @@ from verify.claims import SearchedClaim
 from verify.claims.factors import RIGHT_SIDE, Factor, Quantity
 from verify.engine.evaluating.limits.leading import NEGLIGIBLE
 from verify.engine.judging.growth.courses import Course
+from verify.engine.judging.growth.stated import stated_order
 
 
 class Shortfall(NamedTuple):
@@ -23,7 +24,11 @@ class Shortfall(NamedTuple):
 
 def _ranked(claim: SearchedClaim, courses: Iterable[Course]) -> list[Quantity]:
     space, boxes = claim.space, claim.openings().boxes
-    names = [*space.sizes, *boxes]
+    # Of sizes that grow together, the one that the bound has least of is the likeliest lost.
+    sizes = sorted(
+        space.sizes, key=lambda x: abs((stated_order(claim, Quantity(x)) or Order()).power)
+    )
+    names = [*sizes, *boxes]
 
     def rank(quantity: Quantity) -> tuple[int, int, bool]:
         name = quantity.name
@@ -76,7 +81,9 @@ def shortfalls(claim: SearchedClaim, courses: Iterable[Course]) -> list[Shortfal
     return found
 
 
-def slack(claim: SearchedClaim, courses: Sequence[Course], lacking: list[Factor]) -> list[Shortfall]:
+def slack(
+    claim: SearchedClaim, courses: Sequence[Course], lacking: list[Factor]
+) -> list[Shortfall]:
     """Return the power, zero or less, that each other size or opened input was seen to need."""
     openings, found = claim.openings(), []
     parameters = {*openings.sizes, *openings.boxes} - {each.quantity.name for each in lacking}
@@ -87,7 +94,10 @@ def slack(claim: SearchedClaim, courses: Sequence[Course], lacking: list[Factor]
         if own := [course for course in own if course.order != NEGLIGIBLE]:
             # A repair in another quantity must not pass for slack in this one.
             settled = [course for course in own if course.order and course.order <= Order()]
-            candidates = [_most(own, quantity, lacking), *([_most(settled, quantity, [])] if settled else [])]
+            candidates = [
+                _most(own, quantity, lacking),
+                *([_most(settled, quantity, [])] if settled else []),
+            ]
             most = max(candidates, key=lambda each: each.factor[1:])
             is_slack = most.factor[1:] < (0, 0)
             found.append(most if is_slack else most._replace(factor=Factor(quantity, Fraction(0))))

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from verify.claims import SearchedClaim
 from verify.claims.results import Effort, Repair, Verdict
 from verify.engine.judging.growth.constants import prove_with_a_constant
 from verify.engine.judging.growth.findings import as_need
@@ -33,7 +32,7 @@ def repair(survey: Survey, effort: Effort, rng: np.random.Generator) -> Repair |
             again.follow(each.course.template)
         again.follow_curves()
         if with_sizes and not again.refutes:
-            again.follow_sizes()
+            again.follow_sizes(share=0.5)
             found.sizes_followed = True
         rising = [course for course in again.believed() if course.trend is not Trend.SETTLES]
         if not any(course.trend is Trend.GROWS for course in rising):

@@ -33,7 +33,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def _called(node: ast.AST) -> str:
     is_call = isinstance(node, ast.Call) and not node.keywords
-    return ast.unparse(node.func).rpartition(".")[2] if is_call and isinstance(node, ast.Call) else ""
+    return (
+        ast.unparse(node.func).rpartition(".")[2] if is_call and isinstance(node, ast.Call) else ""
+    )
 
 
 def _is_formula(node: ast.AST) -> bool:
@@ -61,7 +63,9 @@ class _Reader:
             for spelling in ("len({})", "{}.shape[0]")
         }
         nodes = list(ast.walk(function))
-        stored = Counter(x.id for x in nodes if isinstance(x, ast.Name) and type(x.ctx) is ast.Store)
+        stored = Counter(
+            x.id for x in nodes if isinstance(x, ast.Name) and type(x.ctx) is ast.Store
+        )
         self._formulas = {
             target.id: value
             for x in nodes
@@ -92,7 +96,9 @@ class _Reader:
             return function(*map(self.value, _operands(node)))
         if any(isinstance(x, ast.expr) and self._is_it(x) for x in ast.walk(node)):
             raise Undecided("the quantity is inside a call")
-        return self._constants.setdefault(ast.unparse(node), Germ.of(Fraction(1, 3 + len(self._constants))))
+        return self._constants.setdefault(
+            ast.unparse(node), Germ.of(Fraction(1, 3 + len(self._constants)))
+        )
 
 
 def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]:
@@ -101,13 +107,16 @@ def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]
     return [(target, value)]
 
 
+@functools.lru_cache(maxsize=256)
 def stated_order(claim: SearchedClaim, quantity: Quantity) -> Order | None:
     """Return the order of the right side in a quantity, if the claim has one and it is a formula."""
     if quantity.name == RIGHT_SIDE:
         return Order(Fraction(1 if quantity.form == "{}" else -1))
     with contextlib.suppress(Exception), precision():  # the source may be anything, or be gone
         function = ast.parse(textwrap.dedent(inspect.getsource(claim.function))).body[0]
-        returned = (x for each in ast.walk(function) if isinstance(each, ast.Return) for x in ast.walk(each))
+        returned = (
+            x for each in ast.walk(function) if isinstance(each, ast.Return) for x in ast.walk(each)
+        )
         (call,) = (x for x in returned if isinstance(x, ast.Call) and _called(x) in _RIGHT_SIDES)
         right = call.args[_RIGHT_SIDES[_called(call)]]
         if _is_formula(right) or isinstance(right, ast.Name | ast.Constant | ast.Attribute):

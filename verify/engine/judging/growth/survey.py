@@ -27,12 +27,12 @@ from verify.engine.searching.families.hunt import End, Hunter
 from verify.engine.searching.families.plans import Planner
 
 _SHARES: dict[Effort, float] = {"quick": 1, "standard": 4, "deep": 20}
-_ON_CURVES, _ON_SIZES = 800_000, 3_000_000
+_ON_CURVES, _ON_SIZES = 700_000, 2_800_000
 """The work of each search at quick effort."""
 _LEAST_SHARE = 0.05
 _ON_A_RUNG: dict[Effort, float] = {"quick": 40_000, "standard": 150_000, "deep": 600_000}
 _WORK_OF_GERMS = 6_000
-_MOST_TIDYINGS = 30
+_MOST_TIDYINGS = 24
 _FOLLOWED = 3
 
 
@@ -51,9 +51,9 @@ class Survey:
         self, claim: SearchedClaim, effort: Effort, rng: np.random.Generator, share: float = 1
     ) -> None:
         self.claim, self.courses = claim, list[Course]()
-        self.hunter = Hunter(claim, rng)
-        self._planner, self._rung = Planner(self.hunter), _ON_A_RUNG[effort] * min(1, 2 * share)
         self._share = max(_SHARES[effort] * share * claim.settings.budget, _LEAST_SHARE)
+        self.hunter = Hunter(claim, rng, (_ON_CURVES + _ON_SIZES) * self._share)
+        self._planner, self._rung = Planner(self.hunter), _ON_A_RUNG[effort] * min(1, 2 * share)
         self._seen: set[str] = set()
         self.followed_sizes = False
 
@@ -155,9 +155,9 @@ class Survey:
     def _factors(self, course: Course) -> object:
         return [each.factor for each in shortfalls(self.claim, [course])]
 
-    def follow_sizes(self) -> None:
+    def follow_sizes(self, share: float = 1) -> None:
         """Search with growing sizes. Follow the steepest families, and each direction's highest."""
-        work, self.followed_sizes = _ON_SIZES * self._share, True
+        work, self.followed_sizes = _ON_SIZES * self._share * share, True
         outlooks = self._outlooks(self._planner.sizes(work))
         highest = sorted(outlooks, key=lambda x: -x.height)[:2]
         outlooks += self._outlooks(self._planner.polished(x.end, work / 20) for x in highest)
@@ -181,7 +181,7 @@ class Survey:
             self.follow(template)
 
     def _tidied(self, end: End) -> End:
-        for _ in range(_MOST_TIDYINGS):
+        for _ in range(_MOST_TIDYINGS // 4):
             if not (plainer := self.hunter.plainer(end, loss=0.005)):
                 break
             end = plainer[0]

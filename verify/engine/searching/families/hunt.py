@@ -1,5 +1,7 @@
 """Climbing on log(lhs / rhs) over the families of one layout, at one small t."""
 
+import functools
+import itertools
 import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -29,6 +31,8 @@ _MOST_ENTRIES = 300_000
 _OVERHEAD = 500
 _WIDEST, _MOST_STARTS = 64, 2_048
 _LARGEST_TRACED = 16
+_TRACING_A_STEP = 180
+_ON_TIDYING = 12_000
 _PROBES = 4
 _METERED_CALLS = 16
 """One call in so many is metered, unless costs have been seen to vary."""
@@ -60,6 +64,8 @@ class Hunter:
 
     claim: SearchedClaim
     rng: Rng
+    allowance: float
+    """About how much work there will be in all."""
     work: float = 0
     cases: int = 0
     _costs: dict[object, Cost | None] = field(default_factory=dict)
@@ -96,17 +102,24 @@ class Hunter:
         self.work += cost.work
         return ratios
 
+    @functools.cached_property
+    def _is_worth_tracing(self) -> bool:
+        program = batched(self.claim.scaled[0] if self.claim.scaled else self.claim)
+        return (
+            isinstance(program, Batched) and 8 * _TRACING_A_STEP * program.length < self.allowance
+        )
+
     def _price_of_a_batch(self, population: Population, place: Place, count: int) -> float:
         """Return the work of so many cases through the graph; infinity if there is none."""
         sizes = population.layout.sizes_at(place.n)
-        is_traced = self.claim.space.tables and place.n <= _LARGEST_TRACED
+        is_traced = self._is_worth_tracing and place.n <= _LARGEST_TRACED
         program = batched(self.claim, sizes) if is_traced else None
         if not isinstance(program, Batched):
             return math.inf
         if (key := tuple(sizes.items())) not in self._traced:
             self._traced.add(key)
-            self.work += 5_000 + 150 * program.length
-        return 100 + program.length * (4 + count / 60) + program.entries * count / 300
+            self.work += 5_000 + _TRACING_A_STEP * program.length
+        return 100 + program.length * (4 + count / 60) + program.entries * count / 180
 
     def _prices(self, population: Population, place: Place, count: int) -> tuple[float, float]:
         """Return the work of so many cases in turn, and that of them as a batch."""
@@ -199,7 +212,9 @@ class Hunter:
                 climb = climber.start({}, 1)
             else:
                 count = self._widest(population, place, work / 3)
-                repeats = min(work / 3 / min(self._prices(population, place, count)), _MOST_STARTS / count)
+                repeats = min(
+                    work / 3 / min(self._prices(population, place, count)), _MOST_STARTS / count
+                )
                 starts = [climber.start({}, count) for _ in range(max(1, round(repeats)))]
                 climb = max(starts, key=lambda each: each.best)
             mark, idle = climb.best, 0
@@ -208,14 +223,34 @@ class Hunter:
                 mark, idle = (climb.best, 0) if climb.best > mark + _GAIN else (mark, idle + 1)
         return End(population, climber.leader(climb), place, climb.best)
 
+    def _of_each(self, end: End, families: list[Case]) -> Array:
+        batch = {name: np.stack([each[name] for each in families]) for name in end.family}
+        return self.log_ratios(end.population, batch, len(families), end.place)
+
     def plainer(self, end: End, loss: float) -> list[End]:
-        """List the families with one plainer entry whose log ratio is at most `loss` less."""
-        population, place = end.population, end.place
-        families = [end.family, *population.plainer(end.family)]
-        batch = {name: np.stack([each[name] for each in families]) for name in population.tables}
-        logs = self.log_ratios(population, batch, len(families), place)
-        kept = [k for k in np.argsort(-logs, kind="stable") if k and logs[k] > logs[0] - loss]
-        return [end._replace(family=families[k]) for k in kept]
+        """List plainer families whose log ratio is at most `loss` less, the plainest first.
+
+        They differ from it in one entry, or in many of those entries at once.
+        """
+        singles = end.population.plainer(end.family)
+        most = self._widest(end.population, end.place, _ON_TIDYING)
+        singles = [singles[k] for k in sorted(self.rng.permutation(len(singles))[:most])]
+        own, *logs = self._of_each(end, [end.family, *singles])
+        singles = [
+            singles[k] for k in np.argsort(logs, kind="stable")[::-1] if logs[k] > own - loss
+        ]
+        counts = sorted({len(singles) >> k for k in range(4)} - {0, 1}, reverse=True)
+        merged = [_merged(end.family, singles[:count]) for count in counts]
+        kept = self._of_each(end, merged) > own - loss if merged else []
+        return [end._replace(family=x) for x in (*itertools.compress(merged, kept), *singles)]
+
+
+def _merged(family: Case, changed: list[Case]) -> Case:
+    """Return a family with all these changes made; of two in one entry, the earlier."""
+    merged = dict(family)
+    for other in reversed(changed):
+        merged = {x: np.where(other[x] != family[x], other[x], merged[x]) for x in family}
+    return merged
 
 
 def _key(population: Population, place: Place) -> object:

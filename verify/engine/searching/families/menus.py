@@ -25,11 +25,11 @@ _FINEST = 10**12
 
 Powers = dict[Fraction, float]
 """The exponents k, each with its chance."""
-ON_CURVES: Powers = {
-    _ONE: 0.5, Fraction(1, 2): 0.2, Fraction(2): 0.12, Fraction(3, 2): 0.12, Fraction(1, 3): 0.03,
-    Fraction(2, 3): 0.03,
-}  # fmt: skip
-ON_SIZES: Powers = {_ONE: 0.5, Fraction(1, 2): 0.2, Fraction(2): 0.2, Fraction(3): 0.1}
+_USUAL = {"1": 0.5, "1/2": 0.2, "2": 0.14, "3/2": 0.08, "3/4": 0.02, "5/4": 0.02}
+ON_CURVES: Powers = {Fraction(k): x for k, x in (_USUAL | {"1/3": 0.02, "2/3": 0.02}).items()}
+ON_NUMBERS: Powers = {Fraction(k): x for k, x in (_USUAL | {"3": 0.04}).items()}
+"""For sizes that are only numbers, and so can be searched where these powers lie far apart."""
+ON_TABLES: Powers = {_ONE: 0.5, Fraction(1, 2): 0.2, Fraction(2): 0.2, Fraction(3): 0.1}
 
 
 class Anchor(NamedTuple):
@@ -46,7 +46,9 @@ class Anchor(NamedTuple):
 class Menu:
     """Every anchor with every step and power."""
 
-    def __init__(self, anchors: Sequence[Anchor], powers: Powers, stepping: Sequence[float]) -> None:
+    def __init__(
+        self, anchors: Sequence[Anchor], powers: Powers, stepping: Sequence[float]
+    ) -> None:
         """`stepping` has the chances of the first so many steps."""
         steps = len(stepping)
         self.entries = [
@@ -115,7 +117,9 @@ def _anchors(box: Box, below: End | None, above: End | None) -> list[Anchor]:
     if low >= high:
         return [Anchor(box.low, Fraction(0), 1)]
     width = high - low
-    inner = {_plain_near(low + width * k / 4, width / 10): 0.5 if k == 2 else 0.1 for k in (2, 1, 3)}
+    inner = {
+        _plain_near(low + width * k / 4, width / 10): 0.5 if k == 2 else 0.1 for k in (2, 1, 3)
+    }
     inner |= {Fraction(x): 1.0 if x == 0 else 0.3 for x in (0, 1) if low < x < high}
     anchors = [
         _towards(end, box, upwards=upwards)
@@ -131,7 +135,9 @@ def _anchors(box: Box, below: End | None, above: End | None) -> list[Anchor]:
 def menu_for(table: Table, below: End | None, above: End | None, powers: Powers) -> Menu:
     """Return the menu of a table with these ends opened. A simplex's begins with 0 and then 1."""
     if isinstance(table, Simplex):
-        return Menu([Anchor(Fraction(b), _ONE, w) for b, w in ((0, 5), (1, 4), (2, 1))], powers, _IN_A_TABLE)
+        return Menu(
+            [Anchor(Fraction(b), _ONE, w) for b, w in ((0, 5), (1, 4), (2, 1))], powers, _IN_A_TABLE
+        )
     assert isinstance(table, Box)
     return Menu(_anchors(table, below, above), powers, _IN_A_TABLE if table.axes else _ALONE)
 

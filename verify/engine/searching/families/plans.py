@@ -12,7 +12,8 @@ from verify.engine.evaluating.metering import fits_in_memory
 from verify.engine.searching.families.hunt import End, Hunter, Place
 from verify.engine.searching.families.menus import (
     ON_CURVES,
-    ON_SIZES,
+    ON_NUMBERS,
+    ON_TABLES,
     Powers,
     menu_at_the_limit,
     menu_for,
@@ -58,16 +59,22 @@ class Planner:
         """`pinned` names a Box, and says whether it is its upper end that it tends to."""
         below, above = (self._openings.below, self._openings.above) if is_opened else ({}, {})
         tables = self._space.tables
-        menus = {x: menu_for(table, below.get(x), above.get(x), powers) for x, table in tables.items()}
+        menus = {
+            x: menu_for(table, below.get(x), above.get(x), powers) for x, table in tables.items()
+        }
         if pinned is not None and isinstance(box := tables[pinned[0]], Box):
             name, upwards = pinned
-            menus[name] = menu_at_the_limit(box, (above if upwards else below)[name], upwards=upwards)
+            menus[name] = menu_at_the_limit(
+                box, (above if upwards else below)[name], upwards=upwards
+            )
         return Population(self._space, layout, menus)
 
     def curves(self, work: float) -> Iterator[End]:
         """Climb at fixed shapes: thrice to each opened end, for once that all are left closed."""
         hunter, limit = self._hunter, self._hunter.work + work
-        ends = [(x, True) for x in self._openings.above] + [(x, False) for x in self._openings.below]
+        ends = [(x, True) for x in self._openings.above] + [
+            (x, False) for x in self._openings.below
+        ]
         pins = itertools.cycle([*ends, *ends, None, *ends])
         for turn, pinned in enumerate(pins if self._space.tables else ()):
             if hunter.work >= limit:
@@ -117,15 +124,20 @@ class Planner:
         axes = [table.axes for table in self._space.tables.values()]
         layout.banded = bool(self._rng.random() < _BANDED[pattern])
         layout.banded &= any(map(layout.band, axes))
-        layout.pattern = pattern if any(map(layout.growing_axes, axes)) else "constant"
+        has_tables = any(map(layout.growing_axes, axes))
+        layout.pattern, powers = (pattern, ON_TABLES) if has_tables else ("constant", ON_NUMBERS)
         is_opened = is_first or self._rng.random() < 0.8
-        population = self._population(layout, ON_SIZES, None, is_opened=is_opened)
+        population = self._population(layout, powers, None, is_opened=is_opened)
         if (n := self._size_to_search_at(population)) is None:
             return []
         counts_growth = not is_first and self._rng.random() < 0.5 and n // 2 >= self._least(growing)
         earlier = Place.at(n // 2) if counts_growth else None
         end = self._hunter.climb(population, Place.at(n), work, earlier=earlier)
-        return [end if earlier is None else self._hunter.climb(population, end.place, 0, start=end.family)]
+        return [
+            end
+            if earlier is None
+            else self._hunter.climb(population, end.place, 0, start=end.family)
+        ]
 
     def polished(self, end: End, work: float) -> End:
         """Climb on from a family at a larger size, where t and its root are further apart."""

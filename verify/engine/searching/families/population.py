@@ -54,6 +54,16 @@ class Population:
             if earlier := [other for other in self._partners.get(name, ()) if other in batch]:
                 copied = np.where(_cases(rng, count, 0.5, shape), batch[earlier[0]], batch[name])
                 batch[name] = self._moved(rng, batch | {name: copied}, name)
+        return self._with_weight(rng, batch)
+
+    def _with_weight(self, rng: Rng, batch: Case) -> Case:
+        """Put a weight of 1 somewhere in each row of a simplex that has none."""
+        for name, places in batch.items():
+            if isinstance(self.tables[name], Simplex) and places.size:
+                empty = ~self.menus[name].values(0.5)[places].any(axis=-1, keepdims=True)
+                if empty.any():
+                    column = np.arange(places.shape[-1]) == rng.integers(places.shape[-1])
+                    batch[name] = np.where(empty & column, self.menus[name].place(1), places)
         return batch
 
     def _drawn(self, rng: Rng, name: str, shape: Shape) -> Array:
@@ -88,7 +98,7 @@ class Population:
             if self._partners[name] and rng.random() < 0.4:  # like tables move together
                 other = self._partners[name][rng.integers(len(self._partners[name]))]
                 changed[other] = np.where(changed[name] != old, changed[name], changed[other])
-        return changed
+        return self._with_weight(rng, changed)
 
     def extrapolate(self, rng: Rng, earlier: Case, batch: Case) -> Case:
         """A menu has no direction in which to go on."""
