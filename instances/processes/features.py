@@ -36,7 +36,7 @@ def root(square: Array) -> Array:
 
 
 def _root(x: Exact) -> Exact:
-    if x.is_rational or not x.ball.contains(0):
+    if x.is_rational or x.varies or not x.ball.contains(0):
         return x.sqrt()
     return Exact(x.ball.upper().sqrt().union(0))
 

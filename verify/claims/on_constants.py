@@ -5,13 +5,17 @@ from fractions import Fraction
 
 from verify.claims.results import Divergence, Need, OpenConstant, Reason, Repair, Result, Verdict
 
+UNNAMED = "1/t"
+"""What a need is in, if nothing that the claim names grows along its family."""
+
 
 def exponents(need: Need) -> tuple[Fraction, Fraction]:
     return Fraction(need.power), Fraction(need.logs).limit_denominator(1000)
 
 
 def lacking(constant: OpenConstant) -> list[Need]:
-    return [need for need in constant.needs if exponents(need) > (0, 0)]
+    """List the needs that are above zero, in quantities that the claim names."""
+    return [x for x in constant.needs if exponents(x) > (0, 0) and x.quantity != UNNAMED]
 
 
 def power_of(base: str, power: Fraction, logs: Fraction | float = 0) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances.arithmetic import Array, Exact, Value, table
+from instances.arithmetic import Array, Value, table, to_exact
 from instances.families.lookalikes import LookalikePairs, Lookalikes, shifted, tilted
 from instances.processes.features import norm
 from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
@@ -51,7 +51,7 @@ def tilt_needs(g: Any, length: Any, sigma: Any, **options: bool) -> Any:
 
 
 def on_a_tie(g: Value, length: Value, sigma: Value) -> dict[str, Any]:
-    return {"pairs": tilted(g), "w": table([0, length]), "sigma": Exact(sigma), "d": 2}
+    return {"pairs": tilted(g), "w": table([0, length]), "sigma": to_exact(sigma), "d": 2}
 
 
 def long_weights(g: Value) -> dict[str, Any]:

@@ -7,13 +7,13 @@ import sympy
 
 from instances.arithmetic import (
     Array,
-    Exact,
     Value,
     determinant,
     largest,
     normal_cdf,
     smallest,
     table,
+    to_exact,
 )
 from instances.domains import Composite, Domain
 from instances.tails import every_dataset
@@ -57,7 +57,7 @@ def printed_radius(x: dict[str, Any], n: int) -> Any:
 def plain(**given: Any) -> dict[str, Any]:
     x = {"B": 1, "p": 1, "theta": 0, "sigma": 1, "delta": "1/2"} | given
     later = table([["1/2", "1/2"], [0, 0]])
-    return {"x": {name: Exact(value) for name, value in x.items()} | {"later": later}, "n": 4}
+    return {"x": {name: to_exact(value) for name, value in x.items()} | {"later": later}, "n": 4}
 
 
 def small_features(B: int) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def small_features_need(B: Any, radius: Any) -> Any:
 
 def small_ball(beta: Value) -> dict[str, Any]:
     """B = 1, the reward is 1/2, and delta = beta / 2 keeps the logarithm where it is."""
-    return plain(beta=beta, theta="1/2", delta=Exact(beta) / 2)
+    return plain(beta=beta, theta="1/2", delta=to_exact(beta) / 2)
 
 
 GROWING = [10**k for k in range(6)]

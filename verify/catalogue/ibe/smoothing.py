@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from instances.arithmetic import Array, Exact, Value, normal_cdf
+from instances.arithmetic import Array, Value, normal_cdf, to_exact
 from instances.arithmetic.gaussian import chi_square_tail, mean_normal_norm, normal_density
 from instances.domains import Composite
 from verify import Box, Size, along, at_most, claim, equal, opaque, settings, up_to_a_constant
@@ -44,7 +44,7 @@ def printed_margin(f: dict[str, Any], d: int) -> Any:
 
 def ridge(**given: Any) -> dict[str, Any]:
     plain = {"B": 1, "D": 1, "knot": 0, "left": 0, "right": 0, "far": 0}
-    return {"f": {name: Exact(x) for name, x in (plain | given).items()}, "d": 1}
+    return {"f": {name: to_exact(x) for name, x in (plain | given).items()}, "d": 1}
 
 
 def a_jump(sigma: Value) -> dict[str, Any]:

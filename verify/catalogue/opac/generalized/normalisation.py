@@ -41,7 +41,7 @@ def error_and_terms(V: Value) -> tuple[Any, Any, Any]:
     members, arms = [gap_chain([a], GAP) for a in (0, 1)], [follow([a]).exact() for a in (0, 1)]
     values = np.array([[mdp.value(arm, sigma) for arm in arms] for mdp in members])
     laws, regrets = np.hstack([values, V - values]) / (2 * V), values.max() - values
-    error = minimax_risk(laws, regrets, n).low - DELTA * regrets.max()
+    error = V * minimax_risk(laws, regrets / V, n).low - DELTA * regrets.max()
     mdp, rewards = members[0], [member.rewards for member in members]
     kappa = reward_process_coefficient(mdp, mu, sigma, rewards).value
     chi = bellman_inverse_coefficient(mdp, mu, sigma, rewards, arms, [V * r for r in rewards]).value

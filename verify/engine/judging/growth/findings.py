@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from instances.arithmetic.germs import Order
 from verify.claims import SearchedClaim
+from verify.claims.on_constants import UNNAMED
 from verify.claims.results import Growth, Need, OpenConstant
 from verify.engine.judging.families import exponent
 from verify.engine.judging.growth.courses import Course, plain_number
@@ -75,7 +76,9 @@ def record(survey: Survey, found: OpenConstant) -> None:
         if family.power is not None and not lacking:  # no quantity has a name along it
             found.needs.insert(
                 0,
-                Need(quantity="1/t", power=family.power, logs=family.logs, certified=shown.refutes),
+                Need(
+                    quantity=UNNAMED, power=family.power, logs=family.logs, certified=shown.refutes
+                ),
             )
         found.growths += _growth(shown, rows.pop(worst, None))
     for course, each in reversed(rows.items()):

@@ -76,8 +76,10 @@ def shortfalls(claim: SearchedClaim, courses: Iterable[Course]) -> list[Shortfal
             if left_over(course, given) > Order()
             and quantity == next((x for x in ranked if _pace(course, x).power), None)
         ]
-        if own:
-            found.insert(0, _most(own, quantity, given))
+        most = _most(own, quantity, given) if own else None
+        # To divide the right side by the whole of itself is no repair.
+        if most and not (quantity.name == RIGHT_SIDE and most.factor.power >= 1):
+            found.insert(0, most)
     return found
 
 

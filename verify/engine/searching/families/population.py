@@ -48,11 +48,14 @@ class Population:
         return {name: np.concatenate([first[name], second[name]]) for name in self.tables}
 
     def sample(self, rng: Rng, sizes: Sizes, count: int) -> Case:
-        batch: Case = {}
-        for name, shape in self._shapes.items():
-            batch[name] = self._drawn(rng, name, (count, *shape))
-            if earlier := [other for other in self._partners.get(name, ()) if other in batch]:
-                copied = np.where(_cases(rng, count, 0.5, shape), batch[earlier[0]], batch[name])
+        batch = {x: self._drawn(rng, x, (count, *shape)) for x, shape in self._shapes.items()}
+        for name, partners in self._partners.items():
+            # Perturbation bounds are tight where two inputs of one kind nearly agree.
+            if earlier := [
+                x for x in partners if self._movable.index(x) < self._movable.index(name)
+            ]:
+                is_copy = _cases(rng, count, 0.5, self._shapes[name])
+                copied = np.where(is_copy, batch[earlier[0]], batch[name])
                 batch[name] = self._moved(rng, batch | {name: copied}, name)
         return self._with_weight(rng, batch)
 
