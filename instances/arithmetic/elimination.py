@@ -80,7 +80,7 @@ def pseudo_inverse(matrix: Array) -> Array:
     if not pivots:
         return np.transpose(lift(matrix))
     left = np.asarray(matrix)[:, pivots].T
-    return cast(Array, rows.T @ solve(left @ matrix @ rows.T, left))
+    return rows.T @ solve(left @ matrix @ rows.T, left)
 
 
 def symmetric_eigenvalues(matrix: Array) -> Array:

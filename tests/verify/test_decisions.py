@@ -12,11 +12,13 @@ from instances.arithmetic import Exact, table
 from instances.errors import Undecided, Unresolved
 from instances.games import Bracket
 from verify import at_most, equal, less_than, minimax_at_least, rate
-from verify.claims.results import Growth, OpenConstant, Reason, Result, Verdict
+from verify.claims.results import Growth, Reason, Result, Verdict
 from verify.engine.evaluating import certify
 from verify.engine.evaluating.certify import Status
-from verify.engine.judging import open_constant, rates
+from verify.engine.judging import rates
 from verify.engine.judging.flaws import flaw_in
+from verify.engine.judging.growth.declared import beyond_any_constant
+from verify.engine.judging.growth.rows import keeps_growing
 from verify.engine.judging.trials import Trials
 from verify.engine.running import parts
 from verify.engine.running.runner import with_twins
@@ -163,35 +165,24 @@ def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
 
 
 @pytest.mark.parametrize(
-    ("growth", "least", "verdict", "evidence"),
+    ("growth", "grows"),
     [
-        ({}, 1000, "supported", "levels off in H"),
-        ({}, 1001, "inconclusive", "may be unbounded"),
-        ({}, 0, "inconclusive", "never positive"),
-        ({"exponent": 0.4}, 2, "supported", "levels off"),
-        ({"exponent": 0.41}, 2, "inconclusive", "H to the power 0.41"),
-        ({"exponent": 0.1, "label": "family"}, 2, "supported", "levels off"),
-        ({"exponent": 0.11, "label": "family"}, 2, "inconclusive", "still grows"),
-        ({"needed": [1, 3, 12, 30], "exponent": 1, "limit": "99"}, 2, "supported", "to a limit"),
-        ({"needed": [1, 1.833, 3.103, 4.279], "exponent": 0.33}, 5, "inconclusive", "still grows"),
-        ({"needed": [1, 1.05, 1.5, 1.56]}, 2, "inconclusive", "still grows"),
-        ({"needed": [1, 1, 1, 1.2]}, 2, "inconclusive", "still grows"),
-        ({"needed": [1, 1.2, 1, 1.2]}, 2, "supported", "levels off"),
-        ({"needed": [1 / 2, 3 / 4, 12 / 13, 40 / 41]}, 1, "supported", "ever more slowly"),
+        ({}, False),
+        ({"exponent": 0.4}, False),
+        ({"exponent": 0.41}, True),
+        ({"exponent": 0.1, "label": "family"}, False),
+        ({"exponent": 0.11, "label": "family"}, True),
+        ({"needed": [1, 3, 12, 30], "exponent": 1, "limit": "99"}, False),
+        ({"needed": [1, 1.833, 3.103, 4.279], "exponent": 0.33}, True),
+        ({"needed": [1, 1.05, 1.5, 1.56]}, True),
+        ({"needed": [1, 1, 1, 1.2]}, True),
+        ({"needed": [1, 1.2, 1, 1.2]}, False),
+        ({"needed": [1 / 2, 3 / 4, 12 / 13, 40 / 41]}, False),
     ],
 )
-def test_an_open_constant(growth, least, verdict, evidence):
+def test_a_short_row_of_constants(growth, grows):
     row = Growth(**{"variable": "H", "points": [1, 3, 12, 40], "needed": [1, 1, 1, 1]} | growth)
-    decided = open_constant._decide(OpenConstant(growths=[row]), least)
-    assert (decided[0] is None) == (verdict == "supported")
-    assert (decided[0] is Reason.GROWS) == ("grows" in decided[1])
-    assert evidence in decided[1]
-
-
-def test_the_variable_that_raises_the_constant_most_is_blamed():
-    states = Growth(variable="S", points=[2, 3], needed=[70, 99], exponent=0.85)
-    horizon = Growth(variable="h", points=[1, 10, 100], needed=[10, 31, 99], exponent=0.5)
-    assert "grows as h " in open_constant._decide(OpenConstant(growths=[states, horizon]), 99)[1]
+    assert keeps_growing(row) == grows
 
 
 @pytest.mark.parametrize(
@@ -200,7 +191,7 @@ def test_the_variable_that_raises_the_constant_most_is_blamed():
 )
 def test_violations_that_no_constant_repairs(lhs, rhs, hopeless):
     found = certify._judge([at_most(lhs if lhs == math.inf else table(lhs), table(rhs))])
-    kept = open_constant.beyond_any_constant(found)
+    kept = beyond_any_constant(found)
     assert (
         (kept.status, kept.violations) == (found.status, found.violations) if hopeless else not kept
     )

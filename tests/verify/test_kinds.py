@@ -143,14 +143,19 @@ def test_clopper_pearson_inverts_the_binomial_tails():
     ("lhs", "needs", "verdict"),
     [
         ("H / 4", "lambda H: H / 4", "refuted"),
-        ("H / 4", "None", "inconclusive"),
+        ("H / 4", "None", "refuted"),
+        ("sum(range(H))", "None", "inconclusive"),
+        ("min(H, 8)", "lambda H: H", "supported"),
+        ("2000", "None", "inconclusive"),
         ("1", "lambda H: H / 1000", "inconclusive"),
         ("H / (H + 20)", "lambda H: H / (H + 20)", "supported"),
         ("2 + 1 / H", "None", "supported"),
         ("0", "None", "inconclusive"),
     ],
 )
-def test_only_a_diverging_formula_that_fits_refutes(judged, lhs, needs, verdict):
+def test_an_authors_family_refutes_by_its_run_or_else_by_a_formula_that_fits(
+    judged, lhs, needs, verdict
+):
     result = judged(
         f"@along(lambda H: dict(H=H), H=[1, 2, 4, 8], needs={needs})",
         "@up_to_a_constant()",
@@ -165,15 +170,14 @@ def test_the_least_constant_and_its_growth(judged):
     assert (fine.verdict, fine.constant.closed_form) == ("supported", "sqrt(2)")
     assert fine.constant.least == pytest.approx(math.sqrt(2), rel=1e-3)
     loose = judged(header, "def f(x, gamma): return at_most(x.sum() / (1 - gamma) ** 2, x.max())")
-    assert loose.verdict == "inconclusive"
-    assert {g.variable: g.exponent for g in loose.constant.growths} == pytest.approx(
-        {"S": 1, "1/(1-gamma)": 2}, abs=0.15
-    )
+    assert loose.verdict == "refuted"
+    assert [(x.quantity, x.power) for x in loose.constant.needs] == [("1/(1-gamma)", "2")]
     assert (simple_form(0.7499), simple_form(0.74), simple_form(2.001)) == ("3/4", None, None)
 
 
 def test_a_constant_is_proved_only_if_it_serves_every_size_and_discount(judged):
-    header = "@up_to_a_constant(S=Size(2, 4), x=Box(0, 1, 'S'), gamma=Box(0.9, 0.91))"
+    header = """@settings(budget=0.1)
+@up_to_a_constant(S=Size(2, 4), x=Box(0, 1, 'S'), gamma=Box(0.9, 0.91))"""
     body = "def f(x, S, gamma): return at_most({}, x.max() * {})"
     fine = judged(header, body.format("2 * x.sum()", "S"))
     assert fine.verdict == "proved"
@@ -195,7 +199,7 @@ def test_an_unlucky_search_at_one_size_does_not_pass_for_growth(load, seed):
     result = check_alone(claim, "quick", seed)
     assert result.verdict.stands
     assert 0.49 < result.constant.least <= 0.5
-    assert all(abs(growth.exponent) < 0.1 for growth in result.constant.growths)
+    assert {need.power for need in result.constant.needs} == {"0"}
 
 
 def test_no_constant_covers_a_right_side_of_zero(load):

@@ -1,21 +1,22 @@
-"""The sentences on an open constant: how it grows, what the bound lacks, and how its repair fared."""
+"""The sentences on an open constant: how it grows, what the bound lacks, and its repair."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from instances.arithmetic.germs import Order
 from verify.claims.results import Divergence, Need, OpenConstant, Reason, Repair, Result, Verdict
 
 UNNAMED = "1/t"
 """What a need is in, if nothing that the claim names grows along its family."""
 
 
-def exponents(need: Need) -> tuple[Fraction, Fraction]:
-    return Fraction(need.power), Fraction(need.logs).limit_denominator(1000)
+def exponents(need: Need) -> Order:
+    return Order(Fraction(need.power), Fraction(need.logs).limit_denominator(1000))
 
 
 def lacking(constant: OpenConstant) -> list[Need]:
     """List the needs that are above zero, in quantities that the claim names."""
-    return [x for x in constant.needs if exponents(x) > (0, 0) and x.quantity != UNNAMED]
+    return [x for x in constant.needs if exponents(x) > Order() and x.quantity != UNNAMED]
 
 
 def power_of(base: str, power: Fraction, logs: Fraction | float = 0) -> str:
@@ -89,7 +90,7 @@ def _on_openings(constant: OpenConstant) -> Iterator[str]:
 
 
 def _on_slack(constant: OpenConstant) -> Iterator[str]:
-    spare = [need for need in constant.needs if exponents(need) < (0, 0)]
+    spare = [need for need in constant.needs if exponents(need) < Order()]
     factors = [power_of(x.quantity, *(-exponent for exponent in exponents(x))) for x in spare]
     if factors:
         yield f"No family that was tried needs its factor {', nor '.join(factors)}."
@@ -112,17 +113,22 @@ def on_open_constant(result: Result, constant: OpenConstant) -> Iterator[str]:
         if constant.repair:
             yield on_repair(constant.repair, needs)
     yield from _on_openings(constant)
+    if constant.opened and family and not result.verdict.stands:
+        name = next(iter(constant.opened))
+        yield f'If that is not meant, add @settings(limits={{"{name}": None}}).'
 
 
 def on_shortfall(constant: OpenConstant) -> Iterator[str]:
     """Yield whether a refuted inequality is off by a constant or by a power."""
     family, needs = constant.family, lacking(constant)
     if family is None:
-        yield f"It seems off by a constant, of at least {constant.least:.4g}: no family tried needs a power more."
+        least = f"It seems off by a constant, of at least {constant.least:.4g}"
+        yield f"{least}: no family tried needs a power more."
     elif not needs:
         proved = "is" if family.method else "may be"
         yield f"It {proved} off by more than a constant."
     else:
         verb = "is" if family.method else "seems"
-        yield f"It {verb} off by more than a constant: the right side lacks a factor {product_of(needs)}."
+        lack = f"the right side lacks a factor {product_of(needs)}"
+        yield f"It {verb} off by more than a constant: {lack}."
     yield from _on_openings(constant)

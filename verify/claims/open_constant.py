@@ -6,7 +6,9 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from instances.domains import Domain, Space
 from instances.errors import InvalidInput
@@ -37,11 +39,18 @@ class OpenConstantClaim(SearchedClaim):
         if self.space.domains:  # with none, the families give every input
             super()._require_domain(name)
 
+    def within(self, regime: str) -> Self:
+        """The claim on a part of its domain, without the families, which need not lie in it."""
+        part = super().within(regime)
+        part.families = []
+        return part
+
     def inputs_at(self, family: Family, x: Any) -> dict[str, Any]:
         """The claim's arguments at one point of a family, which may give an MDP by its parts."""
         taken, given = inspect.signature(self.function).parameters, dict(family.build(x))
         in_parts = {name.partition(".")[0] for name in self.space.tables.keys() & given} - {*given}
-        given |= self.space.arguments(given, in_parts)
+        parts = {name: np.asarray(x) for name, x in given.items() if "." in name}
+        given |= self.space.arguments(parts, in_parts)
         return {name: value for name, value in given.items() if name in taken}
 
     def compare_at(self, family: Family, x: Any) -> list[Comparison]:
@@ -64,8 +73,8 @@ def along(
     """Measure the constant along a family, as in `@along(chains, H=[2, 4, 8, 16])`.
 
     `build` takes the parameter, as an exact number, and returns the claim's arguments. The bound is
-    refuted if lhs / rhs diverges `towards` 0 or infinity: by a run on an infinitesimal or, where that
-    is undecided, by `needs`, the ratio as a sympy formula in the parameter.
+    refuted if lhs / rhs diverges `towards` 0 or infinity: by a run on an infinitesimal or, where
+    that is undecided, by `needs`, the ratio as a sympy formula in the parameter.
     """
     if len(parameter) != 1 or len(set(*parameter.values())) < FEWEST_POINTS:
         raise InvalidInput(f"@along takes one parameter with at least {FEWEST_POINTS} values.")

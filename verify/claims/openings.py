@@ -5,6 +5,7 @@ though a search needs ranges that stop short of that.
 """
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,7 +13,7 @@ from numbers import Real
 from typing import TypeAlias
 
 from instances.arithmetic import Exact, as_written
-from instances.domains import Box, Space
+from instances.domains import Box, Simplex, Space
 from instances.domains.regime import bounded_ends, input_called
 from instances.errors import InvalidInput
 
@@ -20,7 +21,8 @@ End: TypeAlias = Fraction | float
 """The only floats are the infinities."""
 Limits: TypeAlias = Mapping[str, float | tuple[float, float] | None]
 
-_NEARLY_ONE = Fraction(9, 10)
+_NEAR_ONE, _NEARER_ONE = Fraction(9, 10), Fraction(99, 100)
+_USUAL_NAME = re.compile(r"gam|disc|beta|lam|rho|\b[gγβλ]\d?$", re.IGNORECASE)  # noqa: RUF001
 
 
 @dataclass
@@ -44,17 +46,19 @@ class Openings:
 
 
 def _discounts(space: Space) -> list[str]:
-    """List the scalars whose range ends just below 1, or at 1 if they are named as discounts.
+    """List the scalars that are discounts: by their roles, or by ranges that end just below 1.
 
-    A range such as 0.05 to 0.95 keeps a probability from both ends, and is meant as it stands,
-    unless it is all that a chain has for a discount.
+    One that stops short of 0.99 must also have a chain beside it, or a usual name. A range such as
+    0.05 to 0.95 keeps a probability from both ends, unless a chain has no other discount.
     """
     roles = space.roles()
+    has_a_chain = any(isinstance(x, Simplex) and len(x.axes) > 1 for x in space.tables.values())
     near = {
         name: x
         for name, x in space.tables.items()
         if type(x) is Box and not x.axes and roles.get(name, "discount") == "discount"
-        if 0 <= x.low < x.high and _NEARLY_ONE <= x.high <= 1 and (x.high < 1 or name in roles)
+        if 0 <= x.low < x.high and _NEAR_ONE <= x.high <= 1 and (x.high < 1 or name in roles)
+        if x.high >= _NEARER_ONE or has_a_chain or name in roles or _USUAL_NAME.search(name)
     }
     plain = [name for name, x in near.items() if name in roles or x.low + x.high != 1]
     is_alone = len(near) == 1 and "kernel" in roles.values() and "discount" not in roles.values()
@@ -77,7 +81,7 @@ def openings_of(space: Space, limits: Limits | None = None, regime: str | None =
         found.above.pop(name, None)
         ends = () if limit is None else limit if isinstance(limit, tuple | list) else (limit,)
         for end in (_end(word, x) for x in ends):
-            _open(found, space, name, end, is_narrowed=regime is not None)
+            _open(found, space, name, end)
     for name, is_upper in bounded_ends(space, regime) if regime else ():
         (found.above if is_upper else found.below).pop(name, None)
         found.sizes = [x for x in found.sizes if x != name or not is_upper]
@@ -86,7 +90,7 @@ def openings_of(space: Space, limits: Limits | None = None, regime: str | None =
     return found
 
 
-def _open(found: Openings, space: Space, name: str, end: End, *, is_narrowed: bool) -> None:
+def _open(found: Openings, space: Space, name: str, end: End) -> None:
     if name in space.sizes:
         if end != math.inf:
             raise InvalidInput(f"In limits, the size {name} tends to math.inf, or is None.")
@@ -95,5 +99,5 @@ def _open(found: Openings, space: Space, name: str, end: End, *, is_narrowed: bo
         raise InvalidInput(f"Limits are for a Size or a Box, and {name} is {box}.")
     elif end <= box.low or end >= box.high:
         (found.below if end <= box.low else found.above)[name] = end
-    elif not is_narrowed:
+    else:
         raise InvalidInput(f"In limits, {name} tends to {end}, which is inside {box}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, JsonValue
 
 from instances.domains.roles import Role
 from verify.claims.templates import Template
@@ -94,6 +94,8 @@ class StoredCounterexample(Counterexample):
     summary: str = ""
     sources: list[str] = []
     """For a user's claim, its file: relative to this one, and then absolute."""
+    shortfall: OpenConstant | None = None
+    """For an inequality, whether it is off by a constant or by a power."""
 
 
 class Failure(Record):
@@ -163,9 +165,9 @@ class Growth(Record):
 class Need(Record):
     """What a right side lacks in one quantity: a factor quantity^power log(quantity)^logs."""
 
-    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+    model_config = ConfigDict(serialize_by_alias=True)
 
-    quantity: str = Field(alias="in")
+    quantity: str = Field(serialization_alias="in", validation_alias=AliasChoices("in", "quantity"))
     power: Power
     """Negative if the bound has slack, on the families that were tried."""
     logs: int | float = 0

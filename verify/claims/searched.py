@@ -38,6 +38,8 @@ class SearchedClaim(DomainClaim):
     settings: Settings = field(default_factory=Settings)
     examples: list[Mapping[str, Any]] = field(default_factory=list)
     regime: str | None = field(default=None, kw_only=True)
+    declared: Space | None = field(default=None, kw_only=True)
+    """Its whole domain, if a regime has narrowed it."""
 
     step: tuple[SearchedClaim, str] | None = field(default=None, kw_only=True)
     """If it stands for a step of another claim: that one, and the step's place or "" for all."""
@@ -64,12 +66,13 @@ class SearchedClaim(DomainClaim):
 
     def openings(self, space: Space | None = None) -> Openings:
         """The ends of its domain, or of a copy's, that a constant must serve beyond."""
-        return openings_of(space or self.space, self.settings.limits, self.regime)
+        return openings_of(self.declared or space or self.space, self.settings.limits, self.regime)
 
     def within(self, regime: str) -> Self:
         """The claim on a part of its domain, without its twins and examples."""
         part = copy.copy(self)
         part.space, part.twins, part.examples = within(self.space, regime), [], []
+        part.declared = self.declared or self.space
         part.regime = f"{self.regime}, {regime}" if self.regime else regime
         part.settings = replace(self.settings, witness_where=None)
         return part

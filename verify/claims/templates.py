@@ -8,6 +8,7 @@ the family is a *curve*.
 from __future__ import annotations
 
 import functools
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -119,21 +120,39 @@ class Layout(BaseModel):
     def _count(self) -> int:
         return len(CLASSES[self.pattern].names)
 
-    def places(self, axes: tuple[Axis, ...], n: int) -> Array:
-        """Return, in a table's own shape, where each of its entries lies in the flat list."""
+    def expander(
+        self, axes: tuple[Axis, ...], scaling: Scaling, n: int
+    ) -> Callable[[Array], Array]:
+        """Return the function from listed entries, flat along a last axis, to tables at size n."""
         shape, listed = self.shape(axes, n), self.listed_shape(axes)
         positions = np.indices(shape, sparse=True)
         classes = list(positions)
         for k in self.growing_axes(axes):
             classes[k] = CLASSES[self.pattern].of(positions[k], shape[k])
-        if band := self.band(axes):
-            first, second = band
-            offset = (positions[second] - positions[first] + 1) % shape[second]
-            classes[second] = np.where(offset < len(BANDS), self._count + offset, classes[second])
-        flat = np.zeros(shape, dtype=int)
-        for length, index in zip(listed, classes, strict=True):
-            flat = flat * length + index
-        return flat
+        plain = _flat(classes, listed, shape)
+        if not self.band(axes):
+            return lambda entries: scaled(np.asarray(entries[..., plain], entries.dtype), scaling)
+        first, second = self.band(axes)
+        step = (positions[second] - positions[first] + 1) % shape[second]
+        classes[second] = self._count + np.minimum(step, len(BANDS) - 1)
+        near = np.broadcast_to(step < len(BANDS), shape)
+        in_band = _flat(classes, listed, shape)[near]
+
+        def expand(entries: Array) -> Array:
+            tables = entries[..., plain]
+            # Weights add up, so that a jump to the first state is one from the second too.
+            below = tables[..., near] if scaling == "simplex" else 0
+            tables[..., near] = below + entries[..., in_band]
+            return scaled(tables, scaling)
+
+        return expand
+
+
+def _flat(indices: list[Array], listed: Shape, shape: Shape) -> Array:
+    flat = np.zeros(shape, dtype=int)
+    for length, index in zip(listed, indices, strict=True):
+        flat = flat * length + index
+    return flat
 
 
 class Listing(BaseModel):
@@ -144,14 +163,19 @@ class Listing(BaseModel):
     """Each row is then divided by its sum, or by its norm if that exceeds 1."""
     entries: JsonValue
 
-    @functools.cached_property
+    @property
     def parsed(self) -> Array:
         """The entries, as an array of `Entry`."""
-        texts = np.array(self.entries, dtype=object)
-        parsed = np.empty(texts.shape, dtype=object)
-        for index, text in np.ndenumerate(texts):
-            parsed[index] = Entry.read(text)
-        return parsed
+        return _parsed(json.dumps(self.entries))
+
+
+@functools.lru_cache(maxsize=256)
+def _parsed(listed: str) -> Array:
+    texts = np.array(json.loads(listed), dtype=object)
+    parsed = np.empty(texts.shape, dtype=object)
+    for index, text in np.ndenumerate(texts):
+        parsed[index] = Entry.read(text)
+    return parsed
 
 
 def scaled(rows: Array, scaling: Scaling, copies: Array | int = 1) -> Array:
@@ -208,6 +232,6 @@ class Template(Layout):
         case: Case = self.sizes_at(cast(int, n))
         for name, listed in self.listed_at(t).items():
             axes, scaling = self.tables[name].axes, self.tables[name].scaling
-            places = self.places(axes, cast(int, n) if self.growing_axes(axes) else 0)
-            case[name] = scaled(np.asarray(listed.ravel()[places], listed.dtype), scaling)
+            expand = self.expander(axes, scaling, cast(int, n) if self.growing_axes(axes) else 0)
+            case[name] = expand(listed.ravel())
         return case

@@ -65,7 +65,7 @@ def show(
         raise click.UsageError("--claims goes with --where.")
     if target.lower().endswith(".json") or Path(target).is_file():
         found, folder = store.read_stored(Path(target)), Path(target).parent
-        seal, shortfall = store.counterexample_seal(Path(target)), None
+        seal = store.counterexample_seal(Path(target))
         if isinstance(found, StoredFamily | StoredProof):
             if seal is not Seal.INTACT:
                 _warn(target, seal, style)
@@ -90,7 +90,7 @@ def show(
             _print_result(result, style)
             return 0
         found, folder = store.standalone(result, source), source / "counterexamples"
-        seal, shortfall = Seal.INTACT, None if is_open or where else result.constant
+        seal = Seal.INTACT
     if where is not None:
         from verify.interactive import check
 
@@ -107,10 +107,10 @@ def show(
     elif style == "json":
         text = sealed(text, ".json").rstrip()
     click.echo(text)
-    if shortfall is not None and style == "text":
+    if found.shortfall is not None and where is None and style == "text":
         from verify.claims.on_constants import on_shortfall
 
-        click.echo(f"\n{' '.join(on_shortfall(shortfall))}")
+        click.echo(f"\n{' '.join(on_shortfall(found.shortfall))}")
     return 0
 
 

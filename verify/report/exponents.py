@@ -2,16 +2,17 @@
 
 from fractions import Fraction
 
+from instances.arithmetic.germs import Order
 from verify.claims.on_constants import exponents, power_of
 from verify.claims.results import DataTable, Need, OpenConstant
 
 
 def _row(need: Need) -> list[str]:
     (power, logs), quantity = exponents(need), need.quantity
-    if (power, logs) > (0, 0):
+    if (power, logs) > Order():
         finding = "lacks" if need.certified else "seems to lack"
         finding += f" {power_of(quantity, power, logs)}"
-    elif (power, logs) < (0, 0):
+    elif (power, logs) < Order():
         finding = f"{power_of(quantity, -power, -logs)} to spare, on the families tried"
     else:
         finding = "enough, and none to spare, on the families tried"

@@ -14,7 +14,7 @@ from verify.report.paragraph import symbol, typewritten
 from verify.report.tex import latex_text
 
 _SCALINGS = {"simplex": "its sum", "ball": "its norm, if that exceeds 1"}
-_INDICES = "ijklmpqrsuvw"
+_INDICES = "ijkl"
 
 
 def _nested(entries: Array | Entry, written: Callable[[Entry], str]) -> str:
@@ -43,13 +43,16 @@ def in_words(template: Template) -> Iterator[str]:
     if along := [x for x in tables if template.growing_axes(tables[x].axes)]:
         sizes, classes = _listed(template.growing, "or"), CLASSES[template.pattern].names
         if template.pattern == "constant" and not template.banded:
-            yield f"No entry of {_listed(along, 'or')} changes along {sizes}, so that axis is left out."
+            yield f"No entry of {_listed(along, 'or')} changes along {sizes}; that axis is omitted."
         else:
             yield f"An axis of length {sizes} lists one entry for each of: {', '.join(classes)}."
-    if banded := [x for x in tables if template.band(tables[x].axes)]:
+    for name in (x for x in tables if template.band(tables[x].axes)):
+        effect = (
+            "are added" if tables[name].scaling == "simplex" else "take the place of the others"
+        )
         yield (
-            f"In {_listed(banded)}, the last such axis lists three more, which overrule those: for "
-            f"the {_listed(list(BANDS))} position, cyclically, beside that on the one before it."
+            f"The last such axis of {name} lists three more, which {effect} at the "
+            f"{_listed(list(BANDS))} position to that on the axis before, cyclically."
         )
     for scaling, divisor in _SCALINGS.items():
         if names := [x for x in tables if tables[x].scaling == scaling]:
@@ -166,14 +169,19 @@ def _table_in_python(template: Template, table: Listing) -> Iterator[str]:
         names = (
             [f"i{k}" for k in range(len(lengths))] if len(lengths) > 4 else _INDICES[: len(lengths)]
         )
-        yield f"{', '.join(names)}{',' * (len(names) == 1)} = np.indices([{', '.join(lengths)}], sparse=True)"
+        unpacked = ", ".join(names) + "," * (len(names) == 1)
+        yield f"{unpacked} = np.indices([{', '.join(lengths)}], sparse=True)"
         picks = [f"part({x}, {lengths[k]})" if k in growing else x for k, x in enumerate(names)]
+        plain = f"x[{', '.join(picks)}]"
         if band := template.band(table.axes):
             first, second = band
             yield f"step = ({names[second]} - {names[first]} + 1) % ({lengths[second]})"
-            count = len(CLASSES[template.pattern].names)
-            picks[second] = f"np.where(step < {len(BANDS)}, {count} + step, {picks[second]})"
-        yield f"x = x[{', '.join(picks)}]"
+            picks[second] = f"{len(CLASSES[template.pattern].names)} + np.minimum(step, 2)"
+            near = f"np.where(step < 3, x[{', '.join(picks)}], {{}})"
+            plain = (
+                f"{plain} + {near.format(0)}" if table.scaling == "simplex" else near.format(plain)
+            )
+        yield f"x = {plain}"
     if table.scaling == "simplex":
         yield "x = x / x.sum(axis=-1, keepdims=True)"
     elif table.scaling == "ball":

@@ -150,10 +150,12 @@ class Folder:
 
 
 def _witnessed(run: Run) -> dict[str, Result]:
-    """Return the results that have a file of their own, for a witness, a family or a certificate."""
+    """Return the results that have a file of their own: a witness, a family or a certificate."""
     certified = (r for r in run.claims if r.proof and (r.proof.certificate or r.proof.file))
     files = {counterexample_file(r.id): r for r in run.everything() if r.counterexample}
-    files |= {family_file(r.id): r for r in run.everything() if r.constant and r.constant.family}
+    families = (r for r in run.everything() if r.constant and r.constant.family)
+    # A family comes first, since a counterexample's file names that of its family.
+    files = {family_file(r.id): r for r in families} | files
     return files | {proof_file(r.id): r for r in certified}
 
 

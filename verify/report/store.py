@@ -96,6 +96,7 @@ def standalone(result: Result, folder: Path) -> StoredCounterexample:
     """A result's counterexample as it is stored under a report's folder."""
     assert result.counterexample is not None
     sources, fields = _sources(result, folder / "counterexamples"), dict(result.counterexample)
+    fields["shortfall"] = None if result.kind == "open constant" else result.constant
     return StoredCounterexample(
         format=1, id=result.id, summary=result.summary, sources=sources, **fields
     )
@@ -116,7 +117,8 @@ def standalone_proof(result: Result, folder: Path) -> StoredProof:
 
 def standalone_family(result: Result, folder: Path) -> StoredFamily:
     """A result's family as it is stored under a report's folder."""
-    assert result.constant is not None and result.constant.family is not None
+    assert result.constant is not None
+    assert result.constant.family is not None
     sources, family = _sources(result, folder / "families"), result.constant.family
     return StoredFamily(
         format=1, id=result.id, summary=result.summary, sources=sources, family=family

@@ -1,7 +1,7 @@
 """Real constants in a normal form, so that equal ones cancel, which balls never do.
 
 A constant is a rational combination of products of powers of *atoms*: primes, e, logarithms, and
-whatever else cannot be taken apart. What cancels formally is zero. Any other sign comes from a ball.
+whatever else cannot be taken apart. What cancels formally is zero. Other signs come from balls.
 """
 
 from __future__ import annotations
@@ -16,11 +16,13 @@ from typing import Any, Literal, TypeAlias
 from flint import arb, fmpq
 
 from instances.arithmetic.exact import Exact
-from instances.errors import Unresolved
+from instances.errors import Undecided, Unresolved
 
 _MOST_TERMS = 24
 """A longer sum is replaced by its ball."""
 _FACTORED_BITS = 48
+LONGEST_BITS = 20_000
+"""Of a rational. An iteration can double the length at each step."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,13 @@ def rational(x: Fraction | int) -> Any:
 
 def _fraction(x: Any) -> Fraction:
     return Fraction(int(x.p), int(x.q))
+
+
+def _bounded(x: Any, power: int = 1) -> Any:
+    """Return a rational, unless this power of it is too long."""
+    if type(x) is fmpq and (x.height_bits() - 1) * abs(power) > LONGEST_BITS:
+        raise Undecided("its fractions grow too long")
+    return x
 
 
 class Constant:
@@ -115,7 +124,10 @@ class Constant:
         return Constant(terms)
 
     def scaled(self, factor: Any) -> Constant:
-        return Constant({product: weight * factor for product, weight in self.terms.items()})
+        _bounded(factor)
+        return Constant(
+            {product: _bounded(weight) * factor for product, weight in self.terms.items()}
+        )
 
     def __mul__(self, other: Constant) -> Constant:
         for first, second in ((self, other), (other, self)):
@@ -153,7 +165,7 @@ class Constant:
     def __pow__(self, exponent: Fraction) -> Constant:
         """The constant is not zero, and is positive unless the exponent is whole."""
         if exponent.denominator == 1 and self.as_rational is not None:
-            return Constant.of(self.as_rational ** int(exponent))
+            return Constant.of(_bounded(self.as_rational, int(exponent)) ** int(exponent))
         if self.sign() < 0:
             return (self.scaled(-1) ** exponent).scaled(-1 if exponent % 2 else 1)
         return _product({atom: own * exponent for atom, own in self._factors().items()})
@@ -184,11 +196,11 @@ def _atom(atom: _Atom) -> Constant:
 
 def _product(exponents: Mapping[_Atom, Fraction]) -> Constant:
     """Return a product of powers, with the whole powers of its primes and sums multiplied out."""
-    weight, kept, sums = fmpq(1), {}, []
+    weight, kept, sums = fmpq(1), {}, list[Constant]()
     for atom, exponent in exponents.items():
         whole = math.floor(exponent)
         if atom.kind == "prime":
-            weight, exponent = weight * fmpq(atom.of) ** whole, exponent - whole
+            weight, exponent = weight * _bounded(fmpq(atom.of), whole) ** whole, exponent - whole
         elif atom.kind == "sum" and whole > 0:
             if whole > _MOST_TERMS:
                 raise Unresolved("a sum of constants is raised to too high a power")

@@ -11,14 +11,15 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from instances.arithmetic.exact import Exact
-from instances.arithmetic.germs.constants import Constant
+from instances.arithmetic.germs.constants import LONGEST_BITS, Constant
 from instances.arithmetic.germs.quotients import Quotient
 from instances.arithmetic.germs.series import Order, Series
 from instances.errors import Undecided, Unresolved
 
 _Form: TypeAlias = Quotient | Series
 
-_HIGHEST_DEGREE = 400
+_HIGHEST_DEGREE, _MOST_BITS = 400, 100_000
+"""A larger rational function is cut down to its series."""
 _HIGHEST_EXACT_POWER = 64
 _NUMBERS = (Exact, int, np.integer, np.bool_, Fraction, float, np.floating)
 
@@ -59,8 +60,11 @@ class Germ(Exact):
     varies = True
 
     def __init__(self, form: _Form) -> None:
-        if isinstance(form, Quotient) and form.degree > _HIGHEST_DEGREE:
-            form = form.series()
+        if isinstance(form, Quotient):
+            if (bits := form.bits) > LONGEST_BITS:
+                raise Undecided("its fractions grow too long")
+            if form.degree > _HIGHEST_DEGREE or form.degree * bits > _MOST_BITS:
+                form = form.series()
         self.form: _Form = form
         self._series = form if isinstance(form, Series) else None
         if isinstance(form, Series) and (constant := self._constant) is not None:
@@ -94,7 +98,7 @@ class Germ(Exact):
         return form.split()[1] if is_constant else None
 
     @property
-    def value(self) -> Any:  # type: ignore[override]
+    def value(self) -> Any:
         if (constant := self._constant) is None:
             raise Undecided("this function has no form for a number that depends on t")
         return constant.exact().value
@@ -230,12 +234,12 @@ class Germ(Exact):
         return Germ(self.series.log()) if self else -math.inf
 
     def by_taylor(self, derivative: Callable[[Germ, int], Any]) -> Germ:
-        """Apply a smooth function, given its j-th derivative at a constant as `derivative(c, j)`."""
+        """Apply a smooth function, whose j-th derivative at a constant is `derivative(c, j)`."""
         if (limit := self.limit()) is None:
             raise Undecided("this function has no series at an unbounded number")
 
         def coefficient(j: int) -> Constant:
-            return (Germ.of(derivative(limit, j)) / math.factorial(j)).series.split()[1]
+            return Germ.of(derivative(limit, j) / Exact(math.factorial(j))).series.split()[1]
 
         return Germ(self.series.split()[2].composed(coefficient))
 

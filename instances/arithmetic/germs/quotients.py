@@ -43,6 +43,12 @@ class Quotient:
     def degree(self) -> int:
         return int(max(self.above.degree(), self.below.degree()))
 
+    @property
+    def bits(self) -> int:
+        """About the length of its longest coefficient."""
+        both = (self.above, self.below)
+        return int(max(x.numer().height_bits() + x.denom().bit_length() for x in both))
+
     def sign(self) -> int:
         if self.above.is_zero():
             return 0

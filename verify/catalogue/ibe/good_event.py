@@ -55,7 +55,7 @@ def printed_radius(x: dict[str, Any], n: int) -> Any:
 
 
 def plain(**given: Any) -> dict[str, Any]:
-    x = {"B": 1, "p": 1, "theta": 0, "sigma": 1, "delta": "1/2"} | given
+    x: dict[str, Any] = {"B": 1, "p": 1, "theta": 0, "sigma": 1, "delta": "1/2"} | given
     later = table([["1/2", "1/2"], [0, 0]])
     return {"x": {name: to_exact(value) for name, value in x.items()} | {"later": later}, "n": 4}
 

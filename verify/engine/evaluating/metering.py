@@ -72,7 +72,7 @@ def metered(limit: float) -> Iterator[Cost]:
 def fits_in_memory(reached: Sequence[tuple[int, int]], n: int, limit: int = 300_000) -> bool:
     """Say whether the largest array is safe at size n, given it at the sizes before.
 
-    If it grows as a power it must stay within the limit, and if exponentially, within 30 times that.
+    If it grows as a power it must stay within the limit, and if exponentially, 30 times that.
     """
     if len(reached) < 2:
         return True

@@ -1,9 +1,8 @@
 """The constant that a bound needs along its author's family, and its limit there."""
 
-import contextlib
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
@@ -21,18 +20,11 @@ from verify.engine.evaluating.limits.divergence import limit_along
 from verify.engine.evaluating.limits.leading import Leading
 from verify.engine.evaluating.limits.routes import OnAuthorsFamily
 from verify.engine.judging.growth.courses import plain_number
+from verify.engine.judging.growth.rows import exponent
 
 _STEEP = 0.4
 _BITS = 1024
 _LARGEST_FLOAT = 10**308
-
-
-def exponent(points: Sequence[float], needed: Sequence[float]) -> float | None:
-    """The slope of log(needed) against log(point), over the later half of the points."""
-    x, y = (np.array(values, dtype=float)[(len(points) - 1) // 2 :] for values in (points, needed))
-    if len(x) < 2 or min(x) <= 0 or min(y) <= 0:
-        return None
-    return round(float(np.polyfit(np.log(x), np.log(y), 1)[0]), 3) + 0.0
 
 
 class Followed(NamedTuple):
@@ -47,11 +39,15 @@ def follow(claim: OpenConstantClaim, index: int) -> Followed:
     Where that run is undecided, the limit is that of the author's formula.
     """
     growth = _measured(claim, index)
-    with contextlib.suppress(Undecided, Inadmissible):
+    try:
         limit = limit_along(OnAuthorsFamily(claim, index))
-        if limit.guard is None:
-            return _certified(growth, index, limit.leading)
-        growth.limit = None
+    except Undecided:
+        return Followed(growth)
+    except Inadmissible:
+        raise Undecided(f"“{growth.label}” misses a hypothesis beyond its listed points") from None
+    if limit.guard is None:
+        return _certified(growth, index, limit.leading)
+    growth.limit = None
     return Followed(growth)
 
 
@@ -74,10 +70,9 @@ def _certified(growth: Growth, index: int, leading: Leading) -> Followed:
 def on_divergence(growth: Growth) -> str:
     values = ", ".join(f"{y:.4g}" for y in growth.needed) or "above 1e308"
     why = "A formula that gives each of these tends to infinity."
-    return (
-        f"As {growth.variable} grows along the family “{growth.label}”, the constant must be "
-        f"{values}. {'A run on an infinitesimal proves that it diverges.' if growth.certified else why}"
-    )
+    why = "A run on an infinitesimal proves that it diverges." if growth.certified else why
+    way = f"As {growth.variable} grows along the family “{growth.label}”"
+    return f"{way}, the constant must be {values}. {why}"
 
 
 def on_growth(growth: Growth, least: float) -> str:
@@ -185,7 +180,11 @@ def _exact_points(family: Family) -> list[int | Exact]:
 
 def _needed(claim: OpenConstantClaim, index: int, x: Any) -> Any:
     ratios = []
-    for comparison in claim.compare_at(claim.families[index], x):
+    try:
+        comparisons = claim.compare_at(claim.families[index], x)
+    except Inadmissible:
+        raise Undecided(f"the family's point {x} misses a hypothesis") from None
+    for comparison in comparisons:
         lhs, rhs = (lift(np.asarray(side)) for side in (comparison.lhs, comparison.rhs))
         if comparison.relation != "<=" or np.any(rhs < 0):
             raise Undecided("an open constant needs at_most(lhs, rhs), with rhs not negative")

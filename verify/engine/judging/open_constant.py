@@ -5,7 +5,15 @@ import numpy as np
 from instances.errors import Undecided
 from verify.claims import OpenConstantClaim
 from verify.claims.evidence import worded
-from verify.claims.results import Effort, Obstacle, OpenConstant, Reason, Result, Verdict
+from verify.claims.results import (
+    Divergence,
+    Effort,
+    Obstacle,
+    OpenConstant,
+    Reason,
+    Result,
+    Verdict,
+)
 from verify.engine.judging import families
 from verify.engine.judging.growth import findings
 from verify.engine.judging.growth.constants import prove_with_a_constant, simple_form
@@ -114,6 +122,13 @@ class _Inquiry:
             return Reason.TOLERANCE, (
                 f"Whether its constant is bounded depends on the {float(guard):.3g} in its code. "
                 "Leave that out, or add @settings(tiny_violations=True) if it is meant."
+            )
+        if hopeless := self.survey.beyond_any_constant():
+            self.found.family = Divergence(template=hopeless[0])
+            where = f"At t = 1/{hopeless[1]:,} in a family, beyond the declared ranges"
+            return (
+                Reason.LARGE_CONSTANT,
+                f"{where}, the left side is positive and the right is not.",
             )
         if least is None:
             why = obstacle or "no case met its hypotheses with a right side above zero"

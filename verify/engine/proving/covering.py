@@ -89,8 +89,17 @@ def subject_of(claim: SearchedClaim, sizes: Sizes, constant: Fraction | None) ->
     bounds = tuple(
         replace(x, right=apply("mul", number(constant), x.right)) for x in graph.conclusions
     )
-    discounts = (name for name in claim.openings(space).discounts if name in discounts_of(space, 0))
-    return Subject(replace(graph, conclusions=bounds), space, sizes, tuple(discounts))
+    return Subject(replace(graph, conclusions=bounds), space, sizes, _opened(claim, space))
+
+
+def _opened(claim: SearchedClaim, space: Space) -> tuple[str, ...]:
+    """List the inputs that an open constant must serve up to 1. No other end can be opened."""
+    openings, discounts = claim.openings(space), discounts_of(space, 0)
+    for name, end in (*openings.below.items(), *openings.above.items()):
+        box = cast(Box, space.tables[name])
+        if end not in (box.low, box.high) and not (end == 1 and name in discounts):
+            raise Undecided(f"it does not take {name} beyond its declared range")
+    return tuple(name for name in openings.discounts if name in discounts)
 
 
 def check_again(claim: SearchedClaim, derivation: Derivation) -> str:

@@ -4,7 +4,6 @@ The run on germs is the proof. It is then held to three things that could undo i
 that only guards a division, ordinary exact numbers at a tiny t, and NumPy at a moderate one.
 """
 
-import contextlib
 import functools
 import math
 from dataclasses import dataclass
@@ -72,13 +71,19 @@ def _literals(claim: SearchedClaim) -> set[Fraction]:
 
 
 def _reading(route: Route, literals: set[Fraction], factor: Fraction) -> Leading | None:
-    """Return the leading term with some literals multiplied by a factor, if it has one."""
-    with contextlib.suppress(Undecided, Inadmissible):
+    """Return the leading term with some literals multiplied by a factor, if that is decided.
+
+    A family that then misses a hypothesis has a negligible one.
+    """
+    try:
         version = copy_of(route.claim, frozenset((x, x * factor) for x in literals)).claim
         assert isinstance(version, SearchedClaim)
         found = leading_term(functools.partial(route.sides, version))
-        return found if found.diverges or found.is_complete else None
-    return None
+    except Inadmissible:
+        return Leading()
+    except Undecided:
+        return None
+    return found if found.diverges or found.is_complete else None
 
 
 def _without_guards(route: Route, leading: Leading) -> Limit:
@@ -93,9 +98,10 @@ def _without_guards(route: Route, leading: Leading) -> Limit:
         if not plain.diverges:
             return Limit(leading, _culprit(route, tiny, diverging=False))
         leading = plain
-    if small - tiny and (plain := _reading(route, small, Fraction(0))):
-        if not plain.diverges and plain.order > NEGLIGIBLE:
-            return Limit(leading, _culprit(route, small, diverging=False))
+    plain = _reading(route, small, Fraction(0)) if small - tiny else None
+    # A larger literal may be a true factor, or bound a regime: then nothing is left without it.
+    if plain and not plain.diverges and plain.order > NEGLIGIBLE:
+        return Limit(leading, _culprit(route, small, diverging=False))
     return Limit(leading)
 
 

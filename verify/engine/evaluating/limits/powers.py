@@ -5,7 +5,7 @@ gives the power as a short sum.
 """
 
 import math
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def _annihilator(matrix: Array, vector: Array) -> list[Any]:
 
 def _roots(polynomial: list[Any], guesses: list[Any]) -> list[Any]:
     """Return all the roots, with equal ones as one object and side by side."""
-    roots = []
+    roots: list[Any] = []
     for guess in guesses:
         while len(polynomial) > 1:
             *quotient, rest = np.frompyfunc(lambda x, y, z=guess: x * z + y, 2, 1).accumulate(
@@ -70,4 +70,4 @@ def power_times(matrix: Array, vector: Array, n: Any) -> Array:
     for count, root in enumerate(roots, 1):
         total = total + _divided_difference(roots[:count], Germ.of(n)) * vector
         vector = matrix @ vector - root * vector
-    return cast(Array, total)
+    return total

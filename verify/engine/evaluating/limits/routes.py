@@ -1,14 +1,17 @@
-"""Running a claim's exact copy along a family: on germs for its limit, and on numbers as a check."""
+"""Running a claim's exact copy along a family: on germs for its limit, on numbers as a check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from instances.arithmetic import Exact, lift, precision
 from instances.arithmetic.germs import Germ
 from instances.domains import Ball, Box, Simplex, Space
 from instances.domains.base import Table
 from instances.errors import InvalidInput, Undecided
-from verify.claims import OpenConstantClaim, SearchedClaim
+from verify.claims import Comparison, OpenConstantClaim, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.openings import Openings
 from verify.claims.templates import Scaling, Template
@@ -16,7 +19,7 @@ from verify.engine.evaluating.certify import exact_space
 from verify.engine.evaluating.crosscheck import INADMISSIBLE, Reading, crosscheck
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.evaluating.limits.homogeneous import sides_by_recurrence
-from verify.engine.evaluating.limits.leading import Sides, greatest_ratio
+from verify.engine.evaluating.limits.leading import Sides, entries_of, greatest_ratio
 from verify.engine.evaluating.metering import TooCostly, metered
 
 
@@ -83,16 +86,12 @@ class OnTemplate:
         case = self.template.at(t, _whole(t))
         return case, version.compare(case)
 
-    def ratio_at(self, n: int, most_work: float) -> float:
-        """Return lhs / rhs at t = 1/n, exactly and held to NumPy. Raises `Undecided`.
-
-        If the hypotheses fail there, or a side is not positive, it is 0.
-        """
-        version, t = exact_version(self.claim), lift(1) / n
+    def _compared_at(self, n: int, most_work: float) -> Sequence[Comparison]:
+        """Return the conclusions at t = 1/n, held to NumPy; none if a hypothesis fails."""
+        version, t = exact_version(self.claim), Exact(1) / n
         try:
-            with precision(), metered(most_work):
+            with metered(most_work):
                 _check_members(self.template, version.space, self.claim.openings(version.space), t)
-                case = self.template.at(t, n)
                 try:
                     comparisons = version.compare(self.template.at(t, n))
                 except Inadmissible:
@@ -100,17 +99,30 @@ class OnTemplate:
                 else:
                     sides = Reading.of(lambda: comparisons)
             if version is not self.claim:
-                with precision():
-                    crosscheck(self.claim, case, sides)
-            with precision():
-                ratio = greatest_ratio(comparisons)
+                crosscheck(self.claim, self.template.at(t, n), sides)
+            list(entries_of(comparisons))  # so that sides which do not fit raise here
         except TooCostly:
             raise Undecided("it takes too long in exact arithmetic") from None
         except Undecided:
             raise
         except (Exception, SystemExit) as error:
             raise Undecided(str(error)) from error
+        return comparisons
+
+    def ratio_at(self, n: int, most_work: float) -> float:
+        """Return lhs / rhs at t = 1/n, exactly; 0 if it has none there. Raises `Undecided`."""
+        with precision():
+            ratio = greatest_ratio(self._compared_at(n, most_work))
         return 0 if ratio is None else min(ratio.approximate(), 1e300)
+
+    def is_beyond_any_constant(self, n: int, most_work: float) -> bool:
+        """Say whether, at t = 1/n, a left side is positive and its right side is not."""
+        with precision():
+            pairs = ((x, y) for _, x, y in entries_of(self._compared_at(n, most_work)))
+            return any(
+                isinstance(x, Exact) and isinstance(y, Exact) and x.value > 0 >= y.value
+                for x, y in pairs
+            )
 
 
 @dataclass(frozen=True)
@@ -126,4 +138,18 @@ class OnAuthorsFamily:
         family = version.families[self.index]
         is_whole = all(isinstance(x, int) for x in self.claim.families[self.index].points)
         x = t if not family.towards else _whole(t) if is_whole else 1 / t
+        if family.needs is None:  # a formula is its author's word that the family belongs
+            self._check_ranges(version.space, family.build(x))
         return {}, version.compare_at(family, x)
+
+    def _check_ranges(self, space: Space, given: Mapping[str, Any]) -> None:
+        openings = self.claim.openings(space)
+        for name, value in given.items():
+            box, size = space.tables.get(name), space.sizes.get(name)
+            is_inside = not size or (
+                size.low <= value and (name in openings.sizes or value <= size.high)
+            )
+            if type(box) is Box:
+                is_inside = all(openings.admits(name, box, x) for x in np.ravel(lift(value)))
+            if not is_inside:
+                raise Undecided(f"the family takes {name} outside {box or size}")

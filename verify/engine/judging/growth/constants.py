@@ -2,9 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import cast
 
-from instances.domains import Box
 from verify.claims import SearchedClaim
 from verify.claims.results import Effort
 from verify.engine.evaluating.exact_copy import is_plain_numpy
@@ -26,18 +24,9 @@ def simple_form(value: float) -> str | None:
 
 def prove_with_a_constant(claim: SearchedClaim, effort: Effort, least: float) -> Proof:
     """Try the least constant if it is a simple fraction, and then ones with some room."""
-    openings = claim.openings()
     if not is_plain_numpy(claim):
         return Proof()
-    from verify.engine.proving.covering import discounts_of  # only a standing claim needs these
-    from verify.engine.proving.derivation import Deriver
-
-    for name, end in (*openings.below.items(), *openings.above.items()):
-        box = cast(Box, claim.space.tables[name])
-        if end not in (box.low, box.high) and not (
-            end == 1 and name in discounts_of(claim.space, 0)
-        ):
-            return Proof(obstacle=f"it does not take {name} beyond its declared range")
+    from verify.engine.proving.derivation import Deriver  # only a standing claim needs it
 
     simple, roomy = simple_form(least) or "sqrt", Fraction(2) ** math.ceil(math.log2(least) + 0.5)
     constants = [] if "sqrt" in simple else [Fraction(simple)]

@@ -16,7 +16,7 @@ from verify.claims.results import Effort, Growth
 from verify.engine.evaluating.batching import Batched, batched
 from verify.engine.evaluating.certify import Outcome, Witness, certify, rationalise
 from verify.engine.evaluating.floats import runs_in_batches, score_batch
-from verify.engine.judging.families import exponent
+from verify.engine.judging.growth.rows import exponent
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.shrink import simplify

@@ -7,10 +7,10 @@ from instances.arithmetic.germs import Order
 from verify.claims import SearchedClaim
 from verify.claims.on_constants import UNNAMED
 from verify.claims.results import Growth, Need, OpenConstant
-from verify.engine.judging.families import exponent
 from verify.engine.judging.growth.courses import Course, plain_number
 from verify.engine.judging.growth.laws import Trend
 from verify.engine.judging.growth.needs import Shortfall, shortfalls, slack
+from verify.engine.judging.growth.rows import exponent
 from verify.engine.judging.growth.stated import stated_order
 from verify.engine.judging.growth.survey import Survey
 
@@ -22,7 +22,7 @@ def as_need(claim: SearchedClaim, shortfall: Shortfall) -> Need:
         quantity=str(quantity),
         power=str(power),
         logs=plain_number(logs),
-        certified=shortfall.course.refutes and (power, logs) > (0, 0),
+        certified=shortfall.course.refutes and (power, logs) > Order(),
         claimed=None if stated is None else str(stated.power),
         claimed_logs=0 if stated is None else plain_number(stated.logs),
     )

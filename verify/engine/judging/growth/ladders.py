@@ -58,7 +58,7 @@ def _has_plainly_settled(rungs: list[Rung]) -> bool:
 
 
 def ladder(claim: SearchedClaim, template: Template, most_work: float) -> list[Rung]:
-    """Return the ratio at each power of 2 that costs at most so much, from the first that has one."""
+    """Return the ratio at each power of 2 that has one, for as long as each costs so much."""
     least = max((claim.space.sizes[name].low for name in template.growing), default=8)
     rungs, reached = list[Rung](), list[tuple[int, int]]()
     for n in (2**k for k in range(2, _HIGHEST + 1) if 2**k >= least):

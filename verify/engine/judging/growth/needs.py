@@ -101,7 +101,7 @@ def slack(
                 *([_most(settled, quantity, [])] if settled else []),
             ]
             most = max(candidates, key=lambda each: each.factor[1:])
-            is_slack = most.factor[1:] < (0, 0)
+            is_slack = most.factor[1:] < Order()
             found.append(most if is_slack else most._replace(factor=Factor(quantity, Fraction(0))))
     return found
 

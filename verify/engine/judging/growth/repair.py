@@ -1,4 +1,4 @@
-"""Mending a right side by the least factors found, and putting the mended bound through the same."""
+"""Mending a right side by the least factors found, and searching the mended bound again."""
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def repair(survey: Survey, effort: Effort, rng: np.random.Generator) -> Repair |
             found.sizes_followed = True
         rising = [course for course in again.believed() if course.trend is not Trend.SETTLES]
         if not any(course.trend is Trend.GROWS for course in rising):
-            _conclude(found, again, effort, is_settled=not rising)
+            _conclude(found, again, effort, is_settled=not (rising or again.beyond_any_constant()))
             break
         for course in rising:
             survey.follow(course.template)

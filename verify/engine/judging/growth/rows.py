@@ -1,6 +1,7 @@
-"""Whether a short row of constants, from an author's family or the declared sizes, keeps growing."""
+"""Whether a short row of constants, along an author's family or a declared size, still grows."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,6 +15,14 @@ _FLAT = 0.03
 """A last step that adds less than this share is within the luck of the search."""
 _SLOWEST_DECAY = 0.75
 """A row settles if its rise for each doubling falls as this power, or faster. A log's stays put."""
+
+
+def exponent(points: Sequence[float], needed: Sequence[float]) -> float | None:
+    """The slope of log(needed) against log(point), over the later half of the points."""
+    x, y = (np.array(values, dtype=float)[(len(points) - 1) // 2 :] for values in (points, needed))
+    if len(x) < 2 or min(x) <= 0 or min(y) <= 0:
+        return None
+    return round(float(np.polyfit(np.log(x), np.log(y), 1)[0]), 3) + 0.0
 
 
 def _still_rises(growth: Growth) -> bool:

@@ -109,7 +109,7 @@ def _pairs(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]
 
 @functools.lru_cache(maxsize=256)
 def stated_order(claim: SearchedClaim, quantity: Quantity) -> Order | None:
-    """Return the order of the right side in a quantity, if the claim has one and it is a formula."""
+    """Return the order of the right side in a quantity, if it has one and that is a formula."""
     if quantity.name == RIGHT_SIDE:
         return Order(Fraction(1 if quantity.form == "{}" else -1))
     with contextlib.suppress(Exception), precision():  # the source may be anything, or be gone

@@ -1,5 +1,6 @@
 """Searching for the families on which a bound does worst, and following the best of them."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -33,6 +34,7 @@ _LEAST_SHARE = 0.05
 _ON_A_RUNG: dict[Effort, float] = {"quick": 40_000, "standard": 150_000, "deep": 600_000}
 _WORK_OF_GERMS = 6_000
 _MOST_TIDYINGS = 24
+_ON_AN_INSTANCE = 500_000
 _FOLLOWED = 3
 
 
@@ -192,6 +194,15 @@ class Survey:
         is_level = template.pattern == "constant" and not template.banded
         course = certified(self.claim, template) if is_level else None
         self.courses += filter(None, [course or observed(self.claim, template, self._rung)])
+
+    def beyond_any_constant(self) -> tuple[Template, int] | None:
+        """Return a family, and a value of 1/t at which no constant would cover it."""
+        for end in self.hunter.hopeless:
+            template, n = end.population.template(end.family), round(1 / end.place.t)
+            with contextlib.suppress(Undecided):
+                if OnTemplate(self.claim, template).is_beyond_any_constant(n, _ON_AN_INSTANCE):
+                    return template, n
+        return None
 
     def illustrated(self, course: Course) -> Course:
         return with_its_numbers(self.claim, course, self._rung / 4)

@@ -18,7 +18,7 @@ from verify.engine.evaluating.metering import Cost, TooCostly, fits_in_memory, m
 from verify.engine.searching.climbing import Climber, Objective
 from verify.engine.searching.families.population import Population
 
-FINE = Scale(floor=1e-13)
+FINE = Scale(damping=1e-3, floor=1e-13)
 """Along a family both sides may be tiny, and still mean something."""
 _NUDGE, _NOISE = 1.00137, 0.02
 """A ratio that moves so much when t is nudged is rounding."""
@@ -68,6 +68,8 @@ class Hunter:
     """About how much work there will be in all."""
     work: float = 0
     cases: int = 0
+    hopeless: list[End] = field(default_factory=list)
+    """A few families whose right side seemed not to be positive, where the left was."""
     _costs: dict[object, Cost | None] = field(default_factory=dict)
     _traced: set[object] = field(default_factory=set)
     _calls: int = 0
@@ -82,23 +84,32 @@ class Hunter:
                 self._in_turn(population, batch, _PROBES, place, is_metered=True)
         return self._costs[key]
 
+    def _ratios(
+        self, population: Population, batch: Case, count: int, place: Place, *, in_turn: bool
+    ) -> Array:
+        cases = population.cases(batch, *place)
+        scores = score_batch(self.claim, cases, count, FINE, in_turn=in_turn)
+        hopeless = np.flatnonzero((scores.ratio == -math.inf) & (scores.excess > 0.9))
+        if len(hopeless) and len(self.hopeless) < _PROBES:
+            self.hopeless.append(End(population, population.select(batch, hopeless[0]), place, 0))
+        return scores.ratio
+
     def _in_turn(
         self, population: Population, batch: Case, count: int, place: Place, *, is_metered: bool
     ) -> Array:
         """Return the ratios by the claim's own function, and keep its cost up to date."""
-        key, cases = _key(population, place), population.cases(batch, *place)
-        if (known := self._costs[key]) is None:
+        if (known := self._costs[key := _key(population, place)]) is None:
             return np.zeros(count)
         if not is_metered:
-            return score_batch(self.claim, cases, count, FINE, in_turn=True).ratio
+            return self._ratios(population, batch, count, place, in_turn=True)
         try:
             with metered(_MOST_WORK * count) as cost:
-                ratios = score_batch(self.claim, cases, count, FINE, in_turn=True).ratio
+                ratios = self._ratios(population, batch, count, place, in_turn=True)
         except TooCostly:
             self._costs[key], ratios = None, np.zeros(count)
         self._varies |= cost.work / count > max(3 * known.work, 2_000)
         known.work = max(known.work, cost.work / count)
-        known.largest = max(known.largest, cost.largest)
+        known.largest = known.largest or cost.largest
         self.work += cost.work
         return ratios
 
@@ -133,7 +144,7 @@ class Hunter:
         self.work += _OVERHEAD + min(in_turn, together)
         with np.errstate(all="ignore"):
             if count > 1 and together < in_turn:
-                ratios = score_batch(self.claim, population.cases(batch, *place), count, FINE).ratio
+                ratios = self._ratios(population, batch, count, place, in_turn=False)
             else:
                 self._calls += 1
                 is_metered = self._varies or self._calls % _METERED_CALLS == 0
@@ -198,7 +209,7 @@ class Hunter:
     ) -> End:
         """Climb until the gains stop or this much work is done, of which a third is on starts.
 
-        With an `earlier` place, growth since there counts too, which tells it from a large constant.
+        With an `earlier` place, the rise since there counts too: a large constant has none.
         """
         limit, (alone, together) = self.work + work, self._prices(population, place, 8)
         # The steps of a graph cost as much for a few cases as for many.

@@ -1,4 +1,4 @@
-"""The entries b + c t^k from which a family's table is filled, each known by its place in a menu."""
+"""The entries b + c t^k from which a family's table is filled, known by their places in a menu."""
 
 import functools
 import itertools

@@ -36,7 +36,11 @@ class Population:
             ]
             for name in self._movable
         }
-        self._places = functools.cache(lambda name, n: layout.places(self.tables[name].axes, n))
+        self._expander = functools.cache(
+            lambda name, n: layout.expander(
+                self.tables[name].axes, scaling_of(self.tables[name]), n
+            )
+        )
 
     def map(self, function: Callable[[Array], Any], case: Case) -> Case:
         return {name: np.asarray(function(case[name])) for name in self.tables}
@@ -108,14 +112,15 @@ class Population:
         return self.mutate(rng, batch)
 
     def _moved(self, rng: Rng, batch: Case, name: str) -> Array:
-        old, menu, move = batch[name], self.menus[name], _MOVES[rng.integers(len(_MOVES))]
+        old: Array = batch[name]
+        menu, move = self.menus[name], _MOVES[rng.integers(len(_MOVES))]
         count, shape = len(old), old.shape[1:]
         is_simplex = isinstance(self.tables[name], Simplex)
         if move == "vertex" and is_simplex:
             new = self._vertices(rng, name, (count, *[1] * (len(shape) - 1), shape[-1]))
             return np.where(_stroke(rng, count, shape[:-1])[..., None], new, old)
         if move == "partner" and self._partners[name]:
-            other = batch[self._partners[name][rng.integers(len(self._partners[name]))]]
+            other: Array = batch[self._partners[name][rng.integers(len(self._partners[name]))]]
             return np.where(_stroke(rng, count, shape, whole=0.7), other, old)
         if move == "copy" and shape:
             axis = int(rng.integers(1, old.ndim))
@@ -131,8 +136,9 @@ class Population:
         for name, table in self.tables.items():
             values = self.menus[name].values(t)[batch[name]]
             if self.layout.growing_axes(table.axes):
-                values = values.reshape(len(values), -1)[:, self._places(name, n)]
-            cases[name] = scaled(values, scaling_of(table))
+                cases[name] = self._expander(name, n)(values.reshape(len(values), -1))
+            else:
+                cases[name] = scaled(values, scaling_of(table))
         return cases
 
     def ugliness(self, batch: Case) -> Array | int:
