@@ -12,7 +12,7 @@ from instances.errors import InvalidInput
 from verify.claims.factors import Quantity
 from verify.claims.openings import openings_of
 from verify.engine.evaluating.metering import fits_in_memory
-from verify.engine.judging.growth.laws import Trend, law_of
+from verify.engine.judging.growth.laws import Trend, law_of, law_of_a_short_row
 from verify.engine.judging.growth.stated import stated_order
 from verify.engine.loading.discovery import select
 from verify.engine.running.runner import check_alone
@@ -302,3 +302,9 @@ def test_an_authors_family_that_leaves_the_claim_refutes_nothing(load, hypothesi
     """)
     result = check_alone(claim, "quick", 0)
     assert (result.verdict != "refuted", words in result.evidence) == (True, True)
+
+
+def test_a_family_whose_ladder_is_short_is_not_lost():
+    assert law_of_a_short_row([(16, 16), (32, 32), (64, 64)]) == (Trend.GROWS, (1, 0))
+    assert law_of_a_short_row([(8, 2), (16, 8)]) == (Trend.UNSETTLED, None)
+    assert law_of_a_short_row([(4, 1.5), (8, 1.75), (16, 1.9)]) is None

@@ -19,7 +19,7 @@ from verify.engine.judging.growth import findings
 from verify.engine.judging.growth.constants import prove_with_a_constant, simple_form
 from verify.engine.judging.growth.declared import Adversary, Best
 from verify.engine.judging.growth.laws import Trend
-from verify.engine.judging.growth.repair import repair
+from verify.engine.judging.growth.repair import probe_slack, repair
 from verify.engine.judging.growth.rows import keeps_growing, rise
 from verify.engine.judging.growth.survey import Survey
 from verify.engine.proving.outcome import record_of
@@ -79,6 +79,8 @@ class _Inquiry:
             return worded(result, finding=finding)
         if self.claim.parent is None and survey.with_trend(Trend.GROWS):
             found.repair = repair(survey, self.effort, self.rng)
+        elif self.claim.parent is None and survey.followed_sizes:
+            probe_slack(survey, self.effort, self.rng)
         findings.record(survey, found)
         measured = found.least, champion and champion.ratio, survey.least()
         found.least = max((x for x in measured if x is not None), default=None)

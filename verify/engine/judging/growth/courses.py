@@ -17,7 +17,7 @@ from verify.engine.evaluating.limits.divergence import Limit, limit_along
 from verify.engine.evaluating.limits.leading import Leading, growing_forms
 from verify.engine.evaluating.limits.routes import OnTemplate
 from verify.engine.judging.growth.ladders import exact_instance, ladder, needs_its_sizes
-from verify.engine.judging.growth.laws import FEWEST_RUNGS, Trend, law_of
+from verify.engine.judging.growth.laws import FEWEST_RUNGS, Trend, law_of, law_of_a_short_row
 
 _AGREEMENT = 0.01
 
@@ -98,12 +98,11 @@ def _quantities(template: Template) -> dict[Quantity, Order]:
 
 
 def observed(claim: SearchedClaim, template: Template, most_work: float) -> Course | None:
-    """Return a family's course by its ladder; None if that is too short, or is only rounding."""
+    """Return a family's course by its ladder; None if that shows nothing, or only rounding."""
     rungs = ladder(claim, template, most_work)
-    if len(rungs) < FEWEST_RUNGS:
-        return None
     row = [(rung.n, rung.ratio) for rung in rungs]
-    law = law_of(row)
+    if (law := (law_of if len(row) >= FEWEST_RUNGS else law_of_a_short_row)(row)) is None:
+        return None
     course = Course(template, *law, _quantities(template), max(y for _, y in row), rungs=row)
     if law.trend is Trend.SETTLES:
         return course

@@ -38,12 +38,18 @@ def _ratio(claim: SearchedClaim, template: Template, t: float, n: int) -> float:
     return float(score_batch(claim, batch, 1, FINE, in_turn=True).ratio[0])
 
 
-def _is_noisy(claim: SearchedClaim, template: Template, t: float, n: int) -> bool:
-    """Say whether rounding shows in a second difference, where an entry is near its last bits."""
-    if not any(entry.c and t ** float(entry.k) < 1e-4 for entry in template.entries()):
+def _is_noisy(claim: SearchedClaim, template: Template, n: int, small: int) -> bool:
+    """Say whether rounding shows in a second difference, where an entry is near its last bits.
+
+    That depends on t, so it is asked at a small size if the family has a ratio there.
+    """
+    if not any(entry.c and n ** float(entry.k) > 1e4 for entry in template.entries()):
         return False
-    low, ratio, high = (_ratio(claim, template, t * step, n) for step in (0.9993, 1, 1.0007))
-    return not abs(low + high - 2 * ratio) < _NOISE * ratio
+    for size in sorted({min(n, small), n}):
+        low, ratio, high = (_ratio(claim, template, x / n, size) for x in (0.9993, 1, 1.0007))
+        if ratio > 0 and abs(low + high - 2 * ratio) < _NOISE * ratio:
+            return False
+    return True
 
 
 def _has_plainly_settled(rungs: list[Rung]) -> bool:
@@ -68,9 +74,9 @@ def ladder(claim: SearchedClaim, template: Template, most_work: float) -> list[R
         try:
             with metered(most_work) as cost:
                 ratio = _ratio(claim, template, 1 / n, n)
-            with metered(3 * most_work):
+            with metered(4 * most_work):
                 is_clean = 0 < ratio < math.inf and not _is_noisy(
-                    claim, template, 1 / n, min(n, max(least, 32))
+                    claim, template, n, max(least, 32)
                 )
         except TooCostly:
             break

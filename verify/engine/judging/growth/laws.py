@@ -16,6 +16,7 @@ import numpy as np
 from instances.arithmetic.germs import Order
 
 FEWEST_RUNGS = 5
+_STEEP = 0.4
 _FLAT = 1e-4
 """An increment below this share of the value is none."""
 _SUMMABLE = 1.4
@@ -49,6 +50,15 @@ def _named(three: Sequence[float]) -> Fraction | None:
     near = min((Fraction(round(limit * d), d) for d in (4, 3)), key=lambda x: abs(x - limit))
     fits = abs(limit - near) <= (0.04 if near else 0.02) and abs(three[2] - near) <= 0.12
     return near if fits else None
+
+
+def law_of_a_short_row(rungs: Sequence[tuple[int, float]]) -> Law | None:
+    """Return the law of fewer than five rungs, if they rise steeply; else nothing is known."""
+    slopes = np.diff(np.log2([ratio for _, ratio in rungs]))
+    if not len(slopes) or slopes[-1] < _STEEP:
+        return None
+    power = _named([slopes[-1]] * 3) if len(slopes) > 1 and np.ptp(slopes[-2:]) < 0.04 else None
+    return Law(Trend.UNSETTLED) if power is None else Law(Trend.GROWS, Order(power))
 
 
 def law_of(rungs: Sequence[tuple[int, float]]) -> Law:

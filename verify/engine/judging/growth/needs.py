@@ -101,9 +101,15 @@ def slack(
                 *([_most(settled, quantity, [])] if settled else []),
             ]
             most = max(candidates, key=lambda each: each.factor[1:])
-            is_slack = most.factor[1:] < Order()
+            is_slack = most.factor[1:] < Order() and _could_be_spared(claim, most.factor)
             found.append(most if is_slack else most._replace(factor=Factor(quantity, Fraction(0))))
     return found
+
+
+def _could_be_spared(claim: SearchedClaim, factor: Factor) -> bool:
+    """Say whether the right side has such a factor. A family may also fade for its own reasons."""
+    stated = stated_order(claim, factor.quantity)
+    return stated is not None and (stated < Order() or stated.plus(Order(*factor[1:])) >= Order())
 
 
 def _is_at_a_limit(claim: SearchedClaim, quantity: Quantity) -> bool:

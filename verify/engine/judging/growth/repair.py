@@ -1,12 +1,13 @@
-"""Mending a right side by the least factors found, and searching the mended bound again."""
+"""Changing a right side by what it lacks or has to spare, and searching that bound in its turn."""
 
 import numpy as np
 
+from instances.arithmetic.germs import Order
 from verify.claims.results import Effort, Repair, Verdict
 from verify.engine.judging.growth.constants import prove_with_a_constant
 from verify.engine.judging.growth.findings import as_need
 from verify.engine.judging.growth.laws import Trend
-from verify.engine.judging.growth.needs import shortfalls
+from verify.engine.judging.growth.needs import shortfalls, slack
 from verify.engine.judging.growth.survey import Survey
 from verify.engine.proving.outcome import record_of
 
@@ -53,3 +54,15 @@ def _conclude(found: Repair, again: Survey, effort: Effort, *, is_settled: bool)
         found.proof.certificate = None  # it is for a claim that no file declares
     elif is_settled:
         found.verdict = Verdict.SUPPORTED
+
+
+def probe_slack(survey: Survey, effort: Effort, rng: np.random.Generator) -> None:
+    """Look for large families that need what fixed sizes have to spare, and add their courses."""
+    claim, sizes = survey.claim, survey.claim.space.sizes
+    spare = [each.factor for each in slack(claim, survey.believed(), [])]
+    spare = [x for x in spare if x[1:] < Order() and x.quantity.name not in sizes]
+    if spare and claim.openings().sizes:
+        tighter = Survey(claim.times(spare), effort, rng)
+        tighter.follow_sizes(share=0.6)
+        for course in tighter.with_trend(Trend.GROWS):
+            survey.follow(course.template)

@@ -22,7 +22,7 @@ from verify.engine.judging.growth.courses import (
     observed,
     with_its_numbers,
 )
-from verify.engine.judging.growth.laws import Trend
+from verify.engine.judging.growth.laws import FEWEST_RUNGS, Trend
 from verify.engine.judging.growth.needs import left_over, shortfalls
 from verify.engine.searching.families.hunt import End, Hunter
 from verify.engine.searching.families.plans import Planner
@@ -30,6 +30,8 @@ from verify.engine.searching.families.plans import Planner
 _SHARES: dict[Effort, float] = {"quick": 1, "standard": 4, "deep": 20}
 _ON_CURVES, _ON_SIZES = 700_000, 2_800_000
 """The work of each search at quick effort."""
+_WITH_DEAR_TRACES = 1.4
+"""Such a claim has many branches, and so plateaus, and its traces take a share of the work."""
 _LEAST_SHARE = 0.05
 _ON_A_RUNG: dict[Effort, float] = {"quick": 40_000, "standard": 150_000, "deep": 600_000}
 _WORK_OF_GERMS = 6_000
@@ -74,7 +76,7 @@ class Survey:
         def is_explained(course: Course) -> bool:
             if course.trend is Trend.SETTLES or not course.rungs or course.is_certified:
                 return False
-            if not course.rests_on_a_size:
+            if not course.rests_on_a_size or len(course.rungs) < FEWEST_RUNGS:
                 return course.height <= 1.02 * self.plateau
             return course.trend is Trend.UNSETTLED and course.height <= self.plateau / 2
 
@@ -160,6 +162,7 @@ class Survey:
     def follow_sizes(self, share: float = 1) -> None:
         """Search with growing sizes. Follow the steepest families, and each direction's highest."""
         work, self.followed_sizes = _ON_SIZES * self._share * share, True
+        work *= _WITH_DEAR_TRACES if self.hunter.spares_shapes else 1
         outlooks = self._outlooks(self._planner.sizes(work))
         highest = sorted(outlooks, key=lambda x: -x.height)[:2]
         outlooks += self._outlooks(self._planner.polished(x.end, work / 20) for x in highest)

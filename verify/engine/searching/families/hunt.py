@@ -33,6 +33,8 @@ _WIDEST, _MOST_STARTS = 64, 2_048
 _LARGEST_TRACED = 16
 _TRACING_A_STEP = 180
 _ON_TIDYING = 12_000
+_FEW_ENTRIES = 200
+"""With more, a batch gains too little to pay for a dear trace."""
 _PROBES = 4
 _METERED_CALLS = 16
 """One call in so many is metered, unless costs have been seen to vary."""
@@ -114,16 +116,24 @@ class Hunter:
         return ratios
 
     @functools.cached_property
-    def _is_worth_tracing(self) -> bool:
+    def _price_of_a_trace(self) -> float:
         program = batched(self.claim.scaled[0] if self.claim.scaled else self.claim)
-        return (
-            isinstance(program, Batched) and 8 * _TRACING_A_STEP * program.length < self.allowance
-        )
+        return _TRACING_A_STEP * program.length if isinstance(program, Batched) else math.inf
+
+    @property
+    def _is_worth_tracing(self) -> bool:
+        return 8 * self._price_of_a_trace < self.allowance
+
+    @property
+    def spares_shapes(self) -> bool:
+        """Whether each new shape costs a trace that is no small part of all the work."""
+        return self._is_worth_tracing and 40 * self._price_of_a_trace > self.allowance
 
     def _price_of_a_batch(self, population: Population, place: Place, count: int) -> float:
         """Return the work of so many cases through the graph; infinity if there is none."""
         sizes = population.layout.sizes_at(place.n)
         is_traced = self._is_worth_tracing and place.n <= _LARGEST_TRACED
+        is_traced &= not self.spares_shapes or self.claim.space.entries(sizes) <= _FEW_ENTRIES
         program = batched(self.claim, sizes) if is_traced else None
         if not isinstance(program, Batched):
             return math.inf
@@ -211,7 +221,8 @@ class Hunter:
 
         With an `earlier` place, the rise since there counts too: a large constant has none.
         """
-        limit, (alone, together) = self.work + work, self._prices(population, place, 8)
+        alone, together = self._prices(population, place, 8)
+        limit = self.work + work  # after any trace, which is no part of this climb
         # The steps of a graph cost as much for a few cases as for many.
         width = self._widest(population, place, 1.5 * together if together < 2 * alone else 0)
         width = min(width, _WIDEST)
@@ -237,6 +248,17 @@ class Hunter:
     def _of_each(self, end: End, families: list[Case]) -> Array:
         batch = {name: np.stack([each[name] for each in families]) for name in end.family}
         return self.log_ratios(end.population, batch, len(families), end.place)
+
+    def rescaled(self, end: End, place: Place, work: float) -> End:
+        """Change how fast one entry moves at a time, for as long as that gains at another place."""
+        limit, there = self.work + work, end._replace(place=place)
+        while self.work < limit:
+            families = [there.family, *end.population.rescaled(there.family)]
+            logs = self._of_each(there, families[: self._widest(end.population, place, work / 2)])
+            if not logs.max() > logs[0] + _GAIN:
+                break
+            there = there._replace(family=families[logs.argmax()])
+        return end._replace(family=there.family)
 
     def plainer(self, end: End, loss: float) -> list[End]:
         """List plainer families whose log ratio is at most `loss` less, the plainest first.

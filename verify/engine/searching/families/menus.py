@@ -29,7 +29,9 @@ _USUAL = {"1": 0.5, "1/2": 0.2, "2": 0.14, "3/2": 0.08, "3/4": 0.02, "5/4": 0.02
 ON_CURVES: Powers = {Fraction(k): x for k, x in (_USUAL | {"1/3": 0.02, "2/3": 0.02}).items()}
 ON_NUMBERS: Powers = {Fraction(k): x for k, x in (_USUAL | {"3": 0.04}).items()}
 """For sizes that are only numbers, and so can be searched where these powers lie far apart."""
-ON_TABLES: Powers = {_ONE: 0.5, Fraction(1, 2): 0.2, Fraction(2): 0.2, Fraction(3): 0.1}
+ON_TABLES: Powers = {
+    Fraction(k): x for k, x in {"1": 0.5, "1/2": 0.18, "2": 0.18, "3/2": 0.06, "3": 0.08}.items()
+}
 
 
 class Anchor(NamedTuple):

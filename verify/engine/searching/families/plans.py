@@ -46,6 +46,7 @@ class Planner:
         return min(size.low + int(self._rng.choice(3, p=chances)), size.high)
 
     def _layout(self, growing: Sequence[str], pattern: Pattern, *, is_first: bool) -> Layout:
+        is_first = is_first or (self._hunter.spares_shapes and self._rng.random() < 0.85)
         fixed = {
             name: min(max(size.low, 2), size.high) if is_first else self._small(size)
             for name, size in self._space.sizes.items()
@@ -131,7 +132,7 @@ class Planner:
         if (n := self._size_to_search_at(population)) is None:
             return []
         counts_growth = not is_first and self._rng.random() < 0.5 and n // 2 >= self._least(growing)
-        earlier = Place.at(n // 2) if counts_growth else None
+        earlier = Place.at(n // 2) if counts_growth and not self._hunter.spares_shapes else None
         end = self._hunter.climb(population, Place.at(n), work, earlier=earlier)
         return [
             end
@@ -146,7 +147,8 @@ class Planner:
         if n != _TOWARDS_THE_USUAL_SIZE[-1] or len(self._hunter.further(end)) < 4:
             return end
         place = Place.at(4 * n if is_cheap else 2 * n)
-        found = self._hunter.climb(population, place, work, start=end.family)
+        end = self._hunter.rescaled(end, place, work)
+        found = self._hunter.climb(population, place, work / 2, start=end.family)
         return end._replace(family=found.family) if found.score > -np.inf else end
 
     def _least(self, growing: Sequence[str]) -> int:

@@ -14,6 +14,8 @@ from verify.claims.templates import BANDS, Layout, Listing, Template, scaled
 from verify.engine.evaluating.limits.routes import scaling_of
 from verify.engine.searching.families.menus import Menu
 
+_PURE = 0.5
+"""The share of starts in which every table is pure, as the hardest instances often are."""
 _MOVES = (*["redraw"] * 3, *["near"] * 3, "copy", "partner", *["vertex"] * 3)
 
 
@@ -52,7 +54,8 @@ class Population:
         return {name: np.concatenate([first[name], second[name]]) for name in self.tables}
 
     def sample(self, rng: Rng, sizes: Sizes, count: int) -> Case:
-        batch = {x: self._drawn(rng, x, (count, *shape)) for x, shape in self._shapes.items()}
+        is_pure = rng.random(count) < (_PURE if self.layout.growing else _PURE / 2)
+        batch = {x: self._drawn(rng, x, (count, *y), is_pure) for x, y in self._shapes.items()}
         for name, partners in self._partners.items():
             # Perturbation bounds are tight where two inputs of one kind nearly agree.
             if earlier := [
@@ -73,28 +76,34 @@ class Population:
                     batch[name] = np.where(empty & column, self.menus[name].place(1), places)
         return batch
 
-    def _drawn(self, rng: Rng, name: str, shape: Shape) -> Array:
-        """Draw tables, some of them level along some axes, and most of a simplex's at vertices."""
-        places = self.menus[name].draw(rng, shape)
+    def _drawn(self, rng: Rng, name: str, shape: Shape, is_pure: Array) -> Array:
+        """Draw tables, some of them level along some axes, and most of a simplex's at vertices.
+
+        A pure one has only the ends of its range, or only vertices.
+        """
+        menu, is_pure = self.menus[name], is_pure.reshape(-1, *[1] * (len(shape) - 1))
+        places = menu.draw(rng, shape)
         if not places.size:
             return places
         if isinstance(self.tables[name], Simplex):
-            at_vertices = _cases(rng, shape[0], 0.6, shape[1:])
-            places = np.where(at_vertices, self._vertices(rng, name, shape), places)
+            at_vertices = _cases(rng, shape[0], 0.5, shape[1:]) | is_pure
+            places = np.where(at_vertices, self._vertices(rng, name, shape, is_pure), places)
+        elif len(shape) > 1 and menu.shape[0] > 1:
+            places = np.where(is_pure, menu.place(1) * rng.integers(2, size=shape), places)
         for axis in range(1, len(shape) - self.tables[name].cell_rank):
-            chance = 0.6 if axis - 1 in self.layout.growing_axes(self.tables[name].axes) else 0.15
+            chance = 0.35 if axis - 1 in self.layout.growing_axes(self.tables[name].axes) else 0.15
             level = _cases(rng, shape[0], chance, shape[1:])
             places = np.where(level, places.take([0], axis), places)
         return places
 
-    def _vertices(self, rng: Rng, name: str, shape: Shape) -> Array:
+    def _vertices(self, rng: Rng, name: str, shape: Shape, is_pure: Array | bool = False) -> Array:
         """Return rows with a weight of 1 in one place, and some with a second weight."""
         menu, columns, rows = self.menus[name], np.arange(shape[-1]), (*shape[:-1], 1)
         is_walk = self.layout.band(self.tables[name].axes)[1:] == [len(shape) - 2]
         first = shape[-1] - len(BANDS) if is_walk and rng.random() < 0.8 else 0
         main, second = (columns == rng.integers(first, shape[-1], size=rows) for _ in range(2))
         weights = np.where(rng.random(rows) < 0.7, menu.near(rng, np.zeros(rows, int)), 0)
-        has_second = second & (rng.random(rows) < 0.4)
+        has_second = second & (rng.random(rows) < 0.4) & np.logical_not(is_pure)
         return np.where(main, menu.place(1), np.where(has_second, weights, 0))
 
     def mutate(self, rng: Rng, batch: Case) -> Case:
@@ -158,6 +167,19 @@ class Population:
                     if menu.ugliness[other] < menu.ugliness[place]:
                         found.append(case | {name: np.array(case[name])})
                         found[-1][name][index] = other
+        return found
+
+    def rescaled(self, case: Case) -> list[Case]:
+        """List the families in which one entry has another step or power; the scalars' first."""
+        found = []
+        for name in sorted(self._movable, key=lambda x: case[x].size):
+            menu = self.menus[name]
+            for index, place in np.ndenumerate(case[name]):
+                first = menu.place(int(np.unravel_index(place, menu.shape)[0]))
+                others = {menu.entries[x]: x for x in range(first, first + menu.place(1))}
+                for other in others.values() if menu.moves[place] or not index else ():
+                    found.append(case | {name: np.array(case[name])})
+                    found[-1][name][index] = other
         return found
 
     def template(self, case: Case) -> Template:
