@@ -13,7 +13,7 @@ from instances.arithmetic import Array, Value
 from instances.arithmetic.gaussian import normal_density, normal_sign
 from instances.measures.closedness import backup_maps, linear_fit
 from instances.processes.features import norm
-from verify import Ball, Box, Size, assume, at_most, claim, equal, settings
+from verify import Ball, Box, Size, assume, at_most, claim, equal
 from verify.claims import Comparison, about
 
 
@@ -34,7 +34,6 @@ def closed(model: FeatureMDP, pi: Policy) -> Comparison:
     "complete but not linear, since on a linear MDP every policy would pass.",
     uses=["ibe/eq-11", "ibe/eq-12"],
 )
-@settings(budget=0.25)
 @claim(model=BellmanCompleteMDPs(), w=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
 def perturbed_linear(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
     """The expected next feature of a perturbed linear policy is linear in the current feature."""
@@ -57,7 +56,6 @@ def maps(model: FeatureMDP, w: Array, sigma: Value) -> Array:
     reading="L is that of Eq 10, and the two policies agree because (w', sigma') = c (w, sigma).",
     uses=["ibe/eq-11"],
 )
-@settings(budget=0.02)
 @claim(
     H=Size(2, 2),
     J=Size(2, 2),
@@ -99,7 +97,6 @@ def tangent_below(features: Array, w: Array, v: Array, sigma: Value, noise: Valu
     reading="At one state with two actions; Eq 11 averages it over x'. S_sigma V is convex and "
     "smooth, so its gradient is the only slope of a tangent that stays below it.",
 )
-@settings(budget=0.15)
 @claim(d=Size(1, 4), features=Ball(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2))
 def eq_11(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The mean feature of a perturbed linear policy is the gradient of the smoothed maximum."""

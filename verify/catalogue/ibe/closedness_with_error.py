@@ -155,7 +155,7 @@ def without_the_noise_term(pairs: Lookalikes, w: Array, sigma: Array, d: int) ->
     ours=True,
     uses=["ibe/eq-4/repaired", "ibe/eq-11"],
 )
-@settings(batched=True, budget=0.12)
+@settings(batched=True)
 @claim(pairs=LookalikePairs(), w=Box(-10, 10, "d"), sigma=Box(0.01, 10))
 def explicit(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """A bound on the same residual for every w and sigma, with no unknown constant."""

@@ -141,7 +141,6 @@ def backup_reach(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
     reading="The hypothesis is put on the residual of L, which zeta bounds.",
     uses=["ibe/corollary-3.2/repaired"],
 )
-@settings(budget=0.03)
 @claim(**NEARLY_COMPLETE, w=Box(-8, 8, "d"))
 def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The second part of Corollary 3.2."""
@@ -171,7 +170,6 @@ def linear_q(model: FeatureMDP, pi: Policy) -> Conclusion:
     "proof's recursion, and Q comes from dynamic programming.",
     uses=["ibe/lemma-3.1/closed"],
 )
-@settings(budget=0.05)
 @claim(d=Size(2, 4), model=BellmanCompleteMDPs(), v=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
 def corollary_3_3(model: FeatureMDP, v: Array, sigma: Array) -> Conclusion:
     """The Q-function of a perturbed linear policy is linear."""
@@ -197,7 +195,6 @@ def shrunk_weights(model: FeatureMDP, v: Array, sigma: Value, scale: Value) -> t
     reading="Where the features do not span, w and B are taken in their span.",
     uses=["ibe/corollary-3.3"],
 )
-@settings(budget=0.02)
 @claim(**PLANAR, model=BellmanCompleteMDPs(), v=Ball("d"), sigma=Box(0.001, 4), c=Box(0.01, 1))
 def short_enough(model: FeatureMDP, v: Array, sigma: Array, c: Array, H: int) -> Comparison:
     """The last part of Corollary 3.3."""

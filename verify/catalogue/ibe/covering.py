@@ -105,7 +105,6 @@ def distances(features: Array, w: Array, v: Array, sigma: Value) -> tuple[Any, A
     consequence="The l1 distance is twice the total variation. The proof has that factor to spare, "
     "so Lemma 4.7 and Theorem 4.1 are unaffected.",
 )
-@settings(budget=0.1)
 @claim(**TWO_WEIGHTS)
 def total_variation(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
     """The data processing step, as printed."""
@@ -117,7 +116,6 @@ def total_variation(features: Array, w: Array, v: Array, sigma: Array) -> Compar
     L1 + "2" + TV + r" \le \frac{\|w-w'\|_2}{\sigma}",
     ours=True,
 )
-@settings(budget=0.1)
 @claim(**TWO_WEIGHTS)
 def lipschitz(features: Array, w: Array, v: Array, sigma: Array) -> Conclusion:
     """The same with its factor 2, and Pinsker's inequality after it."""

@@ -11,7 +11,7 @@ from instances.domains import Composite
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
 from instances.processes.features import norm, root
-from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings
+from verify import Ball, Box, Simplex, Size, assume, at_most, claim
 from verify.claims import Comparison, Conclusion, about
 
 from .induced_mdp import induced
@@ -150,7 +150,6 @@ MEASURED = (
     "up to 3 H^2 B zeta. Add that term. Theorem 4.1 survives: Eq 36 holds as printed.",
     uses=["ibe/corollary-3.3/with-error", "ibe/lemma-4.3", "ibe/lemma-4.4"],
 )
-@settings(budget=0.06)
 @claim(problem=ONE_STEP, room=ROOM)
 def lemma_4_5(problem: Problem, room: Array) -> Conclusion:
     """The critic is pessimistic for its own policy, and near the truth for every covered one."""
@@ -165,7 +164,6 @@ def lemma_4_5(problem: Problem, room: Array) -> Conclusion:
     ours=True,
     uses=["ibe/corollary-3.3/with-error", "ibe/lemma-4.3", "ibe/lemma-4.4"],
 )
-@settings(budget=0.08)
 @claim(problem=NEARLY_COMPLETE, room=ROOM)
 def repaired(problem: Problem, room: Array) -> Conclusion:
     """The same, with the error of Corollary 3.3 allowed in item 1."""
@@ -197,7 +195,6 @@ def one_alpha(problem: Problem, room: Array) -> Comparison:
     reading=f"The values are all moved to the left. {MEASURED}",
     uses=["ibe/lemma-4.5/repaired"],
 )
-@settings(budget=0.08)
 @claim(problem=NEARLY_COMPLETE, room=ROOM)
 def eq_36(problem: Problem, room: Array) -> Comparison:
     """The true gap exceeds the gap in the induced MDP by little."""

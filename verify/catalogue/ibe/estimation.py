@@ -7,7 +7,7 @@ import numpy as np
 from instances.arithmetic import Array, Value, largest
 from instances.domains import Composite, Domain
 from instances.tails import every_dataset
-from verify import Ball, Box, Simplex, Size, assume, at_most, claim, settings, with_probability
+from verify import Ball, Box, Simplex, Size, assume, at_most, claim, with_probability
 from verify.claims import Comparison, about
 
 
@@ -55,7 +55,6 @@ DRAWS = r"\varepsilon_{\mathsf{apx}}^{-2}\log(2d/\delta)"
     reading="The accuracy is the one at which N is a whole number. The action may have any law.",
     note="The target is printed as the feature of pi_(h,w), without the noise.",
 )
-@settings(budget=0.15)
 @claim(N=Size(2, 36), **ANY_STATE)
 def lemma_4_4(state: State, N: int, delta: Array) -> Comparison:
     """The mean of N sampled features is close to its expectation."""
@@ -76,7 +75,6 @@ def a_quarter_of_the_draws(state: State, N: int, delta: Array) -> Comparison:
     consequence="Hoeffding's inequality at accuracy eps / sqrt d needs d times as many draws. "
     "Lemma 4.4 itself stands, and Theorem 4.1 survives either way.",
 )
-@settings(budget=0.15)
 @claim(N=Size(16, 48), d=Size(1, 4), p=Box(0.01, 0.99), delta=Box(0.0001, 0.9))
 def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:
     """The proof's passage through the sup norm."""
@@ -84,7 +82,6 @@ def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:
 
 
 @about("ibe/lemma-4.4/sup-norm/repaired", SUP_NORM + "d" + DRAWS, ours=True)
-@settings(budget=0.15)
 @claim(N=Size(2, 36), **ANY_STATE)
 def sup_norm_repaired(state: State, d: int, N: int, delta: Array) -> Comparison:
     """The same with d times as many draws."""

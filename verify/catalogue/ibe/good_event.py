@@ -146,7 +146,7 @@ def volume(phi: Array, d: int) -> Any:
 
 
 @about("ibe/eq-31/determinant", r"\det\Sigma_h \le \left(\frac{d+n}{d}\right)^d")
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(n=Size(1, 8), d=Size(1, 4), phi=Ball("n", "d"))
 def determinant_bound(phi: Array, n: int, d: int) -> Comparison:
     """The bound on the determinant that leads to Eq 31."""
@@ -187,7 +187,7 @@ SQUARED = "Both sides are divided by 8 beta and squared."
     "then follows, and Theorem 4.1 is unaffected.",
     uses=["ibe/lemma-b.1", "ibe/eq-31/determinant"],
 )
-@settings(batched=True, budget=0.05)
+@settings(batched=True)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999), beta=Box(2, 100))
 def eq_31(phi: Array, N: int, delta: Array, d: int, beta: Array) -> Comparison:
     """The radius that Lemma B.1 gives at one point of the cover, as printed."""
@@ -201,7 +201,7 @@ def eq_31(phi: Array, N: int, delta: Array, d: int, beta: Array) -> Comparison:
     ours=True,
     uses=["ibe/lemma-b.1", "ibe/eq-31/determinant"],
 )
-@settings(batched=True, budget=0.05)
+@settings(batched=True)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999))
 def eq_31_repaired(phi: Array, N: int, delta: Array, d: int) -> Comparison:
     """The same with the factor under the root."""

@@ -46,7 +46,7 @@ def definition(B: Value, H: int, d: int, final: Value, eps: Value, longer: Value
     "repaired Lemma 3.1 needs. T is rounded up.",
     note="The proof quotes T with B^2 H^2 for beta^2, a quarter as large; either will do.",
 )
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(H=Size(1, 20), d=Size(1, 20), B=Box(1, 10), final=Box(0.001, 0.999), eps=Box(0, 1))
 def definition_4_2(B: Array, H: int, d: int, final: Array, eps: Array) -> Conclusion:
     """The parameters keep the noise above sqrt eps, and the actor's regret small."""

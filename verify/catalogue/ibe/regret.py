@@ -128,7 +128,6 @@ def stability_of(d: int, eta: Any, shift: Any) -> tuple[Any, Any]:
     r" \le \|v\|_2/\eta",
     reading="By symmetry the integral depends on the length of v alone.",
 )
-@settings(budget=0.25)
 @claim(d=Size(1, 64), eta=Box(0.01, 10), shift=Box(0, 10))
 def lemma_4_10(d: int, eta: Array, shift: Array) -> Conclusion:
     """Gaussian noise is stable."""

@@ -45,7 +45,7 @@ def share(failed: Array, model: Array) -> Any:
     "all earlier signs. Every sequence is summed.",
     note="Gamma_i and Gamma_t are both read as Gamma_n.",
 )
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(
     n=Size(1, MOST_STEPS), tree=Box(-1, 1, 2**MOST_STEPS - 1, 2), ridge=Box(0.01, 4, 2), delta=DELTA
 )
@@ -81,7 +81,7 @@ def chance_of_crossing(n: int, ridge: Value, delta: Value, *, determinant: bool)
     reading="d = 1 and many more steps, against the adversary who takes the feature 1 until the "
     "bound fails and 0 from then on.",
 )
-@settings(batched=True, budget=0.08)
+@settings(batched=True)
 @claim(n=Size(1, 64), ridge=Box(0.01, 16), delta=DELTA)
 def stopped(n: int, ridge: Array, delta: Array) -> Comparison:
     """The bound survives optional stopping."""

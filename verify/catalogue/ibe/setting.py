@@ -9,7 +9,7 @@ from instances.arithmetic import Array, largest, like, table
 from instances.domains import Composite
 from instances.measures import inherent_bellman_error
 from instances.measures.closedness import greedy_backup, interpolate, reward_weights, scores
-from verify import Box, Size, assume, at_most, claim, settings
+from verify import Box, Size, assume, at_most, claim
 from verify.claims import Comparison, about
 
 ANY_MODEL = Composite(
@@ -54,7 +54,6 @@ def transition_residual(model: FeatureMDP, *, in_ball: bool) -> Any:
     "can miss by 7 eps / 6. Let it land in 2 B_h. Every theorem survives: Eq 9 does not use the "
     "range.",
 )
-@settings(budget=0.1)
 @claim(model=THREE_IN_A_ROW)
 def eq_4(model: FeatureMDP) -> Comparison:
     """The part of a greedy backup that comes from the transitions has a fit inside B_h."""
@@ -69,7 +68,6 @@ def eq_4(model: FeatureMDP) -> Comparison:
     "most 1 lies in 2 B_h, and zero misses by no more.",
     ours=True,
 )
-@settings(budget=0.04)
 @claim(model=ANY_MODEL)
 def eq_4_repaired(model: FeatureMDP) -> Comparison:
     """The part of a greedy backup that comes from the transitions is within eps of linear."""
@@ -93,7 +91,6 @@ def reward_residual(model: FeatureMDP) -> Any:
     r" - \langle\phi_h(x,a),\theta_h^{\mathsf r}\rangle\right| \le \varepsilon_{\mathsf{BE}}",
     reading="Eq 3 at theta = 0 gives even eps / 2, which is the tightness.",
 )
-@settings(budget=0.04)
 @claim(model=ANY_MODEL)
 def eq_5(model: FeatureMDP) -> Comparison:
     """The rewards are within eps of a linear function in B_h."""
@@ -121,7 +118,6 @@ def spanner_residual(model: FeatureMDP, direction: Array) -> Any:
     reading="The MDPs have no rewards, so that they add nothing to eps.",
     uses=["ibe/eq-4/repaired"],
 )
-@settings(budget=0.04)
 @claim(model=ANY_MODEL, direction=Box(-1, 1, "d"))
 def eq_12(model: FeatureMDP, direction: Array, d: int) -> Comparison:
     """A greedy backup is nearly determined by its values on a barycentric spanner."""

@@ -107,7 +107,7 @@ def without_a_margin(f: dict[str, Any], d: int) -> Comparison:
     r"\Pr_{z\sim\mathcal N(0,\sigma^2I_d)}\left(\|z\|_2^2 > 2td\sigma^2\right) \le e^{-td/10},"
     r"\quad t\ge1",
 )
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(d=Size(1, 64), t=Box(1, 8))
 def tail(d: int, t: Array) -> Comparison:
     """The tail bound that the proof quotes."""

@@ -9,7 +9,7 @@ from instances.arithmetic import Array, Value, largest, table
 from instances.arithmetic.gaussian import normal_sign
 from instances.measures import inherent_bellman_error
 from instances.processes.features import norm
-from verify import Box, at_most, claim, equal, settings
+from verify import Box, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
 
 EPS = Box(0.001, 1)
@@ -43,7 +43,6 @@ def loss(eps: Value, sigma: Value) -> Any:
     "error is that of the transitions, in the worst case that look-alike actions lead apart.",
     note="The suboptimality is printed as -Omega(1).",
 )
-@settings(budget=0.02)
 @claim(eps=EPS)
 def eq_2(eps: Array) -> Conclusion:
     """A shift of eps in the features costs the naive linear policy a constant."""
@@ -69,7 +68,6 @@ def with_noise(eps: Any) -> Comparison:
     r"{\sigma\sqrt{4+\varepsilon^2}}\right) - 1\right)\left(1 - \frac\varepsilon2\right)",
     ours=True,
 )
-@settings(budget=0.04)
 @claim(eps=EPS, sigma=Box(0.001, 4))
 def perturbed(eps: Array, sigma: Array) -> Comparison:
     """With noise sigma the loss is about eps / sigma."""

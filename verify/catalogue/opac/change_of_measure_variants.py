@@ -60,7 +60,7 @@ def second_moments(mdp: MDP, pi: Policy, mu: Policy, g: Array) -> tuple[Array, A
     "their orthogonality under mu.",
     ours=True,
 )
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(**SETTING, S=Size(1, 2), g=Box(-1, 1, "H", "S", "A"))
 def second_moment(mdp: MDP, pi: Policy, mu: Policy, g: Array, H: int) -> Comparison:
     """Lemma 7 holds with the square inside the expectation."""

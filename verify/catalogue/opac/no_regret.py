@@ -127,7 +127,7 @@ def two_actions(gains: Array, V: Array, eta: Array, K: int) -> Comparison:
     r" + \frac{V_{\max}^2 K}{8\eta}\right)",
     uses=["opac/eq-22"],
 )
-@settings(batched=True, budget=0.15)
+@settings(batched=True)
 @claim(**EVERY_STATE, eta=Box(0.05, 20))
 def eq_23(
     mdp: MDP, pi: Policy, critics: Array, V: Array, eta: Array, H: int, K: int, A: int

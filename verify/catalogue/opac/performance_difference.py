@@ -37,7 +37,7 @@ def states_of_the_other_policy(mdp: MDP, pi: Policy, other: Policy) -> Compariso
     reading="Both policies are Markov, as throughout Appendix F. The lemma does not ask for slopes "
     "in [0, 1], so neither does the search. The proof treats a_h and b_h as arbitrary functions.",
 )
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(**SIZES, mdp=MDPs(), pi=Policies(), other=Policies(), sigma=AffineAggregations())
 def lemma_24(mdp: MDP, pi: Policy, other: Policy, sigma: Aggregation) -> Comparison:
     """Generalized performance difference: the gap in value is the weighted sum of advantages."""

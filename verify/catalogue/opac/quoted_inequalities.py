@@ -4,7 +4,7 @@ import numpy as np
 
 from instances.arithmetic import Array, Value, largest
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, at_most, claim, have, settings, with_probability
+from verify import Box, Simplex, Size, at_most, claim, have, with_probability
 from verify.claims import Comparison, about
 
 from .regret_decomposition import BETAS
@@ -66,7 +66,6 @@ def lower_tail(p: Value, k: int, delta: Value, B: int) -> Comparison:
     r" + \frac{4B\log(1/\delta)}{3n} \quad\text{for } |Z| \le B",
     reading="For Z in {-1, 1} and n = 2^k, with the tail summed exactly.",
 )
-@settings(budget=0.25)
 @claim(p=Box(0, 1), k=Size(0, 7), delta=Box(1e-4, 0.99))
 def bernstein(p: Array, k: int, delta: Array) -> Comparison:
     """Bernstein's inequality, as Lemmas 10, 11 and 17 use it."""

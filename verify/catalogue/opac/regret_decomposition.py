@@ -257,7 +257,7 @@ def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Any:
     r" + \frac\beta2\left(\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star)\right)",
     uses=["opac/lemma-16", "opac/lemma-18"],
 )
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS, gamma=Box(0.1, 3))
 def eq_67(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, gamma: Array, H: int
@@ -298,7 +298,7 @@ def under_preferences(
     reading="Term (III) stands on both sides, and is left out.",
     uses=["opac/eq-55", "opac/eq-67"],
 )
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS, gamma=Box(0.1, 3))
 def eq_68(
     mdp: MDP,

@@ -247,7 +247,6 @@ def loss_and_misses(rows: Array, gap: Value) -> tuple[Any, int]:
     r" \ge \frac\Delta2\|\theta - \hat\theta(\hat\pi)\|_1",
     reading="Ties go against the estimator. Relabelling the actions makes theta zero.",
 )
-@settings(budget=0.25)
 @claim(H=Size(1, 5), rows=Simplex("H", 2), gap=Box(0, 1))
 def reduction(rows: Array, gap: Array) -> Comparison:
     """A policy of small regret gives a good estimate of theta."""

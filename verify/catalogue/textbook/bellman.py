@@ -19,7 +19,7 @@ from instances import (
     sup_norm,
 )
 from instances.arithmetic import Array
-from verify import about, at_most, claim, equal, settings
+from verify import about, at_most, claim, equal
 from verify.claims import Comparison
 
 
@@ -29,7 +29,6 @@ from verify.claims import Comparison
     reading="Proof: a maximum over actions, and a mean over next states, move by no more than "
     "their arguments do.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), U=ValueFunctions(-5, 5), V=ValueFunctions(-5, 5))
 def contraction(mdp: DiscountedMDP, U: Array, V: Array) -> Comparison:
     """The optimality operator contracts in the sup norm."""
@@ -47,7 +46,6 @@ def euclidean(mdp: DiscountedMDP, U: Array, V: Array) -> Comparison:
     r"\|V - V^*\|_\infty \le \frac{\|TV - V\|_\infty}{1-\gamma}",
     reading="Proof: |V - V*| is at most |V - TV| + |TV - TV*|, and T contracts.",
 )
-@settings(budget=0.25)
 @claim(mdp=DiscountedMDPs(), V=ValueFunctions(0, 10))
 def residual_bound(mdp: DiscountedMDP, V: Array) -> Comparison:
     """A small residual means a value near the optimum."""
@@ -69,7 +67,6 @@ def bound_of_the_next_iterate(mdp: DiscountedMDP, V: Array) -> Comparison:
     reading="Proof: the lookahead is within gamma eps of Q*, so the greedy action loses at most "
     "twice that at each step.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), error=ValueFunctions(-1, 1))
 def greedy_loss(mdp: DiscountedMDP, error: Array) -> Comparison:
     """Acting greedily on a value with error eps loses 2 gamma eps / (1 - gamma)."""
@@ -94,7 +91,6 @@ def one_sided(mdp: DiscountedMDP, error: Array) -> Comparison:
     r"Q^*\|_\infty}{1-\gamma}",
     reading="Proof: the greedy action loses at most 2 eps of Q* at each step.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), error=QFunctions(-1, 1))
 def greedy_loss_of_action_values(mdp: DiscountedMDP, error: Array) -> Comparison:
     """Acting greedily on action values with error eps loses 2 eps / (1 - gamma)."""
@@ -120,7 +116,6 @@ def with_the_discount(mdp: DiscountedMDP, error: Array) -> Comparison:
     reading="Proof: both values lie between TV + gamma min(TV - V) / (1 - gamma) and the same with "
     "the maximum.",
 )
-@settings(budget=0.25)
 @claim(mdp=DiscountedMDPs(), V=ValueFunctions(0, 3))
 def stopping_rule(mdp: DiscountedMDP, V: Array) -> Comparison:
     """Value iteration may stop once the residual is nearly constant."""
@@ -141,7 +136,6 @@ def without_the_horizon(mdp: DiscountedMDP, V: Array) -> Comparison:
     r"T^\pi f\right]",
     reading="Proof: along a trajectory, the terms gamma^t (f(s, a) - gamma f(s', a')) telescope.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), f=QFunctions(-5, 5))
 def telescoping(mdp: DiscountedMDP, pi: Array, f: Array) -> Comparison:
     """The error of any critic is its mean Bellman residual under the policy."""
@@ -163,7 +157,6 @@ def optimality_residual(mdp: DiscountedMDP, pi: Array, f: Array) -> Comparison:
     r"f_{h+1}\right]",
     reading="Proof: along a trajectory, the terms f_h(s, a) - f_{h+1}(s', a') telescope.",
 )
-@settings(budget=0.1)
 @claim(mdp=MDPs(), pi=Policies(), f=QFunctions(-5, 5, by_step=True))
 def finite_telescoping(mdp: MDP, pi: Policy, f: Array) -> Comparison:
     """The same over H steps."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from instances import kl_divergence, total_variation
 from instances.arithmetic import Array
-from verify import Box, Simplex, Size, about, at_most, claim, settings
+from verify import Box, Simplex, Size, about, at_most, claim
 from verify.claims import Comparison
 
 
@@ -14,7 +14,6 @@ from verify.claims import Comparison
     reading="Proof: by data processing it is enough to take two points, where KL - 2 (p - q)^2 has "
     "the derivative (q - p) (1 / (q (1 - q)) - 4) in q.",
 )
-@settings(budget=0.2)
 @claim(K=Size(2, 5), p=Simplex("K"), q=Simplex("K"))
 def pinsker(p: Array, q: Array) -> Comparison:
     """Distributions that are close in relative entropy are close in total variation."""
@@ -33,7 +32,6 @@ def a_tenth_more(p: Array, q: Array) -> Comparison:
     reading="Proof: the right side less the left is the relative entropy of p from q tilted by "
     "exp(f).",
 )
-@settings(budget=0.2)
 @claim(K=Size(2, 5), p=Simplex("K"), q=Simplex("K"), f=Box(-5, 5, "K"))
 def change_of_measure(p: Array, q: Array, f: Array) -> Comparison:
     """A mean under one law is bounded by an exponential moment under another."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from instances import DiscountedMDP, DiscountedMDPs, StationaryPolicies, ValueFunctions, greedy
 from instances.arithmetic import Array
-from verify import about, at_most, claim, equal, settings
+from verify import about, at_most, claim, equal
 from verify.claims import Comparison, Conclusion
 
 
@@ -13,7 +13,6 @@ from verify.claims import Comparison, Conclusion
     r"r' = r + \gamma P\Phi - \Phi \implies Q'^\pi = Q^\pi - \Phi",
     reading="Proof: along a trajectory, the terms gamma^t (gamma Phi(s') - Phi(s)) telescope.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), potential=ValueFunctions(-5, 5))
 def reward_shaping(mdp: DiscountedMDP, pi: Array, potential: Array) -> Comparison:
     """A potential shifts all the action values of a state alike, so no choice changes."""
@@ -36,7 +35,6 @@ def undiscounted_potential(mdp: DiscountedMDP, pi: Array, potential: Array) -> C
     reading="Proof: by the flow equation, the mean of V - gamma PV under an occupancy is (1 - "
     "gamma) times the mean of V at the start.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), V=ValueFunctions(-5, 5))
 def weak_duality(mdp: DiscountedMDP, pi: Array, V: Array) -> Comparison:
     """Any value function bounds every policy, up to its worst violation of the constraints."""
@@ -70,7 +68,6 @@ def is_optimal(mdp: DiscountedMDP, V: Array, d: Array) -> Conclusion:
     reading="Proof: V* and the occupancy of an optimal policy are feasible, and both objectives "
     "are (1 - gamma) J* there.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs())
 def strong_duality(mdp: DiscountedMDP) -> Conclusion:
     """The optimal value and the optimal occupancy solve a pair of dual linear programs."""

@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 
 from instances import DiscountedMDP, DiscountedMDPs, QFunctions, StationaryPolicies, greedy
 from instances.arithmetic import Array
-from verify import Box, Size, about, assume, at_least, at_most, claim, equal, have, settings
+from verify import Box, Size, about, assume, at_least, at_most, claim, equal, have
 from verify.claims import Comparison, Conclusion
 
 
@@ -24,7 +24,6 @@ def derivative(mdp: DiscountedMDP, pi: Array, direction: Array) -> Array:
     "because the score has mean zero. The policy here is a softmax, and v a direction of "
     "its logits.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), v=QFunctions(-1, 1))
 def policy_gradient(mdp: DiscountedMDP, pi: Array, v: Array) -> Comparison:
     """The gradient is the mean of the score times the advantage, under the occupancy."""
@@ -49,7 +48,6 @@ def another_discount(mdp: DiscountedMDP, pi: Array, v: Array) -> Comparison:
     reading="Proof: in the performance difference, bound the advantage by its maximum, which is "
     "not negative, and change the measure of the states.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies())
 def gradient_domination(mdp: DiscountedMDP, pi: Array) -> Comparison:
     """A policy that visits the optimal one's states is nearly optimal where J is nearly flat."""
@@ -78,7 +76,6 @@ def as_if_concave(mdp: DiscountedMDP, pi: Array) -> Comparison:
     reading="Proof: the new policy's mean advantage is (KL + log Z) / eta, log Z is not negative "
     "by Jensen's inequality, and the occupancy is at least (1 - gamma) times the start.",
 )
-@settings(budget=0.25)
 @claim(mdp=DiscountedMDPs(gamma=(0, 0.9)), pi=StationaryPolicies(), eta=Box(0.1, 5))
 def natural_gradient(mdp: DiscountedMDP, pi: Array, eta: Array) -> Comparison:
     """A natural-gradient step improves the policy, whatever its length."""
@@ -101,7 +98,6 @@ def at_every_step(mdp: DiscountedMDP, pi: Array, eta: Array) -> Comparison:
     r"\max_a q_a \le \tau \log \sum_a e^{q_a/\tau} \le \max_a q_a + \tau \log A",
     reading="Proof: the sum lies between its greatest term and A times that.",
 )
-@settings(budget=0.2)
 @claim(A=Size(2, 6), q=Box(-3, 3, "A"), tau=Box(0.05, 5))
 def soft_maximum(q: Array, tau: Array, A: int) -> Conclusion:
     """An entropy bonus raises the value by at most tau log A."""

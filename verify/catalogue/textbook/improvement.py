@@ -27,7 +27,6 @@ from verify.claims import Comparison, Conclusion
     reading="Proof: along a trajectory of the new policy, the terms gamma^t (r + gamma V(s') - "
     "V(s)) telescope.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def performance_difference(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """The gain is the old policy's advantage, where the new policy goes."""
@@ -52,7 +51,6 @@ def old_states(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     reading="Proof: the new policy's operator is monotone and does not lower V, so its iterates "
     "from V rise to its value.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies())
 def policy_improvement(mdp: DiscountedMDP, pi: Array) -> Conclusion:
     """A greedy step is at least as good as one backup, however ties are broken."""
@@ -75,7 +73,6 @@ def two_backups(mdp: DiscountedMDP, pi: Array) -> Conclusion:
     reading="Proof: the mixture has followed the old policy up to step t with probability (1 - "
     "alpha)^t, and otherwise its mean advantage is off by at most 2 alpha eps.",
 )
-@settings(budget=0.7)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies(), alpha=Box(0, 1))
 def conservative_update(mdp: DiscountedMDP, pi: Array, new: Array, alpha: Array) -> Comparison:
     """A small step towards another policy gains what the surrogate says, up to alpha^2."""
@@ -107,7 +104,6 @@ def no_compounding(mdp: DiscountedMDP, pi: Array, new: Array, alpha: Array) -> C
     reading="Proof: d' - d = gamma d (P' - P) (I - gamma P')^-1, and the last factor has norm 1 / "
     "(1 - gamma).",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def occupancy_shift(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """Policies that mostly agree visit mostly the same states."""
@@ -130,7 +126,6 @@ def agreement_at_the_start(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
     reading="Proof: the error is (d' - d) times the mean advantage, over 1 - gamma; bound the "
     "first by the occupancy shift and the second by 2 TV max |A|.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def trust_region(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     """The surrogate is right to second order in the change of policy."""
@@ -161,7 +156,7 @@ def mean_change(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:
     reading="Proof: performance difference, since the learner's Q at step h lies between 0 and H - "
     "h.",
 )
-@settings(batched=True, budget=0.2)
+@settings(batched=True)
 @claim(mdp=MDPs(), expert=Policies(), pi=Policies())
 def imitation(mdp: MDP, expert: Policy, pi: Policy, H: int) -> Comparison:
     """A mistake on the expert's states can cost the rest of the episode."""

@@ -17,7 +17,6 @@ from verify import (
     at_most,
     claim,
     less_than,
-    settings,
 )
 from verify.claims import Comparison
 
@@ -47,7 +46,6 @@ def errors(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> tuple[Arr
     "projection of gamma P (V - Phi w), and P does not expand the norm of its stationary "
     "law.",
 )
-@settings(budget=0.2)
 @claim(
     S=Size(2, 4),
     d=Size(1, 2),
@@ -76,7 +74,6 @@ def off_policy(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> Compa
     reading="Proof: by Cauchy-Schwarz, E[x(s) x(s')] is at most E[x(s)^2], since s and s' have one "
     "law.",
 )
-@settings(budget=0.2)
 @claim(S=Size(2, 4), P=Simplex("S", "S"), gamma=Box(0, 0.99))
 def td_stability(P: Array, gamma: Array, S: int) -> Comparison:
     """The expected TD update is positive definite, so small steps converge."""
@@ -113,7 +110,6 @@ def information(X: Array, lam: Array) -> Any:
     reading="Proof: each step multiplies the determinant by 1 + u, where u is its term, and min(1, "
     "u) <= 2 log(1 + u).",
 )
-@settings(budget=0.2)
 @claim(T=Size(1, 10), d=Size(1, 3), X=Ball("T", "d"), lam=Box(0.01, 10))
 def elliptical_potential(X: Array, lam: Array) -> Comparison:
     """The clipped bonuses sum to at most twice the information gained."""
@@ -132,7 +128,6 @@ def unclipped(X: Array, lam: Array) -> Comparison:
     r"\|x_t\| \le 1",
     reading="Proof: the geometric mean of the eigenvalues is at most their arithmetic mean.",
 )
-@settings(budget=0.2)
 @claim(T=Size(1, 10), d=Size(1, 3), X=Ball("T", "d"), lam=Box(0.01, 10))
 def determinant_and_trace(X: Array, lam: Array, T: int, d: int) -> Comparison:
     """The information gained grows as d log T."""
@@ -150,7 +145,6 @@ def one_dimension(X: Array, lam: Array, T: int) -> Comparison:
     r"\sum_{t=1}^T \|x_t\|^2_{V_T^{-1}} < d",
     reading="Proof: the sum is the trace of I - lambda V^-1.",
 )
-@settings(budget=0.2)
 @claim(T=Size(1, 10), d=Size(1, 3), X=Ball("T", "d"), lam=Box(0.01, 10))
 def leverage(X: Array, lam: Array, d: int) -> Comparison:
     """In the final design matrix, the bonuses sum to less than the dimension."""

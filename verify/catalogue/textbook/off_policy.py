@@ -15,7 +15,7 @@ from instances import (
     kl_divergence,
 )
 from instances.arithmetic import Array
-from verify import Box, Simplex, Size, about, assume, at_most, claim, equal, settings
+from verify import Box, Simplex, Size, about, assume, at_most, claim, equal
 from verify.claims import Comparison, Conclusion
 
 
@@ -31,7 +31,6 @@ def coverage(d: Array, mu: Array) -> Any:
     r"T^\pi f\|_{2,\mu}, \qquad C = \|d^\pi/\mu\|_\infty",
     reading="Proof: telescope, apply Jensen's inequality under d, and change the measure.",
 )
-@settings(budget=0.2)
 @claim(
     mdp=DiscountedMDPs(),
     pi=StationaryPolicies(),
@@ -62,7 +61,6 @@ def states_alone(mdp: DiscountedMDP, pi: Array, behaviour: Array, f: Array) -> C
     reading="Proof: telescoping gives (1 - gamma) times the left side at most E[Tf - f] under the "
     "one policy plus E[f - Tf] under the greedy one.",
 )
-@settings(budget=0.25)
 @claim(
     mdp=DiscountedMDPs(),
     pi=StationaryPolicies(),
@@ -93,7 +91,6 @@ def one_policy_covered(mdp: DiscountedMDP, pi: Array, behaviour: Array, f: Array
     reading="Proof: the ratio turns the one occupancy into the other, whose mean reward is (1 - "
     "gamma) J.",
 )
-@settings(budget=0.2)
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), behaviour=StationaryPolicies())
 def importance_sampling(mdp: DiscountedMDP, pi: Array, behaviour: Array) -> Comparison:
     """Reweighting by the ratio of occupancies is unbiased."""
@@ -117,7 +114,6 @@ def actions_alone(mdp: DiscountedMDP, pi: Array, behaviour: Array) -> Comparison
     r"\,\|\, \mu) - J(\pi)^2",
     reading="Proof: the reward is at most 1, and the weight has the second moment 1 + chi^2.",
 )
-@settings(budget=0.2)
 @claim(A=Size(2, 5), pi=Simplex("A"), mu=Simplex("A"), r=Box(0, 1, "A"))
 def weighted_variance(pi: Array, mu: Array, r: Array) -> Comparison:
     """The variance of an importance-weighted reward is governed by the chi-squared divergence."""
@@ -141,7 +137,6 @@ def relative_entropy(pi: Array, mu: Array, r: Array) -> Comparison:
     r"\frac{\mu}{\hat\mu}\right)(\hat r - r)\right]",
     reading="Proof: collect the terms of each action.",
 )
-@settings(budget=0.2)
 @claim(
     A=Size(2, 4),
     pi=Simplex("A"),
@@ -171,7 +166,6 @@ def always_unbiased(pi: Array, mu: Array, mu_hat: Array, r: Array, r_hat: Array)
     reading="Proof: the chosen action's reward is at least its lower bound, which is at least that "
     "of a, which is within 2 b(a) of r(a).",
 )
-@settings(budget=0.2)
 @claim(A=Size(2, 4), r=Box(0, 1, "A"), width=Box(0, 1, "A"), noise=Box(-1, 1, "A"))
 def pessimism(r: Array, width: Array, noise: Array) -> Conclusion:
     """The best lower bound pays for the competitor's uncertainty alone."""

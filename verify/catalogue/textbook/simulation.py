@@ -24,7 +24,6 @@ from verify.claims import Comparison
     reading="Proof: V - V' = gamma (I - gamma P)^-1 (P - P') V', and |(P - P') V'| is at most TV "
     "times the span of V', which is at most 1 / (1 - gamma).",
 )
-@settings(budget=0.3)
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def simulation(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """An error in the transitions costs the square of the effective horizon."""
@@ -48,7 +47,6 @@ def one_horizon(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     reading="Proof: couple the two chains; they are still together at step t with probability at "
     "least (1 - eps)^t, and otherwise the rewards differ by at most 1.",
 )
-@settings(budget=0.3)
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def sharp_simulation(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """The form that is attained, and never exceeds the range of the values."""
@@ -72,7 +70,6 @@ def half_the_error(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     reading="Proof: subtract the two Bellman equations, to get V - V' = gamma (I - gamma P')^-1 (P "
     "- P') V.",
 )
-@settings(budget=0.15)
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def simulation_identity(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     """The gap is the one-step error on one model's values, under the other's occupancy."""
@@ -95,7 +92,7 @@ def one_model_twice(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
     reading="Proof: couple the two chains; they have parted by step h, counted from 0, with "
     "probability at most h eps.",
 )
-@settings(batched=True, budget=0.2)
+@settings(batched=True)
 @claim(H=Size(2, 5), mdp=MDPs(), model=Simplex("H-1", "S", "A", "S"), pi=Policies())
 def finite_simulation(mdp: MDP, model: Array, pi: Policy, H: int) -> Comparison:
     """Over H steps, an error in the transitions costs H^2 / 2."""

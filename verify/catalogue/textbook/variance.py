@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array
-from verify import Box, Simplex, Size, about, at_most, claim, equal, have, settings
+from verify import Box, Simplex, Size, about, at_most, claim, equal, have
 from verify.claims import Comparison
 
 
@@ -29,7 +29,6 @@ def variance_of_the_return(P: Array, r: Array, H: int) -> Any:
     reading="Proof: the return less its mean is a sum of martingale differences, which are "
     "uncorrelated.",
 )
-@settings(budget=0.15)
 @claim(H=Size(1, 8), S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"))
 def total_variance(P: Array, r: Array, H: int) -> Comparison:
     """The one-step variances of the value add up to the variance of the return."""
@@ -56,7 +55,6 @@ def variances_of_the_reward(P: Array, r: Array, H: int) -> Comparison:
     "the square is at most 2 / (1 - gamma) times the variance of the return, which is at "
     "most 1 / (2 - 2 gamma)^2.",
 )
-@settings(budget=0.3)
 @claim(S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.999))
 def summed_deviations(P: Array, r: Array, gamma: Array, S: int) -> Comparison:
     """The standard deviations sum to the horizon to the power 3/2, and not its square."""

@@ -16,6 +16,7 @@ from verify.engine.graph.batches import Program
 from verify.engine.graph.building import everywhere, spread
 from verify.engine.graph.nodes import Graph
 from verify.engine.graph.operations.shapes import broadcast
+from verify.engine.graph.slack import gaps_of
 
 MOST_ENTRIES = 100_000
 """In all the arrays of one case. Beyond it NumPy's own loops are long, and a batch gains little."""
@@ -31,6 +32,13 @@ class Evaluated:
     defined: Array
     """False where the claim's own function would raise."""
     sides: Sequence[tuple[Array, Array]]
+    gaps: Sequence[tuple[Array, Array]]
+    """Pairs of which the hypotheses need the first to be at most the second."""
+
+    def misses(self) -> Array:
+        """Return, for each case, by how much in all those are missed."""
+        each = (np.fmax(small - large, 0) for small, large in self.gaps)
+        return sum((x.reshape(-1, x.shape[-1]).sum(axis=0) for x in each if x.size), np.zeros(1))
 
 
 class Batched:
@@ -43,12 +51,15 @@ class Batched:
             for each in graph.conclusions
             for side in (each.left, each.right)
         )
-        self._program = Program([everywhere(graph.hypotheses), everywhere(graph.required), *sides])
+        self.gaps = [gap for hypothesis in graph.hypotheses for gap in gaps_of(hypothesis)]
+        tests = everywhere(graph.hypotheses), everywhere(graph.required)
+        self._program = Program([*tests, *sides, *(side for gap in self.gaps for side in gap)])
         self.entries, self.length = self._program.entries, self._program.length
 
     def __call__(self, batch: Case) -> Evaluated:
         admissible, defined, *sides = self._program(batch)
-        return Evaluated(admissible, defined, list(zip(sides[::2], sides[1::2], strict=True)))
+        pairs, count = list(zip(sides[::2], sides[1::2], strict=True)), len(self.conclusions)
+        return Evaluated(admissible, defined, pairs[:count], pairs[count:])
 
     def reading(self, values: Evaluated, index: int) -> Reading:
         """Return what the program came to on one case of a batch."""

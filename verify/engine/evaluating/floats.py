@@ -23,6 +23,8 @@ class Scores:
     """(lhs - rhs) / (|lhs| + |rhs|) at the worst entry; SKIPPED; or NaN where floats failed."""
     ratio: Array
     """The greatest lhs / rhs of an inequality with rhs above a floor, or -inf."""
+    misses: Array | None = None
+    """By how much a case that is skipped misses its hypotheses, if the graph tells."""
 
 
 class Scale(NamedTuple):
@@ -100,6 +102,8 @@ def _score_by_graph(program: Batched, batch: Case, count: int, scale: Scale) -> 
         for each, (lhs, rhs) in zip(program.conclusions, values.sides, strict=True)
     )
     scores = _scores(parts, values.admissible, count, scale)
+    if values.gaps and not values.admissible.all():
+        scores.misses = values.misses()
     if not values.defined.all():
         scores.excess = np.where(values.defined, scores.excess, math.nan)
     return scores

@@ -11,7 +11,7 @@ from dataclasses import replace
 from verify.claims import Claim, SearchedClaim
 from verify.claims.evidence import worded
 from verify.claims.results import Effort, Reason, Result, Verdict
-from verify.engine.searching.budgets import budget_of
+from verify.engine.searching.budgets import parts_of_a_deep_search
 
 _MOST_SHARES = 100
 
@@ -25,7 +25,7 @@ def count_parts(claim: Claim, effort: Effort) -> int:
     """How many independent searches the claim gets. The first alone has its provers."""
     if effort != "deep" or type(claim) is not SearchedClaim or not claim.space.tables:
         return 1
-    return _shares(claim) * round(budget_of(claim, "deep") / budget_of(claim, "standard"))
+    return _shares(claim) * parts_of_a_deep_search()
 
 
 def part_of(claim: Claim, effort: Effort) -> tuple[Claim, Effort]:

@@ -1,20 +1,62 @@
-"""How many evaluations a claim gets. Budgets never count seconds."""
+"""How many evaluations a claim gets: fewer if each is dear. Budgets never count seconds."""
 
+import contextlib
+import functools
+
+import numpy as np
+
+from instances.domains import Space
 from verify.claims import SearchedClaim
 from verify.claims.results import Effort
-from verify.engine.evaluating.floats import runs_in_batches
+from verify.engine.evaluating.batching import Batched, batched
+from verify.engine.evaluating.floats import runs_in_batches, score_batch
+from verify.engine.evaluating.metering import TooCostly, metered
 
 _BUDGETS: dict[Effort, int] = {"quick": 4_000, "standard": 20_000, "deep": 200_000}
-_BATCH = 128
+_BATCH, _FEW = 128, 4
+_GAIN_OF_BATCHES = 30
+_USUAL_PRICE = 250
+"""Of a case on its own, in the meter's units. Up to here a claim gets its whole budget."""
+_ELASTICITY = 0.8
+"""A claim that is 10 times as dear gets a sixth of the cases, and so takes 1.6 times as long."""
+_OF_A_GENERATION = 500
+_MOST_WORK = 100_000
+
+
+def price_of(claim: SearchedClaim) -> float:
+    """Return the work of one case at the claim's largest shape, with its share of a generation."""
+    return _price(claim, claim.space)
+
+
+@functools.lru_cache(maxsize=64)
+def _price(claim: SearchedClaim, space: Space) -> float:
+    if isinstance(program := batched(claim), Batched):
+        return (_OF_A_GENERATION + 4 * program.length) / _BATCH + program.entries / 300
+    width = width_of(claim)
+    batch = space.sample(np.random.default_rng(0), space.largest(), width)
+    score_batch(claim, batch, width)  # whatever is compiled or cached once must not count
+    with contextlib.suppress(TooCostly), metered(_MOST_WORK * _FEW) as cost:
+        score_batch(claim, batch, width)
+    return (_OF_A_GENERATION + cost.work / 2) / width
 
 
 def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) -> int:
-    """The evaluations of one case that a search may spend."""
-    settings = claim.settings
-    factor = 1 / 25 if exactly or settings.exact_only else 30 if runs_in_batches(claim) else 1
-    return max(1, round(_BUDGETS[effort] * factor * settings.budget))
+    """Return the evaluations of one case that a search may spend."""
+    if exactly or claim.settings.exact_only:
+        factor = 1 / 25
+    elif not claim.space.tables:  # its cases are few, and run exactly
+        factor = 1
+    else:
+        factor = _GAIN_OF_BATCHES if runs_in_batches(claim) else 1
+        factor *= min(1, _USUAL_PRICE / (factor * price_of(claim))) ** _ELASTICITY
+    return max(1, round(_BUDGETS[effort] * factor * claim.settings.budget))
+
+
+def parts_of_a_deep_search() -> int:
+    """Return how many searches of standard size make a deep one."""
+    return _BUDGETS["deep"] // _BUDGETS["standard"]
 
 
 def width_of(claim: SearchedClaim, *, exactly: bool = False) -> int:
     """Return the number of cases in one generation of a climb."""
-    return 1 if exactly else _BATCH if runs_in_batches(claim) else 4
+    return 1 if exactly else _BATCH if runs_in_batches(claim) else _FEW

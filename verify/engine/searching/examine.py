@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from instances.arithmetic import Array, lift, precision, to_float
-from instances.domains import Case
+from instances.domains import Case, Sizes
 from instances.domains.base import DENOMINATORS
 from instances.errors import Undecided
 from verify.claims import Claim, SearchedClaim
@@ -29,6 +29,7 @@ from verify.engine.evaluating.excess import ALARM, NOTHING_TO_COMPARE, SKIPPED
 from verify.engine.evaluating.floats import runs_in_batches, score_batch, score_case
 
 _ALARMS_PER_BATCH = 4
+_FEW_LEVELS = 64
 _EXACT_COST = 10
 """One exact evaluation, in float evaluations of one case; it is charged to the budget."""
 _RUNS_OF_AN_ARTEFACT = 10
@@ -58,6 +59,8 @@ class Findings:
     obstacle: str | None = None
     """Why a case that raised no alarm could not be run exactly."""
     failure: Failure | None = None
+    exhausted: list[Sizes] = field(default_factory=list)
+    """The shapes at which every deterministic instance was tried."""
 
     def note_doubt(self, outcome: Outcome) -> None:
         """Keep the first doubt, unless this is a misreading, which outranks every other."""
@@ -73,10 +76,15 @@ class Examiner:
         self.exact_only = claim.settings.exact_only
         self._contenders: list[tuple[float, Case]] = []
         self._near_ties: list[Case] = []
+        self._levels: set[float] = set()
         self._exact_cost = _EXACT_COST * (10 if runs_in_batches(claim) else 1)
 
     def examine(self, batch: Case, count: int) -> Array:
-        """The score of each case. A dismissed alarm scores lowest, so no climb chases rounding."""
+        """Return the score of each case.
+
+        One that misses a hypothesis scores below all that do not, and the higher the nearer it is.
+        A dismissed alarm scores lowest, so no climb chases rounding.
+        """
         self.spent += count
         if self.exact_only:
             cases = (rationalise(self.claim, self.space.select(batch, i)) for i in range(count))
@@ -99,7 +107,20 @@ class Examiner:
             merit = np.where(merit == 0, excess, merit)  # a left side of zero has one ratio
             self._contenders.append((merit.max(), self.space.select(batch, merit.argmax())))
             self._contenders = sorted(self._contenders, key=lambda pair: -pair[0])[:8]
-        return np.where(quiet, excess, SKIPPED)
+        self._note_plateaus(excess[quiet])
+        if scores.misses is None:
+            return np.where(quiet, excess, SKIPPED)
+        near = NOTHING_TO_COMPARE - 1 - np.log1p(scores.misses)
+        return np.where(quiet, excess, np.where(excess == SKIPPED, near, SKIPPED))
+
+    def _note_plateaus(self, excesses: Array) -> None:
+        if len(self._levels) <= _FEW_LEVELS:
+            self._levels.update(excesses[: 2 * _FEW_LEVELS].tolist())
+
+    @property
+    def counts(self) -> bool:
+        """Whether the score has taken few values, as that of a count or of a choice does."""
+        return 1 < len(self._levels) <= _FEW_LEVELS
 
     def examine_one(self, case: Case) -> float:
         if not self.space.tables:  # with sizes alone, nothing is a float

@@ -80,7 +80,7 @@ def one_string_differs(H: int, k: int) -> Comparison:
     r"(\mathcal{T}_r^\pi f)_h - (\mathcal{T}_{r'}^\pi f)_h"
     r" = (r_h - r'_h)\,\mathbb{E}_{s'}[f_{h+1}(s',\pi)]",
 )
-@settings(batched=True, budget=0.25)
+@settings(batched=True)
 @claim(mdp=MDPs(), pi=Policies(), f=CRITICS, other=Box(0, 1, "H", "S", "A"))
 def all_success_backup(mdp: MDP, pi: Policy, f: Array, other: Array) -> Comparison:
     """A difference of rewards is multiplied by the value of continuing."""
@@ -163,7 +163,6 @@ def chances_of_completing(pi: Policy, H: int) -> tuple[Array, Array]:
     r"\mathbb{E}_{s'}[Q_{h+1}^\pi(s',\pi)] \ge p_0^{H-h}",
     reading="The paper says that it may scale so; there is equality when each chance is p_0.",
 )
-@settings(budget=0.25)
 @claim(H=Size(1, 6), S=Size(1, 1), A=Size(2, 2), pi=Policies())
 def continuation(pi: Policy, H: int) -> Comparison:
     """The value of continuing is the chance of completing the remaining steps."""
@@ -179,7 +178,7 @@ def at_least_one_step(pi: Policy, H: int) -> Comparison:
 
 
 @about("opac/appendix-h/all-success/product", r"R(\tau;r) = \prod_h r_h(s_h,a_h)")
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(H=Size(1, 8), r=Box(0, 1, "H"))
 def product(r: Array) -> Comparison:
     """The recursion with sigma(u, v) = u v and g = 1 multiplies the rewards."""

@@ -34,7 +34,7 @@ def backup_difference(mdp: MDP, pi: Policy, f: Array, other: Array, sigma: Aggre
     "opac/appendix-h/cumulative",
     r"(\mathcal{T}_r^\pi f)_h - (\mathcal{T}_{r'}^\pi f)_h = r_h - r'_h",
 )
-@settings(batched=True, budget=0.25)
+@settings(batched=True)
 @claim(mdp=MDPs(), pi=Policies(), f=Box(0, 5, "H", "S", "A"), other=Box(0, 1, "H", "S", "A"))
 def cumulative(mdp: MDP, pi: Policy, f: Array, other: Array) -> Comparison:
     """Under the cumulative return, a difference of rewards passes through the backup unchanged."""
@@ -116,7 +116,7 @@ def unequal_rewards(H: int) -> Comparison:
 
 
 @about("opac/appendix-h/cumulative/sum", r"J(\pi) = \mathbb{E}_\pi\left[\sum_h r_h\right]")
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(**SMALL, mdp=MDPs(), pi=Policies())
 def standard_return(mdp: MDP, pi: Policy) -> Comparison:
     """With a(u) = 1, b(u) = u and g = 0, the generalized value is the standard one."""

@@ -21,7 +21,6 @@ RISKS = Box(-2, 2)
     r"V_1^\pi(s_1) = \mathbb{E}_{\tau\sim\pi}\left[e^{\lambda \sum_h r_h}\right]",
     uses=["opac/proposition-21"],
 )
-@settings(budget=0.5)
 @claim(H=Size(1, 4), mdp=MDPs(), pi=Policies(), risk=RISKS)
 def exponential(mdp: MDP, pi: Policy, risk: Array) -> Comparison:
     """For either sign of lambda, the Bellman recursion gives the moment generating function."""
@@ -72,7 +71,6 @@ def gamble_and_sure_thing(sigma: AffineAggregation, rewards: Array) -> tuple[Any
     "aversion needs this shifted form. No theorem rests on it.",
     ours=True,
 )
-@settings(budget=0.25)
 @claim(risk=Box(-2, 0), rewards=Box(0, 1, 2))
 def risk_averse(risk: Array, rewards: Array) -> Comparison:
     """One less the exponential is the risk-averse objective that fits Assumption 4's form."""

@@ -10,7 +10,7 @@ from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.experience.losses import Samples, bellman_loss, incompleteness, members
 from instances.tails import every_dataset
-from verify import Box, Size, at_most, claim, sampled, settings, with_probability
+from verify import Box, Size, at_most, claim, sampled, with_probability
 from verify.claims import Comparison, RandomEvent, about
 
 from ..setting import SMALL, UNIT
@@ -61,7 +61,6 @@ def losses(
     reading="With one action, and at most two steps and two states.",
     uses=["opac/eq-30"],
 )
-@settings(budget=0.1)
 @claim(**SUMMED | {"k": Size(0, 10)}, H=Size(1, 2), S=Size(1, 2), A=Size(1, 1), **CLASSES)
 def lemma_11(
     mdp: MDP, mu: Policy, pi: Policy, critics: Array, H: int, k: int, delta: Array

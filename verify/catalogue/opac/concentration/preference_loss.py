@@ -11,7 +11,7 @@ from instances.arithmetic import Array, Exact, like, precision
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, preferences
 from instances.tails import every_dataset
-from verify import Box, Size, at_most, claim, opaque, sampled, settings, with_probability
+from verify import Box, Size, at_most, claim, opaque, sampled, with_probability
 from verify.claims import Comparison, RandomEvent, about
 from verify.constants.btl import second_moment_optimum
 
@@ -66,7 +66,6 @@ def excess_losses(
 
 
 @about("opac/lemma-17", STATEMENT, reading="Between two trajectories, with R = {r*, r}.", uses=USES)
-@settings(budget=0.25)
 @claim(
     **SUMMED | {"k": Size(0, 5)}, H=Size(1, 1), S=Size(1, 1), A=Size(2, 2), N=Size(1, 1), **CLASS
 )

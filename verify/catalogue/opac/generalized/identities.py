@@ -187,7 +187,7 @@ def through_the_fake_reward(
     "reward is the input. Eq 96 adds and subtracts two losses.",
     uses=["opac/lemma-24", "opac/proposition-21"],
 )
-@settings(batched=True, budget=0.15, prove_up_to={"H": 3})
+@settings(batched=True, prove_up_to={"H": 3})
 @claim(**SETTING)
 def eq_95(mdp: MDP, mu: Policy, learned: Policy, r: Array, sigma: AffineAggregation) -> Comparison:
     """The start-state term in population losses, through the fake reward."""

@@ -53,7 +53,7 @@ def evaluation(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion
     reading="Q solves the equation, and H backups take any f to Q; a solution, which backups leave "
     "alone, is therefore Q. The slopes may have any sign.",
 )
-@settings(batched=True, budget=0.1)
+@settings(batched=True)
 @claim(**SETTING, sigma=AffineAggregations())
 def proposition_21(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """The expected returns are the one solution of the generalized Bellman equation."""

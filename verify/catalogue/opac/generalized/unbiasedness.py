@@ -9,7 +9,7 @@ from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.experience.losses import Samples, bellman_loss
 from instances.tails import every_dataset
-from verify import Box, Size, claim, equal, settings
+from verify import Box, Size, claim, equal
 from verify.claims import Comparison, about
 
 SETTING: dict[str, Domain] = {
@@ -51,7 +51,6 @@ def expected_loss(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int, baseline: 
     "The unbiased quantity is that of Eq 33, which is all that the proofs use. No theorem is "
     "affected.",
 )
-@settings(budget=0.1)
 @claim(**SETTING)
 def unbiased(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int) -> Comparison:
     """The empirical Bellman loss has the population loss as its mean."""
@@ -64,7 +63,6 @@ def unbiased(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int) -> Comparison:
     r" = \mathcal L_\mu^{BE}(\pi,r,f)",
     reading="This is Eq 32 and 33, in the proof of Lemma 11.",
 )
-@settings(budget=0.1)
 @claim(**SETTING)
 def against_the_backup(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int) -> Comparison:
     """With the true backup as the baseline, the estimate is unbiased."""

@@ -13,7 +13,6 @@ from instances.arithmetic import Array
 from instances.domains import Case
 from verify.claims import SearchedClaim
 from verify.claims.results import Effort, Growth
-from verify.engine.evaluating.batching import Batched, batched
 from verify.engine.evaluating.certify import Outcome, Witness, certify, rationalise
 from verify.engine.evaluating.floats import runs_in_batches, score_batch
 from verify.engine.judging.growth.rows import exponent
@@ -23,8 +22,6 @@ from verify.engine.searching.shrink import simplify
 
 _POINTS = 4
 _RESIZINGS = 8
-_USUAL_LENGTH = 150
-"""A longer graph makes each case dearer, and gets fewer of them."""
 
 
 class Best(NamedTuple):
@@ -39,8 +36,7 @@ class Adversary:
         self.claim, self.rng, self.cases = claim, rng, 0
         self.obstacle = ""
         self._witness: Witness | None = None
-        length = program.length if isinstance(program := batched(claim), Batched) else 0
-        self._budget = round(budget_of(claim, effort) / (3 + 3 * length / _USUAL_LENGTH))
+        self._budget = budget_of(claim, effort) // 4
 
     def _score(self, batch: Case, count: int) -> Array:
         excess = score_batch(self.claim, batch, count).excess

@@ -25,9 +25,9 @@ def exponent(points: Sequence[float], needed: Sequence[float]) -> float | None:
     return round(float(np.polyfit(np.log(x), np.log(y), 1)[0]), 3) + 0.0
 
 
-def _still_rises(growth: Growth) -> bool:
+def _still_rises(needed: Sequence[float]) -> bool:
     """Say whether the last point needs plainly more than any before it."""
-    *earlier, last = growth.needed or [0]
+    *earlier, last = needed or [0]
     return bool(earlier) and last > (1 + _FLAT) * max(*earlier, 0)
 
 
@@ -35,9 +35,11 @@ def keeps_growing(growth: Growth) -> bool:
     """Say whether neither a known limit nor the row itself gives reason to expect one."""
     if growth.limit is not None:
         return False
+    if not growth.label and len(growth.needed) > 2 and not _still_rises(growth.needed[:-1]):
+        return False  # one jump in a searched row is as likely one lucky search
     if (growth.exponent or 0) > (_STEEPEST_FAMILY if growth.label else _STEEPEST_SIZE):
         return True
-    if not _still_rises(growth):
+    if not _still_rises(growth.needed):
         return False
     if len(growth.points) < 3:
         return True

@@ -81,9 +81,13 @@ class Hunter:
         """Return what one case costs by the claim's own function, or None if that is too much."""
         if (key := _key(population, place)) not in self._costs:
             batch = population.sample(self.rng, {}, _PROBES)
-            self._costs[key] = Cost()
-            with np.errstate(all="ignore"):
-                self._in_turn(population, batch, _PROBES, place, is_metered=True)
+            work = self.work
+            # The first run fills caches that another claim may have filled already.
+            for _ in range(2):
+                if self._costs.get(key, True):
+                    self._costs[key], self.work = Cost(), work
+                    with np.errstate(all="ignore"):
+                        self._in_turn(population, batch, _PROBES, place, is_metered=True)
         return self._costs[key]
 
     def _ratios(
