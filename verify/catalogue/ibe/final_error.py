@@ -12,7 +12,6 @@ from verify.claims import Comparison, about
 from .parameters import Parameters, definition
 
 ARMS: dict[str, Domain] = {"p": Box(0.001, 1), "final": Box(0.001, 0.999)}
-IN_BATCHES = settings(batched=True, budget=0.15)
 IN_THE_LIMIT = (
     "There is no Bellman error, the data cover every pair, and n tends to infinity: the critic is "
     "then exact, and the O term is 0, as in Remark 4.3. At each step two arms pay p and 0, and "
@@ -49,7 +48,7 @@ def mean_gap(H: int, p: Value, final: Value, longer: Value = 1) -> Bracket:
     "drops and the mixture as output, the theorem survives, with the same rates in n and eps.",
     uses=["ibe/definition-4.2", "ibe/eq-35", "ibe/eq-39", "ibe/eq-40", "ibe/lemma-4.6"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(H=Size(1, 40), **ARMS)
 def theorem_4_1(H: int, p: Array, final: Array) -> Comparison:
     """The actor-critic competes with every covered policy, up to eps_final."""
@@ -71,7 +70,7 @@ def theorem_4_1(H: int, p: Array, final: Array) -> Comparison:
         "ibe/lemma-4.6/repaired",
     ],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(H=Size(1, 1000), **ARMS)
 def repaired(H: int, p: Array, final: Array) -> Comparison:
     """The same with H^2 times as many iterations."""
@@ -93,7 +92,7 @@ def h_times_as_many(H: int, p: Array, final: Array) -> Comparison:
     "with H^2 times as many iterations.",
     uses=["ibe/eq-36", "ibe/eq-37", "ibe/lemma-4.9"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(H=Size(1, 40), **ARMS)
 def eq_39(H: int, p: Array, final: Array) -> Comparison:
     """The mean gap of the iterates is at most the regret at one state, and the critic's error."""
@@ -107,7 +106,7 @@ def eq_39(H: int, p: Array, final: Array) -> Comparison:
     ours=True,
     uses=["ibe/eq-36", "ibe/eq-37", "ibe/lemma-4.9"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(H=Size(1, 200), **ARMS)
 def eq_39_repaired(H: int, p: Array, final: Array) -> Comparison:
     """The same with the regret paid at every step."""
@@ -133,7 +132,7 @@ def root_of_the_horizon(H: int, p: Array, final: Array) -> Comparison:
     "Return the mixture, as the proof does, or take the expectation, as Theorem 1.1 does. The "
     "theorem survives in either form.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ARMS, delta=Box(0.001, 0.999))
 def drawn_iterate(p: Array, final: Array, delta: Array) -> Comparison:
     """The bound holds with probability 1 - delta for the iterate that is returned."""
@@ -150,7 +149,7 @@ def drawn_iterate(p: Array, final: Array, delta: Array) -> Comparison:
     ours=True,
     uses=["ibe/eq-39/repaired"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ARMS)
 def in_expectation(p: Array, final: Array) -> Comparison:
     """The bound holds in expectation over the draw."""

@@ -13,7 +13,6 @@ TWO_POLICIES: dict[str, Domain] = {
     "other": Policies(),
 }
 FUNCTIONS = Box(-2, 2, "H", "S", "A")
-PROVED = settings(batched=True, budget=0.1, prove_up_to={"H": 3, "S": 2, "A": 2})
 
 
 def induced(mdp: MDP, f: Array, pi: Policy) -> MDP:
@@ -25,7 +24,7 @@ def induced(mdp: MDP, f: Array, pi: Policy) -> MDP:
     "ibe/lemma-4.3",
     r"Q_h^{M^{f,\pi},\pi}(x,a) = f_h(x,a),\qquad V_h^{M^{f,\pi},\pi}(x) = f_h(x,\pi_h(x))",
 )
-@PROVED
+@settings(batched=True, prove_up_to={"H": 3, "S": 2, "A": 2})
 @claim(**TWO_POLICIES, f=FUNCTIONS)
 def lemma_4_3(mdp: MDP, f: Array, pi: Policy) -> Conclusion:
     """In the MDP that f and a policy induce, f is that policy's Q-function."""
@@ -44,7 +43,7 @@ def any_policy(mdp: MDP, f: Array, pi: Policy, other: Policy) -> Comparison:
     r"V_1^{\pi} - V_1^{\pi'} = \sum_{h=1}^H\mathbb E^{\pi'}\left[V_h^\pi(x_h) - Q_h^\pi(x_h,a_h)"
     r"\right]",
 )
-@PROVED
+@settings(batched=True, prove_up_to={"H": 3, "S": 2, "A": 2})
 @claim(**TWO_POLICIES)
 def lemma_b_3(mdp: MDP, pi: Policy, other: Policy) -> Comparison:
     """Performance difference."""
@@ -69,7 +68,7 @@ def regret_of_f(mdp: MDP, f: Array, pi: Policy, other: Policy) -> Array:
     reading="One round, with any f and any two policies; Eq 37 sums it over the rounds.",
     uses=["ibe/lemma-4.3", "ibe/lemma-b.3"],
 )
-@PROVED
+@settings(batched=True, prove_up_to={"H": 3, "S": 2, "A": 2})
 @claim(**TWO_POLICIES, f=FUNCTIONS)
 def eq_37(mdp: MDP, f: Array, pi: Policy, other: Policy) -> Comparison:
     """The gap in the induced MDP is the regret of f, summed along the comparator's path."""

@@ -18,8 +18,6 @@ from verify.claims import Comparison, Conclusion, about
 from verify.constants.bellman_error import true_error
 from verify.constants.evaluation import evaluate
 
-from .lower_bound_family import EACH_ONCE
-
 MEMBERS: dict[str, Domain] = {"half": Size(1, 2), "start_bit": Size(0, 1), "pattern": Size(0, 15)}
 LAYERED = (
     "The family is read as layered, with t_1 and s_1 at the first step and every state at the "
@@ -71,7 +69,6 @@ def assumptions(half: int, start_bit: int, pattern: int, scale: Value) -> Conclu
     "by that factor.",
     uses=["ibe/eq-43"],
 )
-@EACH_ONCE
 @claim(**MEMBERS)
 def lemma_5_2(half: int, start_bit: int, pattern: int) -> Conclusion:
     """Every member has low inherent Bellman error and meets Assumption 2.2."""
@@ -85,7 +82,6 @@ def lemma_5_2(half: int, start_bit: int, pattern: int) -> Conclusion:
     ours=True,
     uses=["ibe/eq-43/repaired"],
 )
-@EACH_ONCE
 @claim(**MEMBERS)
 def repaired(half: int, start_bit: int, pattern: int) -> Conclusion:
     """The same with slightly smaller rewards."""
@@ -106,7 +102,6 @@ def half_the_nominal_error(half: int, start_bit: int, pattern: int) -> Compariso
     formulas=lambda: [("bellman_error", sympy.latex(true_error()))],
     ours=True,
 )
-@EACH_ONCE
 @claim(**MEMBERS)
 def sharp(half: int, start_bit: int, pattern: int) -> Comparison:
     """The true inherent Bellman error of a member."""

@@ -13,7 +13,6 @@ from verify.claims import Comparison, about
 
 from .lower_bound_values import MERGED, rises, shifts_at_rises
 
-IN_BATCHES = settings(batched=True, budget=0.25)
 LOSES = r" \implies V_1^{\pi^\star} - \mathbb E V_1^\pi \ge \frac{\alpha\sqrt\varepsilon}{%d}"
 DRIFT = r"\left|\frac1L\sum_\ell\bar\eta(\ell)+\bar\gamma(\ell)\right|"
 RISES = r"\sum_{\ell=1}^L[\rho(\ell)-\rho(\ell-1)]_+ \ge "
@@ -40,7 +39,7 @@ def drifts(learner: Learner) -> Array:
     reading=MERGED,
     uses=["ibe/eq-49"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners())
 def case_1(learner: Learner) -> Comparison:
     """A learner that leans along the unknown coordinate meets the opposite reward."""
@@ -66,7 +65,7 @@ def upper_sum(rho: Array, first: int) -> Any:
     "it. Case 1 may hold or not.",
     uses=["ibe/eq-49"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners())
 def case_2(learner: Learner, half: int) -> Comparison:
     """A learner that hedges at the upper levels forgoes their reward."""
@@ -119,7 +118,7 @@ def even_handed(*chances: Any, lean: Any = 0) -> dict[str, Any]:
     uses=["ibe/eq-52/repaired"],
 )
 @example(**even_handed(0, 0, 0, "1/4"), side=0)
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line(learner: Learner, side: int) -> Comparison:
     """In Case 3, shifting the levels costs a learner a quarter of alpha sqrt eps."""
@@ -135,7 +134,7 @@ def last_line(learner: Learner, side: int) -> Comparison:
     ours=True,
     uses=["ibe/eq-49"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line_repaired(learner: Learner, side: int) -> Comparison:
     """The same, less what the second coordinate of the reward can give back."""
@@ -170,7 +169,7 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
     uses=["ibe/eq-49", "ibe/eq-52", "ibe/eq-52/last-line"],
 )
 @example(**even_handed("5/8", "5/8", lean="1/10"))
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners())
 def case_3(learner: Learner) -> Comparison:
     """A learner whose choice changes with the level is misled by shifted levels."""
@@ -186,7 +185,7 @@ def case_3(learner: Learner) -> Comparison:
     uses=["ibe/eq-49", "ibe/eq-52/last-line/repaired"],
 )
 @example(**even_handed(*["3/4"] * 8))
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners())
 def case_3_repaired(learner: Learner) -> Comparison:
     """The same when the rises sum to 1/2."""
@@ -219,7 +218,7 @@ ANY_RHO: dict[str, Any] = {"half": Size(1, 6), "above": Box(0, 2, "half", 2)}
     consequence="The first sum has L / 2 + 1 terms, so it can exceed L / 4 with each below 1/2. "
     "Start it at L / 2 + 1; Case 2 holds with that sum too. Lemma 5.3 and Theorem 5.1 survive.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ANY_RHO)
 def cases(above: Array, half: int) -> Comparison:
     """Cases 2 and 3 leave no learner out."""
@@ -231,7 +230,7 @@ def cases(above: Array, half: int) -> Comparison:
     UPPER % "L/2+1" + r"\quad\text{or}\quad " + RISES + r"\frac12",
     ours=True,
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ANY_RHO)
 def cases_repaired(above: Array, half: int) -> Comparison:
     """The same with the first sum over the upper half alone."""

@@ -7,7 +7,7 @@ import numpy as np
 from instances import perturbed_linear_policy
 from instances.families.bellman_error import BellmanErrorFamily, R
 from instances.measures.coverage import coverage_parameter
-from verify import Size, at_most, claim, equal, settings
+from verify import Size, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import bellman_error
 from verify.constants.evaluation import evaluate, typeset
@@ -15,8 +15,6 @@ from verify.constants.evaluation import evaluate, typeset
 HALF_LEVELS = Size(1, 5)
 """L / 2, since the paper takes L to be even."""
 BITS = Size(0, 1)
-EACH_ONCE = settings(budget=0.25)
-"""A run still tries every size; Hypothesis, which repeats them, draws fewer."""
 
 
 def derived(name: str, L: int) -> Any:
@@ -33,7 +31,6 @@ def derived(name: str, L: int) -> Any:
     formulas=typeset(bellman_error.formulas, "minimax_gap", "gap_printed", "comparator_value"),
     ours=True,
 )
-@EACH_ONCE
 @claim(half=Size(1, 32))
 def minimax_gap(half: int) -> Conclusion:
     """The minimax gap of the family, beside the least bound in the proof of Lemma 5.3."""
@@ -69,7 +66,6 @@ def logged(L: int, reward_bit: int, start_bit: int, shift: int, action: int = 0)
     r"\mathrm{KL}(P_{\mathbf{b}} \| P_{\mathbf{b}'}) = 0",
     formulas=typeset(bellman_error.formulas, "kl"),
 )
-@EACH_ONCE
 @claim(half=Size(1, 3), reward_bit=BITS, start_bit=BITS, shift=BITS)
 def same_data(half: int, reward_bit: int, start_bit: int, shift: int) -> Comparison:
     """The logged pairs have the same rewards and transitions in every member."""
@@ -97,7 +93,6 @@ def coverage(L: int, start_bit: int) -> Any:
     "alpha (0, L eps), but it is the mean over the L levels, alpha (0, (L + 1) eps / 2). "
     "Theorem 5.1 survives: it needs only a bounded coverage.",
 )
-@EACH_ONCE
 @claim(half=HALF_LEVELS, start_bit=BITS)
 def printed_coverage(half: int, start_bit: int) -> Comparison:
     """The comparator's coverage, as the proof of Theorem 5.1 prints it."""
@@ -110,7 +105,6 @@ def printed_coverage(half: int, start_bit: int) -> Comparison:
     formulas=typeset(bellman_error.formulas, "coverage"),
     ours=True,
 )
-@EACH_ONCE
 @claim(half=HALF_LEVELS, start_bit=BITS)
 def repaired_coverage(half: int, start_bit: int) -> Comparison:
     """The comparator's coverage, with its second feature averaged over the levels."""
@@ -144,7 +138,6 @@ def comparator_facts(L: int, reward_bit: int, start_bit: int) -> tuple[Any, Any,
     "are meant.",
     formulas=typeset(bellman_error.formulas, "comparator_value"),
 )
-@EACH_ONCE
 @claim(half=Size(1, 3), reward_bit=BITS, start_bit=BITS)
 def printed_values(half: int, reward_bit: int, start_bit: int) -> Conclusion:
     """The other values that the proof of Theorem 5.1 prints."""

@@ -11,7 +11,6 @@ from verify import Size, at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 
 MERGED = "Actions that copy action 0 are merged with it, as the proof does without saying so."
-IN_BATCHES = settings(batched=True, budget=0.12)
 
 
 def zetas(learner: Learner) -> Array:
@@ -45,7 +44,7 @@ def eq_49_with(learner: Learner, bit: int, weight: Value) -> Comparison:
     reading=f"With it go the equalities of Eq 45, 46 and 47. {MERGED}",
     note="Case 2 and Eq 53 quote it as an equality, and use only this direction.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), bit=Size(0, 1))
 def eq_49(learner: Learner, bit: int) -> Conclusion:
     """A learner's value on a member with no shifted level."""
@@ -86,7 +85,7 @@ def eq_51_with(learner: Learner, side: int, allowance: int) -> Comparison:
     reading=MERGED,
     uses=["ibe/eq-49"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def eq_51(learner: Learner, side: int) -> Comparison:
     """What shifting one level costs a policy."""
@@ -122,7 +121,7 @@ EQ_52 = (
     "Case 3, and the two slips cancel. Lemma 5.3 and Theorem 5.1 survive.",
     uses=["ibe/eq-51"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def eq_52(learner: Learner, side: int) -> Comparison:
     """What shifting every level at which rho rises costs a learner."""
@@ -130,7 +129,7 @@ def eq_52(learner: Learner, side: int) -> Comparison:
 
 
 @about("ibe/eq-52/repaired", EQ_52 % r"\frac\alpha L", ours=True, uses=["ibe/eq-51"])
-@IN_BATCHES
+@settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def eq_52_repaired(learner: Learner, side: int) -> Comparison:
     """The same with the mean over the levels."""

@@ -23,7 +23,6 @@ GAME: dict[str, Domain] = {
 }
 NOISE: dict[str, Domain] = {"mean": Box(-10, 10, "d"), "eta": Box(0.05, 5), "omega": Box(0.1, 4)}
 REGRET = r"\max_{\phi^\star\in\Phi}\sum_{t=1}^T\langle\phi^\star - \phi^{(t)}, w^{(t)}\rangle \le "
-IN_BATCHES = settings(batched=True, budget=0.3)
 
 
 def regret(corner: Array, rewards: Array, mean: Array, eta: Value, omega: Value) -> Any:
@@ -53,7 +52,7 @@ def terms(
     "action can cost 2 J D / omega. Double that term, or ask for mean zero. Lemma 4.9 and "
     "Theorem 4.1 survive: their noise is centred.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**GAME, **NOISE)
 def theorem_4_8(corner: Array, rewards: Array, mean: Array, eta: Array, omega: Array) -> Comparison:
     """The regret of expected follow-the-perturbed-leader under stable noise."""
@@ -68,7 +67,7 @@ def theorem_4_8(corner: Array, rewards: Array, mean: Array, eta: Array, omega: A
     reading=IN_A_BOX,
     ours=True,
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**GAME, **NOISE)
 def repaired(corner: Array, rewards: Array, mean: Array, eta: Array, omega: Array) -> Conclusion:
     """The same with twice the second term, and as printed for centred noise."""
@@ -100,7 +99,7 @@ def actor_regret(corner: Array, rewards: Array, beta: Value, eta: Value) -> Any:
     reading=f"The critic may return any weights of norm at most beta = 2 B H. {IN_A_BOX}",
     uses=["ibe/theorem-4.8/repaired", "ibe/lemma-4.10"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**GAME, beta=Box(2, 8), eta=Box(0.05, 40))
 def lemma_4_9(corner: Array, rewards: Array, beta: Array, eta: Array, T: int, d: int) -> Comparison:
     """The actor's regret at one state."""

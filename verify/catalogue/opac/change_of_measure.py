@@ -18,7 +18,6 @@ from verify.claims import Comparison, about
 from .proof_steps import shift_by_cauchy_schwarz
 
 SETTING: dict[str, Domain] = {"H": Size(1, 4), "mdp": MDPs(), "pi": Policies(), "mu": Policies()}
-SOLVED_IN_BATCHES = settings(batched=True, budget=0.2)
 
 
 def finite_concentrability(mdp: MDP, pi: Policy, mu: Policy | Mixture) -> Array:
@@ -56,7 +55,7 @@ def divergences(mdp: MDP, pi: Policy, mu: Policy) -> tuple[Array, Array]:
     reading="The behaviour policy is Markov, as Section 2 has it; a twin shows that this matters. "
     "States are layered, so g may depend on the step. An infinite C leaves nothing to check.",
 )
-@SOLVED_IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_7(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """Change of trajectory measure, against the worst test function."""
@@ -98,7 +97,7 @@ def mixture_behaviour(mdp: MDP, pi: Policy, mu: Mixture, H: int) -> Comparison:
     "two-action chain it is H + 1, against the printed 2 H.",
     ours=True,
 )
-@SOLVED_IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_7_sharp(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     """The best constant in Lemma 7."""
@@ -124,7 +123,7 @@ def without_state_terms(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     "left side zero there too.",
     uses=["opac/lemma-7"],
 )
-@SOLVED_IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_18(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """Centred change of trajectory measure, against the worst test function."""
@@ -148,7 +147,7 @@ def without_the_horizon(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     r" = \sum_{h=1}^H \left[\chi^2(d_h^\pi \| d_h^\mu) - \chi^2(d_{h,S}^\pi \| d_{h,S}^\mu)\right]",
     ours=True,
 )
-@SOLVED_IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_18_sharp(mdp: MDP, pi: Policy, mu: Policy) -> Comparison:
     """The best constant in Lemma 18 is one less than that in Lemma 7."""

@@ -6,12 +6,7 @@ from instances.measures.change_of_measure import second_moment_of_sum, visit_mom
 from verify import Box, Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
-from .change_of_measure import (
-    SETTING,
-    SOLVED_IN_BATCHES,
-    finite_concentrability,
-    worst_ratio,
-)
+from .change_of_measure import SETTING, finite_concentrability, worst_ratio
 from .proof_steps import shift_by_cauchy_schwarz
 
 
@@ -21,7 +16,7 @@ from .proof_steps import shift_by_cauchy_schwarz
     uses=["opac/lemma-7/sharp"],
     ours=True,
 )
-@SOLVED_IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def linear(mdp: MDP, pi: Policy, mu: Policy, H: int) -> Comparison:
     """The horizon multiplies only the excess of C over 1."""

@@ -24,7 +24,6 @@ STEP: dict[str, Domain] = {
     "W": OF_STATES,
     "g": OF_STATES,
 }
-BY_ALGEBRA = settings(algebraic=True, batched=True, budget=0.02)
 ASSUMED = (
     "Assumed: values obey the Bellman recursion of Proposition 21, and the lemma's sum over the "
     "steps from h on is its term at h plus the expectation, under the first policy, of {later}."
@@ -50,7 +49,7 @@ def performance_difference(
     reading=ASSUMED.format(later="the sum from h + 1 on"),
     uses=["opac/proposition-21"],
 )
-@BY_ALGEBRA
+@settings(algebraic=True, batched=True)
 @claim(**STEP, other=POLICY)
 def lemma_13(
     pi: Array, other: Array, P: Array, b: Array, V: Array, W: Array, g: Array
@@ -73,7 +72,7 @@ def carried_by_the_other(
     reading="This is Eq 83. " + ASSUMED.format(later="a_h times the sum from h + 1 on"),
     uses=["opac/proposition-21"],
 )
-@BY_ALGEBRA
+@settings(algebraic=True, batched=True)
 @claim(**STEP, other=POLICY, D=SLOPES)
 def lemma_24(
     pi: Array, other: Array, D: Array, P: Array, b: Array, V: Array, W: Array, g: Array
@@ -117,7 +116,7 @@ def simulation(
     "weighted sum of Delta - delta from step h on.",
     uses=["opac/proposition-21"],
 )
-@BY_ALGEBRA
+@settings(algebraic=True, batched=True)
 @claim(**STEP, D=SLOPES, E=SLOPES, c=OF_PAIRS, f=OF_PAIRS)
 def lemma_25(
     pi: Array,
@@ -170,7 +169,7 @@ def telescoping(a: list[Array], b: list[Array], start: list[Any], carried: Value
     reading="Assumed: Eq 13, and that the sum of Eq 90 from step k on is its term at k plus "
     "a_k(r') times the sum from k + 1 on.",
 )
-@BY_ALGEBRA
+@settings(algebraic=True, batched=True)
 @claim(**dict.fromkeys(["a", "a_new", "b", "b_new", "R", "R_new", "g"], Box(-2, 2)))
 def lemma_27(
     a: Array, a_new: Array, b: Array, b_new: Array, R: Array, R_new: Array, g: Array

@@ -15,11 +15,10 @@ from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
 
 from .regret_decomposition import variance_of_error
-from .setting import IN_BATCHES, SMALL, UNIT, curvature
+from .setting import SMALL, UNIT, curvature
 
 GAMMAS = Box(0.05, 3)
 PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT, "gamma": GAMMAS}
-OVER_PAIRS = settings(batched=True, budget=0.1)
 
 
 def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Any:
@@ -34,7 +33,7 @@ def over_pairs(mdp: MDP, mu: Policy, values: Array) -> Any:
     r" = 2\alpha_C \mathrm{Var}_\mu(R(\cdot;r) - R^\star)",
     uses=["opac/eq-66", "opac/lemma-16/pointwise"],
 )
-@OVER_PAIRS
+@settings(batched=True)
 @claim(**PAIRS)
 def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Conclusion:
     """A small excess log loss leaves the returns right up to a shift."""
@@ -63,7 +62,7 @@ def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
     r"\phi(d_r) - \phi(d_\star) \ge \alpha_C\,(d_r - d_\star)^2 \quad\text{on } [-H, H]",
     uses=["opac/eq-66", "opac/lemma-16/derivatives"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(H=Size(1, 5), gamma=GAMMAS, s=Box(-1, 1), t=Box(-1, 1))
 def strong_convexity(H: int, gamma: Array, s: Array, t: Array) -> Comparison:
     """For one pair, the log risk is strongly convex on the range of returns."""
@@ -116,7 +115,7 @@ def chain_rule_once(gamma: Array, p: Array, w: Array) -> Comparison:
     "opac/lemma-17/mean",
     r"\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star) = \mathrm{KL}(P_\star \| P_r)",
 )
-@OVER_PAIRS
+@settings(batched=True)
 @claim(**PAIRS)
 def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Array) -> Comparison:
     """The excess log loss is the mean divergence between the labels' laws."""

@@ -10,7 +10,7 @@ from instances.domains import Domain
 from verify import Box, Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
-from .setting import IN_BATCHES, scaled
+from .setting import scaled
 
 ROUNDS: dict[str, Domain] = {"K": Size(1, 12), "A": Size(2, 4), "V": Box(0.1, 3)}
 ONE_STATE: dict[str, Domain] = {**ROUNDS, "gains": Box(0, 1, "K", "A"), "eta": Box(0.05, 20)}
@@ -54,7 +54,7 @@ def total_regret(occupancy: Array, f: Array, eta: Value) -> Array:
     reading="With at least two actions, since eta is undefined for one.",
     uses=["opac/eq-23", "opac/eq-23/tuning"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**EVERY_STATE)
 def lemma_8(mdp: MDP, pi: Policy, critics: Array, V: Array, H: int, K: int, A: int) -> Comparison:
     """No regret: the actor competes with any policy, whatever the critics."""
@@ -82,7 +82,7 @@ def potential(gains: Array, V: Value, eta: Value, K: int, A: int, eighth: int) -
     r"\log W_{K+1} \le \frac1\eta \sum_k \mathbb{E}_{a\sim q_k}[g_k(a)]"
     r" + \frac{V_{\max}^2 K}{8\eta^2}",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ONE_STATE)
 def eq_21(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """Hoeffding's lemma bounds the total weight."""
@@ -106,7 +106,7 @@ def best_action_regret(g: Array, eta: Value) -> Any:
     reading="Against the best p, which is one action.",
     uses=["opac/eq-21"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**ONE_STATE)
 def eq_22(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """The regret at one state, for any eta."""

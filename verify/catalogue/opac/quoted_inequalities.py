@@ -4,11 +4,11 @@ import numpy as np
 
 from instances.arithmetic import Array, Value, largest
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, at_most, claim, have, with_probability
+from verify import Box, Simplex, Size, at_most, claim, have, settings, with_probability
 from verify.claims import Comparison, about
 
 from .regret_decomposition import BETAS
-from .setting import IN_BATCHES, finite_ratio, scaled
+from .setting import finite_ratio, scaled
 
 
 def mean_against_square(
@@ -24,7 +24,7 @@ def mean_against_square(
     r"\mathbb{E}_{d_h^\pi}[g] \le \frac{C_{sa}(\pi)}{\beta}"
     r" + \frac\beta4\mathbb{E}_{d_h^\mu}[g^2]",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(X=Size(1, 4), own=Simplex("X"), logged=Simplex("X"), g=Box(-3, 3, "X"), beta=BETAS)
 def per_step(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
     """A change of measure, then the inequality of the means."""
@@ -40,7 +40,7 @@ def a_fifth(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
 
 
 @about("opac/eq-104/young", r"X\sqrt Y \le \frac{X^2}{2\beta} + \frac{\beta Y}{2}")
-@IN_BATCHES
+@settings(batched=True)
 @claim(X=Box(0, 10), Y=Box(0, 10), beta=BETAS)
 def young(X: Array, Y: Array, beta: Array) -> Comparison:
     """Young's inequality cancels the negative losses of Eq 103."""

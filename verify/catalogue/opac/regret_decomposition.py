@@ -23,7 +23,7 @@ from .proof_steps import (
     loss_gap_telescopes,
     product_by_squares,
 )
-from .setting import IN_BATCHES, LEARNED, THOROUGHLY, UNIT, curvature, sup
+from .setting import LEARNED, UNIT, curvature, sup
 
 BETAS = Box(0.1, 100)
 
@@ -64,7 +64,7 @@ def loss_gap(mdp: MDP, mu: Policy, pi: Policy, f: Array) -> tuple[Array, Array]:
     "over all distributions on the pairs of a step.",
     uses=["opac/lemma-13"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**LEARNED)
 def lemma_14(mdp: MDP, mu: Policy, pi: Policy, f: Array, H: int) -> Comparison:
     """A critic with small Bellman residuals has nearly the policy loss of the true Q-function."""
@@ -89,7 +89,7 @@ def without_the_two(mdp: MDP, mu: Policy, pi: Policy, f: Array, H: int) -> Compa
     uses=["opac/lemma-13"],
     note="Eq 50 leaves out the f that the Bellman operator acts on.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**LEARNED)
 def lemma_15(mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array) -> Comparison:
     """The regret splits into Bellman, actor, pessimism and reward terms."""
@@ -111,7 +111,7 @@ def one_sided_rewards(
     r"(\mathrm I) \le \frac{H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2 \mathcal L_\mu^{BE}",
     uses=["opac/eq-55/per-step"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS)
 def eq_55(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
@@ -162,7 +162,7 @@ def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
     r"(\mathrm{IV}) \le \frac{H C_{sa}(\pi)+1}{\beta} + \frac\beta2 \mathcal L_\mu^{RM}",
     uses=["opac/lemma-7"],
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS)
 def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, H: int) -> Comparison:
     """The reward term, by the change of trajectory measure."""
@@ -196,7 +196,7 @@ def beyond_the_losses(
     reading="Term (III) stands on both sides, and is left out.",
     uses=["opac/eq-55", "opac/eq-56"],
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS)
 def eq_57(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
@@ -224,7 +224,7 @@ def without_the_reward_loss(
     uses=["opac/lemma-18/sharp"],
     ours=True,
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**LEARNED, beta=BETAS)
 def eq_57_sharp(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int

@@ -9,7 +9,7 @@ from instances import MDP, AffineAggregations, MDPs, Policies, Policy
 from instances.arithmetic import Array, Value, aligned, largest, ratio
 from instances.domains import Domain
 from instances.processes.aggregations import AffineAggregation
-from verify import Box, Size, assume, settings
+from verify import Box, Size, assume
 
 SMALL: dict[str, Domain] = {"H": Size(1, 3), "S": Size(1, 2), "A": Size(1, 2)}
 UNIT = Box(0, 1, "H", "S", "A")
@@ -25,9 +25,6 @@ LEARNED: dict[str, Domain] = {
 }
 """A comparator pi, and any policy, reward and critic that a learner might hold."""
 CONTRACTIVE = AffineAggregations(slopes=(0, 1))
-IN_BATCHES = settings(batched=True, budget=0.25)
-THOROUGHLY = settings(batched=True, budget=1.25)
-"""Several rounds of climbs, for a claim whose near misses one round may not find."""
 
 
 def lipschitz(sigma: AffineAggregation, r: Array, H: int) -> Array:

@@ -15,7 +15,6 @@ from verify.constants import chain
 from verify.constants.evaluation import evaluate
 
 from .lower_bound_families import sample_law
-from .setting import IN_BATCHES
 
 RISK = r"\inf_{\hat\pi}\sup_\theta \mathbb{E}[J_\theta(\pi_\theta^\star) - J_\theta(\hat\pi)] \ge "
 EXACTLY = settings(exact_only=True, budget=0.25)
@@ -108,7 +107,7 @@ def half_a_gap_per_bit(H: int, gap: Array) -> Comparison:
     "opac/appendix-e/bernoulli",
     r"\mathrm{KL}(\mathrm{Bern}(p)\|\mathrm{Bern}(q)) \le 8(p-q)^2 \quad\text{on } [1/4, 3/4]",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(p=Box(0.25, 0.75), q=Box(0.25, 0.75))
 def bernoulli(p: Array, q: Array) -> Comparison:
     """Away from 0 and 1 the divergence is quadratic. The best constant is 8/3."""
@@ -220,7 +219,7 @@ def testing_error(laws: Array, slack: Value) -> Comparison:
     reading="For any laws on a finite set, mixed with 1% of the uniform one so that the "
     "divergences are finite, and the best test.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(M=Size(2, 16), X=Size(1, 4), laws=Simplex("M", "X"))
 def fano(laws: Array) -> Comparison:
     """Fano's inequality, in the form that the proof quotes."""

@@ -43,7 +43,6 @@ PAIRS: dict[str, Domain] = {
     "rows": Simplex("H", 2),
     "V": Box(1, 3),
 }
-BRIEFLY = settings(budget=0.2)
 
 
 def best_test(r: Array, other: Array, rows: Array, V: Value, n: int) -> tuple[Any, Any, Any]:
@@ -72,7 +71,6 @@ def against(r: Array, other: Array, rows: Array, V: Value, n: int, divisor: Valu
     "|Y| <= V_max.",
     uses=["opac/appendix-i/pinsker", "opac/appendix-i/le-cam", "opac/eq-76"],
 )
-@BRIEFLY
 @claim(**PAIRS)
 def theorem_32(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Telling two rewards apart takes kappa V_max^2 / Delta^2 samples."""
@@ -92,7 +90,6 @@ def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Array, n: int) -
     "0.214.",
     ours=True,
 )
-@BRIEFLY
 @claim(**PAIRS)
 def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Theorem 32 holds with 1/7 in place of 1/16."""
@@ -113,7 +110,6 @@ def six_in_25(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparis
     "right.",
     uses=["opac/appendix-i/divergence"],
 )
-@BRIEFLY
 @claim(**PAIRS)
 def pinsker(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The total variation between the two datasets' laws."""
@@ -139,7 +135,6 @@ def against_le_cam(
     "opac/appendix-i/le-cam",
     RISK + r"\frac{\Delta^2}{8}\left(1 - \mathrm{TV}(P_r^{\otimes n}, P_{r'}^{\otimes n})\right)",
 )
-@BRIEFLY
 @claim(**PAIRS)
 def le_cam(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The two-point bound."""

@@ -19,7 +19,6 @@ from .lower_bound_families import regrets, sample_law, total_variation
 from .theorem_2 import RISK
 
 CHAIN: dict[str, Domain] = {"H": Size(1, 5), "S": Size(1, 1), "A": Size(2, 2)}
-BRIEFLY = settings(budget=0.25)
 PRINTED = RISK + r"\tfrac14\left(1 - n\,2^{1-H}\right)"
 
 
@@ -115,7 +114,6 @@ def value_and_marginals(pi: Policy | Mixture, H: int) -> tuple[Any, Array]:
     note="It is stated for any randomised policy, and holds for Markov ones. For a mixture, J is "
     "at most the least marginal, which is all that Lemma 19 needs.",
 )
-@BRIEFLY
 @claim(**CHAIN, pi=Policies())
 def eq_73(pi: Policy, H: int) -> Comparison:
     """A policy's value is the product of its chances of the right action."""
@@ -143,7 +141,6 @@ def reduction(pi: Policy | Mixture, H: int, sixths: int) -> Comparison:
     "estimator.",
     uses=["opac/eq-73"],
 )
-@BRIEFLY
 @claim(**CHAIN, pi=Mixtures())
 def lemma_19(pi: Mixture, H: int) -> Comparison:
     """A policy that points to the wrong theta loses at least a half."""

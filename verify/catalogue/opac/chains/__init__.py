@@ -11,7 +11,6 @@ from instances import MDPs, Policies
 from instances.domains import Box, Composite, Domain, Size
 from instances.domains.base import Table
 from instances.families.chain import gap_chain
-from verify import settings
 
 from ..setting import SMALL, UNIT
 from .runs import Experiment
@@ -34,7 +33,6 @@ RUNS: dict[str, Domain] = {
     "e": Composite(Experiment, _PARTS),
 }
 LONG_RUNS: dict[str, Domain] = RUNS | {"K": Size(1, 24)}
-ON_RUNS = settings(budget=0.06)
 READING = (
     "On real runs with two actions, two rewards and three critics at each step, against any "
     "comparator of finite C. Each slack is the least "

@@ -17,14 +17,7 @@ from verify.claims import Comparison, about
 from ..generalized.bounds import kappa
 from ..generalized.identities import Terms, terms
 from ..setting import finite_ratio
-from . import (
-    FEW_STEPS,
-    LONG_RUNS,
-    ON_RUNS,
-    READING,
-    RUNS,
-    SMALL_BETA,
-)
+from . import FEW_STEPS, LONG_RUNS, READING, RUNS, SMALL_BETA
 from .links import guarantee, optimality, remainder, statistical_error
 from .runs import Experiment, Run
 
@@ -74,7 +67,6 @@ def paid_for(run: Run, bellman: Value, reward: Value, steps: int) -> Any:
     reading="Lemma 26 at the iterates of real runs.",
     uses=["opac/lemma-26"],
 )
-@ON_RUNS
 @claim(**RUNS, **BLENDS)
 def eq_91(e: Experiment, K: int, w: Array) -> Comparison:
     """Each iterate's regret splits into three terms."""
@@ -99,7 +91,6 @@ def without_weights(e: Experiment, K: int, w: Array) -> Comparison:
     reading=BLENDED,
     uses=["opac/lemma-12"],
 )
-@ON_RUNS
 @claim(**RUNS, **BLENDS)
 def eq_97(e: Experiment, K: int, w: Array) -> Comparison:
     """The pessimistic step of Eq 16 does no worse than the true reward with its best critic."""
@@ -123,7 +114,6 @@ def algorithm_gap(run: Run) -> Comparison:
     reading=BLENDED,
     uses=["opac/eq-97", "opac/lemma-9", "opac/lemma-10", "opac/lemma-11"],
 )
-@ON_RUNS
 @claim(**RUNS, **BLENDS)
 def eq_98(e: Experiment, K: int, w: Array) -> Comparison:
     """The algorithm's gap in policy loss pays for both population losses."""
@@ -144,7 +134,6 @@ def for_an_optimist(e: Experiment, K: int, w: Array) -> Comparison:
     uses=[f"opac/eq-{number}" for number in (95, 98, 99, 100, 101)]
     + ["opac/assumption-4/all-success"],
 )
-@ON_RUNS
 @claim(**RUNS, **BLENDS)
 def eq_102(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """The start-state term."""
@@ -171,7 +160,6 @@ def spreads(run: Run, w: Value) -> tuple[Any, Any]:
     reading=BLENDED,
     uses=["opac/eq-93", "opac/eq-102"],
 )
-@ON_RUNS
 @claim(**RUNS, **BLENDS)
 def eq_103(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """All but the actor's term."""
@@ -198,7 +186,6 @@ def printed_error(run: Run, w: Value) -> Any:
     "kappa, which Eq 92 and the rates test. " + BLENDED,
     uses=["opac/eq-91", "opac/eq-94", "opac/eq-103", "opac/eq-105"],
 )
-@ON_RUNS
 @claim(**LONG_RUNS, **BLENDS)
 def theorem_6(e: Experiment, K: int, w: Array) -> Comparison:
     """Generalized OPAC competes with every policy that the data cover."""
@@ -239,7 +226,6 @@ def error_without_chi(run: Run) -> Any:
     ],
     ours=True,
 )
-@ON_RUNS
 @claim(**LONG_RUNS, **BLENDS)
 def without_chi(e: Experiment, K: int, w: Array) -> Comparison:
     """The same algorithm has Theorem 6's guarantee with no chi."""

@@ -13,15 +13,7 @@ from ..concentration.policy_loss import perf_slack
 from ..concentration.reward_loss import reward_slack
 from ..no_regret import regret_bound
 from ..regret_decomposition import Terms, terms
-from . import (
-    BY_DEFINITION,
-    FEW_STEPS,
-    LONG_RUNS,
-    ON_RUNS,
-    READING,
-    RUNS,
-    SMALL_BETA,
-)
+from . import BY_DEFINITION, FEW_STEPS, LONG_RUNS, READING, RUNS, SMALL_BETA
 from .links import (
     guarantee,
     optimality,
@@ -44,7 +36,6 @@ def terms_of(run: Run) -> Terms:
     reading="Lemma 15 at the iterates of real runs.",
     uses=["opac/lemma-15"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_53(e: Experiment, K: int) -> Comparison:
     """Each iterate's regret splits into four terms."""
@@ -65,7 +56,6 @@ def without_the_reward_term(e: Experiment, K: int) -> Comparison:
     reading="Lemma 8 on the critics of real runs, with V_max = H.",
     uses=["opac/lemma-8"],
 )
-@ON_RUNS
 @claim(**LONG_RUNS)
 def eq_54(e: Experiment, K: int, H: int, A: int) -> Comparison:
     """OPAC's actor has no regret."""
@@ -102,7 +92,6 @@ def printed_slacks(run: Run, completeness: int) -> Conclusion:
     "with |Pi| = |F|^K.",
     uses=["opac/lemma-9", "opac/lemma-10", "opac/lemma-11", "opac/lemma-14"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_58(e: Experiment, K: int) -> Conclusion:
     """The concentration bounds hold at OPAC's own iterates."""
@@ -123,7 +112,6 @@ def as_if_complete(e: Experiment, K: int) -> Conclusion:
     reading=READING + BY_DEFINITION,
     uses=["opac/eq-58"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_59(e: Experiment, K: int) -> Comparison:
     """Step A: the two losses pass to the data."""
@@ -149,7 +137,6 @@ def policy_gaps(run: Run) -> tuple[Array, Array]:
     reading=READING,
     uses=["opac/eq-58"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_60(e: Experiment, K: int, H: int) -> Comparison:
     """Step B: the gap in policy loss passes to the data."""
@@ -172,7 +159,6 @@ def as_if_realizable(e: Experiment, K: int) -> Comparison:
     r" + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r^\star,f_{\pi_k})",
     reading="This is Eq 61, with one term moved across. " + READING,
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_62(e: Experiment, K: int) -> Comparison:
     """Step C: the pessimistic step does no worse than the true reward with its best critic."""
@@ -198,7 +184,6 @@ def delta_k(run: Run, slack: Array) -> Comparison:
     reading="eps_apx is as Eq 63 defines it; Lemma 12 is about its size. " + READING,
     uses=["opac/eq-59", "opac/eq-60", "opac/eq-62", "opac/lemma-12"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_64(e: Experiment, K: int) -> Comparison:
     """Step D: pessimism pays for both losses."""
@@ -220,7 +205,6 @@ def without_the_bellman_slack(e: Experiment, K: int) -> Comparison:
     reading=READING,
     uses=["opac/eq-57", "opac/eq-64"],
 )
-@ON_RUNS
 @claim(**RUNS)
 def eq_65(e: Experiment, K: int, H: int) -> Comparison:
     """All but the actor's term."""
@@ -243,7 +227,6 @@ def coverage_alone(e: Experiment, K: int, H: int) -> Comparison:
     "give those of Eq 6; see Lemma 12 for eps_F. " + READING,
     uses=["opac/eq-53", "opac/eq-54", "opac/eq-65", "opac/theorem-1/exponents"],
 )
-@ON_RUNS
 @claim(**LONG_RUNS)
 def theorem_1(e: Experiment, K: int, H: int) -> Comparison:
     """OPAC competes with every policy that the data cover."""

@@ -11,15 +11,7 @@ from verify.claims import Comparison, Conclusion, about
 
 from ..concentration.preference_loss import c_constant
 from ..setting import curvature
-from . import (
-    BY_DEFINITION,
-    FEW_STEPS,
-    LONG_RUNS,
-    ON_RUNS,
-    READING,
-    RUNS,
-    SMALL_BETA,
-)
+from . import BY_DEFINITION, FEW_STEPS, LONG_RUNS, READING, RUNS, SMALL_BETA
 from .links import guarantee, optimality, statistical_error, transfer
 from .outcomes import XI, terms_of
 from .runs import Experiment, Run
@@ -53,7 +45,6 @@ def coverage(run: Run) -> Any:
     + " The preference slack is held to Lemma 17's at delta = 1e-12.",
     uses=["opac/lemma-11", "opac/lemma-17"],
 )
-@ON_RUNS
 @claim(**RUNS | PAIRS)
 def eq_69(e: Experiment, K: int, H: int, g: int) -> Conclusion:
     """The Bellman and preference losses pass to the data."""
@@ -74,7 +65,6 @@ def not_doubled(e: Experiment, K: int, g: int) -> Comparison:
     r" + \beta\mathcal L_{\mathcal D}^{BE}(\pi_k,r^\star,f_{\pi_k})",
     reading=READING,
 )
-@ON_RUNS
 @claim(**RUNS | PAIRS)
 def eq_70(e: Experiment, K: int, g: int) -> Comparison:
     """The pessimistic step of Eq 10 does no worse than the true reward with its best critic."""
@@ -93,7 +83,6 @@ def optimistic_step(e: Experiment, K: int, g: int) -> Comparison:
     reading=READING,
     uses=["opac/eq-60", "opac/eq-68", "opac/eq-69", "opac/eq-70", "opac/lemma-12"],
 )
-@ON_RUNS
 @claim(**RUNS | PAIRS)
 def eq_71(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """All but the actor's term, under preferences."""
@@ -118,7 +107,6 @@ def coverage_alone(e: Experiment, K: int, g: int) -> Comparison:
     "minimises the first three terms of Eq 71, where the text says two.",
     uses=["opac/eq-53", "opac/eq-54", "opac/eq-71", "opac/theorem-3/exponents"],
 )
-@ON_RUNS
 @claim(**LONG_RUNS | PAIRS)
 def theorem_3(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """From preferences alone, OPAC competes with every policy that the data cover."""

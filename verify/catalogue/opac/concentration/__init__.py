@@ -11,7 +11,7 @@ from numpy.random import Generator
 from instances.arithmetic import Array
 from instances.domains import Domain
 from instances.tails import Datasets
-from verify import Box, Size, settings
+from verify import Box, Size
 from verify.claims import Comparison
 
 Source = Callable[[int, Array], Datasets]
@@ -20,8 +20,6 @@ Event = tuple[Datasets, Comparison]
 
 SUMMED: dict[str, Domain] = {"k": Size(0, 12), "delta": Box(1e-4, 0.99)}
 SAMPLED: dict[str, Domain] = {"k": Size(0, 24), "delta": Box(0.01, 0.9)}
-OVER_EVERY_DATASET = settings(budget=0.3)
-AT_LENGTH = settings(budget=0.75)
 
 
 def drawn(rng: Generator, draws: int) -> Source:

@@ -13,14 +13,7 @@ from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
 from verify.claims import Comparison, RandomEvent, about
 
 from ..setting import SMALL
-from . import (
-    AT_LENGTH,
-    SAMPLED,
-    SUMMED,
-    Event,
-    Source,
-    drawn,
-)
+from . import SAMPLED, SUMMED, Event, Source, drawn
 
 STATEMENT = (
     r"|\mathcal L_\mu(\pi,f) - \mathcal L_{\mathcal D}(\pi,f)|"
@@ -74,7 +67,6 @@ def on_a_fork(
     "[-H V_max, H V_max]. The policy and the critic are the same at each step, as in the worst "
     "case. Both sides scale with V_max, which is 1.",
 )
-@AT_LENGTH
 @claim(
     **SUMMED | {"k": Size(0, 8)},
     H=Size(1, 4),

@@ -11,20 +11,12 @@ from instances.arithmetic import Array, Value, largest
 from instances.domains import Domain
 from instances.experience.losses import squared_norm
 from instances.tails import every_dataset
-from verify import Box, Size, at_most, claim, equal, sampled, with_probability
+from verify import Box, Size, at_most, claim, equal, sampled, settings, with_probability
 from verify.claims import Comparison, Conclusion, RandomEvent, about
 
 from ..generalized.bounds import kappa
-from ..setting import IN_BATCHES, SMALL
-from . import (
-    AT_LENGTH,
-    OVER_EVERY_DATASET,
-    SAMPLED,
-    SUMMED,
-    Event,
-    Source,
-    drawn,
-)
+from ..setting import SMALL
+from . import SAMPLED, SUMMED, Event, Source, drawn
 
 BOUND = r"\,\kappa_\mu(\sigma)\,V_{\max}^2\log(|\mathcal R|/\delta)/n"
 STATEMENT = r"\|\hat r - r^\star\|^2 \le C" + BOUND
@@ -77,7 +69,6 @@ def summed(
     "V_max = 1; a tie goes to the worse minimizer.",
     uses=["opac/appendix-i/excess-loss", "opac/eq-30"],
 )
-@OVER_EVERY_DATASET
 @claim(**ONE_PATH)
 def theorem_31(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Least squares recovers the rewards of each step at the rate kappa / n."""
@@ -97,7 +88,6 @@ def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> 
     "as delta falls.",
     ours=True,
 )
-@AT_LENGTH
 @claim(**ONE_PATH)
 def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Theorem 31 holds with C = 11."""
@@ -143,7 +133,7 @@ def excess_loss(Y: Value, truth: Value, model: Value) -> Any:
     r" Z_r^2 \le 16V_{\max}^2(g_r - g_\star)^2",
     reading="At one x, with V_max = 1. Z is affine in the label, so labels +-1 give its mean.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(Y=Box(-1, 1), truth=Box(-1, 1), model=Box(-1, 1))
 def self_bounding(Y: Array, truth: Array, model: Array) -> Conclusion:
     """The excess loss has the squared error as its mean, and its square is bounded by that."""

@@ -15,15 +15,7 @@ from verify import Box, Size, at_most, claim, sampled, with_probability
 from verify.claims import Comparison, RandomEvent, about
 
 from ..setting import SMALL
-from . import (
-    AT_LENGTH,
-    OVER_EVERY_DATASET,
-    SAMPLED,
-    SUMMED,
-    Event,
-    Source,
-    drawn,
-)
+from . import SAMPLED, SUMMED, Event, Source, drawn
 
 CENTRED = (
     r"\mathcal L_\mu^{RM}(r) \le 2\left[\mathcal L_{\mathcal D}^{RM}(r)"
@@ -74,7 +66,6 @@ def on_one_path(
     reading="On one trajectory, with R = {r*, r}.",
     uses=["opac/eq-30"],
 )
-@OVER_EVERY_DATASET
 @claim(**ONE_PATH)
 def lemma_10(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """The population reward loss is at most twice the empirical excess, and a term in 1 / n."""
@@ -94,7 +85,6 @@ def one_for_two(r: Array, noise: Array, H: int, k: int, delta: Array) -> Compari
     "shows that no constant below 8 serves as delta falls.",
     ours=True,
 )
-@AT_LENGTH
 @claim(**ONE_PATH)
 def lemma_10_sharp(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""

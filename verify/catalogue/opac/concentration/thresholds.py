@@ -9,7 +9,6 @@ from instances.arithmetic import Array, Value
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, SearchedClaim, about
 
-from ..setting import IN_BATCHES
 from .bellman_loss import bellman_slack
 from .policy_loss import perf_slack
 from .reward_loss import reward_slack
@@ -28,7 +27,7 @@ def rearranged(x: Value, b: Value, B: Value, a: Value, c: Value) -> Comparison:
     "same step with other constants.",
     uses=["opac/eq-30/bernstein"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(x=Box(0, 10), b=Box(0, 16), B=Box(0, 16), a=Box(0, 1))
 def eq_30(x: Array, b: Array, B: Array, a: Array) -> Comparison:
     """A variance bounded by the mean turns Bernstein's inequality into a fast rate."""
@@ -48,7 +47,7 @@ def threshold(parent: str, statement: str, range_of: str) -> Callable[[Any], Sea
         declared = claim(H=Box(1, 100), size=Box(2, 10**6), delta=Box(1e-6, 0.99), C=Box(1, 100))
         reading = f"Up to this n the slack alone is at least {range_of}."
         describe = about(f"opac/{parent}/trivial", statement, reading=reading, ours=True)
-        return describe(settings(algebraic=True, budget=0.05)(declared(function)))
+        return describe(settings(algebraic=True)(declared(function)))
 
     return declare
 

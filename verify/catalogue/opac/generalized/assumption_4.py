@@ -9,12 +9,11 @@ from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.families.blended import blended, clipped, fake_reward
 from instances.processes.aggregations import AffineAggregation
-from verify import Box, at_most, claim, equal, settings
+from verify import Box, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
 
 FAKE = r"\forall f, v\ \exists \tilde r:\ \sigma(\tilde r, v) = f,\quad a(\tilde r) \in [0, 1]"
 VALUES: dict[str, Domain] = {"f": Box(0, 1), "v": Box(0, 1), "u": Box(-3, 3), "other": Box(-3, 3)}
-BRIEFLY = settings(budget=0.25)
 
 
 def regular(sigma: AffineAggregation, u: Any, other: Any, L: Any) -> list[Comparison]:
@@ -35,7 +34,6 @@ def regular(sigma: AffineAggregation, u: Any, other: Any, L: Any) -> list[Compar
     "aggregation beyond rewards of 1 repairs it. "
     "Theorem 6 survives, and can be proved without part 4 (opac/theorem-6/without-chi).",
 )
-@BRIEFLY
 @claim(f=Box(0, 1), v=Box(0, 1))
 def all_success(f: Array, v: Array) -> Comparison:
     """Under the all-success outcome, every critic has a fake reward."""
@@ -49,7 +47,6 @@ def all_success(f: Array, v: Array) -> Comparison:
     reading="On rewards in [0, 1] this is still u v.",
     ours=True,
 )
-@BRIEFLY
 @claim(**VALUES)
 def extended(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """Extended beyond rewards of 1, all-success meets the whole assumption with L = 1."""
@@ -72,7 +69,6 @@ def the_product_everywhere(u: Array, other: Array) -> Conclusion:
     FAKE + r",\quad L = 1",
     reading="The fake reward may leave [0, 1].",
 )
-@BRIEFLY
 @claim(**VALUES)
 def cumulative(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """The cumulative return meets the assumption with L = 1."""
@@ -94,7 +90,6 @@ def ramp(width: Value) -> AffineAggregation:
     r"a(u) = \min(1, \max(0, u/w)),\quad b(u) = u,\quad L = 1/w",
     reading="The paper says that a smoothed gate can meet the assumption; the ramp is our example.",
 )
-@BRIEFLY
 @claim(**VALUES, width=Box(0.01, 1))
 def smoothed(f: Array, v: Array, u: Array, other: Array, width: Array) -> Conclusion:
     """A ramp in place of the gate meets the assumption, with L set by its steepness."""

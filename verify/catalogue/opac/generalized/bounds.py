@@ -12,22 +12,12 @@ from instances.arithmetic import Array, Value
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
-from verify import Size, at_most, claim
+from verify import Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..change_of_measure import finite_concentrability
 from ..no_regret import EVERY_STATE, regret_bound, total_regret, tuned_eta
-from ..setting import (
-    CONTRACTIVE,
-    IN_BATCHES,
-    LEARNED,
-    THOROUGHLY,
-    finite_ratio,
-    lipschitz,
-    scaled,
-    sup,
-    value_range,
-)
+from ..setting import CONTRACTIVE, LEARNED, finite_ratio, lipschitz, scaled, sup, value_range
 from .identities import gaps, terms
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": CONTRACTIVE}
@@ -61,7 +51,7 @@ def pointwise_gap(
     note="The paper bounds the critics and the return by V_max, but not g. At the last step the "
     "bound needs |g| <= V_max, as all its examples have; see the twin.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def pointwise(
     mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -102,7 +92,7 @@ def operator_gap(
     reading=LEAST,
     uses=["opac/eq-92/pointwise"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def eq_92(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -144,7 +134,7 @@ def bellman_term(
     reading=LEAST,
     uses=["opac/eq-92"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def eq_93(
     mdp: MDP,
@@ -181,7 +171,7 @@ def weighted_regret(
     r"\frac1K\sum_k (\mathrm{II}^\sharp)_k \le H V_{\max}\sqrt{\frac{\log|\mathcal A|}{2K}}",
     uses=["opac/eq-22", "opac/eq-23/tuning"],
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**EVERY_STATE, sigma=CONTRACTIVE)
 def eq_94(mdp: MDP, pi: Policy, critics: Array, sigma: AffineAggregation, V: Array) -> Comparison:
     """The actor has no regret under the weights either."""
@@ -213,7 +203,7 @@ def remainder(
     reading="It replaces Eq 100 and 101.",
     ours=True,
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def remainder_without_chi(
     mdp: MDP, mu: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation, H: int

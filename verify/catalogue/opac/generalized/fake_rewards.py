@@ -16,20 +16,10 @@ from instances.arithmetic import Array, Value, largest, maximum
 from instances.domains import Domain
 from instances.experience.losses import bellman_loss, policy_loss, reward_loss, squared_norm
 from instances.processes.aggregations import AffineAggregation
-from verify import Size, assume, at_most, claim
+from verify import Size, assume, at_most, claim, settings
 from verify.claims import Comparison, about
 
-from ..setting import (
-    CONTRACTIVE,
-    IN_BATCHES,
-    SMALL,
-    THOROUGHLY,
-    UNIT,
-    finite_ratio,
-    lipschitz,
-    sup,
-    value_range,
-)
+from ..setting import CONTRACTIVE, SMALL, UNIT, finite_ratio, lipschitz, sup, value_range
 from .identities import later_returns
 
 SETTING: dict[str, Domain] = {
@@ -135,7 +125,7 @@ ENLARGED = "chi ranges over R together with the fake rewards."
     reading=ALL_REWARDS + " What is tested is that chi's denominator is the Bellman loss.",
     uses=["opac/proposition-21"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_89(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation
@@ -163,7 +153,7 @@ def root_of_chi(
     "holds once chi also ranges over the fake rewards. Theorem 6 survives: its proof can avoid chi "
     "altogether (opac/theorem-6/without-chi).",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def eq_89_over_class(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
     """Eq 89, with chi over the class of rewards."""
@@ -172,7 +162,7 @@ def eq_89_over_class(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) ->
 
 
 @about("opac/eq-89/chi-over-class/repaired", EQ_89 + OVER_BOTH, reading=ENLARGED, ours=True)
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def eq_89_repaired(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
     """Eq 89, with chi over the class and its fake rewards."""
@@ -188,7 +178,7 @@ def a_constant_instead(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) 
 
 
 @about("opac/lemma-30", LEMMA_30, reading=ALL_REWARDS, uses=["opac/lemma-28", "opac/eq-89"])
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def lemma_30(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
@@ -215,7 +205,7 @@ def without_horizon(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> 
     "reward, which mu still collects. The lemma holds once chi also ranges over the fake rewards. "
     "Theorem 6 survives: its proof can avoid this lemma (opac/theorem-6/without-chi).",
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_30_over_class(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: int
@@ -232,7 +222,7 @@ def lemma_30_over_class(
     uses=["opac/lemma-28", "opac/eq-89/chi-over-class/repaired"],
     ours=True,
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_30_repaired(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: int
@@ -264,7 +254,7 @@ def weight_gaps(case: Faked, factor: int) -> Comparison:
     r"\sum_h \mathbb{E}_\mu|\tilde W_h - W_h^r| \le L H\sum_j \mathbb{E}_\mu|\tilde r_j - r_j|",
     uses=["opac/lemma-29"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING | {"H": Size(2, 3)}, sigma=CONTRACTIVE)
 def weights(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
@@ -286,7 +276,7 @@ def counted_once(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Com
     reading=ALL_REWARDS,
     uses=["opac/eq-100/weights", "opac/eq-89"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_100(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
@@ -311,7 +301,7 @@ def weights_without_chi(
     reading=ALL_REWARDS,
     uses=["opac/lemma-30"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_101(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int

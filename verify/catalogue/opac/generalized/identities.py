@@ -13,10 +13,9 @@ from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, claim, equal, settings
 from verify.claims import Comparison, about
 
-from ..setting import IN_BATCHES, LEARNED, at_start
+from ..setting import LEARNED, at_start
 
 SETTING: dict[str, Domain] = {**LEARNED, "sigma": AffineAggregations()}
-BRIEFLY = settings(batched=True, budget=0.15)
 
 
 def gaps(
@@ -38,7 +37,7 @@ def gaps(
     r"(\mathcal T_{r^\star}^{\hat\pi} f)_h - f_h = \Delta_h^r - \delta_h",
     reading="With Delta in its expanded form, through a_h and b_h.",
 )
-@BRIEFLY
+@settings(batched=True)
 @claim(**SETTING)
 def eq_85(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation) -> Comparison:
     """The true Bellman residual does not depend on the candidate reward."""
@@ -67,7 +66,7 @@ def simulation(
     r"Q_h^{\hat\pi} - f_h = \Delta_h^r - \delta_h + a_h(r_h^\star)\,\mathbb{E}_{s'}[e_{h+1}(s')]",
     uses=["opac/eq-85"],
 )
-@BRIEFLY
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_25(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation) -> Comparison:
     """Generalized simulation: a critic's error is its residual plus the error carried back."""
@@ -109,7 +108,7 @@ def terms(
     r" + f_1(s_1,\hat\pi) - J(\hat\pi)",
     uses=["opac/lemma-24", "opac/lemma-25"],
 )
-@BRIEFLY
+@settings(batched=True)
 @claim(**SETTING)
 def lemma_26(
     mdp: MDP, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -156,7 +155,7 @@ TWO_PATHS: dict[str, Domain] = {"H": Size(1, 8), "r": Box(0, 1, "H"), "new": Box
     r"\left([a_k(r_k') - a_k(r_k)]\,R_{k+1}(\tau_{k+1};r) + b_k(r_k') - b_k(r_k)\right)",
     reading="Only the rewards along the trajectory enter.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**TWO_PATHS, sigma=AffineAggregations())
 def lemma_27(r: Array, new: Array, sigma: AffineAggregation) -> Comparison:
     """A difference of returns telescopes over the steps."""
@@ -228,7 +227,7 @@ def without_a_fake_reward(
     uses=["opac/lemma-26"],
     ours=True,
 )
-@BRIEFLY
+@settings(batched=True)
 @claim(**SETTING)
 def start_state_identity(
     mdp: MDP, mu: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation

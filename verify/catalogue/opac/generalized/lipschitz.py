@@ -6,10 +6,10 @@ import numpy as np
 
 from instances.arithmetic import Array, maximum
 from instances.processes.aggregations import AffineAggregation, affine
-from verify import at_most, claim
+from verify import at_most, claim, settings
 from verify.claims import Comparison, about
 
-from ..setting import CONTRACTIVE, IN_BATCHES, lipschitz
+from ..setting import CONTRACTIVE, lipschitz
 from .identities import TWO_PATHS, later_returns
 
 
@@ -28,7 +28,7 @@ def return_bound(r: Array, new: Array, sigma: AffineAggregation, H: int, steps: 
     note="The hypothesis on R_h for all h must include H + 1, so |g| <= V_max; see the twin.",
     uses=["opac/lemma-27"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**TWO_PATHS, sigma=CONTRACTIVE)
 def lemma_28(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
     """The return is Lipschitz in the rewards."""
@@ -52,7 +52,7 @@ def weight_gap(r: Array, new: Array, sigma: AffineAggregation, H: int) -> tuple[
     r"|W_h^{r'}(\tau) - W_h^r(\tau)| \le L\sum_{j<h} |r_j' - r_j|",
     reading="H here is the number of steps before h.",
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**TWO_PATHS, sigma=CONTRACTIVE)
 def lemma_29(r: Array, new: Array, sigma: AffineAggregation, H: int) -> Comparison:
     """The weight is Lipschitz in the rewards."""

@@ -19,7 +19,6 @@ SETTING: dict[str, Domain] = {
     "pi": Policies(),
     "f": Box(-2, 2, "H", "S", "A"),
 }
-OVER_ALL_POLICIES = settings(batched=True, budget=0.04)
 
 
 def conditional_returns(mdp: MDP, pi: Policy, sigma: Aggregation) -> Array:
@@ -110,7 +109,7 @@ def optimality(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion
     "over ties.",
     uses=["opac/proposition-21"],
 )
-@OVER_ALL_POLICIES
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def theorem_22(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """The optimality equation has one solution, and any policy greedy for it is optimal."""
@@ -130,7 +129,7 @@ def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Concl
     uses=["opac/proposition-21"],
     ours=True,
 )
-@OVER_ALL_POLICIES
+@settings(batched=True)
 @claim(**SETTING, sigma=AffineAggregations(slopes=(0, 3)))
 def monotone(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Theorem 22 needs slopes that are not negative, and no contraction."""
@@ -151,7 +150,7 @@ def slightly_negative(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Con
     "other direction.",
     uses=["opac/theorem-22"],
 )
-@OVER_ALL_POLICIES
+@settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def corollary_23(mdp: MDP, pi: Policy, sigma: Aggregation) -> Conclusion:
     """The optimal Q-function solves the optimality equation, and its greedy policies are best."""

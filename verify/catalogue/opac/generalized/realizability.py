@@ -4,15 +4,11 @@ from instances import MDP, Policy
 from instances.arithmetic import Array
 from instances.experience.losses import policy_loss
 from instances.processes.aggregations import AffineAggregation
-from verify import at_most, claim
+from verify import at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..proof_steps import loss_gap_telescopes
-from ..setting import (
-    IN_BATCHES,
-    THOROUGHLY,
-    sup,
-)
+from ..setting import sup
 from .bounds import SETTING
 
 
@@ -37,7 +33,7 @@ def against_later_residuals(
     r" \,\middle|\, s_h = s, a_h = a\right]",
     uses=["opac/lemma-25"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**SETTING)
 def unrolled(mdp: MDP, pi: Policy, f: Array, sigma: AffineAggregation) -> Comparison:
     """A critic's error is at most the residuals still to come."""
@@ -62,7 +58,7 @@ REALIZABILITY = (
     reading="As in Lemma 14, any critic is the realizer of the class that holds it alone.",
     uses=["opac/eq-99/unrolled"],
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING)
 def eq_99(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int
@@ -87,7 +83,7 @@ def without_the_two(
     uses=["opac/theorem-6/without-chi/identity"],
     ours=True,
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING)
 def eq_99_sharp(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: AffineAggregation, H: int

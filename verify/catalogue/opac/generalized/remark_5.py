@@ -12,12 +12,7 @@ from verify.claims import Comparison, about
 
 from ..change_of_measure import finite_concentrability
 from ..proof_steps import shift_by_cauchy_schwarz
-from ..setting import (
-    IN_BATCHES,
-    LEARNED,
-    THOROUGHLY,
-    finite_ratio,
-)
+from ..setting import LEARNED, finite_ratio
 from .bounds import LEAST, SETTING, kappa, operator_gap
 
 
@@ -34,7 +29,7 @@ def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
     reading=LEAST,
     uses=["opac/eq-92/pointwise"],
 )
-@THOROUGHLY
+@settings(batched=True)
 @claim(**SETTING)
 def remark_5(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
@@ -90,7 +85,7 @@ def for_any_behaviour(H: int, p: Array) -> Comparison:
     "needs there. It does not bound Eq 92's sum of absolute values; the twin shows it.",
     uses=["opac/lemma-7"],
 )
-@IN_BATCHES
+@settings(batched=True)
 @claim(**LEARNED)
 def cumulative(mdp: MDP, mu: Policy, pi: Policy, r: Array, H: int) -> Comparison:
     """For the cumulative return, the change of trajectory measure does the work of kappa."""
