@@ -72,3 +72,19 @@ def cli(capsys, tmp_path, monkeypatch):
 def no_derivations(monkeypatch):
     """Leaves a claim to the search and to the other provers."""
     monkeypatch.setattr("verify.engine.proving.provers.Standing.deriver", None)
+
+
+def pytest_configure(config):
+    """Let `--hypothesis-seed` choose the examples, which are otherwise fixed."""
+    if config.getoption("--hypothesis-seed") is not None:
+        settings.register_profile("ci", settings.get_profile("ci"), derandomize=False)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Say how many of the suites' twins and errata Hypothesis refutes without our search."""
+    reports = [*terminalreporter.getreports("passed"), *terminalreporter.getreports("failed")]
+    for kind, name in (("twin", "twins"), ("erratum", "errata")):
+        if alone := [x for report in reports for key, x in report.user_properties if key == kind]:
+            terminalreporter.write_line(
+                f"Hypothesis alone refutes {sum(alone)} of {len(alone)} {name}."
+            )

@@ -1,6 +1,7 @@
 """Checking claims from Python, a notebook or pytest."""
 
 import inspect
+import zlib
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
@@ -80,17 +81,27 @@ def _declared_by_caller() -> list[Claim]:
     return list({claim.function.__name__: claim for claim in declared}.values())
 
 
-def check(
-    claim: Claim | str, *, effort: Effort = "standard", seed: int = 0, where: str | None = None
-) -> Checked:
-    """Check one claim, or the one that a selector names, with its twins.
-
-    `where` is a regime such as "gamma >= 0.9", to which the claim is then confined.
-    """
+def _require_options(effort: object, seed: object) -> None:
     if effort not in ("quick", "standard", "deep"):
         raise InvalidInput(f"The effort is 'quick', 'standard' or 'deep', not {effort!r}.")
     if not isinstance(seed, int) or seed < 0:
         raise InvalidInput(f"The seed is a whole number, not {seed!r}.")
+
+
+def check(
+    claim: Claim | str,
+    *,
+    effort: Effort = "standard",
+    seed: int = 0,
+    where: str | None = None,
+    sharpen: bool = False,
+) -> Checked:
+    """Check one claim, or the one that a selector names, with its twins.
+
+    `where` is a regime such as "gamma >= 0.9", to which the claim is then confined. With `sharpen`,
+    its mutants are tried too.
+    """
+    _require_options(effort, seed)
     claims = _claims(claim)
     named = [c for c in claims if len(claims) == 1 or c.id == claim]
     if not named:
@@ -105,7 +116,7 @@ def check(
             raise InvalidInput(f"{chosen.id} is judged by statistics, and takes no regime.")
         chosen = chosen.within(where)
     forget_copies()
-    return Checked.model_construct(**dict(runner.check(chosen, effort, seed)))
+    return Checked.model_construct(**dict(runner.check(chosen, effort, seed, sharpen=sharpen)))
 
 
 def check_all(*selectors: Selector, effort: Effort = "standard", seed: int = 0) -> Results:
@@ -124,11 +135,14 @@ def _names_a_path(selector: str | PathLike[str], folder: Path) -> bool:
 def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> Callable[..., None]:
     """A pytest test for each claim: `test_lemmas = as_tests("lemmas.py")`.
 
-    With no selector, the claims declared above in the same module. A path may be relative to
-    that module.
+    Each tries its last failure, then Hypothesis's examples, and then all that `check` does. With no
+    selector, the claims declared above in the same module. A path may be relative to that module.
     """
     import pytest
 
+    from verify.engine.running.properties import Attack, hypothesis_test, remember
+
+    _require_options(effort, seed)
     frame = inspect.currentframe()
     folder = Path(frame.f_back.f_code.co_filename).parent if frame and frame.f_back else Path()
     beside = [
@@ -138,8 +152,20 @@ def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> C
     claims = [claim for s in beside for claim in _claims(s)] or _declared_by_caller()
 
     @pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
-    def test(claim: Claim) -> None:
-        if not (result := check(claim, effort=effort, seed=seed)):
+    @hypothesis_test
+    def test(claim: Claim, attack: Attack, request: pytest.FixtureRequest) -> None:
+        forget_copies()
+        witness, forced = attack().witness, request.config.getoption("--hypothesis-seed", None)
+        known = (
+            [claim.space.write(witness.case)]
+            if witness and isinstance(claim, SearchedClaim)
+            else []
+        )
+        own = seed if forced is None else zlib.crc32(str(forced).encode())
+        result = Checked.model_construct(**dict(runner.check(claim, effort, own, known)))
+        if not result:
+            if result.counterexample is not None:
+                remember(claim, result.counterexample.inputs)
             pytest.fail(str(result), pytrace=False)
 
     return test

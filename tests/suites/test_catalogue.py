@@ -4,7 +4,11 @@ import pytest
 
 from verify.claims import SearchedClaim
 from verify.engine.loading.discovery import catalogue
-from verify.engine.running.properties import attack, check_property
+from verify.engine.running.properties import hypothesis_test, require_no_violation
+from verify.engine.running.runner import generator_for
+from verify.engine.searching.budgets import budget_of
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.search import Search
 
 SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if type(c) is SearchedClaim]
 
@@ -16,12 +20,21 @@ def claims_that(expect):
 
 
 @claims_that("stands")
-def test_holds(claim):
-    findings = check_property(claim)
+@hypothesis_test
+def test_holds(claim, attack, request):
+    findings = attack()
+    require_no_violation(claim, findings)
     assert findings.cases > 0
     assert findings.doubt is None
 
 
 @claims_that("refuted")
-def test_is_violated(claim):
-    assert attack(claim, then_search=True).witness is not None
+@hypothesis_test
+def test_is_violated(claim, attack, request):
+    """Hypothesis seldom reaches a tie or a tiny leak, so the search goes on where it fails."""
+    alone = attack().witness is not None
+    request.node.user_properties.append(("twin" if claim.parent else "erratum", alone))
+    if not alone:
+        examiner = Examiner(claim)
+        Search(examiner, generator_for(claim.id, 0), budget_of(claim, "standard")).run()
+        assert examiner.findings.witness is not None

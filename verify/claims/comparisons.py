@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from instances.arithmetic.tape import Symbolic
+from verify.claims.mutation import is_waived
 
 Relation: TypeAlias = Literal["<=", "<", "=="]
 
@@ -78,6 +79,8 @@ def assume(condition: Any) -> None:
     """State a hypothesis: cases that miss it are skipped. An array must hold in every entry."""
     if isinstance(condition, Comparison):
         raise TypeError("A hypothesis is a plain condition, as in assume(x <= y).")
+    if is_waived():
+        return
     if observer := OBSERVER.get():
         observer(assumed=True)
     if isinstance(condition, Symbolic):

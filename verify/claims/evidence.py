@@ -40,6 +40,9 @@ def _sentences(result: Result, grounds: Grounds) -> Iterator[str]:
         yield from on_shortfall(result.constant)
     if grounds.searched:
         yield f"No violation in {result.cases:,} cases."
+    if grounds.exhausted and result.proof is None:
+        shapes = f"{grounds.exhausted} shapes" if grounds.exhausted > 1 else "one shape"
+        yield f"Those include every corner of the domain at {shapes}."
     if grounds.enumerated:
         yield f"Checked exactly on {grounds.enumerated}."
     if grounds.enclosed:

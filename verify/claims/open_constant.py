@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from instances.domains import Domain, Space
 from instances.errors import InvalidInput
 from verify.claims.comparisons import Comparison, comparisons_in
+from verify.claims.mutation import Mutation, waiving
 from verify.claims.searched import SearchedClaim
 
 FEWEST_POINTS = 4
@@ -45,6 +46,12 @@ class OpenConstantClaim(SearchedClaim):
         part.families = []
         return part
 
+    def mutated(self, mutation: Mutation, function: Callable[..., Any] | None = None) -> Self:
+        """The claim with one change, and so without its families' formulas."""
+        mutant = super().mutated(mutation, function)
+        mutant.families = [replace(family, needs=None) for family in self.families]
+        return mutant
+
     def inputs_at(self, family: Family, x: Any) -> dict[str, Any]:
         """The claim's arguments at one point of a family, which may give an MDP by its parts."""
         taken, given = inspect.signature(self.function).parameters, dict(family.build(x))
@@ -54,7 +61,8 @@ class OpenConstantClaim(SearchedClaim):
         return {name: value for name, value in given.items() if name in taken}
 
     def compare_at(self, family: Family, x: Any) -> list[Comparison]:
-        return comparisons_in(self.function(**self.inputs_at(family, x)))
+        with waiving(self.mutation):
+            return comparisons_in(self.function(**self.inputs_at(family, x)))
 
 
 def up_to_a_constant(**domains: Domain) -> Callable[[Callable[..., Any]], OpenConstantClaim]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self, overload
 
 from instances.domains import Domain, Space
 from instances.errors import InvalidInput
 from verify.claims.base import Claim
+from verify.claims.mutation import Mutation
 
 Function = Callable[..., Any]
 
@@ -17,6 +19,8 @@ Function = Callable[..., Any]
 @dataclass(eq=False)
 class DomainClaim(Claim):
     space: Space
+    mutation: Mutation | None = field(default=None, kw_only=True)
+    """If it is a near miss of its parent that was made by machine, the change."""
     supplied: ClassVar[tuple[str, ...]] = ()
     """The arguments that the engine gives, apart from the inputs."""
 
@@ -33,6 +37,13 @@ class DomainClaim(Claim):
 
     def _require_domain(self, name: str) -> None:
         raise InvalidInput(f"{self.function.__name__} takes {name}, which has no domain.")
+
+    def mutated(self, mutation: Mutation, function: Function | None = None) -> Self:
+        """The claim with one change. A copy of a claim gives its changed `function` itself."""
+        mutant = copy.copy(self)
+        mutant.function = function or mutation.applied(self.function)
+        mutant.parent, mutant.twins, mutant.mutation = self, [], mutation
+        return mutant
 
     def _variant(self, function: Function, space: Space) -> Self:
         return type(self)(function, space, parent=self)

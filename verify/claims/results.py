@@ -300,6 +300,8 @@ class Grounds(Record):
     """What the judge of this kind of claim measured, proved or met with, in whole sentences."""
     searched: bool = False
     """A search of `cases` cases found no violation."""
+    exhausted: int = 0
+    """At how many shapes it tried every deterministic instance."""
     enumerated: str | None = None
     """The cases of a finite domain, if all of them held."""
     enclosed: bool = False
@@ -315,6 +317,32 @@ class Grounds(Record):
     """The inputs that the user's MDP `fixed_by` fixed."""
     oversized: list[tuple[str, int, str]] = []
     """The fixed sizes that exceed their ranges: each name, value and declared range."""
+
+
+Change = Literal["hypothesis", "factor", "term", "logarithm", "constant", "exponent", "bound"]
+
+
+class Mutant(Record):
+    """A near miss of a claim that was made by machine, and its fate."""
+
+    change: str
+    kind: Change
+    verdict: Verdict
+    reason: Reason | None = None
+    scope: str | None = None
+    evidence: str = ""
+    inputs: dict[str, Any] | None = None
+    """Where it fails, or is undefined."""
+    lhs: str | None = None
+    rhs: str | None = None
+    sizes: dict[str, int] = {}
+    """If it stands for the declared sizes alone: those that the change is in, and their ends."""
+
+    @property
+    def falls(self) -> bool:
+        """It is refuted, grows as far as it was followed, or is undefined without a hypothesis."""
+        is_undefined = self.verdict is Verdict.ERROR and self.kind == "hypothesis"
+        return self.verdict is Verdict.REFUTED or self.reason is Reason.GROWS or is_undefined
 
 
 Kind = Literal[
@@ -363,6 +391,11 @@ class Result(Record):
     twins: list[Result] = []
     false_step: Result | None = None
     """The refutation of something that the claim states with `have`."""
+    sharpened: bool = False
+    """Its mutants were sought."""
+    mutants: list[Mutant] = []
+    weak_evidence: bool = False
+    """It has mutants, and none of them falls."""
 
 
 class Run(Record):

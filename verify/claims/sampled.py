@@ -8,6 +8,7 @@ import numpy as np
 
 from instances.domains import Case, Domain, Space
 from verify.claims.kinds import RandomEvent
+from verify.claims.mutation import waiving
 from verify.claims.over_domains import DomainClaim
 
 
@@ -16,7 +17,8 @@ class SampledClaim(DomainClaim):
     supplied: ClassVar[tuple[str, ...]] = ("rng", "draws")
 
     def draw(self, case: Case, rng: np.random.Generator, draws: int) -> RandomEvent:
-        event = self.function(**self.space.arguments(case, self.inputs), rng=rng, draws=draws)
+        with waiving(self.mutation):
+            event = self.function(**self.space.arguments(case, self.inputs), rng=rng, draws=draws)
         if not isinstance(event, RandomEvent):
             raise TypeError("A sampled claim returns with_probability(level, at_most(lhs, rhs)).")
         return event

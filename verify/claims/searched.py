@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -16,9 +17,12 @@ from instances.errors import InvalidInput, TooManyTies
 from verify.claims.base import About, require, require_flags, require_texts
 from verify.claims.comparisons import Comparison, Inadmissible, comparisons_in
 from verify.claims.factors import Factor, multiplied
+from verify.claims.mutation import waiving
 from verify.claims.openings import Limits, Openings, openings_of
 from verify.claims.over_domains import DomainClaim, Function
 from verify.claims.steps import STEP, hearing_steps
+
+_AS_IT_IS = contextlib.nullcontext()
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,8 @@ class SearchedClaim(DomainClaim):
 
     def _conclusion(self, case: Case) -> list[Comparison]:
         try:
-            return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
+            with waiving(self.mutation) if self.mutation else _AS_IT_IS:
+                return comparisons_in(self.function(**self.space.arguments(case, self.inputs)))
         except TooManyTies:
             raise Inadmissible from None
 

@@ -9,7 +9,17 @@ from click.core import ParameterSource
 from verify.cli.options import READING, notify, reading_options
 
 LATEST = Path("reports/latest")
-_REMEMBERED = ("selectors", "effort", "seed", "reuse", "timeout", "memory", "on", *READING)
+_REMEMBERED = (
+    "selectors",
+    "effort",
+    "seed",
+    "reuse",
+    "sharpen",
+    "timeout",
+    "memory",
+    "on",
+    *READING,
+)
 
 
 @click.command("list")
@@ -55,6 +65,12 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
     "stored run names, so resume only a folder that you trust.",
 )
 @click.option("--reuse", is_flag=True, help="Try the witnesses of the run in --out first.")
+@click.option(
+    "--sharpen",
+    is_flag=True,
+    help="Also try each standing claim without each hypothesis, and with each part of its bound "
+    "made smaller.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(
     "--timeout",

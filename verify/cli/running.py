@@ -87,6 +87,7 @@ class Session:
             fixed=fixed,
             timeout=options["timeout"],
             memory_gib=memory,
+            sharpen=options["sharpen"],
         )
         Folder(self.out).check_room_for(self._so_far())
 

@@ -127,7 +127,7 @@ def _warn(file: str, seal: Seal, style: str) -> None:
 
 
 def _print_proof(found: "Result | StoredProof", style: str) -> None:
-    from verify.claims.results import Passage
+    from verify.claims.results import Passage, Result
     from verify.report import proofs
 
     proof = found.proof
@@ -140,10 +140,12 @@ def _print_proof(found: "Result | StoredProof", style: str) -> None:
         )
     styles = {"text": proofs.as_text, "latex": proofs.as_latex}
     click.echo(styles[style](found, proof) if style in styles else found.model_dump_json(indent=1))
-    if style == "text" and (constant := getattr(found, "constant", None)) and constant.needs:
-        from verify.report import display, exponents
+    if style == "text" and isinstance(found, Result):
+        from verify.report import display, exponents, mutants
 
-        click.echo(f"\n{display.as_columns(exponents.table(constant))}")
+        tables = [exponents.table(found.constant)] if found.constant else []
+        for table in (x for x in (*tables, mutants.table(found)) if x.rows):
+            click.echo(f"\n{display.as_columns(table)}")
 
 
 def _print_family(found: "StoredFamily", style: str, constant: "OpenConstant | None") -> None:
@@ -164,7 +166,7 @@ def _print_result(result: "Result", style: str) -> None:
     """Print the measurements, the instance or the traceback that stand in for a witness."""
     from verify.report import display, terminal
 
-    measured = result.rate or result.tail or result.constant or result.failure
+    measured = result.rate or result.tail or result.constant or result.failure or result.mutants
     if not measured or style not in ("text", "json"):
         twin = next((twin.id for twin in result.twins if twin.counterexample), None)
         hint = f"; its twin {shlex.quote(twin)} has one" if twin else ""

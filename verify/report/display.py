@@ -5,7 +5,7 @@ from html import escape
 from itertools import zip_longest
 
 from verify.claims.results import DataTable, OpenConstant, Result, Tail
-from verify.report import exponents, families
+from verify.report import exponents, families, mutants
 from verify.report.drawing import mdp_lines, mdp_svg
 from verify.report.entries import section
 from verify.report.tables import measured
@@ -17,7 +17,7 @@ _LONGEST_ROW = 8
 def _qualifiers(result: Result) -> str:
     """What a proof covers, and how tight the claim is, in brackets."""
     tightness = None if result.tightness is None else f"tightness {result.tightness:.4g}"
-    text = "; ".join(filter(None, [result.scope, tightness]))
+    text = "; ".join(filter(None, [result.scope, tightness, mutants.tally(result)]))
     return f" ({text})" if text else ""
 
 
@@ -62,6 +62,8 @@ def _details(result: Result) -> list[str]:
     if result.tail is not None:
         parts.append(_sampled_instance(result.tail, result.domain))
     parts += map(as_columns, result.tables)
+    if result.mutants:
+        parts.append(as_columns(mutants.table(result)))
     if result.counterexample is not None:
         parts.append(as_lines(result.counterexample))
     if result.failure is not None:

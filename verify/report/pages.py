@@ -11,7 +11,7 @@ import jinja2
 
 from verify.claims.results import Verdict
 from verify.claims.theorems import fails
-from verify.report import exponents, families, outline, tables, tex, witness, wording
+from verify.report import exponents, families, mutants, outline, tables, tex, witness, wording
 from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
 from verify.report.proofs import pieces
@@ -74,6 +74,7 @@ def _environment() -> jinja2.Environment:
         "marks": wording.MARKS,
         "exponents": exponents,
         "families": families,
+        "mutants": mutants,
         "tables": tables,
         "witness": witness,
         "verdicts": list(Verdict),

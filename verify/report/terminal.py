@@ -11,6 +11,7 @@ from rich.text import Text
 
 from verify.claims.on_constants import lacking, product_of
 from verify.claims.results import Result, Run, Verdict
+from verify.report import mutants
 from verify.report.outline import tally
 from verify.report.streams import printable, unguarded
 from verify.report.wording import scope
@@ -48,7 +49,7 @@ def _row(result: Result) -> list[str | Text]:
         measured = "; ".join(filter(None, [measured, f"{verb} {product_of(needs)}"]))
     if result.rate is not None and result.rate.slope is not None:
         measured = f"slope {result.rate.slope:.2f}"
-    measured = "; ".join(filter(None, [scope(result), measured]))
+    measured = "; ".join(filter(None, [scope(result), measured, mutants.tally(result)]))
     twins = f"{refuted}/{len(result.twins)}" if result.twins else ""
     return [result.id, Text(result.verdict, style), f"{result.cases:,}", twins, measured]
 
@@ -66,6 +67,9 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
         lines.append(f"Left for standard effort: {', '.join(run.deferred)}.")
     if run.pending:
         lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
+    for result in run.claims:
+        survivors = (x for x in result.mutants if x.verdict.stands)
+        lines += [f"{result.id}, {x.change}. {mutants.finding(x)}." for x in survivors]
     surprises = [result for result in run.claims if not result.as_expected]
     lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]
     if refuted := [r.id for r in surprises if _has_a_witness(r)]:

@@ -92,8 +92,9 @@ def tightness(ratio: float) -> str:
 
 def command(run: Run, result: Result) -> str:
     on = f" --on {run.on}" if run.on else ""  # it is stored quoted, with its flags
+    sharpen = " --sharpen" * result.sharpened
     selector = shlex.quote(result.source or result.id)
-    return f"rlverify run {selector}{on} --effort {run.effort} --seed {run.seed}"
+    return f"rlverify run {selector}{on} --effort {run.effort} --seed {run.seed}{sharpen}"
 
 
 def listed(names: list[str]) -> str:

@@ -23,7 +23,7 @@ from verify.engine.judging.growth.repair import probe_slack, repair
 from verify.engine.judging.growth.rows import keeps_growing, rise
 from verify.engine.judging.growth.survey import Survey
 from verify.engine.proving.outcome import record_of
-from verify.engine.witness.recording import record
+from verify.engine.witness.recording import bare_record, record
 
 _UNEXPLAINED = 1.25
 """A case that needs so many times more than every family has a structure that they lack."""
@@ -74,7 +74,8 @@ class _Inquiry:
         champion = self._search() if self.claim.space.domains else None
         result.cases += self.adversary.cases + survey.hunter.cases
         if witness := self.adversary.witness():
-            result.verdict, result.counterexample = Verdict.REFUTED, record(self.claim, witness)
+            written = bare_record if self.claim.mutation else record
+            result.verdict, result.counterexample = Verdict.REFUTED, written(self.claim, witness)
             finding = "No constant will do: at an exact witness the right side is not positive."
             return worded(result, finding=finding)
         if self.claim.parent is None and survey.with_trend(Trend.GROWS):

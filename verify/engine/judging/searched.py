@@ -25,8 +25,10 @@ from verify.engine.proving.shapes import is_zero_by_construction
 from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner
 from verify.engine.searching.search import Search
+from verify.engine.searching.shrink import simplify
 from verify.engine.witness.exhibits import add_exhibits
 from verify.engine.witness.inspection import counterexample, in_its_regime
+from verify.engine.witness.recording import bare_record
 
 _FIRST_SHARE = 0.25
 """Of the budget, what is spent before the provers are asked."""
@@ -66,6 +68,16 @@ def judge_searched(
 
         result.constant = shortfall_of(claim, result.counterexample, effort, rng)
         worded(result)
+    return result
+
+
+def judge_briefly(claim: SearchedClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    """Check a claim as `judge_searched` does, and keep only a plain witness's inputs and sides."""
+    inquiry = _Inquiry(claim, effort, rng, search_only=False)
+    inquiry.conduct(())
+    result = inquiry.result()
+    if (witness := inquiry.findings.witness) is not None:
+        result.counterexample = bare_record(claim, simplify(claim, witness, lambda _: True))
     return result
 
 
@@ -236,7 +248,7 @@ class _Inquiry:
         how = self._proved[1].grounds if self._proved else ""
         grounds = Grounds(finding=how and f"{how}.", obstacles=self._obstacles)
         if self._every_case is None:
-            grounds.searched = True
+            grounds.searched, grounds.exhausted = True, len(self.findings.exhausted)
         else:
             grounds.enumerated = cases_in_words(self.claim, len(self._every_case))
             grounds.enclosed = bool(self.findings.enclosed) and self._proved is None

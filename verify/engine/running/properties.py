@@ -1,67 +1,104 @@
-"""Searched claims as Hypothesis properties, over the same domains."""
+"""Claims as Hypothesis properties, and as tests that its pytest plugin knows for its own."""
 
+import contextlib
+import functools
 import json
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import hypothesis
-from hypothesis import Phase
+from hypothesis import HealthCheck, Phase
+from hypothesis import strategies as st
 
-from instances.domains import Case
-from verify.claims import SearchedClaim
+from instances.errors import InvalidInput
+from verify.claims import Claim, SearchedClaim
 from verify.claims.sides import Sides
 from verify.engine.running.runner import generator_for
-from verify.engine.searching.budgets import budget_of
 from verify.engine.searching.examine import Examiner, Findings
-from verify.engine.searching.search import Search
 from verify.engine.searching.shrink import shrink
 from verify.engine.witness.recording import record
 
-_LEAST_SHARE = 0.25
+Attack: TypeAlias = Callable[[], Findings]
 
 
 class Violated(AssertionError):
     """The claim fails in exact arithmetic. The message holds the shrunk instance."""
 
 
-def attack(claim: SearchedClaim, *, then_search: bool = False, **overrides: Any) -> Findings:
-    """Try the claim under the current Hypothesis profile, with any settings overridden.
+def _key(claim: Claim) -> bytes:
+    return f"rlverify {claim.id}".encode()
 
-    A claim with a small budget takes a share of the profile's examples. With `then_search`, the
-    engine's search goes on where they find nothing, as they seldom reach a tie or a tiny leak.
+
+def remember(claim: Claim, inputs: Mapping[str, Any]) -> None:
+    """Keep a witness in Hypothesis's database, in place of any earlier one."""
+    if (database := hypothesis.settings().database) is not None:
+        for old in list(database.fetch(_key(claim))):
+            database.delete(_key(claim), old)
+        database.save(_key(claim), json.dumps(inputs).encode())
+
+
+def _try_the_last_failure(examiner: Examiner) -> None:
+    database = hypothesis.settings().database
+    for stored in database.fetch(_key(examiner.claim)) if database else ():
+        # The domain may have changed since, and the file is anyone's to edit.
+        with contextlib.suppress(InvalidInput, ValueError, TypeError, RecursionError):
+            examiner.examine_exactly(examiner.space.read(json.loads(stored)))
+
+
+def hypothesis_test(conclude: Callable[[Any, Attack, Any], None]) -> Callable[..., None]:
+    """Make a pytest test of `conclude(claim, attack, request)`, to be parametrised by `claim`.
+
+    `attack()` tries the claim's last failure, and then runs its property under the current profile.
+    It raises for nothing: its findings hold any error or witness, shrunk unless it was expected.
     """
-    examiner = Examiner(claim)
-    findings = examiner.findings
-    share = min(1, max(_LEAST_SHARE, claim.settings.budget))
-    overrides.setdefault("max_examples", max(1, round(share * hypothesis.settings().max_examples)))
+    examiners: list[Examiner] = []
 
     # Shrinking is ours, since Hypothesis's would simplify floats and not fractions.
     @hypothesis.settings(
-        phases=[Phase.generate, Phase.target], report_multiple_bugs=False, **overrides
+        phases=[Phase.generate, Phase.target],
+        deadline=None,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
     )
-    @hypothesis.given(claim.space.strategy())
-    def holds(case: Case) -> None:
-        excess = examiner.examine_one(case)
-        hypothesis.target(max(excess, -2), label="relative excess")
-        assert findings.witness is None
-        assert findings.failure is None, findings.failure
+    @hypothesis.given(data=st.data())
+    def holds(claim: Claim, request: object, data: st.DataObject) -> None:
+        examiner = examiners[-1]
+        case = data.draw(examiner.space.strategy())
+        if examiner.findings.witness is None and examiner.findings.failure is None:
+            excess = examiner.examine_one(case)
+            hypothesis.event("meets the hypotheses" if excess > -2 else "misses a hypothesis")
+            hypothesis.target(max(excess, -2), label="relative excess")
+        if examiner.findings.witness is not None or examiner.findings.failure is not None:
+            raise Violated
 
-    try:
-        holds()
-    except AssertionError:
-        if findings.witness is None:
-            raise
-    if then_search:
-        Search(examiner, generator_for(claim.id, 0), budget_of(claim, "standard")).run()
-    return findings
+    def attack(claim: Claim, request: object) -> Findings:
+        if type(claim) is not SearchedClaim:
+            return Findings()
+        examiners[:] = [Examiner(claim)]
+        _try_the_last_failure(examiners[0])
+        if examiners[0].findings.witness is None:
+            with contextlib.suppress(Violated):
+                holds(claim=claim, request=request)
+            if (witness := examiners[0].findings.witness) is not None and claim.expect == "stands":
+                examiners[0].findings.witness = shrink(claim, witness, generator_for(claim.id, 0))
+        return examiners[0].findings
+
+    # With the attributes of `holds`, by which the plugin collects its statistics.
+    @functools.wraps(holds)
+    def test(claim: Claim, request: object) -> None:
+        __tracebackhide__ = True
+        conclude(claim, functools.partial(attack, claim, request), request)
+
+    return test
 
 
-def check_property(claim: SearchedClaim, **options: Any) -> Findings:
-    """`attack` as a test. Only a certified violation or an exception fails it; rounding cannot."""
-    findings = attack(claim, **options)
+def require_no_violation(claim: SearchedClaim, findings: Findings) -> None:
+    """Raise for a certified violation, which is remembered, or for an exception."""
     if findings.witness is not None:
-        found = record(claim, shrink(claim, findings.witness, generator_for(claim.id, 0)))
+        found = record(claim, findings.witness)
+        remember(claim, found.inputs)
         lines = [f"  {name} = {json.dumps(value)}" for name, value in found.inputs.items()]
         lhs, rhs = Sides(found.lhs, found.rhs).printed()
         heading = f"{claim.id}: {lhs} {found.relation} {rhs} is false at"
         raise Violated("\n".join([heading, *lines]))
-    return findings
+    assert findings.failure is None, findings.failure

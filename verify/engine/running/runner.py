@@ -9,6 +9,7 @@ import numpy as np
 
 from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
 from verify.claims.evidence import worded
+from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Failure, Reason, Result, Verdict
 from verify.engine.evaluating.fixed_mdp import fixing
 from verify.engine.judging.rates import judge_rate
@@ -46,6 +47,14 @@ def _judge(
     return judge_searched(claim, effort, rng, known, search_only=part > 0)
 
 
+def _sharpen(result: Result, claim: DomainClaim, effort: Effort, seed: int) -> None:
+    from verify.engine.judging.sharpening.verdicts import sharpened  # few runs need it
+
+    result.sharpened = True
+    result.mutants = sharpened(claim, effort, generator_for(f"{claim.id} mutants", seed))
+    result.weak_evidence = bool(result.mutants) and not any(x.falls for x in result.mutants)
+
+
 def check_part(
     claim: Claim,
     effort: Effort,
@@ -53,6 +62,8 @@ def check_part(
     part: int = 0,
     known: Sequence[Mapping[str, Any]] = (),
     fixed: Mapping[str, Any] | None = None,
+    *,
+    sharpen: bool = False,
 ) -> Result:
     """One part of one claim. Whatever it raises becomes its verdict."""
     started = time.perf_counter()
@@ -60,6 +71,8 @@ def check_part(
         share, effort = part_of(claim, effort)
         with fixing(share, fixed or {}):
             result = _judge(share, effort, generator_for(claim.id, seed, part), known, part)
+            if sharpen and not part and result.verdict.stands and isinstance(share, DomainClaim):
+                _sharpen(result, share, effort, seed)
         if claim.about.formulas is not None:
             result.formulas = list(claim.about.formulas())
             if result.kind in ("identity", "inequality"):
@@ -73,12 +86,18 @@ def check_part(
 
 
 def check_alone(
-    claim: Claim, effort: Effort, seed: int, known: Sequence[Mapping[str, Any]] = ()
+    claim: Claim,
+    effort: Effort,
+    seed: int,
+    known: Sequence[Mapping[str, Any]] = (),
+    *,
+    sharpen: bool = False,
 ) -> Result:
     """One claim without its twins, in this process."""
     count, parts = count_parts(claim, effort), dict[int, Result]()
     while (result := merged(parts, count)) is None:
-        parts[len(parts)] = check_part(claim, effort, seed, len(parts), () if parts else known)
+        first = () if parts else known
+        parts[len(parts)] = check_part(claim, effort, seed, len(parts), first, sharpen=sharpen)
     return described(result, claim)
 
 
@@ -106,6 +125,13 @@ def with_twins(result: Result, twins: list[Result]) -> Result:
     return result
 
 
-def check(claim: Claim, effort: Effort = "standard", seed: int = 0) -> Result:
+def check(
+    claim: Claim,
+    effort: Effort = "standard",
+    seed: int = 0,
+    known: Sequence[Mapping[str, Any]] = (),
+    *,
+    sharpen: bool = False,
+) -> Result:
     twins = [check_alone(twin, effort, seed) for twin in claim.twins]
-    return with_twins(check_alone(claim, effort, seed), twins)
+    return with_twins(check_alone(claim, effort, seed, known, sharpen=sharpen), twins)

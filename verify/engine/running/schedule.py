@@ -12,7 +12,7 @@ from verify.engine.loading.fingerprints import Sources, digest, our_code
 from verify.engine.running.parts import count_parts, merged, settles
 from verify.engine.running.runner import described, with_twins
 from verify.engine.running.supervision import on_this_machine
-from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, Task
+from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, WITH_MUTANTS, Task
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Schedule:
     """The inputs that the MDP `on` fixes, by id."""
     timeout: float | None = None
     memory_gib: float = MEMORY_GIB
+    sharpen: bool = False
 
     def __post_init__(self) -> None:
         self._members = {c.id: c for claim in self.claims for c in (claim, *claim.twins)}
@@ -39,6 +40,7 @@ class Schedule:
 
     def _task(self, claim: Claim, part: int) -> Task:
         reuses = claim.parent is None and not part and claim.id in self.known
+        sharpen = self.sharpen and claim.parent is None and not part
         return Task(
             id=claim.id,
             source=claim.source,
@@ -47,7 +49,8 @@ class Schedule:
             part=part,
             known=[self.known[claim.id]] if reuses else [],
             fixed=self.fixed.get(claim.id, {}),
-            timeout=self.timeout or TIMEOUTS[self.effort],
+            sharpen=sharpen,
+            timeout=self.timeout or TIMEOUTS[self.effort] * (WITH_MUTANTS if sharpen else 1),
             memory_gib=self.memory_gib,
         )
 

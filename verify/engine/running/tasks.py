@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from verify.claims.results import Effort, Failure, Result, Verdict
 
 TIMEOUTS: dict[Effort, float] = {"quick": 120, "standard": 900, "deep": 7_200}
+WITH_MUTANTS = 10
+"""How many times as long a claim may take, by default, when it is sharpened."""
 MEMORY_GIB = 4.0
 
 
@@ -23,6 +25,7 @@ class Task(BaseModel):
     part: int = 0
     known: list[dict[str, Any]] = []
     fixed: dict[str, Any] = {}
+    sharpen: bool = False
     timeout: float
     memory_gib: float
     folder: str | None = None

@@ -71,4 +71,6 @@ def _answer(task: Task, answers: IO[str]) -> Result:
     except InvalidInput as error:
         return task.lost(f"Its worker could not load it: {error}")
     with _time_limit(task.timeout, answers):
-        return check_part(claim, task.effort, task.seed, task.part, task.known, task.fixed)
+        return check_part(
+            claim, task.effort, task.seed, task.part, task.known, task.fixed, sharpen=task.sharpen
+        )

@@ -20,19 +20,25 @@ def record(claim: SearchedClaim, witness: Witness) -> Counterexample:
             comparison = version.compare(version.space.map(lift, witness.case))[worst.part]
         values = {name: written(x) for name, x in watcher.values(comparison, witness.case).items()}
         hypotheses = watcher.hypotheses()
-        found = Counterexample(
+        found = bare_record(claim, witness)
+        found.values, found.hypotheses = values, hypotheses
+        return with_program(claim, witness, found)
+
+
+def bare_record(claim: SearchedClaim, witness: Witness) -> Counterexample:
+    """Write down a witness's inputs and its worst violation."""
+    worst = witness.outcome.violations[0]
+    with precision(witness.outcome.bits):
+        return Counterexample(
             inputs=claim.space.write(witness.case),
             lhs=_side(worst.lhs, worst),
             relation=worst.comparison.relation,
             rhs=_side(worst.rhs, worst),
             entry=list(worst.entry),
-            values=values,
             domain=claim.space.describe(),
             roles=claim.space.roles(),
-            hypotheses=hypotheses,
             regime=claim.regime,
         )
-        return with_program(claim, witness, found)
 
 
 def _side(side: Exact | float, violation: Violation) -> str:

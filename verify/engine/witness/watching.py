@@ -144,7 +144,7 @@ def _hypotheses_at(
     ]
     if not calls:
         yield Hypothesis(text=f"the hypothesis on line {line}")
-    for condition in (part for call in calls for part in _conjuncts(call.args[0])):
+    for condition in (part for call in calls for part in conjuncts(call.args[0])):
         checked = []
         if isinstance(condition, ast.Compare) and all(type(op) in _SYMBOLS for op in condition.ops):
             checked = [value_of(condition.left)]
@@ -153,10 +153,11 @@ def _hypotheses_at(
         yield Hypothesis(text=ast.unparse(condition), checked=checked)
 
 
-def _conjuncts(node: ast.expr) -> list[ast.expr]:
+def conjuncts(node: ast.expr) -> list[ast.expr]:
+    """List the conditions that one joins with `and` or `&`."""
     match node:
         case ast.BoolOp(op=ast.And(), values=parts):
-            return [conjunct for part in parts for conjunct in _conjuncts(part)]
+            return [conjunct for part in parts for conjunct in conjuncts(part)]
         case ast.BinOp(op=ast.BitAnd(), left=left, right=right):
-            return [*_conjuncts(left), *_conjuncts(right)]
+            return [*conjuncts(left), *conjuncts(right)]
     return [node]

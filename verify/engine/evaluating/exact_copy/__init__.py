@@ -24,8 +24,9 @@ from verify.claims.base import declared_in
 from verify.claims.opaque import OPAQUE, ORIGINALS, is_opaque
 from verify.engine.evaluating.exact_copy.audit import Audit
 from verify.engine.evaluating.exact_copy.live import LiveCopy
-from verify.engine.evaluating.exact_copy.rewriting import compile_rewritten
+from verify.engine.evaluating.exact_copy.rewriting import compile_rewritten, rewritten
 from verify.engine.evaluating.exact_copy.runtime import ExactRuntime, Runtime, listening
+from verify.engine.evaluating.exact_copy.sources import source_of
 from verify.engine.evaluating.exact_copy.tolerances import Usage
 from verify.engine.loading.marks import RUNTIME
 from verify.engine.loading.snapshots import SOURCES, Snapshot, Variables
@@ -86,6 +87,12 @@ def copy_of(claim: Claim, replaced: Replaced | None) -> Copy:
         whole = copy_of(claim.step[0], replaced)
         assert isinstance(whole.claim, SearchedClaim)
         return replace(whole, claim=whole.claim.at_step(claim.step[1]))
+    if isinstance(claim, SearchedClaim) and claim.mutation and claim.parent:
+        plain = copy_of(claim.parent, replaced)
+        assert isinstance(plain.claim, SearchedClaim)
+        source = source_of(claim.function.__code__.co_filename)
+        function = claim.mutation.applied(plain.claim.function, lambda x: rewritten(x, source))
+        return replace(plain, claim=plain.claim.mutated(claim.mutation, function))
     snapshot = claim.function.__globals__.get(SOURCES)
     if snapshot is not None and claim.id in _import_again(snapshot, claim.file, frozenset()):
         found = _import_again(snapshot, claim.file, replaced).get(claim.id)

@@ -1,0 +1,96 @@
+"""Whether a mutant says more than its statement somewhere, on a sample of cases."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from instances.arithmetic import Array, lift, precision, to_float
+from instances.domains import Case
+from verify.claims import OpenConstantClaim, SampledClaim, SearchedClaim
+from verify.claims.comparisons import Inadmissible
+from verify.claims.over_domains import DomainClaim
+from verify.engine.evaluating.certify import rationalise
+from verify.engine.evaluating.exact_copy import exact_version
+
+Sides: TypeAlias = tuple[Array, Array, Array]
+"""Over all of a claim's entries: the left sides, the right sides, and which are of an identity."""
+
+_DRAWS = 50
+_ROUNDING = 1e-9
+
+
+def some_cases(claim: DomainClaim, rng: np.random.Generator, count: int) -> Iterator[Case]:
+    space = claim.space
+    for turn in range(count):
+        sizes = space.largest() if turn % 3 == 0 else space.sample_sizes(rng)
+        yield space.select(space.sample(rng, sizes, 1), 0)
+
+
+def sides_at(claim: DomainClaim, case: Case) -> Sides:
+    """Return a claim's sides in floats. A sampled claim gets the same draws each time."""
+    with np.errstate(all="ignore"), precision():
+        if isinstance(claim, SampledClaim):
+            comparisons = [
+                claim.draw(
+                    claim.space.map(np.copy, case), np.random.default_rng(0), _DRAWS
+                ).comparison
+            ]
+        elif isinstance(claim, SearchedClaim) and claim.settings.exact_only:
+            comparisons = exact_version(claim).compare(
+                claim.space.map(lift, rationalise(claim, case))
+            )
+        else:
+            assert isinstance(claim, SearchedClaim)
+            comparisons = claim.compare(claim.space.map(np.copy, case))
+        parts = [
+            np.broadcast_arrays(to_float(x.lhs), to_float(x.rhs), x.relation == "==")
+            for x in comparisons
+        ]
+    left, right, is_identity = (np.concatenate([x[k] for x in parts], axis=None) for k in range(3))
+    return left, right, is_identity
+
+
+class Sample:
+    """Cases at which a statement is defined, with its sides there."""
+
+    def __init__(self, claim: DomainClaim, rng: np.random.Generator, count: int) -> None:
+        self._is_open = isinstance(claim, OpenConstantClaim)
+        self._points: list[tuple[Case, Sides]] = []
+        for case in some_cases(claim, rng, 20 * count):
+            with contextlib.suppress(Exception, Inadmissible):
+                self._points.append((case, sides_at(claim, case)))
+            if len(self._points) == count:
+                break
+        self._seen: set[bytes] = set()
+
+    def is_new_and_stronger(self, mutant: DomainClaim) -> bool:
+        """Say whether it is nearer to failing at some case, and differs from every earlier one."""
+        gains, shares = [], []
+        for case, (left, right, is_identity) in self._points:
+            try:
+                new_left, new_right, _ = sides_at(mutant, case)
+            except (Exception, Inadmissible):
+                return False
+            if new_left.shape != left.shape:  # the dropped term gave the bound its shape
+                return False
+            with np.errstate(all="ignore"):
+                gain = (new_left - new_right) - (left - right)
+                gains.append(
+                    np.where(is_identity, abs(gain), gain) / (abs(left) + abs(right) + _ROUNDING)
+                )
+                shares.append(new_right / right * np.where(left, left / new_left, 1))
+        if not gains:
+            return False
+        gain, share = np.nan_to_num(np.concatenate(gains)), np.concatenate(shares)
+        finite = share[np.isfinite(share)]
+        is_a_constant = self._is_open and (not finite.size or np.ptp(finite) < _ROUNDING)
+        if (
+            gain.max() <= _ROUNDING
+            or is_a_constant
+            or (key := (gain.round(8) + 0.0).tobytes()) in self._seen
+        ):
+            return False
+        self._seen.add(key)
+        return True

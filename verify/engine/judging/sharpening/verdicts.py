@@ -1,0 +1,65 @@
+"""Putting each of a claim's mutants to the search and the prover."""
+
+import itertools
+
+import numpy as np
+
+from verify.claims import OpenConstantClaim, SampledClaim, SearchedClaim
+from verify.claims.over_domains import DomainClaim
+from verify.claims.results import Effort, Mutant, Result, Verdict
+from verify.engine.judging.searched import judge_briefly
+from verify.engine.judging.sharpening.mutants import Candidate, candidates
+from verify.engine.judging.sharpening.strength import Sample
+from verify.engine.searching.budgets import budget_of
+
+MOST_MUTANTS = 40
+_CASES = 120
+
+
+def _judged(mutant: DomainClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
+    if isinstance(mutant, SampledClaim):
+        from verify.engine.judging.sampled import judge_sampled
+
+        return judge_sampled(mutant, effort, rng)
+    if isinstance(mutant, OpenConstantClaim):
+        from verify.engine.judging.open_constant import judge_open_constant
+
+        return judge_open_constant(mutant, effort, rng)
+    assert isinstance(mutant, SearchedClaim)
+    return judge_briefly(mutant, effort, rng)
+
+
+def _recorded(claim: DomainClaim, candidate: Candidate, result: Result) -> Mutant:
+    found, sizes = result.counterexample, claim.space.sizes
+    inputs = next((x.inputs for x in (found, result.tail, result.failure) if x), None)
+    all_sizes = bool(result.proof and result.proof.all_sizes)
+    is_bounded = result.verdict.stands and not (all_sizes or isinstance(claim, OpenConstantClaim))
+    return Mutant(
+        change=candidate.change,
+        kind=candidate.kind,
+        verdict=result.verdict,
+        reason=result.reason,
+        scope=result.scope,
+        evidence=result.evidence,
+        inputs=None if result.verdict.stands else inputs,
+        lhs=found and found.lhs,
+        rhs=found and found.rhs,
+        sizes={x: sizes[x].high for x in sizes if x in candidate.names and is_bounded},
+    )
+
+
+def sharpened(claim: DomainClaim, effort: Effort, rng: np.random.Generator) -> list[Mutant]:
+    """Return the fate of each mutant that is stronger than the claim somewhere."""
+    affordable = budget_of(claim, "quick") // 8 if isinstance(claim, SearchedClaim) else _CASES
+    sample, found = Sample(claim, rng, min(max(affordable, 12), _CASES)), []
+    pairs = ((each, claim.mutated(each.mutation)) for each in list(candidates(claim, rng)))
+    stronger = (x for x in pairs if x[0].kind == "hypothesis" or sample.is_new_and_stronger(x[1]))
+    for candidate, mutant in itertools.islice(stronger, MOST_MUTANTS):
+        try:
+            result = _judged(mutant, effort, rng.spawn(1)[0])
+        except (Exception, SystemExit) as error:
+            evidence = f"It could not be judged: {type(error).__name__}: {error}."
+            result = Result(id=claim.id, verdict=Verdict.INCONCLUSIVE, evidence=evidence)
+        found.append(_recorded(claim, candidate, result))
+    return found
