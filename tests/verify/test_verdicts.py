@@ -8,7 +8,7 @@ import pytest
 from verify.engine.evaluating.certify import certify
 from verify.engine.loading.discovery import select
 from verify.engine.proving.shapes import Proof, prove
-from verify.engine.running.properties import Violated, check_property
+from verify.engine.running.properties import Violated, hypothesis_test, require_no_violation
 from verify.engine.running.runner import check
 from verify.engine.running.schedule import run
 
@@ -296,6 +296,13 @@ def test_the_search_finds_a_violation_that_needs_a_combination_lock(load, seed):
     inputs = check(claim, "quick", seed).counterexample.inputs
     assert inputs["S"] <= 3
     assert max(Fraction(x).denominator for x in np.ravel(inputs["P"])) <= 2
+
+
+def check_property(claim):
+    found = []
+    hypothesis_test(lambda claim, attack, request: found.append(attack()))(claim, None)
+    require_no_violation(claim, found[0])
+    return found[0]
 
 
 def test_a_property_prints_the_shrunk_instance(load):

@@ -331,6 +331,8 @@ class Mutant(Record):
     reason: Reason | None = None
     scope: str | None = None
     evidence: str = ""
+    weaker_elsewhere: bool = False
+    """It says less than its claim at some cases, so that it would be no sharper statement."""
     inputs: dict[str, Any] | None = None
     """Where it fails, or is undefined."""
     lhs: str | None = None

@@ -18,6 +18,8 @@ def _witness(mutant: Mutant) -> str:
 def finding(mutant: Mutant) -> str:
     """Say what the author learns from one mutant."""
     is_hypothesis = mutant.kind == "hypothesis"
+    if mutant.verdict.stands and mutant.weaker_elsewhere:
+        return "It stands too, but says less than the statement at some inputs"
     if mutant.verdict is Verdict.PROVED and not mutant.sizes:
         return f"{'Not needed' if is_hypothesis else 'Spare'}: proved for {mutant.scope}"
     if mutant.verdict.stands:

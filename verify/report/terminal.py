@@ -68,7 +68,7 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
     if run.pending:
         lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
     for result in run.claims:
-        survivors = (x for x in result.mutants if x.verdict.stands)
+        survivors = (x for x in result.mutants if x.verdict.stands and not x.weaker_elsewhere)
         lines += [f"{result.id}, {x.change}. {mutants.finding(x)}." for x in survivors]
     surprises = [result for result in run.claims if not result.as_expected]
     lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]

@@ -115,7 +115,7 @@ def linear_in_the_horizon(mdp: MDP, model: Array, pi: Policy, H: int) -> Compari
     r"P_{sa}\|_1}{(1-\gamma)^2}",
     reading="Proof: the simulation lemma gives C = 1/2.",
 )
-@settings(batched=True, budget=0.25)
+@settings(batched=True)
 @up_to_a_constant(
     S=Size(2, 4),
     A=Size(1, 1),

@@ -15,10 +15,10 @@ from verify.engine.evaluating.metering import TooCostly, metered
 _BUDGETS: dict[Effort, int] = {"quick": 4_000, "standard": 20_000, "deep": 200_000}
 _BATCH, _FEW = 128, 4
 _GAIN_OF_BATCHES = 30
-_USUAL_PRICE = 250
+_USUAL_PRICE = 150
 """Of a case on its own, in the meter's units. Up to here a claim gets its whole budget."""
-_ELASTICITY = 0.8
-"""A claim that is 10 times as dear gets a sixth of the cases, and so takes 1.6 times as long."""
+_ELASTICITY = 0.85
+"""A claim that is 10 times as dear gets a seventh of the cases, and so takes 1.4 times as long."""
 _OF_A_GENERATION = 500
 _MOST_WORK = 100_000
 

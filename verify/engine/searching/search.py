@@ -2,7 +2,7 @@
 
 Each strategy is a generator that yields after a little work, and the one that is furthest behind
 its share goes next. Budgets count evaluations and never seconds. The constants are tuned on
-benchmarks/search_bounds.py and benchmarks/hard/tuning.py.
+benchmarks/search_bounds.py, and never on benchmarks/hard.
 """
 
 import itertools

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +19,16 @@ Sides: TypeAlias = tuple[Array, Array, Array]
 """Over all of a claim's entries: the left sides, the right sides, and which are of an identity."""
 
 _DRAWS = 50
-_ROUNDING = 1e-9
+_ROUNDING = 1e-6
+"""The root of a difference that cancels is as large as 1e-8."""
+
+
+class Strength(Enum):
+    NONE = auto()
+    MIXED = auto()
+    """Stronger than the statement at some cases, and weaker at others."""
+    EVERYWHERE = auto()
+    """Stronger at some, and weaker at none."""
 
 
 def some_cases(claim: DomainClaim, rng: np.random.Generator, count: int) -> Iterator[Case]:
@@ -65,32 +75,27 @@ class Sample:
                 break
         self._seen: set[bytes] = set()
 
-    def is_new_and_stronger(self, mutant: DomainClaim) -> bool:
-        """Say whether it is nearer to failing at some case, and differs from every earlier one."""
-        gains, shares = [], []
-        for case, (left, right, is_identity) in self._points:
-            try:
-                new_left, new_right, _ = sides_at(mutant, case)
-            except (Exception, Inadmissible):
-                return False
-            if new_left.shape != left.shape:  # the dropped term gave the bound its shape
-                return False
-            with np.errstate(all="ignore"):
-                gain = (new_left - new_right) - (left - right)
-                gains.append(
-                    np.where(is_identity, abs(gain), gain) / (abs(left) + abs(right) + _ROUNDING)
-                )
-                shares.append(new_right / right * np.where(left, left / new_left, 1))
-        if not gains:
-            return False
-        gain, share = np.nan_to_num(np.concatenate(gains)), np.concatenate(shares)
-        finite = share[np.isfinite(share)]
-        is_a_constant = self._is_open and (not finite.size or np.ptp(finite) < _ROUNDING)
-        if (
-            gain.max() <= _ROUNDING
-            or is_a_constant
-            or (key := (gain.round(8) + 0.0).tobytes()) in self._seen
-        ):
-            return False
+    def strength(self, mutant: DomainClaim) -> Strength:
+        """Compare a mutant with the statement. One that repeats an earlier one has none."""
+        try:
+            news = [sides_at(mutant, case) for case, _ in self._points]
+        except (Exception, Inadmissible):
+            return Strength.NONE
+        olds = [sides for _, sides in self._points]
+        # A dropped term may have given the bound its shape.
+        if not olds or any(x[0].shape != y[0].shape for x, y in zip(olds, news, strict=True)):
+            return Strength.NONE
+        left, right, is_identity = map(np.concatenate, zip(*olds, strict=True))
+        new_left, new_right, _ = map(np.concatenate, zip(*news, strict=True))
+        size = abs(left) + abs(right)
+        usual = np.quantile(size[np.isfinite(size)], 0.75) if np.isfinite(size).any() else 0
+        gain = np.nan_to_num(((new_left - new_right) - (left - right)) / (size + usual))
+        gain = np.clip(np.where(is_identity, abs(gain), gain), -1e6, 1e6)
+        share = new_right / right * np.where(left, left / new_left, 1)
+        share = share[np.isfinite(share)]
+        is_a_constant = self._is_open and (not share.size or np.ptp(share) < _ROUNDING)
+        key = (gain.round(8) + 0.0).tobytes()
+        if gain.max() <= _ROUNDING or is_a_constant or key in self._seen:
+            return Strength.NONE
         self._seen.add(key)
-        return True
+        return Strength.MIXED if gain.min() < -_ROUNDING else Strength.EVERYWHERE

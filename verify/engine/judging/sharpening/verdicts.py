@@ -1,7 +1,5 @@
 """Putting each of a claim's mutants to the search and the prover."""
 
-import itertools
-
 import numpy as np
 
 from verify.claims import OpenConstantClaim, SampledClaim, SearchedClaim
@@ -9,7 +7,7 @@ from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Mutant, Result, Verdict
 from verify.engine.judging.searched import judge_briefly
 from verify.engine.judging.sharpening.mutants import Candidate, candidates
-from verify.engine.judging.sharpening.strength import Sample
+from verify.engine.judging.sharpening.strength import Sample, Strength
 from verify.engine.searching.budgets import budget_of
 
 MOST_MUTANTS = 40
@@ -52,14 +50,21 @@ def _recorded(claim: DomainClaim, candidate: Candidate, result: Result) -> Mutan
 def sharpened(claim: DomainClaim, effort: Effort, rng: np.random.Generator) -> list[Mutant]:
     """Return the fate of each mutant that is stronger than the claim somewhere."""
     affordable = budget_of(claim, "quick") // 8 if isinstance(claim, SearchedClaim) else _CASES
-    sample, found = Sample(claim, rng, min(max(affordable, 12), _CASES)), []
-    pairs = ((each, claim.mutated(each.mutation)) for each in list(candidates(claim, rng)))
-    stronger = (x for x in pairs if x[0].kind == "hypothesis" or sample.is_new_and_stronger(x[1]))
-    for candidate, mutant in itertools.islice(stronger, MOST_MUTANTS):
-        try:
-            result = _judged(mutant, effort, rng.spawn(1)[0])
-        except (Exception, SystemExit) as error:
-            evidence = f"It could not be judged: {type(error).__name__}: {error}."
-            result = Result(id=claim.id, verdict=Verdict.INCONCLUSIVE, evidence=evidence)
-        found.append(_recorded(claim, candidate, result))
+    sample, found = Sample(claim, rng, min(max(affordable, 12), _CASES)), list[Mutant]()
+    for candidate in list(candidates(claim, rng)):
+        mutant, is_hypothesis = claim.mutated(candidate.mutation), candidate.kind == "hypothesis"
+        with np.errstate(all="ignore"):
+            strength = Strength.EVERYWHERE if is_hypothesis else sample.strength(mutant)
+            if strength is not Strength.NONE and len(found) < MOST_MUTANTS:
+                found.append(_recorded(claim, candidate, _fate(mutant, effort, rng)))
+                found[-1].weaker_elsewhere = strength is Strength.MIXED
     return found
+
+
+def _fate(mutant: DomainClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    """Judge a mutant. What it raises is no fault of its claim's."""
+    try:
+        return _judged(mutant, effort, rng.spawn(1)[0])
+    except (Exception, SystemExit) as error:
+        evidence = f"It could not be judged: {type(error).__name__}: {error}."
+        return Result(id=mutant.id, verdict=Verdict.INCONCLUSIVE, evidence=evidence)
