@@ -1,7 +1,7 @@
 """How many hard false claims each method refutes in equal CPU time.
 
-Every method has the same claims and domains, and scores its cases through the same graph, in batches
-where it can. A find counts only once it is certified exactly.
+Every method has the same claims and domains, and scores its cases through the same graph, in
+batches where it can. A find counts only once it is certified exactly.
 """
 
 import argparse

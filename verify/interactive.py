@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from instances.errors import InvalidInput, Undecided
 from verify.claims import Claim, SearchedClaim
@@ -168,4 +168,4 @@ def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> C
                 remember(claim, result.counterexample.inputs)
             pytest.fail(str(result), pytrace=False)
 
-    return test
+    return cast("Callable[..., None]", test)

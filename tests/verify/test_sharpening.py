@@ -23,7 +23,7 @@ def test_a_needless_hypothesis_and_a_spare_factor_are_both_named(sharpened):
     result, mutants = sharpened("""
         @claim(S=Size(2, 3), p=Simplex("S"), r=Box(0, 2, "S"), c=Box(0, 1))
         def f(S, p, r, c):
-            assume(0.5 <= c and (r <= c).all())
+            assume((0.5 <= c) & (r <= c).all())
             bound = S * c
             return at_most(p @ r, bound)
     """)
@@ -52,7 +52,6 @@ def test_the_hypothesis_of_a_helper_and_each_link_of_a_chain(sharpened):
         def inverse(x):
             assume(x > 0)  # or it has none
             return 1 / x
-        @settings(budget=0.1)
         @claim(x=Box(0, 2), y=Box(-1, 2))
         def f(x, y):
             assume(0 <= y <= x)

@@ -29,7 +29,8 @@ def finding(mutant: Mutant) -> str:
     if mutant.verdict is Verdict.ERROR and is_hypothesis:
         return f"Needed for the statement to be defined: {_witness(mutant)}"
     if mutant.falls:
-        return f"{'Needed' if mutant.verdict is Verdict.REFUTED else 'Seems needed'}: {_witness(mutant)}"
+        needed = "Needed" if mutant.verdict is Verdict.REFUTED else "Seems needed"
+        return f"{needed}: {_witness(mutant)}"
     return f"Not settled: {mutant.evidence}"
 
 

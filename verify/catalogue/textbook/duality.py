@@ -51,11 +51,10 @@ def violation_at_the_start(mdp: DiscountedMDP, pi: Array, V: Array) -> Compariso
     return at_most(reward, (1 - mdp.gamma) * mdp.start @ V + violation)
 
 
-def is_optimal(mdp: DiscountedMDP, V: Array, d: Array) -> Conclusion:
-    """V and d are feasible for the two programs, whose objectives agree there."""
+def closes_the_gap(mdp: DiscountedMDP, V: Array, d: Array) -> tuple[Comparison, Comparison]:
+    """The occupancy d meets the flow equation, and its objective is that of V."""
     inflow = (1 - mdp.gamma) * mdp.start + mdp.gamma * np.tensordot(d, mdp.transitions)
     return (
-        at_most(mdp.lookahead(V), V[:, None]),
         equal(d.sum(axis=1), inflow),
         equal((d * mdp.rewards).sum(), (1 - mdp.gamma) * mdp.start @ V),
     )
@@ -71,11 +70,13 @@ def is_optimal(mdp: DiscountedMDP, V: Array, d: Array) -> Conclusion:
 @claim(mdp=DiscountedMDPs())
 def strong_duality(mdp: DiscountedMDP) -> Conclusion:
     """The optimal value and the optimal occupancy solve a pair of dual linear programs."""
-    return is_optimal(mdp, mdp.optimal_values(), mdp.occupancy(mdp.optimal_policy()))
+    V, d = mdp.optimal_values(), mdp.occupancy(mdp.optimal_policy())
+    return at_most(mdp.lookahead(V), V[:, None]), *closes_the_gap(mdp, V, d)
 
 
 @strong_duality.twin
 def one_improvement(mdp: DiscountedMDP) -> Conclusion:
     """Policy iteration is stopped after one step from the uniform policy."""
     pi = greedy(mdp.q_values(np.ones(mdp.shape) / mdp.shape[1]))
-    return is_optimal(mdp, mdp.values(pi), mdp.occupancy(pi))
+    V, d = mdp.values(pi), mdp.occupancy(pi)
+    return at_most(mdp.lookahead(V), V[:, None]), *closes_the_gap(mdp, V, d)

@@ -13,7 +13,8 @@ _MOST_GAPS = 64
 
 def gaps(small: Node, large: Node) -> list[Gap]:
     """Split `small <= large` at its outer maxima, minima and absolute values, which have kinks."""
-    found, pending = [], [(small, large)]
+    found: list[Gap] = []
+    pending = [(small, large)]
     while pending:
         small, large = pending.pop()
         if len(found) + len(pending) > _MOST_GAPS:

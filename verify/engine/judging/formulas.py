@@ -8,8 +8,8 @@ from collections.abc import Callable
 from verify.engine.evaluating.exact_copy.sources import source_of
 
 ELEMENTARY = (
-    "sqrt", "exp", "log", "log2", "log10", "log1p", "abs", "float", "power", "pow", "max", "maximum",
-    "min", "minimum",
+    "sqrt", "exp", "log", "log2", "log10", "log1p", "abs", "float", "power", "pow", "max",
+    "maximum", "min", "minimum",
 )  # fmt: skip
 _ARITHMETIC = ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Pow | ast.USub
 
@@ -20,7 +20,7 @@ def definition_of(function: Callable[..., object]) -> ast.FunctionDef | None:
     with contextlib.suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source_of(code.co_filename))):
             if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-                first = min(x.lineno for x in (node, *node.decorator_list))
+                first = min([node.lineno, *(x.lineno for x in node.decorator_list)])
                 if first == code.co_firstlineno:
                     node.decorator_list = []
                     return node

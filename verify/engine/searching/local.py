@@ -71,7 +71,7 @@ class Coordinates:
 
 @functools.lru_cache(maxsize=64)
 def _program(claim: Batched, part: int) -> tuple[Program, int]:
-    """Return the program for one conclusion's gaps and then the hypotheses', and the first count."""
+    """Return the program for one conclusion's gaps and then the hypotheses', and their split."""
     left, right = claim.conclusions[part].left, claim.conclusions[part].right
     needed = [(right, left)] if left.shape or right.shape else gaps(right, left)
     return Program(side for gap in (*needed, *claim.gaps) for side in gap), len(needed)

@@ -30,8 +30,8 @@ _STARTS = 4
 """Batches of starts for each climb."""
 _PROGRESS = 0.9
 """A winner is given up when two stages leave this share of its gap."""
-_HEAD_START = 0.06
-"""Of the budget, for plain climbs alone: most false claims fall to them at once."""
+_HEAD_START = 56
+"""Generations for plain climbs alone: most false claims fall to them at once."""
 _IDLE = 6
 """A tied climb is given up after so many generations without a gain."""
 _MOST_SHAPES = 2_000
@@ -63,7 +63,8 @@ class Search:
         self._began, self._budget = examiner.spent, budget
         self._leaders: dict[tuple[int, ...], tuple[float, Case]] = {}
         """The best case that a climb has reached at each shape."""
-        self._strategies = [_Strategy(self._races(), 0.4, -_HEAD_START * budget)]
+        head_start = min(budget / 4, _HEAD_START * self._width)
+        self._strategies = [_Strategy(self._races(), 0.4, -head_start)]
         if self.space.tables and not examiner.exact_only:
             others = (self._ascents(), 0.25), (self._tied(), 0.22), (self._corners(), 0.07)
             self._strategies += itertools.starmap(_Strategy, (*others, (self._grown(), 0.06)))
@@ -206,7 +207,7 @@ class Search:
             yield
 
     def _grown(self) -> Steps:
-        """Take a leader to the next size, with a state or step repeated, and climb on from there."""
+        """Take a leader to the next size, with a state or step repeated, and climb from there."""
         sizes = self.space.sizes
         while not self._is_confined and any(x.low < x.high for x in sizes.values()):
             case = self._a_leader() if self._leaders else self._inner_start()

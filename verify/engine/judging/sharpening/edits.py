@@ -1,4 +1,4 @@
-"""The small changes to a formula that may make a bound stronger. Which of them do is tried later."""
+"""The small changes to a formula that may make a bound stronger. Which do is tried later."""
 
 import ast
 import copy
@@ -31,8 +31,8 @@ def value_of(node: ast.expr) -> Fraction | None:
     match node:
         case ast.Constant(value=int() | float() as x) if not isinstance(x, bool) and x - x == 0:
             return Fraction(repr(x))
-        case ast.UnaryOp(op=ast.USub(), operand=inner) if (x := value_of(inner)) is not None:
-            return -x
+        case ast.UnaryOp(op=ast.USub(), operand=inner) if (size := value_of(inner)) is not None:
+            return -size
         case ast.BinOp(op=ast.Div(), left=left, right=right):
             above, below = value_of(left), value_of(right)
             return above / below if above is not None and below else None
@@ -65,7 +65,11 @@ def _of_an_operator(node: ast.BinOp) -> Iterator[Edit]:
         yield from (Edit("factor", node, kept) for kept in (left, right))
     elif isinstance(node.op, ast.Div):
         yield Edit("factor", node, left)
-        if value_of(left) is None and not isinstance(left, ast.BinOp):
+        if (
+            value_of(left) is None
+            and not isinstance(left, ast.BinOp)
+            and called(left) not in _LOGARITHMS
+        ):
             yield Edit("factor", node, ast.BinOp(ast.Constant(1), ast.Div(), right))
     elif isinstance(node.op, ast.Pow) and (exponent := value_of(right)) is not None:
         yield from _exponents(node, left, exponent)
@@ -113,7 +117,7 @@ def of_a_whole_bound(bound: ast.expr) -> Iterator[Edit]:
 
 
 def edited(definition: ast.FunctionDef, edit: Edit) -> ast.FunctionDef:
-    """Return a copy of a function with one edit, all of which lies on the line of what it replaces."""
+    """Return a copy of a function with one edit, placed on the line of what it replaces."""
     new = copy.deepcopy(edit.new)
     for part in ast.walk(new):
         ast.copy_location(part, edit.old)

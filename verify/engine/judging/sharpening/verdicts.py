@@ -41,8 +41,8 @@ def _recorded(claim: DomainClaim, candidate: Candidate, result: Result) -> Mutan
         scope=result.scope,
         evidence=result.evidence,
         inputs=None if result.verdict.stands else inputs,
-        lhs=found and found.lhs,
-        rhs=found and found.rhs,
+        lhs=found.lhs if found else None,
+        rhs=found.rhs if found else None,
         sizes={x: sizes[x].high for x in sizes if x in candidate.names and is_bounded},
     )
 
