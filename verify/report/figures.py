@@ -85,7 +85,7 @@ def svg(plot: Plot) -> str:
         legend = _LEGEND_LINE * sum(name.count("\n") + 1 for name in names) + 0.15
         height = legend + 0.45 + _AXES_HEIGHT + 0.1
         figure.set_size_inches(_WIDTH, height)
-        axes.set_position((0.17, (legend + 0.45) / height, 0.79, _AXES_HEIGHT / height))
+        axes.set_position((0.17, (legend + 0.45) / height, 0.77, _AXES_HEIGHT / height))
         figure.legend(
             handles, names, loc="upper left", bbox_to_anchor=(0.02, legend / height), fontsize=9,
             frameon=False, handlelength=3, borderaxespad=0,

@@ -19,6 +19,8 @@ _USUAL_PRICE = 150
 """Of a case on its own, in the meter's units. Up to here a claim gets its whole budget."""
 _ELASTICITY = 0.85
 """A claim that is 10 times as dear gets a seventh of the cases, and so takes 1.4 times as long."""
+_FEWEST_AT_ANY_PRICE = 120
+"""A price alone must not leave a claim with too few cases for a verdict."""
 _OF_A_GENERATION = 500
 _MOST_WORK = 100_000
 
@@ -42,14 +44,14 @@ def _price(claim: SearchedClaim, space: Space) -> float:
 
 def budget_of(claim: SearchedClaim, effort: Effort, *, exactly: bool = False) -> int:
     """Return the evaluations of one case that a search may spend."""
+    cases = _BUDGETS[effort] * claim.settings.budget
     if exactly or claim.settings.exact_only:
-        factor = 1 / 25
-    elif not claim.space.tables:  # its cases are few, and run exactly
-        factor = 1
-    else:
-        factor = _GAIN_OF_BATCHES if runs_in_batches(claim) else 1
-        factor *= min(1, _USUAL_PRICE / (factor * price_of(claim))) ** _ELASTICITY
-    return max(1, round(_BUDGETS[effort] * factor * claim.settings.budget))
+        cases /= 25
+    elif claim.space.tables:  # otherwise its cases are few, and run exactly
+        gain = _GAIN_OF_BATCHES if runs_in_batches(claim) else 1
+        share = min(1, _USUAL_PRICE / (gain * price_of(claim))) ** _ELASTICITY
+        cases = max(cases * gain * share, min(cases, _FEWEST_AT_ANY_PRICE))
+    return max(1, round(cases))
 
 
 def parts_of_a_deep_search() -> int:

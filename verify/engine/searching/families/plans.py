@@ -143,10 +143,11 @@ class Planner:
     def polished(self, end: End, work: float) -> End:
         """Climb on from a family at a larger size, where t and its root are further apart."""
         n, population = end.place.n, end.population
-        is_cheap = self._space.entries(population.layout.sizes_at(4 * n)) <= 20_000
-        if n != _TOWARDS_THE_USUAL_SIZE[-1] or len(self._hunter.further(end)) < 4:
+        far = n * n if n == _FREE_SIZE else 4 * n
+        is_cheap = self._space.entries(population.layout.sizes_at(far)) <= 20_000
+        if n not in (_TOWARDS_THE_USUAL_SIZE[-1], _FREE_SIZE) or len(self._hunter.further(end)) < 4:
             return end
-        place = Place.at(4 * n if is_cheap else 2 * n)
+        place = Place.at(far if is_cheap else 2 * n)
         end = self._hunter.rescaled(end, place, work)
         found = self._hunter.climb(population, place, work / 2, start=end.family)
         return end._replace(family=found.family) if found.score > -np.inf else end
