@@ -69,6 +69,28 @@ def metered(limit: float) -> Iterator[Cost]:
         sys.settrace(before)
 
 
+@contextmanager
+def limited(lines: float) -> Iterator[None]:
+    """Raise `TooCostly` once a claim's own code has run so many lines. Cheaper than the meter."""
+    passed_over = (*_NOT_FOLLOWED, "numpy", "scipy")
+
+    def count(*_: object) -> Any:
+        nonlocal lines
+        if (lines := lines - 1) < 0:
+            raise TooCostly
+        return count
+
+    def enter(frame: FrameType, *_: object) -> Any:
+        return None if (frame.f_globals.get("__name__") or "").startswith(passed_over) else count
+
+    before = sys.gettrace()
+    sys.settrace(enter)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
 def fits_in_memory(reached: Sequence[tuple[int, int]], n: int, limit: int = 300_000) -> bool:
     """Say whether the largest array is safe at size n, given it at the sizes before.
 

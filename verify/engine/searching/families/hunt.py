@@ -14,7 +14,7 @@ from instances.domains.base import Rng
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.batching import Batched, batched
 from verify.engine.evaluating.floats import Scale, score_batch
-from verify.engine.evaluating.metering import Cost, TooCostly, fits_in_memory, metered
+from verify.engine.evaluating.metering import Cost, TooCostly, fits_in_memory, limited, metered
 from verify.engine.searching.climbing import Climber, Objective
 from verify.engine.searching.families.population import Population
 
@@ -106,13 +106,16 @@ class Hunter:
         """Return the ratios by the claim's own function, and keep its cost up to date."""
         if (known := self._costs[key := _key(population, place)]) is None:
             return np.zeros(count)
-        if not is_metered:
+        # The loops of a claim that traces do not depend on its inputs. Any other may never end.
+        if not is_metered and self._price_of_a_trace < math.inf:
             return self._ratios(population, batch, count, place, in_turn=True)
         try:
-            with metered(_MOST_WORK * count) as cost:
+            with (metered if is_metered else limited)(_MOST_WORK * count) as cost:
                 ratios = self._ratios(population, batch, count, place, in_turn=True)
         except TooCostly:
             self._costs[key], ratios = None, np.zeros(count)
+        if cost is None:
+            return ratios
         self._varies |= cost.work / count > max(3 * known.work, 2_000)
         known.work = max(known.work, cost.work / count)
         known.largest = known.largest or cost.largest
