@@ -308,3 +308,18 @@ def test_a_family_whose_ladder_is_short_is_not_lost():
     assert law_of_a_short_row([(16, 16), (32, 32), (64, 64)]) == (Trend.GROWS, (1, 0))
     assert law_of_a_short_row([(8, 2), (16, 8)]) == (Trend.UNSETTLED, None)
     assert law_of_a_short_row([(4, 1.5), (8, 1.75), (16, 1.9)]) is None
+
+
+def test_a_loop_that_never_ends_on_a_few_families_does_not_stop_the_search(load):
+    claim = load("""
+        longest = [0]
+        @up_to_a_constant(S=Size(2, 3), x=Box(0, 1, "S"), y=Box(0, 1), z=Box(0, 1))
+        def f(S, x, y, z):
+            steps = 0
+            while S > 3 and y * z >= 1 and steps < 10**7:
+                steps += 1
+            longest[0] = max(longest[0], steps)
+            return at_most(y * z * x.min() * S, 1)
+    """)
+    check_alone(claim, "quick", 0)
+    assert claim.function.__globals__["longest"] == [0]

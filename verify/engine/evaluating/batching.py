@@ -11,6 +11,7 @@ from instances.domains import Case, Sizes, Space
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.crosscheck import INADMISSIBLE, RAISED, Reading
 from verify.engine.evaluating.exact_copy import exact_version
+from verify.engine.evaluating.metering import TooCostly, limited
 from verify.engine.evaluating.tracing import Untraceable, trace
 from verify.engine.graph.batches import Program
 from verify.engine.graph.building import everywhere, spread
@@ -21,6 +22,7 @@ from verify.engine.graph.slack import gaps_of
 MOST_ENTRIES = 100_000
 """In all the arrays of one case. Beyond it NumPy's own loops are long, and a batch gains little."""
 _INNER, _SAMPLES = 2, 6
+_MOST_LINES = 1_000_000
 _SHAPES_KEPT = 512
 
 
@@ -112,7 +114,11 @@ def _batched(
     # Its own function goes first: a claim that hangs or hoards does so far sooner in floats.
     batch = _points(space, sizes)
     cases = (space.select(batch, k) for k in range(_INNER + _SAMPLES))
-    own = [Reading.of(functools.partial(claim.compare, case)) for case in cases]
+    try:
+        with limited(_MOST_LINES):
+            own = [Reading.of(functools.partial(claim.compare, case)) for case in cases]
+    except TooCostly:
+        return f"a few cases take over {_MOST_LINES:,} lines"
     try:
         program = Batched(trace(claim, sizes))
     except Untraceable as refusal:

@@ -72,7 +72,7 @@ def metered(limit: float) -> Iterator[Cost]:
 @contextmanager
 def limited(lines: float) -> Iterator[None]:
     """Raise `TooCostly` once a claim's own code has run so many lines. Cheaper than the meter."""
-    passed_over = (*_NOT_FOLLOWED, "numpy", "scipy")
+    passed_over = (*_NOT_FOLLOWED, "numpy", "scipy", "sympy")
 
     def count(*_: object) -> Any:
         nonlocal lines

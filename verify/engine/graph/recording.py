@@ -52,12 +52,16 @@ class Recording:
         self.has_widened_integers = False
         """An open loop holds as a real what began as an integer."""
         self._finite: set[Node] = set()
+        self._repeats = 0
 
     def note(self, node: Node) -> None:
         """Keep a node that the claim computed, with the condition on which that does not raise."""
-        if node not in self.executed:
-            if len(self.executed) >= MOST_NODES:
-                refuse(f"it takes over {MOST_NODES:,} operations")
+        is_new = node not in self.executed
+        # A loop that never ends may compute nothing new.
+        self._repeats = 0 if is_new else self._repeats + 1
+        if (len(self.executed) if is_new else self._repeats) >= MOST_NODES:
+            refuse(f"it takes over {MOST_NODES:,} operations")
+        if is_new:
             self.executed[node] = current_line() if self.for_proof else ""
         if node.op in ("div", "pow") and not node.shape:
             if self.may_be_pythons(*node.args):

@@ -106,11 +106,8 @@ class Hunter:
         """Return the ratios by the claim's own function, and keep its cost up to date."""
         if (known := self._costs[key := _key(population, place)]) is None:
             return np.zeros(count)
-        # The loops of a claim that traces do not depend on its inputs. Any other may never end.
-        if not is_metered and self._price_of_a_trace < math.inf:
-            return self._ratios(population, batch, count, place, in_turn=True)
         try:
-            with (metered if is_metered else limited)(_MOST_WORK * count) as cost:
+            with (metered if is_metered else limited)(_MOST_WORK * min(count, 32)) as cost:
                 ratios = self._ratios(population, batch, count, place, in_turn=True)
         except TooCostly:
             self._costs[key], ratios = None, np.zeros(count)
