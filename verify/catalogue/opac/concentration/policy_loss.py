@@ -9,7 +9,7 @@ from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, Value
 from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import every_dataset
-from verify import Box, Simplex, Size, at_most, claim, sampled, with_probability
+from verify import Box, Simplex, Size, at_most, claim, sampled, settings, with_probability
 from verify.claims import Comparison, RandomEvent, about
 
 from ..setting import SMALL
@@ -67,6 +67,7 @@ def on_a_fork(
     "[-H V_max, H V_max]. The policy and the critic are the same at each step, as in the worst "
     "case. Both sides scale with V_max, which is 1.",
 )
+@settings(budget=4)
 @claim(
     **SUMMED | {"k": Size(0, 8)},
     H=Size(1, 4),
