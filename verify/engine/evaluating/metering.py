@@ -6,7 +6,7 @@ tolerance may never end.
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import FrameType
@@ -29,6 +29,17 @@ class Cost:
     """Lines, calls and entries; very roughly, microseconds."""
     largest: int = 0
     """The entries of the largest array that a function held as it returned."""
+
+
+@contextmanager
+def hooked(on_call: Callable[[FrameType, str, Any], Any]) -> Iterator[None]:
+    """Report this thread's calls to a hook, and then give a debugger or coverage its own back."""
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 @contextmanager
@@ -61,12 +72,8 @@ def metered(limit: float) -> Iterator[Cost]:
         importing -= event == "return"
         return imported
 
-    before = sys.gettrace()
-    sys.settrace(enter)
-    try:
+    with hooked(enter):
         yield cost
-    finally:
-        sys.settrace(before)
 
 
 @contextmanager
@@ -83,12 +90,8 @@ def limited(lines: float) -> Iterator[None]:
     def enter(frame: FrameType, *_: object) -> Any:
         return None if (frame.f_globals.get("__name__") or "").startswith(passed_over) else count
 
-    before = sys.gettrace()
-    sys.settrace(enter)
-    try:
+    with hooked(enter):
         yield
-    finally:
-        sys.settrace(before)
 
 
 def fits_in_memory(reached: Sequence[tuple[int, int]], n: int, limit: int = 300_000) -> bool:

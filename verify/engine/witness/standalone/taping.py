@@ -8,7 +8,6 @@ that was computed in some other way rules a script out, and is named as the reas
 
 import inspect
 import math
-import sys
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -26,6 +25,7 @@ from instances.measures.spanner import Spanner
 from instances.measures.uniform_fit import WorstFit, worst_fit
 from instances.probability.distributions import check_distributions
 from instances.processes import features
+from verify.engine.evaluating.metering import hooked
 from verify.engine.witness.standalone.prelude import provided
 from verify.engine.witness.standalone.steps import BINARY, NoProgram, Step, Steps
 
@@ -57,17 +57,6 @@ def _heard_functions() -> dict[CodeType, list[tuple[str, FunctionType]]]:
 
 
 _HEARD = _heard_functions()
-
-
-@contextmanager
-def hooked(on_call: Hook) -> Iterator[None]:
-    """Report this thread's calls to a hook, and then give a debugger or coverage its own back."""
-    before = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield
-    finally:
-        sys.settrace(before)
 
 
 def _caller(frame: FrameType) -> str:

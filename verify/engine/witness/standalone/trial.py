@@ -17,8 +17,8 @@ from verify.claims.programs import IN_FLOATS, script
 from verify.claims.results import Counterexample
 from verify.claims.sides import DIGITS, Sides, enclose
 from verify.engine.evaluating.certify import Violation
+from verify.engine.evaluating.metering import hooked
 from verify.engine.witness.standalone.steps import NoProgram
-from verify.engine.witness.standalone.taping import hooked
 from verify.engine.witness.standalone.translation import LIBRARIES
 
 _MOST_LINES, _MOST_CHARACTERS = 2_500, 200_000
