@@ -52,7 +52,7 @@ def signed(n, _, rng):
         (power_law(-1), {"one_sided": True}, "supported", "inside the band"),
         (power_law(-0.5, 100), {"repeats": 100}, "refuted", "times the declared level"),
         (power_law(-0.5, 3.05), {}, "inconclusive", "Too close"),
-        (power_law(-0.3, 0.01), {}, "inconclusive", "Too close"),
+        (power_law(-0.38, 0.01), {}, "inconclusive", "Too close"),
         (power_law(0), {"repeats": 3}, "inconclusive", "needs 10 repeats"),
         (lambda *_: 0, {}, "inconclusive", "no slope"),
         (lambda *_: np.nan, {}, "error", "not finite"),
@@ -70,7 +70,73 @@ def test_rounding_refutes_no_rate():
         return n**-0.5 * (1 + 1e-14)
 
     assert judged(rounded_up, level=lambda n: n**-0.5).verdict == "supported"
-    assert judged(rounded_up, slope=-0.3 + 1e-14).verdict != "refuted"
+    assert judged(rounded_up, slope=-0.35 + 1e-14).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claimed", "true", "verdict"),
+    [
+        (-1 / 2, -1 / 3, "refuted"),
+        (-1 / 2, -2 / 3, "refuted"),
+        (1 / 2, 1 / 3, "refuted"),
+        (-1 / 3, -1 / 4, "inconclusive"),
+        (-2 / 3, -1 / 2, "inconclusive"),
+        (-1, -3 / 4, "refuted"),
+    ],
+)
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_a_neighbouring_exponent_is_not_supported(claimed, true, verdict, one_sided):
+    design = {"slope": claimed, "level": lambda n: n, "one_sided": one_sided}
+    if one_sided and true < claimed:
+        assert judged(lambda n, *_: n**true, **design).verdict == "supported"
+    else:
+        assert judged(lambda n, *_: n**true, **design).verdict == verdict
+        assert judged(power_law(true), **design).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("power", "verdict"), [(0.5, "supported"), (1, "inconclusive")])
+def test_a_logarithm_refutes_no_rate(power, verdict):
+    assert judged(lambda n, *_: np.log(n) ** power / n**0.5, level=abs).verdict == verdict
+
+
+def in_the_horizon(error, horizons, slope, noise, one_sided=True):
+    claim = rate("H", horizons, slope=slope, level=lambda H: 1e9, one_sided=one_sided)
+    return check(claim(lambda H, _, rng: error(H) * (1 + noise * rng.uniform(-1, 1))), "quick")
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+@pytest.mark.parametrize(
+    ("horizons", "slope", "one_sided"),
+    [([2, 3, 4, 6, 8], 3, True), ([2, 4, 8, 16], 10, True), ([2, 3, 4, 6, 8], 2, False)],
+)
+def test_an_exponential_is_no_polynomial(horizons, slope, one_sided, noise):
+    result = in_the_horizon(lambda H: 1.6**H, horizons, slope, noise, one_sided)
+    assert (result.verdict, result.reason) == ("inconclusive", "bends")
+    assert float(result.evidence.split("exponential ")[1].split("^")[0]) == pytest.approx(1.6, 0.02)
+
+
+@pytest.mark.parametrize("error", [lambda H: H**3, lambda H: H * (H + 1), lambda H: 1 + H / 99])
+@pytest.mark.parametrize("noise", [0, 0.5])
+def test_a_polynomial_is_no_exponential(error, noise):
+    assert in_the_horizon(error, [2, 3, 4, 6, 8], 3, noise).verdict == "supported"
+
+
+def test_a_floor_at_the_far_end_is_seen_though_the_mean_slope_is_right():
+    result = judged(lambda n, *_: n**-0.75 + 0.0009)
+    assert -0.6 < result.rate.slope < -0.4
+    assert result.reason == "bends"
+    assert "For n from 10000 to 100000" in result.evidence
+
+
+def test_towards_zero_the_far_end_is_the_small_one():
+    claim = rate("eps", [1e-5, 1e-4, 1e-3, 1e-2], slope=0.5, level=lambda eps: 1)
+    assert "from 1e-05 to 0.0001" in check(claim(lambda x, *_: x**0.75 + 0.0009)).evidence
+
+
+def test_a_claim_that_is_too_close_to_call_gets_more_trials():
+    result = judged(lambda n, _, rng: n**-0.5 * rng.gamma(0.3) / 0.3, repeats=20, level=abs)
+    assert result.verdict == "supported"
+    assert result.rate.repeats in (40, 80, 160)
 
 
 def test_the_worst_instance_counts():

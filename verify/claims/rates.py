@@ -20,6 +20,7 @@ ErrorRange = tuple[float, float] | Callable[[Any, Any], tuple[float, float]]
 """The least and greatest error that a trial can return, or a function of (x, instance) to them."""
 
 BAND = 0.2
+"""The farthest from its exponent that a supported slope can lie."""
 FEWEST_REPEATS = 10
 """Below this, the bootstrap's standard error is too unreliable to decide anything."""
 
@@ -62,7 +63,16 @@ class Design:
 
     @property
     def band(self) -> tuple[float, float]:
-        return -np.inf if self.one_sided else self.slope - BAND, self.slope + BAND
+        """The slopes that support the claim. They leave out 1/3 and 2/3 if it says 1/2."""
+        return self._within(min(max(abs(self.slope) / 5, 0.05), BAND))
+
+    @property
+    def outer_band(self) -> tuple[float, float]:
+        """The slopes that never refute it, so that a logarithm or a small term has room."""
+        return self._within(min(max(0.3 * abs(self.slope), 0.15), BAND))
+
+    def _within(self, distance: float) -> tuple[float, float]:
+        return -np.inf if self.one_sided else self.slope - distance, self.slope + distance
 
 
 @dataclass(eq=False)

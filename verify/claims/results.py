@@ -44,6 +44,7 @@ class Reason(StrEnum):
     TOO_FEW_REPEATS = "too-few-repeats"
     TOO_CLOSE = "too-close"
     NO_SLOPE = "no-slope"
+    BENDS = "bends"
     SPREAD_EXCEEDED = "spread-exceeded"
     NO_RANGE = "no-range"
     FALSE_STEP = "false-step"

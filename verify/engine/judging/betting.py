@@ -1,8 +1,8 @@
 """Refuting a rate by betting against it, which is valid for any number of trials and of looks.
 
 Let M_i be the worst mean error at point i. The claim is that M_i <= level_i, and that the slope
-sum_i w_i log M_i lies in the band. For a supposed value m of M_i, a bet multiplies its wealth at
-each trial X by a factor whose mean is at most 1:
+sum_i w_i log M_i lies in the outer band. For a supposed value m of M_i, a bet multiplies its
+wealth at each trial X by a factor whose mean is at most 1:
 
     that M_i is above m, where X >= low     1 + f (X - m) / (m - low)
     that M_i is below m, where X <= high    1 + f (m - X) / (high - m)
@@ -139,15 +139,16 @@ class LevelBets:
 
 
 class SlopeBets:
-    """Bets that the slope is beyond one end of the band, given that the level holds."""
+    """Bets that the slope is beyond one end of the outer band, given that the level holds."""
 
     def __init__(self, design: Design, samples: Sequence[Sequence[Sample]], miss: Miss) -> None:
         self.miss = miss
-        sign, end = (1, design.band[1]) if miss == "slope above" else (-1, design.band[0])
+        least, most = design.outer_band
+        sign, end = (1, most) if miss == "slope above" else (-1, least)
         self._end = sign * end + ROUNDING
         self._points: dict[int, tuple[_PointBets, Array]] = {}
         """The bets on each interval of values, and the least that it adds to the signed slope."""
-        weights, ceilings = sign * slope_weights(design), _ceilings(design)
+        weights, ceilings = sign * slope_weights(design.points), _ceilings(design)
         for i in np.flatnonzero(weights).tolist():
             above = bool(weights[i] > 0)
             measured = max(sample.errors.mean() for sample in samples[i])
@@ -199,8 +200,8 @@ def _ceilings(design: Design) -> Array:
     return cast(Array, np.maximum(levels * (1 + ROUNDING), _TINY))
 
 
-def slope_weights(design: Design) -> Array:
+def slope_weights(points: Sequence[float] | Array) -> Array:
     """The w for which w @ log(errors) is the least-squares slope."""
-    x = np.log(np.array(design.points, dtype=float))
+    x = np.log(np.array(points, dtype=float))
     centred = x - x.mean()
     return cast(Array, np.where(abs(centred) < 1e-14, 0, centred) / (len(x) * x.var()))

@@ -1,14 +1,13 @@
 """Judging a rate: the bootstrap may support it, and only a fair bet against it may refute it."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from instances.arithmetic import Array
 from verify.claims import RateClaim
 from verify.claims.evidence import worded
-from verify.claims.rates import FEWEST_REPEATS, Design
+from verify.claims.rates import FEWEST_REPEATS
 from verify.claims.results import Effort, Rate, Reason, Result, Series, Verdict
 from verify.engine.judging.betting import (
     FALSE_REFUTATION,
@@ -17,13 +16,10 @@ from verify.engine.judging.betting import (
     LevelBets,
     Miss,
     SlopeBets,
-    slope_weights,
 )
+from verify.engine.judging.slopes import Measurement, measure, slope_of, times_the_level
 from verify.engine.judging.trials import Trials, instance_text
 
-_RESAMPLES = 2_000
-_MOST_RESAMPLED = 2_000
-"""A cell with more trials is resampled in this many batches."""
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
 _CLAIM_BUDGET, _CONTROL_BUDGET = 16, 128
 """The most trials spent on a refutation, as multiples of the first round's."""
@@ -33,71 +29,18 @@ _SMALLEST_ROUND = 1 / 16
 """As a share of the trials so far."""
 _CONTROL_DOUBLINGS = 5
 """How often a control's repeats double while it is too close to call."""
+_FURTHER_LOOKS, _LATER_CONFIDENCE = 3, 0.99
+"""How often a claim's repeats double while it is too close to call, and its interval then."""
 _SIGN_BUDGET, _SIGN_TRIALS = 16, 3_000
 """How hard a negative error is looked for: the lesser of a multiple and a number of trials."""
-
-
-@dataclass(frozen=True)
-class Measurement:
-    worst: Array
-    """(points,): the greatest mean error over the instances."""
-    resampled: Array
-    """(resamples, points)."""
-    slope: float
-    slopes: Array
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        low, high = np.quantile(self.slopes, [0.025, 0.975])
-        return float(low), float(high)
-
-    @property
-    def has_slope(self) -> bool:
-        return bool(np.isfinite(self.slopes).all())
-
-
-def measure(trials: Trials, rng: np.random.Generator) -> Measurement:
-    """The worst mean errors and their slope, with bootstrap resamples of both."""
-    resampled = np.full((_RESAMPLES, trials.shape[0]), -np.inf)
-    for (i, _), errors in trials.errors.items():
-        if len(errors) > _MOST_RESAMPLED:
-            errors = np.array([part.mean() for part in np.array_split(errors, _MOST_RESAMPLED)])
-        means = rng.choice(errors, size=(_RESAMPLES, len(errors))).mean(axis=1)
-        resampled[:, i] = np.maximum(resampled[:, i], means)
-    design, worst = trials.design, trials.means.max(axis=1)
-    return Measurement(worst, resampled, float(_slope(design, worst)), _slope(design, resampled))
-
-
-def _slope(design: Design, errors: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return np.log(errors) @ slope_weights(design)
-
-
-def _times_the_level(design: Design, errors: Array) -> float:
-    levels = np.array([design.level(x) for x in design.points], dtype=float)
-    with np.errstate(all="ignore"):
-        return float(np.where(errors > 0, errors / levels.clip(min=0), 0).max())
-
-
-def is_supported(design: Design, found: Measurement) -> bool:
-    """Whether the slope's interval is inside the band, and the error under the level."""
-    if not found.has_slope or _times_the_level(design, found.worst) > 1 + ROUNDING:
-        return False
-    (low, high), (least, most) = found.interval, design.band
-    return least <= low and high <= most
-
-
-def _slope_is_plainly_off(design: Design, found: Measurement) -> bool:
-    least, most = design.band
-    return found.has_slope and (found.interval[1] < least or most < found.interval[0])
 
 
 def _bets_against(trials: Trials) -> list[LevelBets | SlopeBets]:
     """The bets on each way in which the measured errors miss the claim."""
     design, worst = trials.design, trials.means.max(axis=1)
-    slope, (least, most) = _slope(design, worst.clip(min=1e-300)), design.band
+    slope, (least, most) = slope_of(design.points, worst.clip(min=1e-300)), design.outer_band
     bets: list[LevelBets | SlopeBets] = []
-    if _times_the_level(design, worst) > 1:
+    if times_the_level(design, worst) > 1:
         bets.append(LevelBets(design, trials.samples()))
     if not least <= slope <= most and worst.max() > 0:
         miss: Miss = "slope above" if slope > most else "slope below"
@@ -120,9 +63,14 @@ def _next_round(trials: Trials, bets: list[LevelBets | SlopeBets], left: int) ->
     return more
 
 
-def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> list[Miss]:
-    """Run more trials for as long as they may refute the rate, and return how it misses, if so."""
-    design, first = trials.design, int(trials.counts.sum())
+def _refute(
+    trials: Trials, rng: np.random.Generator, first: int, *, is_control: bool
+) -> list[Miss]:
+    """Run more trials for as long as they may refute the rate, and return how it misses, if so.
+
+    The budget is a multiple of `first`, the number of trials in the first round.
+    """
+    design = trials.design
     budget = first * (_CONTROL_BUDGET if is_control else _CLAIM_BUDGET)
     # That errors are not negative is only presumed, so a claim gets the chance to show otherwise.
     presumed = design.error_range is None and not is_control
@@ -142,7 +90,7 @@ def _refute(trials: Trials, rng: np.random.Generator, *, is_control: bool) -> li
             few = trials.counts.min() * len(trials.errors) < first * 2**_CONTROL_DOUBLINGS
             if is_control and few and not more.any():  # its few repeats may hide the miss
                 found = measure(trials, rng)
-                if not (is_supported(design, found) or _slope_is_plainly_off(design, found)):
+                if not (found.supports() or found.is_plainly_outside(design.outer_band)):
                     more = (2 * trials.counts.min() - trials.counts).clip(min=0)
             if not 0 < more.sum() <= left or (rounds >= _CLAIM_ROUNDS and not is_control):
                 break
@@ -156,16 +104,16 @@ def _is_deterministic(trials: Trials) -> bool:
     return len(trials.deterministic()) == len(trials.errors)
 
 
-def _describe(design: Design, found: Measurement, place: str = "against") -> tuple[str, str]:
-    """The slope beside its band, and the error beside its level, in words."""
-    least, most = design.band
-    band = f"[{least:.2g}, {most:.2g}]" if math.isfinite(least) else f"(-∞, {most:.2g}]"
+def _describe(found: Measurement, place: str = "against") -> tuple[str, str]:
+    """Return the slope beside its band, and the error beside its level, in words."""
+    least, most = found.design.band
+    band = f"[{least:.3g}, {most:.3g}]" if math.isfinite(least) else f"(-∞, {most:.3g}]"
     slope = "no slope"
     if found.has_slope:
         low, high = found.interval
         slope = f"slope {found.slope:.3f}, 95% interval [{low:.3f}, {high:.3f}]"
-    times = _times_the_level(design, found.worst)
-    verb = "reaches" if times > 1 + ROUNDING else "is at most"
+    verb = "reaches" if found.is_over_the_level else "is at most"
+    times = times_the_level(found.design, found.worst)
     return (
         f"{slope}, {place} the band {band}",
         f"the error {verb} {times:.3g} times the declared level",
@@ -174,9 +122,9 @@ def _describe(design: Design, found: Measurement, place: str = "against") -> tup
 
 def _why_refuted(trials: Trials, found: Measurement, misses: list[Miss]) -> str:
     design = trials.design
-    slope, level = _describe(design, found)
-    parts = [slope] * (misses != ["level"] or _slope_is_plainly_off(design, found))
-    parts += [level] * (_times_the_level(design, found.worst) > 1 + ROUNDING)
+    slope, level = _describe(found)
+    parts = [slope] * (misses != ["level"] or found.is_plainly_outside(design.band))
+    parts += [level] * found.is_over_the_level
     measured = f"Measured {'; '.join(parts)}." if slope in parts else f"{level.capitalize()}."
     if _is_deterministic(trials):
         return f"{measured} The trial draws no random numbers, so chance plays no part."
@@ -189,15 +137,21 @@ def _why_refuted(trials: Trials, found: Measurement, misses: list[Miss]) -> str:
 
 def _why_undecided(trials: Trials, found: Measurement) -> tuple[Reason, str]:
     design = trials.design
-    measured = "; ".join(_describe(design, found))
-    over = _times_the_level(design, np.quantile(found.resampled, 0.025, axis=0)) > 1 + ROUNDING
+    measured = "; ".join(_describe(found))
+    over = times_the_level(design, np.quantile(found.resampled, 0.025, axis=0)) > 1 + ROUNDING
     if place := trials.exceeds_spread():
         varies = f"The errors at {place} vary more than the declared spread."
         return Reason.SPREAD_EXCEEDED, f"Measured {measured}. {varies}"
     if not (over or found.has_slope):
         return Reason.NO_SLOPE, "The error is not positive at every point, so it has no slope."
-    if not (over or _slope_is_plainly_off(design, found)):
-        return Reason.TOO_CLOSE, f"Too close to call: {measured}."
+    if not (over or found.is_plainly_outside(design.outer_band)):
+        if found.bend:
+            remedy = f"Extend the grid of {design.variable} to see which way it goes"
+            return Reason.BENDS, f"Measured {measured}, but the curve bends. {found.bend} {remedy}."
+        remedy = "A logarithm or a smaller term moves a slope this far: widen the grid"
+        if not found.is_plainly_outside(design.band):
+            remedy = "Widen the grid, or use more repeats"
+        return Reason.TOO_CLOSE, f"Too close to call: {measured}. {remedy}."
     remedy = "Use more repeats, or declare a narrower error_range or spread"
     if trials.is_signed and design.spread is None:
         remedy = "Some errors are negative, so declare error_range=(low, high) or spread"
@@ -213,17 +167,26 @@ def _decide(
     trials: Trials, rng: np.random.Generator, *, is_control: bool
 ) -> tuple[Verdict, Reason | None, str, Measurement]:
     """The verdict, its reason if it is inconclusive, the finding, and the last measurement."""
-    design, repeats, found = trials.design, int(trials.counts.min()), measure(trials, rng)
+    repeats, first = int(trials.counts.min()), int(trials.counts.sum())
+    found = measure(trials, rng)
     if repeats < FEWEST_REPEATS:
         finding = f"An interval needs {FEWEST_REPEATS} repeats, not {repeats}."
         return Verdict.INCONCLUSIVE, Reason.TOO_FEW_REPEATS, finding, found
-    if is_supported(design, found):
-        finding = f"Measured {'; '.join(_describe(design, found, 'inside'))}."
+    is_supported = found.supports()
+    for _ in range(0 if is_control else _FURTHER_LOOKS):
+        if is_supported or not found.may_yet_support or _is_deterministic(trials):
+            break
+        trials.run(repeats)
+        trials.require_range()
+        repeats, found = 2 * repeats, measure(trials, rng)
+        is_supported = found.supports(_LATER_CONFIDENCE)  # each look is another chance to err
+    if is_supported:
+        finding = f"Measured {'; '.join(_describe(found, 'inside'))}."
         if any(map(np.ptp, trials.errors.values())) or not _is_deterministic(trials):
             finding += f" An outcome rarer than 1 in {repeats:,} may have been missed."
         return Verdict.SUPPORTED, None, finding, found
-    misses = _refute(trials, rng, is_control=is_control)
-    # Support is settled by the first round alone: the bootstrap does not allow for further looks.
+    # Support is settled by now: trials that are placed to refute would bias the bootstrap.
+    misses = _refute(trials, rng, first, is_control=is_control)
     if trials.counts.max() > repeats:
         found = measure(trials, rng)
     if misses:
