@@ -25,7 +25,7 @@ benchmarks: $(READY)
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
 
 reference: $(READY)
-	$(BIN)/rlverify run --effort standard --out reports/reference
+	$(BIN)/rlverify run --effort standard --sharpen-effort quick --out reports/reference
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rlverify needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,12 +1,15 @@
 """Mutants: which are made, what each is found to show, and where that is printed."""
 
 import json
+import re
+import textwrap
 from pathlib import Path
 
 import pytest
 
 from verify.engine.running.runner import check_alone
-from verify.report.mutants import finding, tally
+from verify.report.mutants import finding, in_all, tally
+from verify.report.store import read_run
 
 
 @pytest.fixture
@@ -122,3 +125,56 @@ def test_the_table_is_stored_and_shown_as_text(cli, claims_file):
     page = Path("reports/latest/index.html").read_text()
     assert "weak evidence" in page
     assert "<b>|" not in page
+
+
+NEEDLE = """
+    @settings(budget=0.1)
+    @claim(x=Box(0, 1))
+    def f(x): return at_most(x + 2 * (x == 0.31415926), 3 * np.sqrt(x + 0.3))
+    @example(x="0.31415926")
+    @f.twin
+    def g(x): return at_most(x + 2 * (x == 0.31415926), 2)
+"""
+
+
+def test_a_twins_example_reaches_the_mutants(sharpened):
+    _, mutants = sharpened("from verify import example\n" + textwrap.dedent(NEEDLE))
+    assert mutants["3 -> 2.7"].verdict == "refuted"
+
+
+def test_mutants_are_added_to_a_finished_run_and_counted(cli, claims_file):
+    file = claims_file("""
+        @settings(budget=0.1)
+        @claim(H=Size(1, 2), x=Box(0, 1, "H"))
+        def f(H, x): return at_most(np.cumsum(x).sum(), 2 * H**2)
+        @claim(x=Box(0, 1))
+        def false(x): return at_most(x, x / 2)
+    """)
+    cli("run", file, "--jobs", 1)
+    before = read_run(Path("reports/latest")).claims
+    cli("run", "--resume", "--sharpen-effort", "quick", "--jobs", 1)
+    after = read_run(Path("reports/latest")).claims
+    assert [x.seconds for x in after] == [x.seconds for x in before]
+    assert {x.id: x.sharpened for x in after} == {"lemmas/f": True, "lemmas/false": False}
+    assert re.fullmatch(
+        r"Mutants: \d+ tried, [1-9] fall, \d proved, [1-9] not tested\.", in_all(after)
+    )
+    page = Path("reports/latest/index.html").read_text()
+    assert in_all(after) in page
+    assert "--effort standard --seed 0 --sharpen-effort quick" in page
+
+
+def test_a_mutant_that_crashes_changes_no_verdict(cli, claims_file):
+    file = claims_file("""
+        import os
+        from verify import opaque
+        @opaque
+        def dies_at_one(n): return os._exit(3) if n == 1 else n
+        @claim(n=Size(1, 3))
+        def f(n):
+            assume(n > 1)
+            return at_most(dies_at_one(n), 3)
+    """)
+    status, output, _ = cli("run", file, "--sharpen", "--jobs", 1)
+    assert status == 0, output
+    assert "its mutants were not judged: Its process died (exit status 3)" in output

@@ -379,6 +379,11 @@ class Mutant(Record):
         is_undefined = self.verdict is Verdict.ERROR and self.kind == "hypothesis"
         return self.verdict is Verdict.REFUTED or self.reason is Reason.GROWS or is_undefined
 
+    @property
+    def is_proved(self) -> bool:
+        """It is proved, and not just because a size that the change is in stays small."""
+        return self.verdict is Verdict.PROVED and not self.sizes
+
 
 Kind = Literal[
     "identity", "inequality", "closed form", "rate", "high probability", "open constant", "minimax",
@@ -438,6 +443,8 @@ class Result(Record):
     sharpened: bool = False
     """Its mutants were sought."""
     mutants: list[Mutant] = []
+    mutants_failed: str | None = None
+    """Why they could not be judged."""
     weak_evidence: bool = False
     """It has mutants, and none of them falls."""
 
@@ -451,6 +458,8 @@ class Run(Record):
     format: Literal[1]
     seed: int
     effort: Effort
+    sharpen_effort: Effort | None = None
+    """What was spent on each mutant, if they were sought."""
     claims: list[Result]
     papers: dict[str, str] = {}
     """Titles, by the first part of their claims' ids."""

@@ -9,12 +9,14 @@ from click.core import ParameterSource
 from verify.cli.options import READING, notify, reading_options
 
 LATEST = Path("reports/latest")
+_EFFORTS = click.Choice(["quick", "standard", "deep"])
 _REMEMBERED = (
     "selectors",
     "effort",
     "seed",
     "reuse",
     "sharpen",
+    "sharpen_effort",
     "timeout",
     "memory",
     "on",
@@ -44,7 +46,7 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
 @click.argument("selectors", nargs=-1)
 @click.option(
     "--effort",
-    type=click.Choice(["quick", "standard", "deep"]),
+    type=_EFFORTS,
     default="standard",
     show_default=True,
 )
@@ -70,6 +72,11 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
     is_flag=True,
     help="Also try each standing claim without each hypothesis, and with each part of its bound "
     "made smaller.",
+)
+@click.option(
+    "--sharpen-effort",
+    type=_EFFORTS,
+    help="As --sharpen, with this effort for each changed version in place of the run's.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(

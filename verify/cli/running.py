@@ -87,7 +87,7 @@ class Session:
             fixed=fixed,
             timeout=options["timeout"],
             memory_gib=memory,
-            sharpen=options["sharpen"],
+            sharpen=options["sharpen_effort"] or (effort if options["sharpen"] else None),
         )
         Folder(self.out).check_room_for(self._so_far())
 

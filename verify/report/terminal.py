@@ -75,6 +75,7 @@ def _by_paper(run: Run) -> Iterator[str]:
         yield from [f"  {ON_A_GALLERY}"] * section.is_gallery
         yield from [f"  {on_theorems(section, proofs)}"] * bool(section.main)
         yield from [f"  {on_failures(section, proofs)}"] * bool(section.failures)
+        yield from (f"  {line}" for line in [mutants.in_all(section.results)] if line)
         for cause in [] if section.is_gallery else ranked(section.failures, proofs).statements:
             yield f"    {name_of(cause.lead)}: {prose.as_text(on_cost(cause))}"
         yield ""
@@ -98,7 +99,7 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
         lines.append(f"Left for standard effort: {left}.")
     if run.pending:
         lines.append(f"Interrupted with {len(run.pending):,} to go; --resume finishes the run.")
-    for result in run.claims:
+    for result in () if is_long else run.claims:
         survivors = (x for x in result.mutants if x.verdict.stands and not x.weaker_elsewhere)
         lines += [f"{result.id}, {x.change}. {mutants.finding(x)}." for x in survivors]
     surprises = [result for result in run.claims if not result.as_expected]

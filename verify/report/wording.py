@@ -43,6 +43,8 @@ GLOSSARY = {
     "rates; standard searches longer and runs every rate; deep searches longest.",
     "Twin": "A nearby wrong version, which the same procedure must refute. It shows that the "
     "check can fail.",
+    "Mutant": "A stronger version of a claim, made by machine. One that is neither refuted nor "
+    "proved is not tested: the claim's verdict says nothing of the part that it changes.",
     "Tightness": "How close the two sides of an inequality came. At 1 the bound is attained.",
 }
 
@@ -130,6 +132,8 @@ def tightness(ratio: float) -> str:
 def command(run: Run, result: Result) -> str:
     on = f" --on {run.on}" if run.on else ""  # it is stored quoted, with its flags
     sharpen = " --sharpen" * result.sharpened
+    if sharpen and run.sharpen_effort not in (None, run.effort):
+        sharpen = f" --sharpen-effort {run.sharpen_effort}"
     selector = shlex.quote(result.source or result.id)
     return f"rlverify run {selector}{on} --effort {run.effort} --seed {run.seed}{sharpen}"
 

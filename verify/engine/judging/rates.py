@@ -151,7 +151,8 @@ def _why_undecided(trials: Trials, found: Measurement) -> tuple[Reason, str]:
         remedy = "A logarithm or a smaller term moves a slope this far: widen the grid"
         if not found.is_plainly_outside(design.band):
             remedy = "Widen the grid, or use more repeats"
-        return Reason.TOO_CLOSE, f"Too close to call: {measured}. {remedy}."
+        doubt = " An exponential may fit as well." * found.may_be_exponential(_LATER_CONFIDENCE)
+        return Reason.TOO_CLOSE, f"Too close to call: {measured}.{doubt} {remedy}."
     remedy = "Use more repeats, or declare a narrower error_range or spread"
     if trials.is_signed and design.spread is None:
         remedy = "Some errors are negative, so declare error_range=(low, high) or spread"

@@ -87,10 +87,15 @@ def _add_what_floats_found(result: Result, claim: SearchedClaim, findings: Findi
         worded(result, quiet_in_floats=quiet)
 
 
-def judge_briefly(claim: SearchedClaim, effort: Effort, rng: np.random.Generator) -> Result:
+def judge_briefly(
+    claim: SearchedClaim,
+    effort: Effort,
+    rng: np.random.Generator,
+    known: Sequence[Mapping[str, object]] = (),
+) -> Result:
     """Check a claim as `judge_searched` does, and keep only a plain witness's inputs and sides."""
     inquiry = _Inquiry(claim, effort, rng, search_only=False)
-    inquiry.conduct(())
+    inquiry.conduct(known)
     result = inquiry.result()
     if (witness := inquiry.findings.witness) is not None:
         result.counterexample = bare_record(claim, simplify(claim, witness, lambda _: True))

@@ -17,8 +17,8 @@ _MOST_RESAMPLED = 2_000
 """A cell with more trials is resampled in this many batches."""
 _LEAST_GROWTH = math.log(2)
 """An error that does not even double over the grid is not called exponential."""
-_SELDOM, _PLAINLY = 0.25, 0.975
-"""Shares of the resamples."""
+_PLAINLY = 0.975
+"""A share of the resamples."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ class Measurement:
         if not self.has_slope or self.is_over_the_level or self.bend:
             return False
         (low, high), (least, most) = _central(self._slopes, confidence), self.design.band
-        return least <= low and high <= most and self._share_exponential < _SELDOM
+        return least <= low and high <= most and not self.may_be_exponential(confidence)
+
+    def may_be_exponential(self, confidence: float = 0.95) -> bool:
+        return self._share_exponential > 1 - confidence
 
     @property
     def may_yet_support(self) -> bool:

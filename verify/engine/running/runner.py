@@ -47,12 +47,36 @@ def _judge(
     return judge_searched(claim, effort, rng, known, search_only=part > 0)
 
 
-def _sharpen(result: Result, claim: DomainClaim, effort: Effort, seed: int) -> None:
+def mutants_of(
+    claim: Claim, effort: Effort, seed: int, fixed: Mapping[str, Any] | None = None
+) -> Result:
+    """Return a result that holds only the claim's mutants, or the error that stopped them."""
     from verify.engine.judging.sharpening.verdicts import sharpened  # few runs need it
 
-    result.sharpened = True
-    result.mutants = sharpened(claim, effort, generator_for(f"{claim.id} mutants", seed))
-    result.weak_evidence = bool(result.mutants) and not any(x.falls for x in result.mutants)
+    try:
+        share, effort = part_of(claim, effort)
+        assert isinstance(share, DomainClaim)
+        with fixing(share, fixed or {}):
+            mutants = sharpened(share, effort, generator_for(f"{claim.id} mutants", seed))
+    except (Exception, SystemExit):
+        return _error(claim)
+    return Result(id=claim.id, verdict=Verdict.INCONCLUSIVE, evidence="", mutants=mutants)
+
+
+def with_mutants(result: Result, found: Result) -> Result:
+    """Add what `mutants_of` found. Nothing that befalls the mutants changes the verdict."""
+    result.sharpened, result.mutants = True, found.mutants
+    result.weak_evidence = bool(found.mutants) and not any(x.falls for x in found.mutants)
+    if found.verdict is Verdict.ERROR:
+        result.mutants_failed = found.evidence
+    return result
+
+
+def _error(claim: Claim) -> Result:
+    """Return the exception that is being handled as a result."""
+    failure = Failure(traceback=format_failure(claim), inputs={})
+    evidence = failure.traceback.splitlines()[-1]
+    return Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence, failure=failure)
 
 
 def check_part(
@@ -62,8 +86,6 @@ def check_part(
     part: int = 0,
     known: Sequence[Mapping[str, Any]] = (),
     fixed: Mapping[str, Any] | None = None,
-    *,
-    sharpen: bool = False,
 ) -> Result:
     """One part of one claim. Whatever it raises becomes its verdict."""
     started = time.perf_counter()
@@ -71,16 +93,12 @@ def check_part(
         share, effort = part_of(claim, effort)
         with fixing(share, fixed or {}):
             result = _judge(share, effort, generator_for(claim.id, seed, part), known, part)
-            if sharpen and not part and result.verdict.stands and isinstance(share, DomainClaim):
-                _sharpen(result, share, effort, seed)
         if claim.about.formulas is not None:
             result.formulas = list(claim.about.formulas())
             if result.kind in ("identity", "inequality"):
                 result.kind = "closed form"
     except (Exception, SystemExit):
-        failure = Failure(traceback=format_failure(claim), inputs={})
-        evidence = failure.traceback.splitlines()[-1]
-        result = Result(id=claim.id, verdict=Verdict.ERROR, evidence=evidence, failure=failure)
+        result = _error(claim)
     result.seconds = round(time.perf_counter() - started, 3)
     return result
 
@@ -97,7 +115,9 @@ def check_alone(
     count, parts = count_parts(claim, effort), dict[int, Result]()
     while (result := merged(parts, count)) is None:
         first = () if parts else known
-        parts[len(parts)] = check_part(claim, effort, seed, len(parts), first, sharpen=sharpen)
+        parts[len(parts)] = check_part(claim, effort, seed, len(parts), first)
+    if sharpen and result.verdict.stands and isinstance(claim, DomainClaim):
+        with_mutants(result, mutants_of(claim, effort, seed))
     return described(result, claim)
 
 

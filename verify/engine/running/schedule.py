@@ -7,10 +7,11 @@ from typing import Any
 
 from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.evidence import worded
+from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Result, Run, Verdict
 from verify.engine.loading.fingerprints import Sources, digest, our_code
 from verify.engine.running.parts import count_parts, merged, settles
-from verify.engine.running.runner import described, with_twins
+from verify.engine.running.runner import described, with_mutants, with_twins
 from verify.engine.running.supervision import on_this_machine
 from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, WITH_MUTANTS, Task
 
@@ -27,7 +28,8 @@ class Schedule:
     """The inputs that the MDP `on` fixes, by id."""
     timeout: float | None = None
     memory_gib: float = MEMORY_GIB
-    sharpen: bool = False
+    sharpen: Effort | None = None
+    """The effort to spend on each mutant, if mutants are sought."""
 
     def __post_init__(self) -> None:
         self._members = {c.id: c for claim in self.claims for c in (claim, *claim.twins)}
@@ -35,12 +37,12 @@ class Schedule:
         self._parts: dict[str, dict[int, Result]] = {name: {} for name in self._members}
         self._last_wanted = {name: count - 1 for name, count in self._counts.items()}
         self._results: dict[str, Result] = {}
+        self._mutants: dict[str, Result] = {}
         self._our_code, self._sources = our_code(), functools.cache(Sources)
         self._fingerprint = functools.cache(self._source_fingerprint)
 
     def _task(self, claim: Claim, part: int) -> Task:
         reuses = claim.parent is None and not part and claim.id in self.known
-        sharpen = self.sharpen and claim.parent is None and not part
         return Task(
             id=claim.id,
             source=claim.source,
@@ -49,10 +51,21 @@ class Schedule:
             part=part,
             known=[self.known[claim.id]] if reuses else [],
             fixed=self.fixed.get(claim.id, {}),
-            sharpen=sharpen,
-            timeout=self.timeout or TIMEOUTS[self.effort] * (WITH_MUTANTS if sharpen else 1),
+            timeout=self.timeout or TIMEOUTS[self.effort],
             memory_gib=self.memory_gib,
         )
+
+    def _sharpening(self, claim: Claim, effort: Effort) -> Task:
+        timeout = self.timeout or TIMEOUTS[effort] * WITH_MUTANTS
+        changes = {"sharpen": True, "effort": effort, "known": [], "timeout": timeout}
+        return self._task(claim, 0).model_copy(update=changes)
+
+    def _awaits_mutants(self, name: str) -> bool:
+        """Say whether the claim is to be sharpened, as far as is known, and has not been."""
+        claim, result = self._members[name], self._results.get(name)
+        has_some = isinstance(claim, DomainClaim) and claim.parent is None
+        may_stand = result is None or result.verdict.stands
+        return bool(self.sharpen) and has_some and may_stand and name not in self._mutants
 
     def remaining(self) -> list[Task]:
         """Rates take longest, so they start early, but apart: each finds more kernels compiled."""
@@ -64,10 +77,14 @@ class Schedule:
         claims[len(rates) * spacing : len(rates) * spacing] = controls
         for place, rate in enumerate(rates):
             claims.insert(place * (spacing + 1), rate)
-        tasks = (self._task(c, part) for c in claims for part in range(self._counts[c.id]))
+        tasks = [self._task(c, part) for c in claims for part in range(self._counts[c.id])]
+        if self.sharpen:  # last, by when it is known which claims stand
+            tasks += [self._sharpening(claim, self.sharpen) for claim in self.claims]
         return [task for task in tasks if self.wants(task)]
 
     def wants(self, task: Task) -> bool:
+        if task.sharpen:
+            return self._awaits_mutants(task.id)
         return task.part <= self._last_wanted[task.id] and task.part not in self._parts[task.id]
 
     def _source_fingerprint(self, claim: Claim) -> str:
@@ -81,6 +98,9 @@ class Schedule:
 
     def record(self, task: Task, result: Result) -> None:
         if not self.wants(task):
+            return
+        if task.sharpen:
+            self._mutants[task.id] = result
             return
         self._parts[task.id][task.part] = result
         if settles(result):
@@ -108,15 +128,21 @@ class Schedule:
     @property
     def progress(self) -> tuple[int, int]:
         """How many claims and twins are finished, and how many there are."""
-        return len(self._results), len(self._members)
+        return sum(map(self._is_finished, self._results)), len(self._members)
+
+    def _is_finished(self, name: str) -> bool:
+        return name in self._results and not self._awaits_mutants(name)
 
     def run(self) -> Run:
         """A claim is pending until its twins are finished too."""
         done, pending = [], []
         for claim in self.claims:
-            if all(member.id in self._results for member in (claim, *claim.twins)):
+            if all(self._is_finished(member.id) for member in (claim, *claim.twins)):
                 twins = [self._results[twin.id] for twin in claim.twins]
-                done.append(with_twins(self._results[claim.id].model_copy(), twins))
+                result = self._results[claim.id].model_copy()
+                if claim.id in self._mutants and result.verdict.stands:
+                    with_mutants(result, self._mutants[claim.id])
+                done.append(with_twins(result, twins))
             else:
                 pending.append(claim.id)
         titled = (claim for claim in self.claims if claim.paper and claim.paper.title)
@@ -125,6 +151,7 @@ class Schedule:
             format=1,
             seed=self.seed,
             effort=self.effort,
+            sharpen_effort=self.sharpen,
             claims=done,
             papers={name: paper.title or name for name, paper in papers},
             citations={name: paper.citation for name, paper in papers if paper.citation},

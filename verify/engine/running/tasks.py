@@ -1,4 +1,4 @@
-"""What a worker is asked to do: one part of one claim, within limits."""
+"""What a worker is asked to do: one part of one claim, or its mutants, within limits."""
 
 from collections.abc import Callable, Generator
 from typing import Any, TypeAlias
@@ -9,7 +9,7 @@ from verify.claims.results import Effort, Failure, Result, Verdict
 
 TIMEOUTS: dict[Effort, float] = {"quick": 120, "standard": 900, "deep": 7_200}
 WITH_MUTANTS = 10
-"""How many times as long a claim may take, by default, when it is sharpened."""
+"""How many times as long as a claim its mutants may take, by default."""
 MEMORY_GIB = 4.0
 
 
@@ -26,6 +26,7 @@ class Task(BaseModel):
     known: list[dict[str, Any]] = []
     fixed: dict[str, Any] = {}
     sharpen: bool = False
+    """It is the claim's mutants that are to be judged, and not the claim."""
     timeout: float
     memory_gib: float
     folder: str | None = None

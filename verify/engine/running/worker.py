@@ -12,7 +12,7 @@ from typing import IO
 from instances.errors import InvalidInput
 from verify.claims.results import Result, Verdict
 from verify.engine.loading.discovery import find, select
-from verify.engine.running.runner import check_part
+from verify.engine.running.runner import check_part, mutants_of
 from verify.engine.running.tasks import Task
 
 _RELAY = """
@@ -71,6 +71,6 @@ def _answer(task: Task, answers: IO[str]) -> Result:
     except InvalidInput as error:
         return task.lost(f"Its worker could not load it: {error}")
     with _time_limit(task.timeout, answers):
-        return check_part(
-            claim, task.effort, task.seed, task.part, task.known, task.fixed, sharpen=task.sharpen
-        )
+        if task.sharpen:
+            return mutants_of(claim, task.effort, task.seed, task.fixed)
+        return check_part(claim, task.effort, task.seed, task.part, task.known, task.fixed)
