@@ -16,7 +16,7 @@ from instances.experience.losses import (
     reward_loss,
 )
 from instances.families.blended import blended, fake_reward
-from verify.catalogue.opac.concentration.comparator import drifting_critics
+from verify.catalogue.opac.concentration.lemma_12 import drifting_critics
 
 H, S, A = 3, 2, 2
 

@@ -14,8 +14,8 @@ from verify import Box, Size, at_most, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
 
-from .regret_decomposition import variance_of_error
 from .setting import SMALL, UNIT, curvature
+from .theorem_3.eq_67_to_68 import variance_of_error
 
 GAMMAS = Box(0.05, 3)
 PAIRS: dict[str, Domain] = {**SMALL, "mdp": MDPs(), "mu": Policies(), "r": UNIT, "gamma": GAMMAS}

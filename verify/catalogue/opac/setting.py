@@ -29,6 +29,7 @@ LEARNED: dict[str, Domain] = {
     "f": Box(0, 3, "H", "S", "A"),
 }
 """A comparator pi, and any policy, reward and critic that a learner might hold."""
+BETAS = Box(0.1, 100)
 CONTRACTIVE = AffineAggregations(slopes=(0, 1))
 
 

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, Value, table
-from verify import Box, claim, equal, opaque, settings
+from verify import Box, at_most, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import evaluate
 from verify.constants.tuning import degree, minimum, steps
+
+from .setting import BETAS
 
 BY_ALGEBRA = settings(algebraic=True, exact_only=True, budget=0.25)
 LARGE, POSITIVE = Box(1, 100), Box(0.001, 10)
@@ -88,6 +90,20 @@ def best_preference_beta(H: Array, C: Array, alpha: Array, eps: Array) -> Conclu
 def two_for_four(H: Array, C: Array, alpha: Array, eps: Array) -> Conclusion:
     """Lemma 16's 2 alpha_C stands in place of 4 alpha_C."""
     return preference_tuning(H, C, alpha, eps, 2)
+
+
+@about("opac/eq-104/young", r"X\sqrt Y \le \frac{X^2}{2\beta} + \frac{\beta Y}{2}")
+@settings(batched=True)
+@claim(X=Box(0, 10), Y=Box(0, 10), beta=BETAS)
+def young(X: Array, Y: Array, beta: Array) -> Comparison:
+    """Young's inequality cancels the negative losses of Eq 103."""
+    return at_most(X * np.sqrt(Y), X**2 / (2 * beta) + beta * Y / 2)
+
+
+@young.twin
+def as_in_appendix_c(X: Array, Y: Array, beta: Array) -> Comparison:
+    """The beta / 4 of Appendix C.3 is kept."""
+    return at_most(X * np.sqrt(Y), X**2 / (2 * beta) + beta * Y / 4)
 
 
 @about(

@@ -1,4 +1,4 @@
-"""Solving Bernstein's inequality for the mean, and the sample sizes below which a bound is idle."""
+"""The sample sizes below which a bound says nothing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,35 +9,9 @@ from instances.arithmetic import Array, Value
 from verify import Box, at_most, claim, equal, settings
 from verify.claims import Comparison, SearchedClaim, about
 
-from .bellman_loss import bellman_slack
-from .policy_loss import perf_slack
-from .reward_loss import reward_slack
-
-
-def rearranged(x: Value, b: Value, B: Value, a: Value, c: Value) -> Comparison:
-    """T is the least empirical excess that Bernstein's inequality allows."""
-    T = x - np.sqrt(2 * b * x * a) - 4 * B * a / 3
-    return at_most(x - 2 * T, c * a)
-
-
-@about(
-    "opac/eq-30",
-    r"x \le T + \sqrt{2bxa} + \tfrac43 Ba \implies x \le 2T + \left(2b + \tfrac83 B\right) a",
-    reading="Eq 30 has b = 4 and B = 1. The proofs of Lemmas 11 and 17 and of Theorem 31 take the "
-    "same step with other constants.",
-    uses=["opac/eq-30/bernstein"],
-)
-@settings(batched=True)
-@claim(x=Box(0, 10), b=Box(0, 16), B=Box(0, 16), a=Box(0, 1))
-def eq_30(x: Array, b: Array, B: Array, a: Array) -> Comparison:
-    """A variance bounded by the mean turns Bernstein's inequality into a fast rate."""
-    return rearranged(x, b, B, a, 2 * b + 8 * B / 3)
-
-
-@eq_30.twin
-def range_not_doubled(x: Array, b: Array, B: Array, a: Array) -> Comparison:
-    """Moving x / 2 across does not double the term in B."""
-    return rearranged(x, b, B, a, 2 * b + 4 * B / 3)
+from .lemma_9 import perf_slack
+from .lemma_10 import reward_slack
+from .lemma_11 import bellman_slack
 
 
 def threshold(parent: str, statement: str, range_of: str) -> Callable[[Any], SearchedClaim]:

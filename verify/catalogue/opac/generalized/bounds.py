@@ -16,7 +16,7 @@ from verify import Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..change_of_measure import finite_concentrability
-from ..no_regret import EVERY_STATE, regret_bound, total_regret, tuned_eta
+from ..lemma_8 import EVERY_STATE, regret_bound, total_regret, tuned_eta
 from ..setting import CONTRACTIVE, LEARNED, finite_ratio, lipschitz, scaled, sup, value_range
 from .identities import gaps, terms
 

@@ -5,10 +5,10 @@ import numpy as np
 from verify import at_most, claim
 from verify.claims import Comparison, about
 
-from ..chains import LONG_RUNS, READING, rare_best_arm, wide_gap
-from ..chains.links import actor_error, statistical_error
-from ..chains.outcomes import XI
-from ..chains.runs import Experiment, Run
+from ..runs import LONG_RUNS, READING, rare_best_arm, wide_gap
+from ..runs.links import actor_error, statistical_error
+from ..runs.run import Experiment, Run
+from .eq_59_to_65 import XI
 
 
 @about(

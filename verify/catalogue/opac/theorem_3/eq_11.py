@@ -17,7 +17,7 @@ from instances.experience.losses import Samples, incompleteness, preferences, re
 from verify import along, assume, at_most, up_to_a_constant
 from verify.claims import Comparison, about
 
-from ..concentration.preference_loss import c_constant
+from ..concentration.lemma_17 import c_constant
 from ..setting import curvature
 
 HORIZONS = [2, 4, 8, 16]

@@ -5,11 +5,11 @@ import numpy as np
 from verify import at_most, claim
 from verify.claims import Comparison, about
 
-from ..chains import LONG_RUNS, READING, bandit, rare_best_arm, wide_gap
-from ..chains.links import actor_error, statistical_error
-from ..chains.preferences import BOUND, PAIRS, coverage, run_at
-from ..chains.runs import Experiment
+from ..runs import LONG_RUNS, READING, bandit, rare_best_arm, wide_gap
+from ..runs.links import actor_error, statistical_error
+from ..runs.run import Experiment
 from ..setting import curvature
+from .eq_69_to_71 import BOUND, PAIRS, coverage, run_at
 
 WEAK_JUDGE = bandit([1, 0], [0, 1], "1/2", 7, g=-3)
 """At gamma = 1/8 the labels do little against a rival that reverses the arms."""

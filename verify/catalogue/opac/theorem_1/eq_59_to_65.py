@@ -1,103 +1,19 @@
-"""Appendix C: the steps to Theorem 1."""
+"""Appendix C.4 and C.5: pessimism, and the passage to the data, on real runs."""
 
 from typing import Any
 
 import numpy as np
 
 from instances.arithmetic import Array
-from instances.experience.losses import incompleteness
-from instances.processes.policies import Policy
-from verify import Size, at_most, claim, equal
-from verify.claims import Comparison, Conclusion, about
+from verify import at_most, claim
+from verify.claims import Comparison, about
 
-from ..concentration.bellman_loss import bellman_slack
-from ..concentration.policy_loss import perf_slack
-from ..concentration.reward_loss import reward_slack
-from ..no_regret import regret_bound
-from ..regret_decomposition import Terms, terms
-from . import BY_DEFINITION, READING, RUNS
-from .links import remainder
-from .runs import Experiment, Run
+from ..runs import BY_DEFINITION, READING, RUNS
+from ..runs.links import remainder
+from ..runs.run import Experiment, Run
+from .eq_53_to_54 import terms_of
 
 XI = r"2\sqrt{\varepsilon_{Perf}} + 2H\sqrt{\varepsilon_F}"
-
-
-def terms_of(run: Run) -> Terms:
-    return terms(run.mdp, run.mu, run.pi, run.learned, run.r, run.f)
-
-
-@about(
-    "opac/eq-53",
-    r"J(\pi) - J(\pi_k) = (\mathrm I)_k + (\mathrm{II})_k + (\mathrm{III})_k + (\mathrm{IV})_k",
-    reading="Lemma 15 at the iterates of real runs.",
-    uses=["opac/lemma-15"],
-)
-@claim(**RUNS)
-def eq_53(e: Experiment, K: int) -> Comparison:
-    """Each iterate's regret splits into four terms."""
-    run = Run(e, K)
-    return equal(run.gaps, sum(terms_of(run)))
-
-
-@eq_53.twin
-def without_the_reward_term(e: Experiment, K: int) -> Comparison:
-    """Term (IV) is dropped, as if the rewards were observed."""
-    run = Run(e, K)
-    return equal(run.gaps, sum(terms_of(run)[:3]))
-
-
-@about(
-    "opac/eq-54",
-    r"\frac1K\sum_k (\mathrm{II})_k \le H V_{\max}\sqrt{\frac{\log|\mathcal A|}{2K}}",
-    reading="Lemma 8 on the critics of real runs, with V_max = H.",
-    uses=["opac/lemma-8"],
-)
-@claim(**RUNS | {"K": Size(1, 24)})
-def eq_54(e: Experiment, K: int, H: int, A: int) -> Comparison:
-    """OPAC's actor has no regret."""
-    return at_most(terms_of(Run(e, K)).regret.sum() / K, H * H * np.sqrt(np.log(A) / (2 * K)))
-
-
-@eq_54.twin
-def at_a_fast_rate(e: Experiment, K: int, H: int, A: int) -> Comparison:
-    """The regret falls as 1 / K."""
-    return at_most(terms_of(Run(e, K)).regret.sum() / K, regret_bound(H, H, K * K, A))
-
-
-def printed_slacks(run: Run, completeness: int) -> Conclusion:
-    H, eps, delta = run.H, run.slacks, 1e-12
-    functions, policies = len(run.critics) ** H, [Policy(p) for p in run.learned.probabilities]
-    size = functions ** (run.K + 1)
-    models = [run.mdp.with_rewards(r) for r in run.rewards]
-    eps_FF = incompleteness(models, run.mu, policies, run.critics)
-    return (
-        at_most(
-            eps.bellman, bellman_slack(H, np.log(2 * size), delta, run.n) + completeness * eps_FF
-        ),
-        at_most(eps.reward, reward_slack(H, 2, delta, run.n)),
-        at_most(eps.policy, np.sqrt(perf_slack(H, H, size, delta, run.n))),
-        at_most(abs(run.true_policy_loss - run.population.comparator), 2 * H * np.sqrt(run.eps_F)),
-    )
-
-
-@about(
-    "opac/eq-58",
-    r"\mathcal L_\mu^{BE} \le 2\mathcal L_{\mathcal D}^{BE} + \varepsilon_{BE}"
-    r" + 4\varepsilon_{F,F},\quad \text{and likewise Eq 58b to 58d}",
-    reading="The slacks that occur in real runs are within the printed ones, at delta = 1e-12 and "
-    "with |Pi| = |F|^K.",
-    uses=["opac/lemma-9", "opac/lemma-10", "opac/lemma-11", "opac/lemma-14"],
-)
-@claim(**RUNS)
-def eq_58(e: Experiment, K: int) -> Conclusion:
-    """The concentration bounds hold at OPAC's own iterates."""
-    return printed_slacks(Run(e, K), 4)
-
-
-@eq_58.twin
-def as_if_complete(e: Experiment, K: int) -> Conclusion:
-    """eps_(F,F) is dropped."""
-    return printed_slacks(Run(e, K), 0)
 
 
 @about(

@@ -14,7 +14,7 @@ from instances.domains.base import Table
 from verify import example
 
 from ..setting import SMALL, UNIT, Example
-from .runs import Experiment
+from .run import Experiment
 
 _PARTS: dict[str, Table | Composite] = {
     "mdp": MDPs(),

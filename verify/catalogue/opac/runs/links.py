@@ -6,8 +6,8 @@ import numpy as np
 
 from instances.arithmetic import Value
 
-from ..no_regret import regret_bound
-from .runs import Run
+from ..lemma_8 import regret_bound
+from .run import Run
 
 
 def remainder(run: Run, steps: int) -> Any:

@@ -9,11 +9,12 @@ from instances.domains import Domain
 from verify import Size, at_most, claim
 from verify.claims import Comparison, Conclusion, about
 
-from ..concentration.preference_loss import c_constant
+from ..concentration.lemma_17 import c_constant
+from ..runs import BY_DEFINITION, READING, RUNS
+from ..runs.run import Experiment, Run
 from ..setting import curvature
-from . import BY_DEFINITION, READING, RUNS
-from .outcomes import XI, terms_of
-from .runs import Experiment, Run
+from ..theorem_1.eq_53_to_54 import terms_of
+from ..theorem_1.eq_59_to_65 import XI
 
 PAIRS: dict[str, Domain] = {"H": Size(1, 2), "g": Size(-3, 2)}
 EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"

@@ -16,10 +16,10 @@ from verify.claims import Comparison, about
 
 from ..generalized.bounds import kappa
 from ..generalized.identities import Terms, terms
+from ..runs import READING, RUNS
+from ..runs.links import remainder
+from ..runs.run import Experiment, Run
 from ..setting import finite_ratio
-from . import READING, RUNS
-from .links import remainder
-from .runs import Experiment, Run
 
 BLENDS = {"w": Box(0, 1)}
 BLENDED = (

@@ -1,0 +1,1 @@
+"""Theorem 6, and the steps of Appendix G.4."""
