@@ -42,9 +42,10 @@ _claims = click.option(
 @click.option(
     "--format",
     "style",
-    type=click.Choice(["text", "latex", "python", "json", "svg"]),
+    type=click.Choice(["text", "latex", "python", "json", "svg", "erratum"]),
     default="text",
-    help="python is a script that confirms it without rlverify; svg draws its MDP.",
+    help="python is a script that confirms it without rlverify; svg draws its MDP; erratum is a "
+    "LaTeX document with the statement, the witness and the repair.",
 )
 @click.option("--worst", is_flag=True, help="The worst witness found, in place of the simplest.")
 @click.option(
@@ -63,7 +64,13 @@ def show(
 
     if claims and where is None:
         raise click.UsageError("--claims goes with --where.")
-    if target.lower().endswith(".json") or Path(target).is_file():
+    is_a_file = target.lower().endswith(".json") or Path(target).is_file()
+    if style == "erratum":
+        if is_a_file or worst or where is not None:
+            raise click.UsageError("--format erratum takes an id, without --worst or --where.")
+        _print_erratum(_look_up(target, source), source)
+        return 0
+    if is_a_file:
         found, folder = store.read_stored(Path(target)), Path(target).parent
         seal = store.counterexample_seal(Path(target))
         if isinstance(found, StoredFamily | StoredProof):
@@ -148,6 +155,16 @@ def _print_proof(found: "Result | StoredProof", style: str) -> None:
             click.echo(f"\n{display.as_columns(table)}")
 
 
+def _print_erratum(result: "Result", source: Path) -> None:
+    from verify.report.errata import erratum
+    from verify.report.store import read_run
+
+    if (text := erratum(read_run(source), result.id)) is None:
+        what = "a twin" if "/twin/" in result.id else result.verdict
+        raise click.UsageError(f"{result.id} is {what}; only a refuted claim has an erratum.")
+    click.echo(text, nl=False)
+
+
 def _print_family(found: "StoredFamily", style: str, constant: "OpenConstant | None") -> None:
     from verify.report import families
 
@@ -171,6 +188,8 @@ def _print_result(result: "Result", style: str) -> None:
     if not (measured or in_floats) or style not in ("text", "json"):
         twin = next((twin.id for twin in result.twins if twin.counterexample), None)
         hint = f"; its twin {shlex.quote(twin)} has one" if twin else ""
+        if result.verdict == "refuted" and "/twin/" not in result.id:
+            hint = "; --format erratum writes what refutes it"
         raise click.UsageError(f"{result.id} is {result.verdict} and has no counterexample{hint}.")
     if style == "json":
         click.echo(result.model_dump_json(indent=1))

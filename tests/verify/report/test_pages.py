@@ -213,3 +213,15 @@ def test_a_gallery_prints_nothing_and_owns_only_marked_repairs(
         assert ("as stated" in text.lower()) == bool(galleries)
     assert page.count("our repair of") == (1 if galleries else 2)
     assert ("Our repair" in (folder / "evidence/p__a.md").read_text()) != bool(galleries)
+
+
+def test_one_erratum_stands_alone_even_if_a_family_refutes_it(cli, pytestconfig):
+    reference = pytestconfig.rootpath / "reports/reference"
+    status, text, _ = cli("show", "opac/lemma-12", "--from", reference, "--format", "erratum")
+    assert status == 0
+    assert text.startswith(r"\documentclass")
+    assert text.endswith("\\end{document}\n")
+    assert all(part in text for part in ("As printed", "constant needed", "Our repair"))
+    status, _, error = cli("show", "opac/lemma-11", "--from", reference, "--format", "erratum")
+    assert status == 2
+    assert "only a refuted claim has an erratum" in error
