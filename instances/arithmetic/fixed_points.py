@@ -100,11 +100,9 @@ def in_floats(T: Map, x: Array, modulus: Array, *, strict: bool = False) -> Arra
         if (least <= np.where(idle, _NEAR, _SETTLED) * _sizes(best)).all():
             break
         if (lost := ~np.isfinite(residual)).any():  # it left the map's domain
-            image = T(
-                x := np.where(
-                    lost[:, None], T(np.where(np.isfinite(least)[:, None], best, first)), x
-                )
-            )
+            safe = np.where(np.isfinite(least)[:, None], best, first)
+            x = np.where(lost[:, None], T(safe), x)
+            image = T(x)
     steepest = np.sign(slopes[np.arange(len(x)), abs(slopes).sum(axis=2).argmax(axis=1)])
     factor = abs(T(best + step * steepest) - T(best)).max(axis=1) / step[:, 0]
     expands = factor > modulus + 1e-3
@@ -132,10 +130,15 @@ def _norm(x: Array) -> Fraction:
     return max(abs(end) for entry in x for end in Exact(entry).bounds())
 
 
+def _bits(x: Array) -> int:
+    """Return the binary logarithm of the largest entry, to within 1."""
+    size = _norm(x) or Fraction(1)
+    return size.numerator.bit_length() - size.denominator.bit_length()
+
+
 def _rounded(x: Array) -> Array:
     """Return nearby rationals, whose length does not grow from step to step."""
-    size = _norm(x) or Fraction(1)
-    unit = Fraction(2) ** (size.numerator.bit_length() - size.denominator.bit_length() - ctx.prec)
+    unit = Fraction(2) ** (_bits(x) - ctx.prec)
     return entrywise(lambda entry: Exact(math.floor(entry.bounds()[1] / unit) * unit), x)
 
 
@@ -147,15 +150,13 @@ def _middles(x: Array) -> Array:
 
 def _newton(T: Map, x: Array, modulus: Exact) -> Array:
     """Return the fixed point of the linear piece beside x, once the modulus has passed there."""
-    size = _norm(x) or Fraction(1)
-    away = Exact(2) ** (size.numerator.bit_length() - size.denominator.bit_length() - ctx.prec // 2)
+    away = Exact(2) ** (_bits(x) - ctx.prec // 2)
     near = x + away * lift(_aside(len(x))) / _GRAIN
     step, units, image = away / 2**40, np.eye(len(x), dtype=int), _middles(T(near))
     slopes = np.transpose([_middles(T(near + step * unit)) - image for unit in units]) / step
     steepest = np.sign(slopes[np.argmax(abs(slopes).sum(axis=1))])
-    if (factor := _norm((_middles(T(near + step * steepest)) - image) / step)) > modulus.bounds()[
-        1
-    ] + Fraction(1, 2**60):
+    factor = _norm((_middles(T(near + step * steepest)) - image) / step)
+    if factor > modulus.bounds()[1] + Fraction(1, 2**60):
         raise _not_a_contraction(float(factor), modulus.approximate())
     try:
         return cast(Array, near + solve(units - slopes, image - near))

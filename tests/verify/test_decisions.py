@@ -15,14 +15,14 @@ from verify import at_most, equal, less_than, minimax_at_least, rate
 from verify.claims.results import Growth, Reason, Result, Verdict
 from verify.engine.evaluating import certify
 from verify.engine.evaluating.certify import Status
-from verify.engine.judging import rates
+from verify.engine.judging import slopes
 from verify.engine.judging.flaws import flaw_in
 from verify.engine.judging.growth.declared import beyond_any_constant
 from verify.engine.judging.growth.rows import keeps_growing
 from verify.engine.judging.trials import Trials
 from verify.engine.running import parts
 from verify.engine.running.runner import with_twins
-from verify.engine.searching.examine import Findings
+from verify.engine.searching.findings import Findings
 
 pytestmark = pytest.mark.usefixtures("balls")
 
@@ -134,10 +134,10 @@ def test_what_keeps_a_claim_from_standing(changes, exhaustive, reason):
     ("slope", "error", "supported"),
     [
         (-0.5, 1, True),
-        (-0.311, 1, True),
-        (-0.309, 1, False),
-        (-0.689, 1, True),
-        (-0.691, 1, False),
+        (-0.411, 1, True),
+        (-0.409, 1, False),
+        (-0.589, 1, True),
+        (-0.591, 1, False),
         (-0.5, 2, True),
         (-0.5, 2.01, False),
         (math.nan, 1, False),
@@ -145,9 +145,9 @@ def test_what_keeps_a_claim_from_standing(changes, exhaustive, reason):
 )
 def test_a_rate_is_supported_inside_its_band_and_under_its_level(slope, error, supported):
     design = rate("n", [1, 2, 4], slope=-0.5, level=lambda n: 2 * n)(lambda *_: 0).design
-    signs, worst = np.tile([-1.0, 1.0], 50), np.array([error, 1, 1])
-    found = rates.Measurement(worst, np.tile(worst, (100, 1)), slope, slope + 0.01 * signs)
-    assert rates.is_supported(design, found) == supported
+    points, exponents = np.array(design.points), slope + np.tile([[-0.01], [0.01]], (50, 1))
+    found = slopes.Measurement(design, error * points**slope, error * points**exponents)
+    assert found.supports() == supported
 
 
 def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
@@ -157,7 +157,7 @@ def test_the_bootstrap_has_the_standard_error_of_the_worst_mean(rng):
     )
     trials = Trials(claim.function, claim.design, rng)
     trials.run(100)
-    found = rates.measure(trials, rng)
+    found = slopes.measure(trials, rng)
     assert (found.slope, *found.worst) == pytest.approx([-1, 1 / 2, 1 / 20, 1 / 200])
     assert found.resampled.std(axis=0) == pytest.approx(0.05 * found.worst, rel=0.1)
     error = 0.05 / (math.sqrt(2) * math.log(10))

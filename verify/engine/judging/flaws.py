@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from verify.claims.results import Reason, Verdict
 from verify.engine.evaluating.certify import Status
-from verify.engine.searching.examine import FEWEST_CASES, Findings
+from verify.engine.searching.findings import FEWEST_CASES, Findings
 
 _IN_FLOATS = "It does not run in exact arithmetic"
 

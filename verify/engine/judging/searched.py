@@ -23,7 +23,8 @@ from verify.engine.proving.points import misreading
 from verify.engine.proving.provers import Standing, attempts
 from verify.engine.proving.shapes import is_zero_by_construction
 from verify.engine.searching.budgets import budget_of
-from verify.engine.searching.examine import FEWEST_CASES, Examiner, Findings
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.findings import FEWEST_CASES, Findings
 from verify.engine.searching.search import Search
 from verify.engine.searching.shrink import simplify
 from verify.engine.witness.candidates import candidate
@@ -70,8 +71,8 @@ def judge_searched(
     elif result.reason in (Reason.FLOATS_ONLY, Reason.UNSETTLED):
         _add_what_floats_found(result, claim, inquiry.findings)
     add_exhibits(result, claim)
-    is_quick = witness is not None and not witness.outcome.solved.calls  # families are large
-    if result.counterexample and result.kind == "inequality" and claim.parent is None and is_quick:
+    solves = witness is not None and witness.outcome.solved.calls  # too dear at a family's sizes
+    if result.counterexample and result.kind == "inequality" and not (claim.parent or solves):
         from verify.engine.judging.growth.shortfall import shortfall_of  # few claims need it
 
         result.constant = shortfall_of(claim, result.counterexample, effort, rng)

@@ -14,7 +14,8 @@ from instances.errors import InvalidInput
 from verify.claims import Claim, SearchedClaim
 from verify.claims.sides import Sides
 from verify.engine.running.runner import generator_for
-from verify.engine.searching.examine import Examiner, Findings
+from verify.engine.searching.examine import Examiner
+from verify.engine.searching.findings import Findings
 from verify.engine.searching.shrink import shrink
 from verify.engine.witness.recording import record
 

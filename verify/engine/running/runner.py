@@ -15,7 +15,7 @@ from verify.engine.evaluating.fixed_mdp import fixing
 from verify.engine.judging.rates import judge_rate
 from verify.engine.judging.searched import judge_searched
 from verify.engine.running.parts import count_parts, merged, part_of
-from verify.engine.searching.examine import format_failure
+from verify.engine.searching.failures import format_failure
 from verify.engine.witness.exhibits import encoding
 
 

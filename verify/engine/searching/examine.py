@@ -3,90 +3,37 @@
 from __future__ import annotations
 
 import math
-import traceback
-from dataclasses import dataclass, field
 
 import numpy as np
 
-from instances.arithmetic import Array, aligned, lift, precision, to_float
-from instances.domains import Case, Sizes
-from instances.domains.base import DENOMINATORS
-from instances.errors import Undecided
-from verify.claims import Claim, SearchedClaim
-from verify.claims.comparisons import Inadmissible
-from verify.claims.results import Failure
+from instances.arithmetic import Array, to_float
+from instances.domains import Case
+from verify.claims import SearchedClaim
 from verify.engine.evaluating.certify import (
     Outcome,
     Status,
     Witness,
     certify,
-    exact_space,
     rationalise,
 )
 from verify.engine.evaluating.crosscheck import Unrepeatable
-from verify.engine.evaluating.exact_copy import is_plain_numpy
 from verify.engine.evaluating.excess import ALARM, NOTHING_TO_COMPARE, SKIPPED
 from verify.engine.evaluating.floats import (
-    quietly,
     runs_in_batches,
     score_batch,
-    score_case,
     violation_in_floats,
 )
+from verify.engine.searching import ties
+from verify.engine.searching.failures import failure_at
+from verify.engine.searching.findings import FEWEST_CASES, Findings
 
-FEWEST_CASES = 30
 _ALARMS_PER_BATCH = 4
 _FEW_LEVELS = 64
 _MOST_KEPT, _MOST_ENTRIES_KEPT = 500, 500
-_NUDGES = 16
-_DEGENERATE_PAIRS = 8
 _EXACT_COST = 10
 """One exact evaluation, in float evaluations of one case; it is charged to the budget."""
 _RUNS_OF_AN_ARTEFACT = 10
 """Blaming a tolerance takes several runs, with loops that go on for longer."""
-_AT_ZERO = ("zero times infinity", "division by zero")
-_ON_ZEROS = (
-    "; leave the zeros out with assume(x > 0), or for 0 log 0 = 0 write rel_entr(p, q), entr(p) or "
-    "xlogy(p, x) from scipy.special"
-)
-
-
-@dataclass
-class Findings:
-    cases: int = 0
-    skipped: int = 0
-    dismissed: int = 0
-    certified: int = 0
-    """Cases that exact arithmetic decided."""
-    enclosed: int = 0
-    """Those among them on which the sides were only indistinguishable."""
-    coarse: bool = False
-    """Some of those were so only to the width of a convex program's enclosure."""
-    unjudged: int = 0
-    """Alarms that exact arithmetic could not settle, and that are small enough to be noise."""
-    candidate: tuple[float, Case] | None = None
-    """The loudest of the other alarms that it could not settle, after its excess."""
-    informative: bool = False
-    """Some side was certainly not zero."""
-    visible: bool = False
-    """Some side was large enough for floats to judge."""
-    relations: set[str] = field(default_factory=set)
-    tightness: float | None = None
-    witness: Witness | None = None
-    doubt: str | None = None
-    """Why an alarm could be neither certified nor dismissed."""
-    doubted: Status | None = None
-    """The status of the case behind that doubt."""
-    obstacle: str | None = None
-    """Why a case that raised no alarm could not be run exactly."""
-    failure: Failure | None = None
-    exhausted: list[Sizes] = field(default_factory=list)
-    """The shapes at which every deterministic instance was tried."""
-
-    def note_doubt(self, outcome: Outcome) -> None:
-        """Keep the first doubt, unless this is a misreading, which outranks every other."""
-        if self.doubt is None or outcome.status is Status.MISREAD:
-            self.doubt, self.doubted = outcome.reason, outcome.status
 
 
 class Examiner:
@@ -168,19 +115,10 @@ class Examiner:
     def _break_its_ties(self, case: Case) -> None:
         """Look nearby for a witness, at which the optimum that fails is the only one."""
         rng = np.random.default_rng(self.spent)
-        others = self.space.sample(rng, self.space.sizes_of(case), _NUDGES)
-        shares = 10.0 ** -rng.uniform(2, 6, _NUDGES)
-        near = others | {
-            name: table.confined(
-                case[name] + aligned(shares, others[name]) * (others[name] - case[name])
-            )
-            for name, table in self.space.tables.items()
-        }
-        self.spent += _NUDGES
-        excess = np.nan_to_num(score_batch(self.claim, near, _NUDGES).excess, nan=SKIPPED)
-        for index in np.argsort(-excess)[:_ALARMS_PER_BATCH]:
-            if excess[index] > ALARM and self.findings.witness is None:
-                self._certify(rationalise(self.claim, self.space.select(near, index)))
+        self.spent += ties.NUDGES
+        for near in ties.nudged(self.claim, case, rng)[:_ALARMS_PER_BATCH]:
+            if self.findings.witness is None:
+                self._certify(rationalise(self.claim, near))
 
     def examine_exactly(self, case: Case) -> Outcome:
         """Judge a case of fractions that must be settled one way or the other."""
@@ -190,33 +128,9 @@ class Examiner:
             return outcome
         self.findings.skipped += 1
         if outcome.status is not Status.INADMISSIBLE:
-            self.findings.failure = self.findings.failure or self._failure(case, outcome)
+            self.findings.failure = self.findings.failure or failure_at(self.claim, case, outcome)
             self.findings.note_doubt(outcome)
         return outcome
-
-    def _failure(self, case: Case, outcome: Outcome) -> Failure | None:
-        """The claim's own fault, as against a limit of exact arithmetic."""
-        inputs = self.space.write(case)
-        if outcome.status is Status.UNDEFINED and not self._has_a_float_score(case):
-            advice = _ON_ZEROS * any(cause in outcome.reason for cause in _AT_ZERO)
-            return Failure(traceback=f"Undefined: {outcome.reason}{advice}", inputs=inputs)
-        exactly = self.claim.settings.exact_only and not is_plain_numpy(self.claim)
-        arithmetic = lift if exactly else to_float
-        try:
-            with quietly(), precision():
-                for comparison in self.claim.compare(self.space.map(arithmetic, case)):
-                    np.subtract(to_float(comparison.lhs), to_float(comparison.rhs))
-        except (Inadmissible, Undecided):
-            pass
-        except (Exception, SystemExit):
-            return Failure(traceback=format_failure(self.claim), inputs=inputs)
-        return None
-
-    def _has_a_float_score(self, case: Case) -> bool:
-        """Then whatever is undefined was computed and thrown away, as by a guarded `np.where`."""
-        if self.claim.settings.exact_only:
-            return False
-        return not math.isnan(score_case(self.claim, self.space.map(to_float, case))[0])
 
     def _outcome(self, case: Case) -> Outcome:
         """Judge a case of fractions, unless it has held before, as ends and corners often have."""
@@ -280,29 +194,13 @@ class Examiner:
 
     def _try_degenerate_programs(self) -> None:
         """Judge cases with many ties exactly, since floats saw only the solver's own optimum."""
-        rng, tables = np.random.default_rng(0), exact_space(self.claim).tables
-        for denominator in (1, 2) * _DEGENERATE_PAIRS:
-            batch = self.space.sample(rng, self.space.smallest(), 1)
-            case = rationalise(self.claim, self.space.select(batch, 0))
-            plain = {name: t.rounded(case[name], denominator) for name, t in tables.items()}
-            if (outcome := self._certify(case | plain)).status is Status.AMBIGUOUS:
+        for case in ties.degenerate(self.claim):
+            if (outcome := self._certify(case)).status is Status.AMBIGUOUS:
                 self.findings.note_doubt(outcome)
-                self._break_its_ties(self.space.map(to_float, case | plain))
+                self._break_its_ties(self.space.map(to_float, case))
 
     def _try_ties(self) -> None:
-        """A strict bound may fail at one point alone, which a climb only comes close to."""
-        tables = exact_space(self.claim).tables
+        """Round the closest calls: a strict bound may fail at one point, which climbs only near."""
         for case in [case for _, case in self._contenders] + self._near_ties[-8:]:
-            fractions = rationalise(self.claim, case)
-            for denominator in DENOMINATORS[:9]:
-                plain = {
-                    name: t.rounded(fractions[name], denominator) for name, t in tables.items()
-                }
-                self._certify(fractions | plain)
-
-
-def format_failure(claim: Claim) -> str:
-    """The traceback being handled, from the claim's own frame on."""
-    lines = traceback.format_exc().splitlines()
-    first = next((i for i, line in enumerate(lines) if str(claim.file) in line), len(lines) - 1)
-    return "\n".join(lines[first:])
+            for plain in ties.roundings(self.claim, case):
+                self._certify(plain)
