@@ -9,7 +9,7 @@ import sympy
 from scipy import stats
 
 from instances.arithmetic import precision
-from verify.catalogue.opac.lower_bound_families import chain_risk
+from verify.catalogue.opac.theorem_2.statement import chain_risk
 from verify.constants import all_success, btl, chain
 from verify.constants.evaluation import evaluate
 

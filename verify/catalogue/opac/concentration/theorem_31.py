@@ -14,7 +14,7 @@ from instances.tails import Datasets, every_dataset
 from verify import Box, Size, at_most, claim, equal, sampled, settings, with_probability
 from verify.claims import Comparison, Conclusion, RandomEvent, about
 
-from ..generalized.bounds import kappa
+from ..generalized.least_constants import kappa
 from ..setting import SMALL
 from . import SAMPLED, SUMMED, Source, drawn
 

@@ -13,7 +13,8 @@ from verify.claims import Comparison, about
 from ..change_of_measure import finite_concentrability
 from ..proof_steps import shift_by_cauchy_schwarz
 from ..setting import LEARNED, finite_ratio
-from .bounds import LEAST, SETTING, kappa, operator_gap, sensitivity
+from .eq_92 import operator_gap
+from .least_constants import LEAST, SETTING, kappa, lipschitz_and_range
 
 
 def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
@@ -32,30 +33,49 @@ def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
 @settings(batched=True)
 @claim(**SETTING)
 def remark_5(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+    mdp: MDP,
+    mu: Policy,
+    pi: Policy,
+    learned: Policy,
+    r: Array,
+    f: Array,
+    sigma: AffineAggregation,
+    H: int,
 ) -> Comparison:
     """The same gap, through the comparator's own kappa and the coverage of whole trajectories."""
-    coverage = kappa(mdp, pi, r, sigma) * trajectory_concentrability(mdp, pi, mu)
+    kappa_pi, C_tau = kappa(mdp, pi, r, sigma), trajectory_concentrability(mdp, pi, mu)
     gap, loss = operator_gap(mdp, pi, learned, r, f, sigma), reward_loss(mdp, mu, r, sigma)
-    return at_most(gap, sensitivity(mdp, f, sigma) * np.sqrt(mdp.horizon * coverage * loss))
+    L, V = lipschitz_and_range(mdp, f, sigma)
+    return at_most(gap, L * (V + 1) * np.sqrt(H * kappa_pi * C_tau * loss))
 
 
 @remark_5.twin
 def without_coverage(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, sigma: AffineAggregation
+    mdp: MDP,
+    mu: Policy,
+    pi: Policy,
+    learned: Policy,
+    r: Array,
+    f: Array,
+    sigma: AffineAggregation,
+    H: int,
 ) -> Comparison:
     """The root of C_tau stands in for C_tau."""
-    coverage = kappa(mdp, pi, r, sigma) * np.sqrt(trajectory_concentrability(mdp, pi, mu))
+    kappa_pi, C_tau = kappa(mdp, pi, r, sigma), trajectory_concentrability(mdp, pi, mu)
     gap, loss = operator_gap(mdp, pi, learned, r, f, sigma), reward_loss(mdp, mu, r, sigma)
-    return at_most(gap, sensitivity(mdp, f, sigma) * np.sqrt(mdp.horizon * coverage * loss))
+    L, V = lipschitz_and_range(mdp, f, sigma)
+    return at_most(gap, L * (V + 1) * np.sqrt(H * kappa_pi * np.sqrt(C_tau) * loss))
 
 
-def both_products(H: int, p: Value) -> Comparison:
+def coefficients_on_the_chain(H: int, p: Value) -> tuple[Array, Array, Array, Array]:
+    """Return kappa under the comparator, C_tau, kappa under mu, and C_sa."""
     mdp, pi = indicator_chain([0] * H), follow([0] * H)
     mu, opposite = Policy(np.tile([p, 1 - p], (H, 1, 1))), indicator_chain([1] * H).rewards
-    own = kappa(mdp, pi, opposite, ALL_SUCCESS) * trajectory_concentrability(mdp, pi, mu)
-    return less_than(
-        own, kappa(mdp, mu, opposite, ALL_SUCCESS) * finite_concentrability(mdp, pi, mu)
+    return (
+        kappa(mdp, pi, opposite, ALL_SUCCESS),
+        trajectory_concentrability(mdp, pi, mu),
+        kappa(mdp, mu, opposite, ALL_SUCCESS),
+        finite_concentrability(mdp, pi, mu),
     )
 
 
@@ -69,13 +89,15 @@ def both_products(H: int, p: Value) -> Comparison:
 @claim(H=Size(2, 4), p=Box(0.51, 0.99))
 def tighter(H: int, p: Array) -> Comparison:
     """The trajectory form is the tighter one when mu favours the comparator."""
-    return both_products(H, p)
+    kappa_pi, C_tau, kappa_mu, C_sa = coefficients_on_the_chain(H, p)
+    return less_than(kappa_pi * C_tau, kappa_mu * C_sa)
 
 
 @tighter.twin(p=Box(0.01, 0.99))
 def for_any_behaviour(H: int, p: Array) -> Comparison:
     """It is tighter whatever mu favours."""
-    return both_products(H, p)
+    kappa_pi, C_tau, kappa_mu, C_sa = coefficients_on_the_chain(H, p)
+    return less_than(kappa_pi * C_tau, kappa_mu * C_sa)
 
 
 @about(

@@ -14,8 +14,8 @@ from instances.families.blended import fake_reward
 from verify import Box, at_most, claim, equal
 from verify.claims import Comparison, about
 
-from ..generalized.bounds import kappa
-from ..generalized.identities import Terms, terms
+from ..generalized.least_constants import kappa
+from ..generalized.residuals import Terms, terms
 from ..runs import READING, RUNS
 from ..runs.links import remainder
 from ..runs.run import Experiment, Run

@@ -1,4 +1,4 @@
-"""Step 3e of Appendix G.4: the best critic in the class, against the true Q-function."""
+"""Eq 99, which is step 3e of Appendix G.4: the best critic in the class, against the true one."""
 
 from instances import MDP, Policy
 from instances.arithmetic import Array
@@ -9,7 +9,7 @@ from verify.claims import Comparison, about
 
 from ..proof_steps import loss_gap_telescopes
 from ..setting import sup
-from .bounds import SETTING
+from .least_constants import SETTING
 
 
 def realizability_gap(

@@ -1,68 +1,17 @@
-"""Proposition 21, Theorem 22 and Corollary 23. Dynamic programs are set against enumeration."""
+"""Theorem 22 and its Corollary 23. The dynamic program is set against every policy."""
 
 import itertools
 
 import numpy as np
 
-from instances import MAXIMUM, MDP, AffineAggregations, MDPs, Policies, Policy, trajectory_law
+from instances import MDP, AffineAggregations, Policy
 from instances.arithmetic import Array, indicator, largest
-from instances.domains import Domain
 from instances.processes.aggregations import Aggregation
-from verify import Box, at_most, claim, equal, settings
+from verify import at_most, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 
-from ..setting import CONTRACTIVE, SMALL
-
-SETTING: dict[str, Domain] = {
-    **SMALL,
-    "mdp": MDPs(),
-    "pi": Policies(),
-    "f": Box(-2, 2, "H", "S", "A"),
-}
-
-
-def conditional_returns(mdp: MDP, pi: Policy, sigma: Aggregation) -> Array:
-    """E[R_h | s_h = s, a_h = a], as a sum over the trajectories from each pair."""
-    (H, S, A), layers = mdp.shape, []
-    for h in range(H):
-        rows = pi.probabilities[..., h:, :, :].copy()
-        rows[..., 0, :, :] = 1 / A
-        start = np.ones(S) / S
-        tail = MDP(mdp.transitions[..., h:, :, :, :], mdp.rewards[..., h:, :, :], start)
-        law = trajectory_law(tail, Policy(rows))
-        rewards = law.along(tail.rewards)
-        total = sigma.final(rewards[..., 0])
-        for j in reversed(range(h, H)):
-            total = sigma.combine(j, rewards[..., j - h], total)
-        first = np.eye(S * A, dtype=int)[law.states[:, 0] * A + law.actions[:, 0]]
-        layers.append((S * A * law.probabilities * total) @ first)
-    return np.stack(layers, axis=-2).reshape(mdp.rewards.shape)
-
-
-@about(
-    "opac/proposition-21",
-    r"f = \mathcal T_r^\pi f \iff f = Q^{\pi,r}",
-    reading="Q solves the equation, and H backups take any f to Q; a solution, which backups leave "
-    "alone, is therefore Q. The slopes may have any sign.",
-)
-@settings(batched=True)
-@claim(**SETTING, sigma=AffineAggregations())
-def proposition_21(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
-    """The expected returns are the one solution of the generalized Bellman equation."""
-    Q = conditional_returns(mdp, pi, sigma)
-    for _ in range(mdp.horizon):
-        f = mdp.backup(pi, f, sigma)
-    return equal(mdp.backup(pi, Q, sigma), Q), equal(f, Q)
-
-
-@proposition_21.twin
-def for_the_maximum(mdp: MDP, pi: Policy, f: Array) -> Conclusion:
-    """The same for the maximum reward, which is not affine."""
-    sigma = Aggregation(MAXIMUM.combine, 0)
-    Q = conditional_returns(mdp, pi, sigma)
-    for _ in range(mdp.horizon):
-        f = mdp.backup(pi, f, sigma)
-    return equal(mdp.backup(pi, Q, sigma), Q), equal(f, Q)
+from ..setting import CONTRACTIVE
+from .proposition_21 import SETTING
 
 
 def greedy(f: Array, ties: Policy) -> Policy:
@@ -85,20 +34,6 @@ def best_of_all(mdp: MDP, sigma: Aggregation) -> tuple[Array, Array]:
     every = Policy(tables)
     q = mdp.q_values(every, sigma) + 0 * every.probabilities
     return largest(q, 0), largest(every.mean(q)[..., 0, 0], 0)
-
-
-def optimality(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
-    """The conclusion of Theorem 22, for the versions that change only its hypothesis."""
-    for _ in range(mdp.horizon):
-        f = optimal_backup(mdp, f, sigma)
-    Q, J = best_of_all(mdp, sigma)
-    return (
-        equal(optimal_backup(mdp, f, sigma), f),
-        equal(f, Q),
-        at_most(mdp.q_values(pi, sigma), f),
-        equal(mdp.q_values(greedy(f, pi), sigma), f),
-        equal(mdp.value(greedy(f, pi), sigma), J),
-    )
 
 
 @about(
@@ -129,7 +64,7 @@ def theorem_22(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion
 @theorem_22.twin(sigma=AffineAggregations(slopes=(-1, 1)))
 def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Contraction alone is enough: slopes lie in [-1, 1]."""
-    return optimality(mdp, pi, f, sigma)
+    return theorem_22.function(mdp, pi, f, sigma)
 
 
 @about(
@@ -143,13 +78,13 @@ def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Concl
 @claim(**SETTING, sigma=AffineAggregations(slopes=(0, 3)))
 def monotone(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Theorem 22 needs slopes that are not negative, and no contraction."""
-    return optimality(mdp, pi, f, sigma)
+    return theorem_22.function(mdp, pi, f, sigma)
 
 
 @monotone.twin(sigma=AffineAggregations(slopes=(-0.1, 3)))
 def slightly_negative(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Slopes may go down to -0.1."""
-    return optimality(mdp, pi, f, sigma)
+    return theorem_22.function(mdp, pi, f, sigma)
 
 
 @about(

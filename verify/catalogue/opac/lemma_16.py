@@ -1,4 +1,4 @@
-"""Lemma 16, and the steps of Lemma 17 that involve no data."""
+"""Lemma 16, and the two steps of its proof."""
 
 import functools
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 import sympy
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, bernoulli_divergence, logistic
+from instances.arithmetic import Array, logistic
 from instances.domains import Domain
-from instances.experience.losses import excess_preference_loss, preferences, reward_loss
+from instances.experience.losses import excess_preference_loss, reward_loss
 from verify import Box, Size, at_most, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
@@ -109,27 +109,3 @@ def chain_rule_once(gamma: Array, p: Array, w: Array) -> Comparison:
     """The curvature has one factor gamma."""
     _, second, s = derivatives_and_link(gamma, p, w)
     return equal(second, gamma * s * (1 - s))
-
-
-@about(
-    "opac/lemma-17/mean",
-    r"\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star) = \mathrm{KL}(P_\star \| P_r)",
-)
-@settings(batched=True)
-@claim(**PAIRS)
-def excess_is_a_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Array) -> Comparison:
-    """The excess log loss is the mean divergence between the labels' laws."""
-    law = trajectory_law(mdp, mu)
-    truth, model = (law.along(x).sum(axis=-1) for x in (mdp.rewards, r))
-    d_star, d_r = (x[..., :, None] - x[..., None, :] for x in (truth, model))
-    slope = gamma[..., None, None] if d_r.ndim > 2 else gamma
-    excess = log_risk(slope, d_star, d_r) - log_risk(slope, d_star, d_star)
-    return equal(over_pairs(mdp, mu, excess), excess_preference_loss(mdp, mu, r, gamma))
-
-
-@excess_is_a_divergence.twin
-def reversed_divergence(mdp: MDP, mu: Policy, r: Array, gamma: Array) -> Comparison:
-    """The divergence is taken the other way round."""
-    truth, model = (preferences(trajectory_law(mdp, mu), x, gamma) for x in (mdp.rewards, r))
-    reverse = over_pairs(mdp, mu, bernoulli_divergence(model, truth))
-    return equal(reverse, excess_preference_loss(mdp, mu, r, gamma))

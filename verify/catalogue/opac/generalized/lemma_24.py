@@ -1,33 +1,13 @@
-"""Lemmas 13 and 24. The left sides come from backward induction, the right from a forward pass."""
+"""Lemma 24. The left side comes from backward induction, and the right from a forward pass."""
 
 import numpy as np
 
 from instances import MDP, AffineAggregations, MDPs, Policies, Policy, expect
 from instances.processes.aggregations import Aggregation
-from verify import Size, claim, equal, settings
+from verify import claim, equal, settings
 from verify.claims import Comparison, about
 
-SIZES = {"H": Size(1, 6), "S": Size(1, 4), "A": Size(1, 3)}
-
-
-@about(
-    "opac/lemma-13",
-    r"J_r(\pi) - J_r(\pi') = \sum_{h=1}^H \mathbb{E}_{d_h^\pi}"
-    r"\left[Q_h^{\pi',r}(s_h,a_h) - V_h^{\pi',r}(s_h)\right]",
-    reading="Both policies are Markov. Rewards may be negative, like Lemma 14's fake ones.",
-)
-@settings(batched=True)
-@claim(**SIZES, mdp=MDPs(rewards=(-1, 1)), pi=Policies(), other=Policies())
-def lemma_13(mdp: MDP, pi: Policy, other: Policy) -> Comparison:
-    """Performance difference: the gap in value is the sum of advantages."""
-    return equal(mdp.value(pi) - mdp.value(other), expect(mdp.occupancy(pi), mdp.advantage(other)))
-
-
-@lemma_13.twin
-def states_of_the_other_policy(mdp: MDP, pi: Policy, other: Policy) -> Comparison:
-    """Advantages are averaged over the states that the other policy visits."""
-    surrogate = mdp.occupancy(other).sum(axis=-1, keepdims=True) * pi.probabilities
-    return equal(mdp.value(pi) - mdp.value(other), expect(surrogate, mdp.advantage(other)))
+from ..lemma_13 import SIZES
 
 
 @about(

@@ -1,0 +1,79 @@
+"""Eq 100, which is step 3f of Appendix G.4, and the bound on the weights before it."""
+
+from typing import Any
+
+import numpy as np
+
+from instances import MDP, Policy, expect, trajectory_law
+from instances.arithmetic import Array
+from instances.processes.aggregations import AffineAggregation
+from verify import Size, at_most, claim, settings
+from verify.claims import Comparison, about
+
+from ..setting import CONTRACTIVE
+from .fake_rewards import (
+    ALL_REWARDS,
+    SETTING,
+    Faked,
+)
+
+
+def weight_gaps(case: Faked) -> tuple[Any, Any]:
+    """The summed mean gaps between the fake reward and r: in the weights, and in the rewards."""
+    law = trajectory_law(case.mdp, case.mu)
+    one, two = (
+        law.along(case.mdp.with_rewards(x).slopes(case.sigma))[..., :-1].cumprod(axis=-1)
+        for x in (case.fake, case.r)
+    )
+    distance = expect(case.mdp.occupancy(case.mu), abs(case.fake - case.r))
+    return law.mean(abs(one - two).sum(axis=-1)), distance
+
+
+@about(
+    "opac/eq-100/weights",
+    r"\sum_h \mathbb{E}_\mu|\tilde W_h - W_h^r| \le L H\sum_j \mathbb{E}_\mu|\tilde r_j - r_j|",
+    uses=["opac/lemma-29"],
+)
+@settings(batched=True)
+@claim(**SETTING | {"H": Size(2, 3)}, sigma=CONTRACTIVE)
+def weights(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """An error in one reward moves every later weight."""
+    of_weights, of_rewards = weight_gaps(case := Faked(mdp, mu, pi, r, fake, sigma))
+    return at_most(of_weights, case.L * H * of_rewards)
+
+
+@weights.twin
+def counted_once(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
+    """The factor H is dropped; for all-success."""
+    of_weights, of_rewards = weight_gaps(case := Faked(mdp, mu, pi, r, fake))
+    return at_most(of_weights, case.L * of_rewards)
+
+
+@about(
+    "opac/eq-100",
+    r"|\mathcal L_\mu^{W^{\tilde r}} - \mathcal L_\mu^{W^r}|"
+    r" \le 2V_{\max} L\sqrt{\chi}\,H^{3/2}\sqrt{\mathcal L_\mu^{BE}}",
+    reading=ALL_REWARDS,
+    uses=["opac/eq-100/weights", "opac/eq-89"],
+)
+@settings(batched=True)
+@claim(**SETTING, sigma=CONTRACTIVE)
+def eq_100(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """The cost of replacing the fake reward's weights by those of r."""
+    case = Faked(mdp, mu, pi, r, fake, sigma)
+    bound = 2 * case.V * case.L * np.sqrt(case.chi_at_the_fake * H**3 * case.bellman_loss)
+    return at_most(abs(case.weight_replacement), bound)
+
+
+@eq_100.twin
+def weights_without_chi(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, H: int
+) -> Comparison:
+    """chi is taken to be 1; for all-success."""
+    case = Faked(mdp, mu, pi, r, fake)
+    bound = 2 * case.V * case.L * np.sqrt(H**3 * case.bellman_loss)
+    return at_most(abs(case.weight_replacement), bound)

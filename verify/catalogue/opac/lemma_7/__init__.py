@@ -1,0 +1,1 @@
+"""Lemma 7: the change of trajectory measure."""
