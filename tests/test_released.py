@@ -14,7 +14,9 @@ from verify.report.store import read_run
 
 RELEASED = Path(__file__).parent / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
-SIGNATURES = json.loads((RELEASED / "signatures.json").read_text())
+LATER = RELEASED / "with-proofs"
+"""Of 62ac04f, whose format 1 also has proofs, families and mutants."""
+SIGNATURES = [json.loads((folder / "signatures.json").read_text()) for folder in (RELEASED, LATER)]
 
 
 @pytest.mark.parametrize("package", [name for name in SURFACE if name != "ids"])
@@ -43,14 +45,15 @@ def accepts_every_call(old, new):
     return all(default is not None or kind.startswith("VAR") for _, kind, default in added)
 
 
-def test_methods_argument_order_and_defaults(today):
-    for name, old in SIGNATURES["functions"].items():
+@pytest.mark.parametrize("released", SIGNATURES)
+def test_methods_argument_order_and_defaults(today, released):
+    for name, old in released["functions"].items():
         assert name in today["functions"]
         assert old is None or accepts_every_call(old, today["functions"][name]), name
 
 
 def test_a_changed_signature_is_noticed():
-    old = SIGNATURES["functions"]["verify:check"]
+    old = SIGNATURES[0]["functions"]["verify:check"]
     assert accepts_every_call(old, [*old, ["more", "KEYWORD_ONLY", "1"]])
     assert not accepts_every_call(old, [*old, ["more", "KEYWORD_ONLY", None]])
     assert not accepts_every_call(old, [["first", "POSITIONAL_OR_KEYWORD", "1"], *old])
@@ -58,8 +61,9 @@ def test_a_changed_signature_is_noticed():
     assert not accepts_every_call(old, old[:-1])
 
 
-def test_flags(today):
-    for flag, (default, required, choices) in SIGNATURES["flags"].items():
+@pytest.mark.parametrize("released", SIGNATURES)
+def test_flags(today, released):
+    for flag, (default, required, choices) in released["flags"].items():
         assert today["flags"][flag][0] == default, flag
         assert today["flags"][flag][1] <= required, flag
         assert set(choices) <= set(today["flags"][flag][2]), flag
@@ -71,7 +75,8 @@ def test_import_paths():
 
 
 def test_ids():
-    assert set(SURFACE["ids"]) <= {c.id for claim in catalogue() for c in (claim, *claim.twins)}
+    released = {*SURFACE["ids"], *(LATER / "ids.txt").read_text().split()}
+    assert released - {c.id for claim in catalogue() for c in (claim, *claim.twins)} == set()
 
 
 def contains(opened, stored):
@@ -82,13 +87,14 @@ def contains(opened, stored):
     return opened == stored
 
 
-def test_format_1_opens_whole(cli):
-    folder = shutil.copytree(RELEASED / "format-1", Path("stored"))
+@pytest.mark.parametrize(("run", "count"), [(RELEASED / "format-1", 8), (LATER / "run", 3)])
+def test_format_1_opens_whole(cli, run, count):
+    folder = shutil.copytree(run, Path("stored"))
     stored = json.loads((folder / "results.json").read_text())
     assert contains(read_run(folder).model_dump(mode="json"), stored)
     assert cli("report", folder)[0] == 0
-    files = list((folder / "counterexamples").iterdir())
-    assert len(files) == 8
+    files = [folder / file.relative_to(run) for file in run.glob("*/*.json")]
+    assert len(files) == count
     for file in files:
         assert (cli("show", file)[0], cli("replay", file)[0]) == (0, 0)
 

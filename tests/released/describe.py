@@ -1,6 +1,6 @@
 """Describes the public surface of whichever rlverify is importable, as JSON.
 
-signatures.json is its output at the last release: `python tests/released/describe.py`.
+Each signatures.json is its output at a release: `python tests/released/describe.py`.
 """
 
 import functools
