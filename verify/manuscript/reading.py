@@ -1,40 +1,46 @@
 """From a paper's main file to its statements."""
 
-import re
-from collections import Counter
+import os
 from pathlib import Path
 
-from instances.limits import read_bytes
-from verify.manuscript.records import Kind, Manuscript, Statement
+from instances.errors import InvalidInput
+from verify.manuscript import environments, files, headings, theorems
+from verify.manuscript.linking import Links
+from verify.manuscript.paper import Paper, Passage
+from verify.manuscript.records import Manuscript
+from verify.manuscript.tex import conditionals, counters, definitions
+from verify.manuscript.tex.tokens import Place
+from verify.manuscript.wording import plain
 
-KINDS: dict[str, Kind] = {
-    "Assumption": "assumption",
-    "Definition": "definition",
-    "Remark": "remark",
-}
+TABLES = (definitions, counters, conditionals, files, environments, headings, theorems)
 
 
 def read_manuscript(path: Path) -> Manuscript:
-    """Read the statements of a single file whose counters run through the whole paper."""
-    text = re.sub(r"(?<!\\)%.*", "", read_bytes(path).decode("utf-8-sig", "replace"))
-    declared = re.findall(r"\\newtheorem\{(\w+)\}(?:\[(\w+)\])?\{(\w+)\}", text)
-    theorems = {env: (shared or env, name) for env, shared, name in declared}
-    pattern = rf"\\begin\{{({'|'.join(theorems)})\}}(?:\[(.*?)\])?(.*?)\\end\{{\1\}}"
-    proof = r"(?:\s*\\begin\{proof\}(.*?)\\end\{proof\})?"
-    found = list(re.finditer(pattern + proof, text, re.S))
-    labels = [next(iter(re.findall(r"\\label\{(.*?)\}", match[3])), None) for match in found]
-    counts: Counter[str] = Counter()
-    statements = []
-    for match, label in zip(found, labels, strict=True):
-        counter, name = theorems[match[1]]
-        counts[counter] += 1
-        body = match[3].replace(f"\\label{{{label}}}", "").strip()
-        cited = re.findall(r"ref\{(.*?)\}", match[0])
-        uses = tuple(i for i, other in enumerate(labels) if other in cited and other != label)
-        line = text.count("\n", 0, match.start()) + 1
-        kind, number = KINDS.get(name, "result"), str(counts[counter])
-        statements.append(
-            Statement(name, number, label, match[2], kind, body, body, path.name, line, uses)
-        )
-    title = re.search(r"\\title\{(.*)\}", text)
-    return Manuscript(title[1] if title else None, tuple(statements), ())
+    """Read a paper's statements, with their printed numbers and what their proofs refer to.
+
+    No TeX is run, and nothing outside the folder of `path` is opened. Bad LaTeX, and a source that
+    is past a limit, raise `InvalidInput` with the file and the line.
+    """
+    folder, file = Path(os.path.realpath(path.parent)), Path(os.path.realpath(path))
+    if not file.is_relative_to(folder):
+        raise InvalidInput(f"{path} is a link to a file outside its folder; name that file.")
+    if not os.path.isfile(file):
+        raise InvalidInput(f"{path} is not a file.")
+    paper = Paper({name: run for table in TABLES for name, run in table.COMMANDS.items()}, folder)
+    files.run_style(paper, files.built_in("inert"))
+    paper.fixed |= set(paper.meanings)
+    files.run_style(paper, files.built_in("latex"))
+
+    paper.passages.append(opening := Passage("text", Place(file.name, 1)))
+    paper.output = opening.output
+    paper.stream.open(files.load(paper, file))
+    paper.run()
+    environments.check_all_ended(paper)
+    if paper.in_preamble:
+        raise InvalidInput(rf"{paper.site.place}: The file ends before \begin{{document}}.")
+
+    title = paper.text_of(paper.title or [])
+    links = Links(paper)
+    statements = links.statements()
+    title = plain(links.resolved(title), keep_math=True)
+    return Manuscript(title or None, statements, tuple(paper.warnings))

@@ -1,0 +1,204 @@
+"""From passages to statements: which are one, whose proof each text is, and what it refers to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from verify.manuscript.paper import Paper, Passage
+from verify.manuscript.records import Statement
+from verify.manuscript.wording import LABEL, REFERENCE, kind_of, labels_in, plain, words_of
+
+PROOF_OF = re.compile(r"(?:^\W*(?:[Ss]ketch )?of|\b(?:Proofs?|PROOF)(?: \w+)? (?:of|for|OF)) (.*)")
+SUBJECT_ENDS = re.compile(r"\b(?:using|via|assuming|given|from|with|under|by|in)\b|[.:](?:\s|$)")
+RUN_IN_PROOF = re.compile(r"(?=\\(?:textbf|textit|textsc|emph|bf|it|em|sc)\b[\s{]*Proof\b)")
+QED = re.compile(r"\\(?:qed|QED|Box|BlackBox|blacksquare|square|Halmos)\b")
+RESTATED = re.compile(r"restat|repeat|re-stat|recall|revisit", re.IGNORECASE)
+OPENING = 400
+"""The characters of a proof in which it says whose it is."""
+
+
+class Links:
+    """The statements among a paper's passages, with the labels that lead to each."""
+
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+        self.printed = [passage for passage in paper.passages if passage.role == "statement"]
+        self.by_label = {
+            label: passage
+            for passage in reversed(self.printed)
+            for label in [*LABEL.findall(f"{passage.title} {passage.text}"), passage.label or ""]
+        }
+        self.by_label.pop("", None)
+        self.by_heading: dict[tuple[str, str | None], Passage] = {}
+        self.by_macro = {p.repeats: p for p in reversed(self.printed) if not p.is_copy}
+        self.original: dict[Passage, Passage] = {}
+        self.texts: list[tuple[Passage, str]] = []
+
+    def resolved(self, text: str, depth: int = 0) -> str:
+        """Put printed numbers in place of references, where they are known."""
+
+        def printed(match: re.Match[str]) -> str:
+            form, parts = match[1], []
+            if form == "hyperref":
+                return ""
+            for label in labels_in(match[0]):
+                target = self.paper.targets.get(label)
+                if not target or not target.number or depth > 2:
+                    return match[0]
+                number = self.resolved(target.number, depth + 1)
+                if form == "eqref" or (form == "cref" and target.name == "Equation"):
+                    number = f"({number})"
+                name = plain(REFERENCE.sub("", target.name))
+                parts.append(f"{name}~{number}" if form == "cref" else number)
+            text = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+            follows_command = re.search(r"\\[A-Za-z]+\Z", match.string[: match.start()][-30:])
+            return " " * bool(follows_command) + text
+
+        return REFERENCE.sub(printed, LABEL.sub("", text)).strip()
+
+    def heading(self, passage: Passage) -> tuple[str, str | None]:
+        """Return the name and the number. Some authors put the number into the name."""
+        name = plain(self.resolved(passage.name))
+        if passage.number is not None:
+            return name, plain(self.resolved(passage.number)) or None
+        match = re.fullmatch(r"(\D+?) ((?:[A-Z]\.?)?\d[\w.']*?|[A-Z]'*)\.?(?: \(.*\))?", name)
+        return (match[1], match[2]) if match else (name, None)
+
+    def named(self, text: str) -> list[Passage]:
+        """Return the statements that a text refers to, or names as in "Lemma 3"."""
+        found = [self.by_label.get(label) for label in labels_in(text)]
+        typed = re.findall(r"([A-Z][a-z]+) ((?:[A-Z]\.)?\d+(?:\.\d+)*)", words_of(text))
+        found += [self.by_heading.get(pair) for pair in typed]
+        return [self.original.get(passage, passage) for passage in found if passage]
+
+    def find_repetitions(self) -> None:
+        """A statement that is printed again under the same number stands for the first."""
+        for passage in sorted(self.printed, key=lambda each: not each.has_own_number):
+            if passage.is_copy:
+                self.original[passage] = self.by_macro.get(passage.repeats, passage)
+            elif first := self.repeated_by(passage):
+                self.original[passage] = first
+            elif (heading := self.heading(passage))[1]:
+                self.by_heading.setdefault(heading, passage)
+
+    def repeated_by(self, passage: Passage) -> Passage | None:
+        name, number = self.heading(passage)
+        title = passage.title or ""
+        if number is None:
+            rest = REFERENCE.sub("", words_of(f"{passage.name} {title}"))
+            is_bare = not re.sub(rf"{re.escape(name)}|[A-Z]\.|[\W\d]", "", rest)
+            named = self.named(f"{passage.name} {title}")
+            return named[0] if named and (is_bare or RESTATED.search(rest)) else None
+        first = self.by_heading.get((name, number))
+        if first is None:
+            return None
+        if not passage.has_own_number or RESTATED.search(title):
+            return first
+        words = [self.resolved(each.text).split()[:300] for each in (first, passage)]
+        if SequenceMatcher(None, *words).ratio() > 0.6:
+            return first
+        self.paper.warn(passage.place, f"{name} {number} is also the number at {first.place}.")
+        return None
+
+    def subjects(self, text: str, *, is_title: bool = False) -> list[Passage]:
+        """Return the statements that a heading or a proof's first words say it proves."""
+        words = words_of(text[:OPENING])
+        match = PROOF_OF.search(words)
+        if match and (is_title or match.start() < 20):
+            words = match[1] if is_title else match[1][:80]
+        elif not is_title:
+            return []
+        masked = REFERENCE.sub(lambda reference: "x" * len(reference[0]), words)
+        end = SUBJECT_ENDS.search(masked)
+        named = self.named(words[: end.start()] if end else words)
+        return named if is_title else named[:1]
+
+    def passages(self) -> Iterator[Passage]:
+        """Yield the passages, and as a proof any text from a bold or italic "Proof" to its box."""
+        for passage in self.paper.passages:
+            if passage.role != "text":
+                yield passage
+                continue
+            before, *proofs = RUN_IN_PROOF.split(passage.text)
+            yield replace(passage, output=[before])
+            for text in proofs:
+                proof, *after = QED.split(text, maxsplit=1)
+                yield replace(passage, role="proof", output=[proof])
+                yield replace(passage, output=after)
+
+    def assign_texts(self) -> None:
+        """Give each proof to the statement that it names, or else to the last one without one."""
+        sections: list[tuple[int, list[Passage]]] = []
+        unproved: dict[Passage | None, list[Passage]] = defaultdict(list)
+        proves: dict[Passage | None, list[Passage]] = {}
+        last: list[Passage] = []
+        for passage in self.passages():
+            owners, text = [], passage.text
+            waiting = unproved[passage.parent]
+            if passage.role == "heading":
+                sections = [section for section in sections if section[0] < passage.level]
+                is_proof = re.search(r"\bproofs?\b", text, re.IGNORECASE)
+                if subjects := self.subjects(text, is_title=True) if is_proof else []:
+                    sections.append((passage.level, subjects))
+                elif words_of(text).strip(".: ") == "Proof" and waiting:
+                    sections.append((passage.level, [waiting.pop()]))
+                if subjects or passage.level <= 2:
+                    waiting.clear()
+            elif passage.role == "statement":
+                owners = [self.original.get(passage, passage)]
+                text = f"{passage.title or ''} {text}"
+                sections = [section for section in sections if section[0] < 4]
+                if kind_of(self.heading(owners[0])[0]) == "result":
+                    waiting.append(owners[0])
+                    last = owners
+            elif passage.role == "proof":
+                owners = self.subjects(passage.title or "", is_title=True) or self.subjects(text)
+                around = proves.get(passage.parent) or (sections[-1][1] if sections else last)
+                owners = proves[passage] = owners or waiting[-1:] or around
+                waiting[:] = [each for each in waiting if each not in owners]
+                text = f"{passage.title or ''} {text}"
+            elif sections:
+                owners = sections[-1][1]
+            for owner in owners:
+                self.texts.append((owner, text))
+                for label in LABEL.findall(text):
+                    self.by_label.setdefault(label, owner)
+
+    def statements(self) -> tuple[Statement, ...]:
+        self.find_repetitions()
+        self.assign_texts()
+        kept = [p for p in self.printed if p not in self.original]
+        index = {passage: position for position, passage in enumerate(kept)}
+        uses: dict[Passage, set[Passage]] = defaultdict(set)
+        for owner, text in self.texts:
+            found = filter(None, map(self.by_label.get, labels_in(text)))
+            uses[owner] |= {self.original.get(each, each) for each in found} - {owner}
+        for passage in kept:
+            # Under a new number it is a statement of its own, and its proof proves the first.
+            if RESTATED.search(passage.title or ""):
+                for first in set(self.named(passage.title or "")) - {passage}:
+                    uses[passage].discard(first)
+                    uses[first].add(passage)
+        return tuple(
+            self.statement(passage, sorted(index[p] for p in uses[passage] if p in index))
+            for passage in kept
+        )
+
+    def statement(self, passage: Passage, uses: list[int]) -> Statement:
+        name, number = self.heading(passage)
+        if "\ufffd" in passage.latex:
+            self.paper.warn(passage.place, "Some characters of this statement are not UTF-8.")
+        return Statement(
+            name=name,
+            number=number,
+            label=passage.label,
+            title=self.resolved(passage.title or "") or None,
+            kind=kind_of(name),
+            latex=passage.latex,
+            expanded=self.resolved(passage.text),
+            file=passage.place.file,
+            line=passage.place.line,
+            uses=tuple(uses),
+        )

@@ -1,0 +1,302 @@
+"""Theorem-like environments and proofs: how they are declared, begun and ended."""
+
+import re
+from dataclasses import dataclass
+
+from verify.manuscript import limits
+from verify.manuscript.headings import add_label
+from verify.manuscript.paper import Paper, Passage
+from verify.manuscript.tex import counters
+from verify.manuscript.tex.definitions import is_defined
+from verify.manuscript.tex.machine import Commands, Macro, Primitive
+from verify.manuscript.tex.stream import Recording
+from verify.manuscript.tex.tokens import Token, joined, key_values, lex, written
+from verify.manuscript.wording import KINDS, NAMES, REFERENCE, SHORT_NAMES, words_of
+
+COMMANDS = Commands[Paper]()
+PROOF = re.compile(r".*proof.*|pf(of)?\*?|prf|sketch", re.IGNORECASE)
+NAME = "|".join(name.capitalize() for name in NAMES if name not in ("algorithm", "case"))
+HAND_MADE = re.compile(
+    rf"\W*({NAME})\b ?({REFERENCE.pattern}'*|[A-Z]?[\w.-]*\d\w?'*|[A-Z]\b)?[ .:]*(?:\((.*)\))?"
+)
+UNDECLARED = [*KINDS["result"].split(), "assumption", "definition", "remark", "example"]
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A declared environment. Calling it begins a statement."""
+
+    heading: tuple[Token, ...]
+    counter: str | None
+    box_prefix: str | None = None
+    """For tcolorbox, whose title and label are arguments: what it puts before the label."""
+
+    def __call__(self, paper: Paper, at: Token) -> None:
+        if paper.in_preamble:
+            return
+        title, keys = paper.stream.optional(), {}
+        if self.box_prefix is not None:
+            keys, title = key_values(title), paper.stream.argument()
+            if self.counter and (label := paper.name_argument()):
+                keys["label"] = lex(f"{self.box_prefix}:" * bool(self.box_prefix) + label, at)
+        elif re.match(r"\s*(name|note|label|restate|continues)\s*=", written(title or [])):
+            keys = key_values(title)
+            title = keys.get("name") or keys.get("note")
+        number, is_own = self.step(paper)
+        passage = begin_statement(paper, paper.text_of(self.heading), number)
+        passage.has_own_number = is_own
+        if title:
+            passage.title = paper.text_of(title) or None
+        if "label" in keys:
+            with paper.aside():
+                add_label(paper, written(keys["label"]))
+        if "restate" in keys:
+            passage.repeats = written(keys["restate"])
+            define_repetition(paper, passage.repeats, [])
+
+    def step(self, paper: Paper) -> tuple[str | None, bool]:
+        """Return the next number, and whether it depends on the counter."""
+        if self.counter is None:
+            return None, False
+        number, stepped = counters.step(paper, self.counter), counters.counter(paper, self.counter)
+        stepped.value += 1
+        is_own = counters.printed(paper, self.counter) != number
+        stepped.value -= 1
+        return number or None, is_own
+
+
+def begin_statement(paper: Paper, name: str, number: str | None) -> Passage:
+    paper.statements_read += 1
+    if paper.statements_read > limits.MAX_STATEMENTS:
+        raise paper.past(f"There are more statements than the limit of {limits.MAX_STATEMENTS:,}")
+    passage = Passage("statement", paper.site.place, name=name, number=number)
+    paper.aim_labels_at(name, number or "")
+    paper.begin_passage(passage)
+    stream = paper.stream
+    stream.recordings.append(recording := Recording(len(stream.frames)))
+
+    def end() -> None:
+        if passage in paper.open:
+            passage.latex = written(recording.tokens[: recording.mark]).strip()
+            stream.recordings.remove(recording)
+            paper.end_passage(passage)
+
+    passage.end = end
+    if paper.groups:
+        paper.groups[-1].on_close.append(end)
+    return passage
+
+
+def end_statement(paper: Paper, at: Token) -> None:
+    """End a statement at once, since the closing code of an environment may go on after it."""
+    if paper.open and paper.open[-1].role == "statement":
+        paper.open[-1].end()
+
+
+def declare(paper: Paper, name: str, theorem: Theorem) -> None:
+    paper.define("\\" + name, Primitive(theorem), everywhere=True)
+    paper.define(r"\end" + name, Primitive(end_statement), everywhere=True)
+    paper.define(f"theorem {name}", "yes", everywhere=True)
+
+
+def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator: str = ".") -> str:
+    """Make the environment's counter, and return the name under which it is printed."""
+    if shared == name:
+        return name
+    if shared and not any(paper.setting(f"loaded {each}") for each in ("thmtools", "thm-restate")):
+        counters.print_as(paper, name, rf"\csname the{shared}\endcsname")
+        return shared
+    if shared:
+        counters.alias(paper, name, shared)
+        return name
+    counters.new_counter(paper, name)
+    if parent:
+        counters.number_within(paper, name, parent, separator)
+    return name
+
+
+def is_taken(paper: Paper, name: str, at: Token) -> bool:
+    """LaTeX complains of a second declaration, and keeps the first."""
+    is_declared = paper.setting(f"theorem {name}") and is_defined(paper, "\\" + name)
+    return bool(is_declared) and "renew" not in at.name
+
+
+@COMMANDS("newtheorem renewtheorem spnewtheorem newmdtheoremenv mdtheorem newtheoremrep")
+@COMMANDS("newshadetheorem newframedtheorem newshadedtheorem")
+def _newtheorem(paper: Paper, at: Token) -> None:
+    stream = paper.stream
+    is_starred = stream.accept("*")
+    stream.optional()
+    name = paper.name_argument()
+    shared, heading = written(stream.optional() or []).strip(), tuple(stream.argument())
+    parent, separator = written(stream.optional() or []).strip(), "."
+    if at.name == r"\spnewtheorem":
+        stream.argument(), stream.argument()
+        separator = paper.text_of(lex(r"\@thmcountersep", at))
+    if not is_taken(paper, name, at):
+        counter = None if is_starred else declare_counter(paper, name, shared, parent, separator)
+        declare(paper, name, Theorem(heading, counter))
+        if at.name == r"\mdtheorem":
+            declare(paper, name + "*", Theorem(heading, None))
+    if at.name == r"\newtheoremrep":
+        paper.define(rf"\{name}rep", paper.meanings["\\" + name], everywhere=True)
+
+
+@COMMANDS("declaretheorem")
+def _declaretheorem(paper: Paper, at: Token) -> None:
+    keys = key_values(paper.stream.optional())
+    names = paper.name_argument()
+    keys |= key_values(paper.stream.optional())
+
+    def value(*synonyms: str) -> str:
+        return next((written(keys[key]) for key in synonyms if key in keys), "")
+
+    for name in map(str.strip, names.split(",")):
+        if is_taken(paper, name, at):
+            continue
+        counter = None
+        if value("numbered") != "no" and "unnumbered" not in keys:
+            shared = value("sibling", "numberlike", "sharenumber")
+            counter = declare_counter(
+                paper, name, shared, value("parent", "numberwithin", "within")
+            )
+        if "unique" in value("numbered"):
+            paper.warn(at.place, f"Each {name} is given a number, even if it is the only one.")
+        heading = value("name", "title", "heading") or name[:1].upper() + name[1:]
+        declare(paper, name, Theorem(tuple(lex(heading, at)), counter))
+
+
+@COMMANDS("newtcbtheorem NewTcbTheorem DeclareTcbTheorem")
+def _newtcbtheorem(paper: Paper, at: Token) -> None:
+    keys = {key: written(value) for key, value in key_values(paper.stream.optional()).items()}
+    name, heading = paper.name_argument(), tuple(paper.stream.argument())
+    _, prefix = paper.stream.argument(), paper.name_argument()
+    other = keys.get("use counter from")
+    shared = paper.setting(f"box {other}") if other else keys.get("use counter", "")
+    counter = declare_counter(paper, f"tcb@cnt@{name}", shared, keys.get("number within", ""))
+    if shared and "number within" in keys:
+        counters.number_within(paper, counter, keys["number within"])
+    paper.define(f"box {name}", counter, everywhere=True)
+    declare(paper, name, Theorem(heading, counter, prefix))
+    declare(paper, name + "*", Theorem(heading, None, prefix))
+
+
+@COMMANDS("newtcolorbox NewTColorBox DeclareTColorBox")
+def _newtcolorbox(paper: Paper, at: Token) -> None:
+    is_counted = "counter" in written(paper.stream.optional() or [])
+    name = paper.name_argument()
+    paper.stream.optional(), paper.stream.optional()
+    paper.stream.argument()
+    if is_counted:
+        paper.define(f"unread {name}", "yes", everywhere=True)
+
+
+@COMMANDS("restatable restatable*")
+def _restatable(paper: Paper, at: Token) -> None:
+    """The starred environment and the starred macro print a copy, which takes no number."""
+    title = paper.stream.optional()
+    name, macro = paper.name_argument(), paper.name_argument()
+    title = title or paper.stream.optional()
+    body = paper.stream.body(paper.setting("environment"), at)
+
+    def mark() -> None:
+        if paper.open:
+            paper.open[-1].repeats = macro
+
+    option = [*lex("[{", at), *title, *lex("}]", at)] if title else []
+    opening, closing = lex(rf"\begin{{{name}}}", at), lex(rf"\end{{{name}}}", at)
+    define_repetition(paper, macro, [*opening, *option, paper.later(mark, at), *body, *closing])
+    paper.push([at.renamed("\\" + macro), at.renamed("*" if "*" in at.name else r"\relax")])
+
+
+def define_repetition(paper: Paper, macro: str, statement: list[Token]) -> None:
+    def repeat(paper: Paper, at: Token) -> None:
+        if paper.stream.accept("*") or not statement:
+            copy = Passage("statement", paper.site.place, repeats=macro, is_copy=True)
+            paper.begin_passage(copy)
+            paper.end_passage(copy)
+        else:
+            paper.push(statement)
+
+    paper.define("\\" + macro, Primitive(repeat), everywhere=True)
+
+
+@COMMANDS("proof")
+def _proof(paper: Paper, at: Token) -> None:
+    if not paper.in_preamble:
+        title = paper.stream.optional()
+        begin_proof(paper).title = paper.text_of(title) if title else None
+
+
+def begin_proof(paper: Paper) -> Passage:
+    """Begin a proof, unless the environment that is being opened has just begun one."""
+    for outer in paper.open[-1:]:
+        if outer.role == "proof" and len(outer.output) < 40 and not words_of(outer.text):
+            return outer
+    passage = Passage("proof", paper.site.place)
+    paper.begin_passage(passage)
+    if paper.groups:
+        paper.groups[-1].on_close.append(lambda: _end_proof(paper, passage))
+    return passage
+
+
+def _end_proof(paper: Paper, passage: Passage) -> None:
+    if passage in paper.open:
+        paper.end_passage(passage)
+
+
+@COMMANDS("endproof")
+def _endproof(paper: Paper, at: Token) -> None:
+    if paper.open and paper.open[-1].role == "proof":
+        paper.end_passage(paper.open[-1])
+
+
+def enter(paper: Paper, name: str, at: Token) -> bool:
+    """Begin a proof, or a statement that no declaration made, and say whether this is one."""
+    meaning = paper.meanings.get(at.name)
+    if PROOF.fullmatch(name):
+        if isinstance(meaning, Macro):
+            begin_proof(paper)
+            paper.push([at] if paper.follows(meaning) else [])
+        else:
+            _proof(paper, at)
+        return True
+    if isinstance(meaning, Macro) and prints_own_heading(paper, meaning):
+        output, start = paper.output, len(paper.output)
+        arguments = [read(paper, at) for read in meaning.readers]
+        done = paper.later(lambda: begin_hand_made(paper, output, start), at)
+        paper.push([*paper.substitute(meaning, arguments, at), done])
+        return True
+    if paper.setting(f"unread {name}") or name == "toappendix":
+        message = f"The numbers in and after the environment {name} are not followed."
+        paper.warn(paper.site.place, message)
+    elif not is_defined(paper, at.name):
+        word = SHORT_NAMES.get(name.rstrip("*").lower(), name.rstrip("*").lower())
+        if word in UNDECLARED:
+            message = f"The environment {name} is not declared, so its numbers are a guess."
+            paper.warn(paper.site.place, message)
+            counter = None if "*" in name else name
+            declare(paper, name, Theorem(tuple(lex(word.capitalize(), at)), counter))
+            paper.push([at])
+            return True
+    return False
+
+
+def prints_own_heading(paper: Paper, macro: Macro) -> bool:
+    """Whether an environment's opening code names a statement, and opens no declared one."""
+    code = written(macro.body)
+    inner = re.findall(r"\\(?:begin\s*\{)?([A-Za-z@*]+)", code)
+    is_wrapper = any(paper.setting(f"theorem {name}") for name in inner)
+    return not is_wrapper and bool(re.search(rf"\b({NAME})\b", code))
+
+
+def begin_hand_made(paper: Paper, output: list[str], start: int) -> None:
+    """Begin a statement if the opening code has printed a heading such as "Lemma 3 (Title)"."""
+    match = HAND_MADE.match(words_of(joined(output[start:])))
+    if match and output is paper.output:
+        is_own = paper.setting("label number") == match[2]
+        labels = re.findall(r"\\label\{([^{}]*)\}", joined(output[start:]))
+        passage = begin_statement(paper, match[1], match[2])
+        passage.title, passage.has_own_number = match[5], is_own
+        for label in labels:
+            add_label(paper, label)
