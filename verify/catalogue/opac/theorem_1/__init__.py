@@ -13,7 +13,9 @@ from numpy.random import Generator
 from algorithms.outcome.opac import default_beta, opac
 from instances import MDP, Mixture, Policy, sample_outcomes
 from instances.arithmetic import as_written
+from instances.experience.datasets import Log, OutcomeData
 from instances.experience.sampling import Labels, two_valued
+from instances.experience.trajectories import trajectory_law
 from instances.families.chain import gap_chain
 from verify.claims.rates import Curve
 from verify.constants import chain
@@ -57,6 +59,18 @@ def loss(mdp: MDP, policy: Policy | Mixture) -> float:
 def random_chain(H: int, gap: float, rng: Generator) -> tuple[MDP, Policy]:
     """Theorem 2's instance, with its uniform behaviour."""
     return gap_chain(rng.integers(2, size=H), gap), Policy([[[0.5, 0.5]]] * H)
+
+
+def exact_data(mdp: MDP, mu: Policy) -> OutcomeData:
+    """Return 2^30 trajectories in their expected proportions, each with its mean return."""
+    law = trajectory_law(mdp, mu)
+    log = Log(law.states, law.actions, mdp.shape, (2**30 * law.probabilities).round())
+    return OutcomeData(log, log.along(mdp.rewards).sum(axis=1))
+
+
+def two_thirds_power(n: int) -> int:
+    """Return the sample size that turns an error of n^(-1/2) into one of n^(-1/3)."""
+    return round(math.pow(n, 2 / 3))
 
 
 def opac_loss(

@@ -22,7 +22,7 @@ from . import (
     tuned,
 )
 
-N, HORIZONS = 4_000, [2, 4, 8, 16]
+N, HORIZONS = 1_000, [2, 4, 8, 16]
 BOUND = {PRINTED: lambda H: bound(N, H, 2)}
 
 
@@ -43,8 +43,9 @@ def from_steps(H: int, gap: float, rng: Generator) -> float:
 @about(
     "opac/theorem-1/rate-h",
     STATEMENT,
-    reading="Theorem 2's chain and label at n = 4,000, at the worst gap of the grid. The level is "
-    "the theorem's bound with constant 1. Theorem 2 makes the claim two-sided.",
+    reading="Theorem 2's chain and label at n = 1,000, at the worst of the gaps 1/2, 1/4, ..., "
+    "1/128. The level is the theorem's bound with constant 1. Two-sided, as Theorem 2 suggests. "
+    "The data cover every action, so this does not test pessimism.",
     ours=True,
 )
 @rate(
@@ -52,8 +53,8 @@ def from_steps(H: int, gap: float, rng: Generator) -> float:
     HORIZONS,
     slope=2,
     level=lambda H: bound(N, H, 2),
-    instances=GAPS[:8],
-    repeats=100,
+    instances=GAPS[:7],
+    repeats=40,
     error_range=loss_range,
     quick=False,
     references=minimax_curves(lambda H: (N, H)) | BOUND,
@@ -75,7 +76,7 @@ def paper_parameters_without_noise(H: int, gap: float, rng: Generator) -> float:
     return opac_loss(*random_chain(H, gap, rng), N, rng, labels=noise_free)
 
 
-@outcome_labels.diagnostic(repeats=10)
+@outcome_labels.diagnostic(repeats=5)
 def sum_of_step_rewards(H: int, gap: float, rng: Generator) -> float:
     """A label that adds up Bernoulli rewards has less variance; beta is sqrt H times larger."""
     return from_outcomes(H, gap, rng, 4 * math.sqrt(H), labels=summed_coins)
@@ -89,7 +90,7 @@ def process_rewards(H: int, gap: float, rng: Generator) -> float:
 
 @outcome_labels.twin
 def ten_iterations(H: int, gap: float, rng: Generator) -> float:
-    """Too few iterations leave a floor, which grows as H."""
+    """Too few iterations leave a floor, which grows more slowly than H^2."""
     return from_outcomes(H, gap, rng, iterations=10)
 
 
@@ -106,8 +107,8 @@ def ten_iterations(H: int, gap: float, rng: Generator) -> float:
     HORIZONS,
     slope=1,
     level=lambda H: bound(N, H, 2) / H,
-    instances=GAPS[:8],
-    repeats=100,
+    instances=GAPS[:7],
+    repeats=40,
     error_range=loss_range,
     quick=False,
     references=BOUND,

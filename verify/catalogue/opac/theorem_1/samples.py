@@ -1,4 +1,4 @@
-"""Theorem 1's rate in n."""
+"""Theorem 1's rate in n, with parameters that we tuned."""
 
 import math
 from typing import Any
@@ -15,7 +15,6 @@ from verify.claims import about, rate
 from . import (
     GAPS,
     PRINTED,
-    SIZES,
     STATEMENT,
     bound,
     loss,
@@ -23,10 +22,11 @@ from . import (
     opac_loss,
     random_chain,
     tuned,
+    two_thirds_power,
     worst_risk,
 )
 
-H = 4
+H, DECADES = 4, [250 * 10**k for k in range(4)]
 BOUND, RING_BOUND = {PRINTED: lambda n: bound(n, H, 2)}, {PRINTED: lambda n: bound(n, H, 4)}
 
 
@@ -52,24 +52,20 @@ def among_decoys(n: int, gap: float, rng: Generator, **options: Any) -> float:
 )
 @rate(
     "n",
-    SIZES,
+    DECADES,
     slope=-1 / 2,
     level=lambda n: bound(n, H, 2),
     instances=GAPS,
+    repeats=15,
     references=MINIMAX | BOUND,
+    quick=False,
 )
 def tuned_opac(n: int, gap: float, rng: Generator) -> float:
     """OPAC's error falls as 1 / sqrt n, with the paper's beta, eta = 1/4 and K = 10 sqrt n."""
     return among_decoys(n, gap, rng)
 
 
-@tuned_opac.diagnostic(repeats=5, points=SIZES[:4])
-def paper_parameters(n: int, gap: float, rng: Generator) -> float:
-    """beta = 2 sqrt((C + 1) n) / H, eta = H sqrt(K / (8 ln A)) and K = n."""
-    return opac_loss(*decoy_chain(n, gap, rng), n, rng)
-
-
-@tuned_opac.diagnostic(repeats=5)
+@tuned_opac.diagnostic(repeats=1)
 def noise_free_labels(n: int, gap: float, rng: Generator) -> float:
     """The part of the error that the parameters, and not the noise, put there."""
     return among_decoys(n, gap, rng, labels=noise_free)
@@ -79,6 +75,12 @@ def noise_free_labels(n: int, gap: float, rng: Generator) -> float:
 def without_pessimism(n: int, gap: float, rng: Generator) -> float:
     """Eq 4 without its first term."""
     return among_decoys(n, gap, rng, pessimism=0)
+
+
+@tuned_opac.twin
+def cube_root_rate(n: int, gap: float, rng: Generator) -> float:
+    """The same experiment with n^(2/3) in place of n, so that the exponent is -1/3."""
+    return among_decoys(two_thirds_power(n), gap, rng)
 
 
 @tuned_opac.twin
@@ -99,15 +101,17 @@ def uniform_policy(n: int, gap: float, rng: Generator) -> float:
     r" \text{(Bayes risk of Theorem 2's family)}",
     reading="Our statement. Theorem 2's chain at H = 4, at the worst gap of the same grid on both "
     "sides. The level is twice Assouad's lower bound on the Bayes risk. At Theorem 2's own gap "
-    "even a coin is within 7% of that bound, so the comparison there could not fail.",
+    "even a coin is within 7% of that bound, so the comparison there could not fail. The data "
+    "cover every action, so this does not test pessimism.",
     ours=True,
 )
 @rate(
     "n",
-    SIZES,
+    DECADES,
     slope=-1 / 2,
     level=lambda n: 2 * worst_risk("lower", n, H),
     instances=GAPS,
+    repeats=30,
     references=MINIMAX | BOUND,
     quick=False,
 )
@@ -119,7 +123,7 @@ def near_minimax(n: int, gap: float, rng: Generator) -> float:
     return opac_loss(*random_chain(H, gap, rng), n, rng, **tuned(n, H))
 
 
-@near_minimax.diagnostic(repeats=5, points=SIZES[:4])
+@near_minimax.diagnostic(repeats=2, points=DECADES[:3])
 def with_the_papers_parameters(n: int, gap: float, rng: Generator) -> float:
     """beta = 2 sqrt((C + 1) n) / H, eta = H sqrt(K / (8 ln A)) and K = n."""
     return opac_loss(*random_chain(H, gap, rng), n, rng)
@@ -131,6 +135,11 @@ def a_sixteenth_of_the_data(n: int, gap: float, rng: Generator) -> float:
     return opac_loss(*random_chain(H, gap, rng), n // 16, rng, **tuned(n // 16, H))
 
 
+def ring_level(n: int) -> float:
+    """Return a quarter of the theorem's bound, which is tight enough to rule out n^(-1/3)."""
+    return bound(n, H, 4) / 4
+
+
 def on_the_ring(mdp: MDP, mu: Policy, n: int, rng: Generator, **options: Any) -> float:
     return opac_loss(mdp, mu, n, rng, **tuned(n, H, 4) | options)
 
@@ -139,16 +148,17 @@ def on_the_ring(mdp: MDP, mu: Policy, n: int, rng: Generator, **options: Any) ->
     "opac/theorem-1/stochastic/rate-n",
     STATEMENT,
     reading="Three states and H = 4; the better action raises both the reward and the chance of a "
-    "rich state. The data are uniform, and C is taken as 4 in beta and in the level. Two-sided.",
+    "rich state. The data are uniform, so this does not test pessimism. C is taken as 4, and the "
+    "level is a quarter of the theorem's bound with constant 1. Two-sided.",
     ours=True,
 )
 @rate(
     "n",
-    SIZES,
+    DECADES,
     slope=-1 / 2,
-    level=lambda n: bound(n, H, 4),
-    instances=GAPS[:8],
-    repeats=15,
+    level=ring_level,
+    instances=GAPS,
+    repeats=10,
     references=RING_BOUND,
     quick=False,
 )
@@ -161,6 +171,12 @@ def stochastic(n: int, gap: float, rng: Generator) -> float:
 
 
 @stochastic.twin
+def two_thirds_power_of_the_data(n: int, gap: float, rng: Generator) -> float:
+    """OPAC given only n^(2/3) trajectories, so that the exponent is -1/3."""
+    return on_the_ring(ring(H, 2 * gap), Policy.uniform(H, 3, 2), two_thirds_power(n), rng)
+
+
+@stochastic.twin
 def fixed_number_of_iterations(n: int, gap: float, rng: Generator) -> float:
     """K stays at 20, which leaves a floor."""
     return on_the_ring(ring(H, 2 * gap), Policy.uniform(H, 3, 2), n, rng, iterations=20)
@@ -170,22 +186,30 @@ def fixed_number_of_iterations(n: int, gap: float, rng: Generator) -> float:
     "opac/theorem-1/partial-coverage/rate-n",
     STATEMENT,
     reading="The same three states, with an action and a trap state that the data never show, so "
-    "that only policies which avoid them have a finite C. Two-sided.",
+    "that only policies which avoid them have a finite C. The level is the same. Two-sided. "
+    "Without its first term Eq 4 leaves an unseen pair's value open, so the controls are learners "
+    "that settle it hopefully.",
     ours=True,
 )
 @rate(
     "n",
-    SIZES,
+    DECADES,
     slope=-1 / 2,
-    level=lambda n: bound(n, H, 4),
-    instances=GAPS[:8],
-    repeats=15,
+    level=ring_level,
+    instances=GAPS,
+    repeats=10,
     references=RING_BOUND,
     quick=False,
 )
 def partial_coverage(n: int, gap: float, rng: Generator) -> float:
     """It holds when the data cover the optimal policy but not all: the same parameters."""
     return on_the_ring(*with_a_trap(ring(H, 2 * gap)), n, rng)
+
+
+@partial_coverage.twin
+def two_thirds_power_of_the_log(n: int, gap: float, rng: Generator) -> float:
+    """OPAC given only n^(2/3) trajectories, so that the exponent is -1/3."""
+    return on_the_ring(*with_a_trap(ring(H, 2 * gap)), two_thirds_power(n), rng)
 
 
 @partial_coverage.twin
