@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algorithms import hedge
-from algorithms.compiled import kernel
+from algorithms.compiled import kernel, spliced
 from algorithms.iterates import Learned, mixture_of, uniform_iterates
-from algorithms.linear import closed_form, hulls
+from algorithms.linear import closed_form, hulls, sweeps
 from algorithms.linear.critic import Critic
 from algorithms.linear.hulls import Hulls, planar_hulls
 from algorithms.linear.parameters import Parameters, paper_parameters
@@ -31,7 +31,7 @@ class _State(NamedTuple):
     """(2, A), for the softmax."""
 
 
-@kernel
+@spliced
 def _act(fit: Regressions, shapes: Hulls, softmax: bool, eta: float, x: _State, t: int) -> None:
     H, S, A, d = fit.features.shape
     for h in range(H):
@@ -55,6 +55,7 @@ def _act(fit: Regressions, shapes: Hulls, softmax: bool, eta: float, x: _State, 
 @kernel
 def _iterate(
     fit: Regressions,
+    room: sweeps.Room,
     shapes: Hulls,
     softmax: bool,
     alpha: float,
@@ -67,6 +68,8 @@ def _iterate(
     for t in range(first, len(x.gaps)):
         _act(fit, shapes, softmax, eta, x, t)
         x.gaps[t] = closed_form.solve(fit, x.mean_features, alpha, beta, x.m, x.w, x.by_state)
+        if x.gaps[t] == math.inf:
+            x.gaps[t] = sweeps.solve(fit, room, x.mean_features, alpha, beta, x.m, x.w, x.by_state)
         if x.gaps[t] == math.inf:
             return t
         for h in range(x.w.shape[0]):
@@ -122,8 +125,10 @@ def _run(
                 pi.ravel(),
                 np.einsum("hsa,hsad->hsd", pi, fit.features),
             )
-        elif (t := _iterate(fit, shapes, softmax, critic.alpha, critic.beta, eta, x, t)) == T:
-            break
+        else:
+            t = _iterate(fit, critic.room, shapes, softmax, critic.alpha, critic.beta, eta, x, t)
+            if t == T:
+                break
         if rng is not None:
             _estimate_next_features(data, chosen, x, rng)
         critique = critic.solve(x.mean_features)

@@ -1,4 +1,4 @@
-"""Algorithm 2, the critic: the closed form while the bounds are slack, and else the cone solver."""
+"""Algorithm 2, the critic: the first of a closed form, sweeps and a cone solver to be certified."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.linalg import block_diag
 
 from algorithms.iterates import check_positive
-from algorithms.linear import closed_form
+from algorithms.linear import closed_form, sweeps
 from algorithms.linear.regressions import Regressions, regressions
 from instances import InvalidInput, Policy
 from instances.arithmetic import Array, to_float
@@ -35,13 +35,15 @@ class Critic:
         if not 0 <= alpha < math.inf:
             raise InvalidInput(f"alpha must be zero or a positive number, not {alpha}.")
         self.fit, self.alpha, self.beta, self.fallbacks = fit, float(alpha), float(beta), 0
-        self.by_state = np.zeros(len(fit.start))
+        self.by_state, self.room = np.zeros(len(fit.start)), sweeps.room_for(fit)
 
     def solve(self, mean_features: Array) -> Critique:
         m, w = np.zeros((2, *self.fit.rewards.shape))
-        gap = closed_form.solve(self.fit, mean_features, self.alpha, self.beta, m, w, self.by_state)
+        program = mean_features, self.alpha, self.beta, m, w, self.by_state
+        if (gap := closed_form.solve(self.fit, *program)) == math.inf:
+            gap = sweeps.solve(self.fit, self.room, *program)
         if gap < math.inf:
-            return Critique(w, float(m[0] @ w[0]), gap)
+            return Critique(w, float(self.fit.start @ mean_features[0] @ w[0]), gap)
         self.fallbacks += 1
         return self.solve_cone(mean_features)
 

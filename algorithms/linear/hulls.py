@@ -5,11 +5,12 @@ geometry is found once.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.compiled import kernel
+from algorithms.compiled import kernel, spliced
 from instances.arithmetic import Array
 from instances.probability.gaussian_argmax import convex_hull, orthogonal_basis
 
@@ -30,8 +31,13 @@ class Hulls(NamedTuple):
 
 
 def planar_hulls(features: Array) -> Hulls | None:
-    """None if the features of some state span more than a plane."""
-    states = features.reshape(-1, *features.shape[2:])
+    """Return each state's geometry, or None if some state's features span more than a plane."""
+    return _hulls_of(features.astype(float).tobytes(), features.shape[2:])
+
+
+@lru_cache(maxsize=16)  # an experiment runs many datasets on the same features
+def _hulls_of(entries: bytes, shape: tuple[int, ...]) -> Hulls | None:
+    states = np.frombuffer(entries).reshape(-1, *shape)
     count, A, _ = states.shape
     hulls = Hulls(np.ones(count, dtype=int), 0 * states, 0 * states, np.zeros((count, A, A)))
     for j, points in enumerate(states):
@@ -95,7 +101,7 @@ def _swept(hulls: Hulls, j: int, k: int, theta: Array, eta: float) -> tuple[floa
     return (mass, True) if sine >= 0 else (-mass, False)
 
 
-@kernel
+@spliced
 def probabilities(hulls: Hulls, j: int, theta: Array, eta: float, out: Array) -> None:
     """The chance of each action of state j under N(theta, eta^2 I)."""
     corners, shares = hulls.corners[j], hulls.shares[j]

@@ -63,3 +63,22 @@ def risky_arms(horizon: int, gap: float, n: int) -> tuple[FeatureMDP, Array]:
     rewards, design = np.zeros((horizon, 2, 3)), np.zeros((horizon, 2, 3), dtype=int)
     rewards[1:, 0], design[:, 0] = 1 / 4, [n // (2 * horizon), n // (2 * horizon), 2]
     return FeatureMDP(MDP(transitions, rewards), features), design
+
+
+def scarce_arm(gap: float, n: int) -> tuple[FeatureMDP, Array]:
+    """Return a linear MDP with H = d = B = 2, and a design of about n samples that is short of two
+    things: the better first action has a sixteenth of them, and a decoy has none.
+
+    Two first actions survive with probability (1 +- gap) / 2, to state 0 or 1 alike. There a safe
+    action has the feature (1, 0) or (0.4, 0), and the decoy (1, sqrt 3) / 2. The reward is the
+    product with (sqrt 3, -1) / 2. So the decoy pays 0, but a regression prefers it in state 1.
+    """
+    transitions, features = np.zeros((1, 3, 2, 3)), np.zeros((2, 3, 2, 2))
+    transitions[0, 0, :, :2] = [[(1 + gap) / 4], [(1 - gap) / 4]]
+    transitions[..., 2] = 1 - transitions.sum(axis=-1)
+    features[0, 0], features[1, :2, 0, 0] = np.eye(2), (1, 0.4)
+    features[1, :2, 1] = 1 / 2, np.sqrt(3) / 2
+    rewards, design = np.zeros((2, 3, 2)), np.zeros((2, 3, 2), dtype=int)
+    rewards[1, :, 0] = features[1, :, 0, 0] * np.sqrt(3) / 2
+    design[0, 0], design[1, :2, 0] = (n // 16, 7 * n // 16), n // 4
+    return FeatureMDP(MDP(transitions, rewards), features), design

@@ -16,6 +16,7 @@ from algorithms import (
     value_iteration,
 )
 from algorithms.linear import hulls
+from algorithms.linear.critic import Critic
 from algorithms.linear.parameters import paper_parameters
 from algorithms.linear.regressions import regressions
 from algorithms.linear.specification import ConvexCritic
@@ -32,6 +33,7 @@ from instances import (
     softmax_policy,
 )
 from instances.domains import Size, Space
+from instances.families.branching import scarce_arm
 
 SPACE = Space({"H": Size(1, 4), "mdp": MDPs(), "pi": Policies(), "phi": FeatureMaps()})
 
@@ -87,6 +89,29 @@ def test_the_critic_against_cvxpy_and_eq_19(case, most, alpha, beta):
         xi = w[h] - np.linalg.solve(gram, x.T @ y)
         assert math.sqrt(xi @ gram @ xi) <= alpha + 1e-4
         assert np.linalg.norm(w[h]) <= beta + 1e-6
+
+
+def test_sweeps_find_the_cone_solvers_weights_where_a_bound_binds(rng):
+    swept = 0
+    for _ in range(30):
+        data = random_data(rng, d=3, most=10)
+        solver = Critic(regressions(data), alpha=2, beta=1.5)
+        means = np.einsum("hsa,hsad->hsd", rng.dirichlet(np.ones(3), (3, 3)), data.features)
+        found, expected = solver.solve(means), solver.solve_cone(means)
+        assert found.value == pytest.approx(expected.value, abs=1e-6)
+        assert found.weights == pytest.approx(expected.weights, abs=2e-3)
+        swept += not solver.fallbacks and np.linalg.norm(found.weights, axis=1).max() > 1.5 - 1e-6
+    assert swept >= 5
+
+
+def test_an_unseen_direction_needs_no_cone_solver_at_the_papers_alpha(rng):
+    model, design = scarce_arm(1 / 2, 2**20)
+    data = sample_transitions(model, design, rng)
+    chosen, learned = paper_parameters(data, bound=2), actor(data, bound=2)
+    first = critic(data, Policy.uniform(2, 3, 2), alpha=chosen.alpha, beta=chosen.beta)
+    assert np.linalg.norm(first.weights[1]) == pytest.approx(chosen.beta)
+    assert learned.fallbacks == 0
+    assert learned.gap < 1e-8
 
 
 def test_an_infeasible_critic_stops_the_actor(rng):
