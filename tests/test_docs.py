@@ -26,9 +26,13 @@ def test_examples(page, cli):
                     assert (program, status) == ("rlverify", int(line.endswith("# exits 1"))), line
         elif language == "output":  # lines of what the last command printed
             assert set(code.splitlines()) <= set(output.splitlines()), output
-        elif named := re.match(r"# (\w+\.py)\n", code):
+        elif named := re.match(r"[#%] ([\w/]+\.(?:py|tex))\n", code):
             Path(named[1]).write_text(code)
-        else:
+        elif language == "diff":
+            file, old, new = re.fullmatch(r"--- (.+)\n-(.+)\n\+(.+)\n", code).groups()
+            assert old in Path(file).read_text()
+            Path(file).write_text(Path(file).read_text().replace(old, new))
+        elif language not in ("latex", "yaml"):  # tests/verify/test_drafts.py tries those
             exec(compile(code, page.name, "exec"), {})
 
 

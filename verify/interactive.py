@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, cast
 from instances.errors import InvalidInput, Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.base import DECLARED
+from verify.claims.drafts import Stub
 from verify.claims.results import Effort, Result
 from verify.engine.evaluating.exact_copy import forget_copies
 from verify.engine.loading.discovery import is_in_the_default_place, select
@@ -154,6 +155,8 @@ def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> C
     @pytest.mark.parametrize("claim", claims, ids=[claim.id for claim in claims])
     @hypothesis_test
     def test(claim: Claim, attack: Attack, request: pytest.FixtureRequest) -> None:
+        if isinstance(claim, Stub):
+            pytest.skip(claim.result().evidence)
         forget_copies()
         witness, forced = attack().witness, request.config.getoption("--hypothesis-seed", None)
         known = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from instances.errors import InvalidInput
 from verify.claims.paper import PAPER, Paper
+from verify.claims.results import Numbered
 
 DECLARED = "__rlverify_claims__"
 """The list in which a module's claims gather, including those whose names were used again."""
@@ -99,6 +100,8 @@ class Claim:
             raise InvalidInput(f"{twin} is a twin, and takes none itself; write @{first}.twin.")
         self.paper: Paper | None = self.function.__globals__.get(PAPER)
         """None if its module was imported in the ordinary way, or is a notebook."""
+        self.encodes: Numbered | None = None
+        """The statement of a draft that it is about."""
 
     def declare(self) -> Self:
         self.function.__globals__.setdefault(DECLARED, []).append(self)
@@ -146,6 +149,19 @@ class Claim:
 AnyClaim = TypeVar("AnyClaim", bound=Claim)
 
 
+def name_after_its_file(claims: Sequence[Claim], paper: Paper, file: Path) -> None:
+    """Give a statement's id to the claim in its file that has the file's name, or to the only one.
+
+    The others are its steps and its repair, with ids below that one.
+    """
+    own = [claim for claim in claims if claim.file == file and claim.about.id is None]
+    whole = [claim for claim in own if claim.function.__name__ == file.stem]
+    others = [claim for claim in own if claim.function.__name__ != "repaired"]
+    is_given = any(claim.about.id == paper.prefix_of(file) for claim in claims)
+    for claim in whole or (others if len(others) == 1 and not is_given else []):
+        claim.about = replace(claim.about, id=paper.prefix_of(file))
+
+
 def _is_an_id(name: object) -> bool:
     return isinstance(name, str) and bool(name.strip("/ ")) and name.isprintable()
 
@@ -164,7 +180,7 @@ def _require_a_sound_erratum(given: About) -> None:
 
 
 def about(
-    id: str,
+    id: str | None = None,
     statement: str | None = None,
     *,
     reading: str | None = None,

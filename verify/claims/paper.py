@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from instances.errors import InvalidInput
+from verify.claims.results import Draft
 
 PAPER = "__rlverify_paper__"
 """The variable in which each module that was loaded for a paper finds it."""
@@ -29,6 +30,10 @@ class Paper:
     """Its statements come from many sources, so no one text prints them."""
     citation: str | None = None
     """Its authors, title and venue."""
+    statement_files: frozenset[Path] = frozenset()
+    """If `init` wrote the folder, the file of each statement."""
+    draft: Draft | None = field(default=None, hash=False)
+    """Those statements, once its LaTeX has been read again."""
 
     def prefix_of(self, file: Path) -> str:
         """Return what the default id of a claim in this file begins with."""

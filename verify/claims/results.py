@@ -48,6 +48,8 @@ class Reason(StrEnum):
     SPREAD_EXCEEDED = "spread-exceeded"
     NO_RANGE = "no-range"
     FALSE_STEP = "false-step"
+    NOT_CHECKED = "not-checked"
+    OUT_OF_DATE = "out-of-date"
     PROVER_CRASHED = "prover-crashed"
 
 
@@ -453,6 +455,67 @@ class Result(Record):
         """What the draws of a sampled claim showed."""
         return self.tail or self.mean
 
+    @property
+    def is_stub(self) -> bool:
+        """Whether it stands in for a statement of a draft that has no claim yet."""
+        return self.reason is Reason.NOT_CHECKED
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self.reason is Reason.OUT_OF_DATE
+
+
+class Revision(Record):
+    """How a statement of a draft has changed since a claim was written for it."""
+
+    of: str
+    """The statement itself, or an assumption or definition that it cites, as printed."""
+    before: str
+    after: str
+
+
+class Numbered(Record):
+    """A statement of a draft, as its LaTeX has it."""
+
+    id: str
+    name: str
+    number: str | None = None
+    label: str | None = None
+    title: str | None = None
+    kind: Literal["result", "assumption", "definition", "remark"]
+    latex: str
+    expanded: str
+    """With the author's macros expanded, and numbers in place of references."""
+    file: str
+    line: int
+    uses: list[str] = []
+    removed: bool = False
+    """It has a claim, and is no longer in the paper."""
+    revisions: list[Revision] = []
+    remedy: str | None = None
+    """What to do about a claim that is out of date."""
+
+    @property
+    def heading(self) -> str:
+        """As it is printed: "Lemma 3.2". One without a number goes by its title or its place."""
+        if self.number:
+            return f"{self.name} {self.number}"
+        return f"{self.name} ({self.title or f'{self.file}:{self.line}'})"
+
+    @property
+    def is_revised(self) -> bool:
+        return self.removed or bool(self.revisions)
+
+
+class Draft(Record):
+    """The LaTeX that a folder of claims follows."""
+
+    tex: str
+    was_read: bool
+    """False if the file was absent, so that the statements are as `init` last read them."""
+    statements: list[Numbered]
+    notes: list[str] = []
+
 
 class Run(Record):
     format: Literal[1]
@@ -477,6 +540,13 @@ class Run(Record):
     """The ids that an interrupted run did not finish."""
     on: str | None = None
     """The source of the MDP, if one was fixed."""
+    drafts: dict[str, Draft] = {}
+    """For each paper that follows a LaTeX file, its statements."""
+
+    def headings(self) -> dict[str, str]:
+        """Return how each statement of a draft is printed, by its id."""
+        statements = (x for draft in self.drafts.values() for x in draft.statements)
+        return {x.id: f"Former {x.heading}" if x.removed else x.heading for x in statements}
 
     def everything(self) -> Iterator[Result]:
         for result in self.claims:

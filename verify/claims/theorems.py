@@ -8,7 +8,10 @@ from typing import Literal
 from verify.claims.results import Result, Run, Verdict
 
 _REPAIRED = "/repaired"
-State = Literal["absent", "untested", "stands", "repaired", "doubtful", "restated", "fails"]
+State = Literal[
+    "absent", "untested", "stands", "repaired", "doubtful", "restated", "fails", "unchecked",
+    "waiting", "outdated",
+]  # fmt: skip
 
 
 def is_under(claim_id: str, prefix: str) -> bool:
@@ -32,6 +35,11 @@ def fails(result: Result) -> bool:
     return result.verdict is Verdict.REFUTED and not put_up
 
 
+def is_unsettled(result: Result) -> bool:
+    """Whether a claim was checked, and is neither as expected nor a failure."""
+    return not (result.as_expected or fails(result) or result.is_stub)
+
+
 def refutes(result: Result, theorem: str) -> bool:
     """Whether a failure is of this theorem's own statement, and not of a step or a detail."""
     is_grave = result.severity == "statement" and is_under(result.id, theorem)
@@ -50,7 +58,10 @@ class Theorem:
     missing: list[str]
     """The ids that belong to its support, and that this run did not check."""
     state: State
-    """It is `repaired` if a step needed a repair, and `restated` if the theorem itself did."""
+    """It is `repaired` if a step needed a repair, and `restated` if the theorem itself did.
+
+    It is `unchecked` if it has no claim yet, and `waiting` if something that it rests on has none.
+    """
 
     @property
     def failures(self) -> list[Result]:
@@ -58,7 +69,11 @@ class Theorem:
 
     @property
     def unsettled(self) -> list[Result]:
-        return [result for result in self.support if not (result.as_expected or fails(result))]
+        return list(filter(is_unsettled, self.support))
+
+    @property
+    def stubs(self) -> list[Result]:
+        return [result for result in self.support if result.is_stub]
 
     @property
     def stands(self) -> bool:
@@ -73,6 +88,7 @@ class Proofs:
 
     def __init__(self, run: Run) -> None:
         self.results = {result.id: result for result in run.claims if not is_twin(result)}
+        self.headings = run.headings()
         self._left_out = [*run.deferred, *run.pending]
         self._main = [name for names in run.main_theorems.values() for name in names]
         self.at, self.theorem = cache(self._at), cache(self._theorem)
@@ -170,11 +186,16 @@ class Proofs:
         if not support:
             return "absent"
         failed = [result for result in support if fails(result)]
-        mended = all(r.as_expected for r in support) and all(map(self.is_repaired, failed))
+        checked = [result for result in support if not result.is_stub]
+        mended = all(r.as_expected for r in checked) and all(map(self.is_repaired, failed))
         if any(refutes(result, name) for result in failed):
-            return "restated" if mended else "fails"
+            return "restated" if mended and len(checked) == len(support) else "fails"
+        if (itself := self.results.get(name)) and (itself.is_stub or itself.is_out_of_date):
+            return "unchecked" if itself.is_stub else "outdated"
         if not mended:
             return "doubtful"
+        if len(checked) < len(support):
+            return "waiting"
         if all(result.by_construction for result in support):
             return "untested"
         return "repaired" if failed else "stands"

@@ -9,13 +9,14 @@ import click
 from verify.cli.applying import learn, measure
 from verify.cli.checking import list_claims, report, run
 from verify.cli.constants import constants
+from verify.cli.drafting import init
 from verify.cli.witnesses import replay, show
 from verify.report.streams import guarded_output
 from verify.shadowing import hidden_package
 
 
 @click.group(
-    commands=[list_claims, run, show, replay, report, constants, measure, learn],
+    commands=[init, list_claims, run, show, replay, report, constants, measure, learn],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="rlverify")

@@ -1,12 +1,15 @@
 """`list`, `run` and `report`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from verify.cli.options import READING, notify, reading_options
+
+if TYPE_CHECKING:
+    from verify.claims import Claim
 
 LATEST = Path("reports/latest")
 _EFFORTS = click.Choice(["quick", "standard", "deep"])
@@ -33,7 +36,20 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
     from verify.report.terminal import print_table
 
     claims = [c for claim in select(selectors) for c in (claim, *(claim.twins if twins else ()))]
-    print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
+    if not any(claim.encodes for claim in claims):
+        return print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
+    return print_table(["", "", "", ""], map(_listed, claims))
+
+
+def _listed(claim: "Claim") -> list[str]:
+    """Give a claim's id, its statement as it is printed, and what is left to do for it."""
+    from verify.claims.drafts import Stub
+
+    statement = claim.encodes
+    state = "out of date" if statement and statement.is_revised else ""
+    state = "not yet checked" if isinstance(claim, Stub) else state
+    title = statement.title if statement and statement.id == claim.id else None
+    return [claim.id, statement.heading if statement else "", state, claim.summary or title or ""]
 
 
 def _positive(context: click.Context, parameter: click.Parameter, number: float | None) -> Any:

@@ -62,7 +62,7 @@ class Session:
         click.echo(f"Report: {self.out / 'index.html'}")
         if results.pending:
             return _INTERRUPTED
-        return 0 if all(result.as_expected for result in results.claims) else 1
+        return 0 if all(result.as_expected or result.is_stub for result in results.claims) else 1
 
     def _plan(self, pool: Pool) -> None:
         """Make the schedule. Whatever can be refused is refused before the folder is touched."""
@@ -74,6 +74,8 @@ class Session:
             elif place is None and any(Path(selector).glob("*.py")):
                 notify([f"{selector} is read as an id; the folder of that name is ./{selector}."])
         claims, fixed = select(options["selectors"]), {}
+        drafts = (claim.paper.draft for claim in claims if claim.paper)
+        notify(note for draft in drafts if draft for note in draft.notes)
         if options["on"]:
             fixed = _fixed_inputs(claims, options)
             claims = [claim for claim in claims if claim.id in fixed]

@@ -184,8 +184,8 @@ def _print_result(result: "Result", style: str) -> None:
     from verify.report import display, terminal
 
     measured = result.rate or result.sampled or result.constant or result.failure or result.mutants
-    in_floats = result.reason in ("floats-only", "unsettled")
-    if not (measured or in_floats) or style not in ("text", "json"):
+    explained = result.reason in ("floats-only", "unsettled", "not-checked", "out-of-date")
+    if not (measured or explained) or style not in ("text", "json"):
         twin = next((twin.id for twin in result.twins if twin.counterexample), None)
         hint = f"; its twin {shlex.quote(twin)} has one" if twin else ""
         if result.verdict == "refuted" and "/twin/" not in result.id:
@@ -214,13 +214,20 @@ def _formatted(found: "StoredCounterexample", style: str) -> str:
 
 def _look_up(claim_id: str, source: Path) -> "Result":
     from verify.claims.base import one_spelling
+    from verify.claims.drafts import named
     from verify.report.store import read_run
 
-    results = {result.id: result for result in read_run(source).everything()}
+    run = read_run(source)
+    results = {result.id: result for result in run.everything()}
     alike = {one_spelling(name): result for name, result in results.items()}
     for spelling in (claim_id, claim_id.lower()):
         if found := results.get(spelling) or alike.get(one_spelling(spelling)):
             return found
+    for name, draft in run.drafts.items():
+        if statement := named(claim_id.removeprefix(f"{name}/"), draft.statements):
+            if statement.id in results:
+                return results[statement.id]
+            raise click.UsageError(f"The report in {source} has no claim for {statement.heading}.")
     close = difflib.get_close_matches(claim_id, results, n=1)
     hint = f"; did you mean {shlex.quote(close[0])}?" if close else "."
     raise click.UsageError(f"The report in {source} has no claim {claim_id!r}{hint}")

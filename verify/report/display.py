@@ -8,6 +8,7 @@ from verify.claims.results import DataTable, OpenConstant, Result
 from verify.report import exponents, families, mutants
 from verify.report.drawing import mdp_lines, mdp_svg
 from verify.report.entries import section
+from verify.report.outline import verdict_of
 from verify.report.tables import measured
 from verify.report.witness import as_lines, worst_instances
 
@@ -23,7 +24,7 @@ def _qualifiers(result: Result) -> str:
 
 
 def headline(result: Result) -> str:
-    return f"{result.id}: {result.verdict}{_qualifiers(result)}"
+    return f"{result.id}: {verdict_of(result)}{_qualifiers(result)}"
 
 
 def _sampled_instance(inputs: Mapping[str, object], domain: Mapping[str, str]) -> str:

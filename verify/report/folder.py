@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from instances.errors import InvalidInput
 from verify.claims.results import Result, Run, StoredCounterexample
 from verify.report.outline import evidence_file
-from verify.report.rendering import PAGES, render, rendered_files
+from verify.report.rendering import APPENDIX, PAGES, render, rendered_files
 from verify.report.seals import Seal, digest, is_intact, seal_in, sealed, text_of
 from verify.report.shelf import Shelf
 from verify.report.state import State, locked
@@ -71,7 +71,8 @@ class Folder:
     def check_room_for(self, run: Run) -> None:
         """Refuse if a page of the run, finished or not, would replace a file of the user's."""
         ids = [*(result.id for result in run.claims), *run.pending]
-        for name in dict.fromkeys([*PAGES, *(evidence_file(run, each) for each in ids)]):
+        pages = [*PAGES, *[APPENDIX] * bool(run.drafts)]
+        for name in dict.fromkeys([*pages, *(evidence_file(run, each) for each in ids)]):
             if name not in self.unsealed and self._is_users(name):
                 raise InvalidInput(
                     f"{self.path / name} is not from a report, or has been edited since; "

@@ -22,7 +22,9 @@ _WORDS = {
     "repaired": "fails; repaired", "slip": "a slip; repaired", "given": "by construction",
     "theorem-stands": "stands", "theorem-repaired": "stands", "theorem-changed": "needs a repair",
     "theorem-doubtful": "in doubt", "theorem-fails": "fails", "theorem-restated": "fails; repaired",
-    "theorem-untested": "by construction",
+    "theorem-untested": "by construction", "theorem-unchecked": "not yet checked",
+    "theorem-waiting": "rests on unchecked", "theorem-outdated": "out of date",
+    "stub": "not yet checked", "outdated": "out of date",
 }  # fmt: skip
 
 
@@ -53,11 +55,14 @@ class Node:
 class Line:
     path: str
     carries_a_failure: bool
+    is_open: bool
+    """It leads from a statement that is unchecked or out of date."""
 
 
 @dataclass(frozen=True)
 class Graph:
     id: str
+    name: str
     theorem: Theorem | None
     nodes: list[Node]
     lines: list[Line]
@@ -70,11 +75,20 @@ class Graph:
 
 
 def graphs(section: Section, proofs: Proofs) -> list[Graph]:
-    """One for each main theorem; without any, one of all the claims that name each other."""
-    if theorems := [theorem for theorem in proofs.theorems(section.main) if theorem.own]:
-        return [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
-    linked = proofs.support(result for result in section.results if proofs.used_by(result))
-    return [_graph(section.name, None, _boxes(linked, None, proofs), proofs)] if linked else []
+    """One for each main theorem; without any, one of all the claims that name each other.
+
+    A draft has one more, of the statements that no main theorem rests on.
+    """
+    theorems = [theorem for theorem in proofs.theorems(section.main) if theorem.own]
+    found = [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
+    if section.draft:
+        drawn = {result.id for theorem in theorems for result in theorem.support}
+        others = [result for result in section.results if result.id not in drawn]
+    else:
+        others = [result for result in section.results if not found and proofs.used_by(result)]
+    if linked := proofs.support(others):
+        found.append(_graph(section.name, None, _boxes(linked, None, proofs), proofs))
+    return found
 
 
 def _boxes(results: list[Result], root: str | None, proofs: Proofs) -> dict[str, list[Result]]:
@@ -104,13 +118,13 @@ def _edges(boxes: dict[str, list[Result]], root: str | None, proofs: Proofs) -> 
         for key, results in boxes.items()
         for result in results
         for used in proofs.used_by(result)
-        if box_of[used.id] != key
+        if box_of[used.id] not in (key, root)  # a line to the root would close a cycle
     ]
 
 
-def _name(key: str, root: str | None) -> str:
+def _name(key: str, root: str | None, proofs: Proofs) -> str:
     is_step = root is not None and key != root and is_under(key, root)
-    name = in_words(key.rpartition("/")[2]) if is_step else label(key)
+    name = in_words(key.rpartition("/")[2]) if is_step else label(key, proofs.headings)
     return textwrap.wrap(name, _LONGEST - 1)[0] + "…" if len(name.strip()) > _LONGEST else name
 
 
@@ -132,7 +146,9 @@ def _caption(key: str, results: list[Result], proofs: Proofs) -> Caption:
             return Caption(step, "step", fate)
         return Caption(step, weakest.verdict.value, f"{weakest.verdict}; {fate}")
     assert weakest is not None
-    if (state := proofs.state(weakest)) == "repaired":
+    if weakest.is_stub or weakest.is_out_of_date:
+        state = "stub" if weakest.is_stub else "outdated"
+    elif (state := proofs.state(weakest)) == "repaired":
         graver = [r for r in own if fails(r) and proofs.severity(r) != "slip"]
         weakest, state = (graver[0], state) if graver else (weakest, "slip")
     return Caption(weakest, state, _WORDS.get(state, state))
@@ -147,7 +163,7 @@ def _graph(
     name: str, theorem: Theorem | None, boxes: dict[str, list[Result]], proofs: Proofs
 ) -> Graph:
     root = theorem.id if theorem else None
-    names = {key: _name(key, root) for key in boxes}
+    names = {key: _name(key, root, proofs) for key in boxes}
     captions = {key: _caption(key, boxes[key], proofs) for key in boxes if key != root}
     if theorem:
         state, target = wording.look(theorem, proofs), boxes[theorem.id] or theorem.own
@@ -157,18 +173,29 @@ def _graph(
     layout = lay_out(widths, _edges(boxes, root, proofs))
     tops = _tops(layout)
     failed = {key for key, results in boxes.items() if any(_is_carried(r, proofs) for r in results)}
-    resting: set[str] = set()
-    while more := {a for a, b in layout.routes if b in failed | resting} - resting:
-        resting |= more
+    unchecked = {key for key in boxes if any(r.is_stub or r.is_out_of_date for r in boxes[key])}
+    resting = _above(failed, layout)
     nodes = []
     for key, (x, layer) in sorted(layout.places.items(), key=lambda item: item[1][::-1]):
         claim, state, words = captions[key]
         place = round(x - widths[key] / 2, 1), tops[layer], widths[key]
         nodes.append(Node(names[key], claim, len(boxes[key]), state, words, key in resting, *place))
-    tainted = failed | resting
-    lines = [Line(_path(route, tops), b in tainted) for (_, b), route in layout.routes.items()]
+    tainted, waiting = failed | resting, unchecked | _above(unchecked, layout)
+    lines = [
+        Line(_path(route, tops), b in tainted, b in waiting)
+        for (_, b), route in layout.routes.items()
+    ]
     lines.sort(key=lambda line: line.carries_a_failure)
-    return Graph(name, theorem, nodes, lines, round(layout.width), tops[-1] + _BOX + _MARGIN)
+    size = round(layout.width), tops[-1] + _BOX + _MARGIN
+    return Graph(name, label(name, proofs.headings), theorem, nodes, lines, *size)
+
+
+def _above(keys: set[str], layout: Layout) -> set[str]:
+    """Return the boxes that rest on these, directly or not."""
+    resting: set[str] = set()
+    while more := {a for a, b in layout.routes if b in keys or b in resting} - resting:
+        resting |= more
+    return resting
 
 
 def _tops(layout: Layout) -> list[int]:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from verify.claims.results import Result, Run, Verdict
-from verify.claims.theorems import fails, is_under, leading
+from verify.claims.results import Draft, Numbered, Result, Run, Verdict
+from verify.claims.theorems import fails, is_under, is_unsettled, leading
 from verify.report.store import file_stem
 
 _NUMBERED = re.compile(r"([a-z]+)-((?:[a-z]\.?)?\d[\d.]*|[a-z])((?:-.+)?)")
@@ -14,6 +15,8 @@ HEADINGS = {
     "algorithm", "appendix", "assumption", "corollary", "definition", "eq", "lemma", "proposition",
     "remark", "section", "theorem",
 }  # fmt: skip
+WORDS = (*Verdict, "true by construction", "out of date", "not yet checked")
+"""What a result is counted as."""
 
 
 def in_words(part: str) -> str:
@@ -25,14 +28,17 @@ def in_words(part: str) -> str:
     return part.replace("-", " ")
 
 
-def label(claim_id: str) -> str:
-    """A claim's name within its paper or file."""
-    return ", ".join(map(in_words, claim_id.split("/")[1:])) or claim_id
+def label(claim_id: str, headings: Mapping[str, str] | None = None) -> str:
+    """A claim's name within its paper or file. `headings` has those that a draft prints."""
+    parts = list(map(in_words, claim_id.split("/")[1:]))
+    if headings and leading(claim_id, 2) in headings:
+        parts[0] = headings[leading(claim_id, 2)]
+    return ", ".join(parts) or claim_id
 
 
-def name_of(result: Result) -> str:
+def name_of(result: Result, headings: Mapping[str, str] | None = None) -> str:
     """Its label, which for a failed step of a proof must not pass for the statement's own."""
-    return label(result.id) + " (in the proof)" * (result.in_proof and fails(result))
+    return label(result.id, headings) + " (in the proof)" * (result.in_proof and fails(result))
 
 
 def is_by_construction(result: Result) -> bool:
@@ -44,10 +50,20 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def verdict_of(result: Result) -> str:
+    """Its verdict or, in a draft, why it has none."""
+    if result.is_stub:
+        return "not yet checked"
+    return "out of date" if result.is_out_of_date else result.verdict
+
+
+def word_for(result: Result) -> str:
+    return "true by construction" if is_by_construction(result) else verdict_of(result)
+
+
 def tally(results: list[Result]) -> str:
-    given = "true by construction"
-    counts = Counter(given if is_by_construction(r) else r.verdict for r in results)
-    text = ", ".join(f"{counts[word]} {word}" for word in (*Verdict, given) if counts[word])
+    counts = Counter(map(word_for, results))
+    text = ", ".join(f"{counts[word]} {word}" for word in WORDS if counts[word])
     twins = [twin.verdict is Verdict.REFUTED for result in results for twin in result.twins]
     text = text or "Nothing was checked"
     return f"{text}; {sum(twins)} of {len(twins)} twins refuted" if twins else text
@@ -74,6 +90,12 @@ class Section:
     unchecked: dict[str, str]
     deferred: list[str]
     pending: list[str]
+    draft: Draft | None
+
+    @cached_property
+    def numbered(self) -> dict[str, Numbered]:
+        """A draft's statements in their order, by id."""
+        return {x.id: x for x in self.draft.statements} if self.draft else {}
 
     @property
     def as_given(self) -> str:
@@ -87,7 +109,7 @@ class Section:
     @property
     def unsettled(self) -> list[Result]:
         """Every other verdict that is not as expected."""
-        return [result for result in self.results if not (result.as_expected or fails(result))]
+        return list(filter(is_unsettled, self.results))
 
     @property
     def noted(self) -> list[Result]:
@@ -115,6 +137,7 @@ def sections(run: Run) -> list[Section]:
             unchecked=run.unchecked.get(name, {}),
             deferred=[i for i in run.deferred if is_under(i, name)],
             pending=[i for i in run.pending if is_under(i, name)],
+            draft=run.drafts.get(name),
         )
         for name in sorted(names, key=lambda name: name in run.galleries)
     ]

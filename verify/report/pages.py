@@ -9,9 +9,11 @@ from typing import Any
 
 import jinja2
 
-from verify.claims.results import Verdict
+from verify.claims.drafts import excerpts
+from verify.claims.results import Result, Verdict
 from verify.claims.theorems import fails
 from verify.report import (
+    drafts,
     exponents,
     families,
     mutants,
@@ -19,6 +21,7 @@ from verify.report import (
     paragraph,
     prose,
     ranking,
+    statements,
     tables,
     tex,
     witness,
@@ -26,7 +29,7 @@ from verify.report import (
 )
 from verify.report.formulas import mathml, without_operatorname
 from verify.report.outline import tally
-from verify.report.proofs import pieces
+from verify.report.proofs import body_in_latex, pieces
 from verify.report.store import file_stem
 from verify.report.streams import printable
 
@@ -48,6 +51,16 @@ def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
+@jinja2.pass_context
+def _label(context: jinja2.runtime.Context, claim_id: str) -> str:
+    return outline.label(claim_id, context["proofs"].headings)
+
+
+@jinja2.pass_context
+def _name(context: jinja2.runtime.Context, result: Result) -> str:
+    return outline.name_of(result, context["proofs"].headings)
+
+
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -66,13 +79,15 @@ def _environment() -> jinja2.Environment:
         "md": prose.markdown_text,
         "md_prose": prose.as_markdown,
         "tex_prose": prose.as_latex,
-        "name": outline.name_of,
+        "name": _name,
+        "verdict": outline.verdict_of,
+        "tex_proof": body_in_latex,
         "md_formula": _markdown_formula,
         "fenced": _fenced,
         "tex": tex.text,
         "tex_formula": tex.formula,
         "stem": file_stem,
-        "label": outline.label,
+        "label": _label,
         "counted": outline.counted,
         "tally": tally,
         "number": tables.number,
@@ -84,6 +99,9 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "say": wording,
         "marks": wording.MARKS,
+        "drafts": drafts,
+        "excerpts": excerpts,
+        "statements": statements,
         "exponents": exponents,
         "families": families,
         "mutants": mutants,

@@ -55,15 +55,21 @@ def _passage(passage: Passage) -> Iterator[str]:
         yield rf"{{\leftskip={indent + 1}em\hangindent=2em {line}{why}\par}}"
 
 
+def body_in_latex(proof: ProofRecord) -> str:
+    """Write a proof's paragraphs, which need amsmath and amssymb."""
+    trusted = [rf"It takes on trust: {tex.text(' '.join(proof.assumes))}\par"] * bool(proof.assumes)
+    return "\n".join(
+        [*(line for passage in proof.passages for line in _passage(passage)), *trusted]
+    )
+
+
 def as_latex(found: Result | StoredProof, proof: ProofRecord) -> str:
     """Write a `proof` environment, for a document that loads amsmath and amsthm."""
-    trusted = [rf"It takes on trust: {tex.text(' '.join(proof.assumes))}\par"] * bool(proof.assumes)
     lines = [
         rf"\begin{{proof}}[Proof of {{{tex.text(found.id)}}}]",
         r"\raggedright\setlength{\parskip}{0.5ex}",
         rf"It holds for {tex.text(found.scope or '')}.\par",
-        *(line for passage in proof.passages for line in _passage(passage)),
-        *trusted,
+        body_in_latex(proof),
         r"\end{proof}",
     ]
     return "\n".join(lines)

@@ -80,7 +80,7 @@ class Coverage:
     omissions: list[str]
     """The entries of the paper's `UNCHECKED` that name the theorem or one of its steps."""
     missing: int
-    """The steps that this run left out."""
+    """The steps that this run left out, or that have no claim yet."""
 
     @property
     def unchecked(self) -> int:
@@ -93,7 +93,7 @@ def coverage(theorem: Theorem, section: Section, proofs: Proofs) -> Coverage:
             return "unsettled"
         return "given" if result.by_construction else "rate" if result.rate else result.verdict
 
-    checks = (r for r in theorem.support if not (fails(r) and proofs.repair(r)))
+    checks = (r for r in theorem.support if not (r.is_stub or (fails(r) and proofs.repair(r))))
     counts = Counter(kind(r) for r in checks if fails(r) or r.expected == "stands")
     steps = {leading(result.id, 2).partition("/")[2] for result in theorem.support}
     used = {name for result in theorem.support for name in result.uses}
@@ -105,7 +105,7 @@ def coverage(theorem: Theorem, section: Section, proofs: Proofs) -> Coverage:
         by_construction=counts["given"],
         rates=counts["rate"],
         omissions=[what for what in section.unchecked if steps.intersection(_named_in(what))],
-        missing=len(left),
+        missing=len(left) + len(theorem.stubs),
     )
 
 

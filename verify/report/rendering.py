@@ -14,12 +14,14 @@ from verify.report.store import file_stem, standalone
 from verify.report.streams import printable
 
 PAGES = ("index.html", "README.md", "errata.tex")
+APPENDIX = "appendix.tex"
 
 
 def rendered_files(run: Run) -> set[str]:
     """What `render` may give beside the pages."""
     proofs = Proofs(run)
     return {
+        *[APPENDIX] * bool(run.drafts),
         *(outline.evidence_file(run, result.id) for result in run.claims),
         *(plot.file for result in run.claims for plot in figures.plots(result)),
         *(_drawing_file(result) for result in run.claims if result.counterexample),
@@ -72,5 +74,5 @@ def render(run: Run, folder: Path) -> dict[str, str]:
         for statement, results in section.statements.items():
             page = {"section": section, "statement": statement, "results": results}
             files[outline.evidence_file(run, statement)] = fill("evidence.md", context | page)
-    files |= {name: fill(name, context) for name in PAGES}
+    files |= {name: fill(name, context) for name in (*PAGES, *[APPENDIX] * bool(run.drafts))}
     return {name: printable(text) for name, text in files.items()}

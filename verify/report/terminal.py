@@ -12,14 +12,15 @@ from rich.text import Text
 from verify.claims.on_constants import lacking, product_of
 from verify.claims.results import Result, Run, Verdict
 from verify.claims.theorems import Proofs, leading
-from verify.report import mutants, prose
-from verify.report.outline import counted, name_of, sections, tally
+from verify.report import drafts, mutants, prose
+from verify.report.outline import counted, label, name_of, sections, tally, verdict_of
 from verify.report.ranking import ranked
 from verify.report.streams import printable, unguarded
 from verify.report.wording import ON_A_GALLERY, on_cost, on_failures, on_theorems, scope
 
 MOST_ROWS = 40
 """A run of more claims ends on a summary of each paper."""
+_MOST_NAMED = 8
 
 
 def _console() -> Console:
@@ -45,6 +46,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -
 def _row(result: Result, run: Run) -> list[str | Text]:
     erratum = result.as_expected and result.verdict is Verdict.REFUTED
     style = "yellow" if erratum else "green" if result.as_expected else "bold red"
+    style = "dim" if result.is_stub else style
     refuted = sum(twin.verdict is Verdict.REFUTED for twin in result.twins)
     as_given = "as stated" if leading(result.id, 1) in run.galleries else "as printed"
     measured = as_given if erratum else ""
@@ -58,7 +60,8 @@ def _row(result: Result, run: Run) -> list[str | Text]:
     given = "by construction" * result.by_construction
     measured = "; ".join(filter(None, [given, scope(result), measured, mutants.tally(result)]))
     twins = f"{refuted}/{len(result.twins)}" if result.twins else ""
-    return [result.id, Text(result.verdict, style), f"{result.cases:,}", twins, measured]
+    cases = "" if result.is_stub or result.is_out_of_date else f"{result.cases:,}"
+    return [result.id, Text(verdict_of(result), style), cases, twins, measured]
 
 
 def _has_a_witness(result: Result) -> bool:
@@ -77,8 +80,34 @@ def _by_paper(run: Run) -> Iterator[str]:
         yield from [f"  {on_failures(section, proofs)}"] * bool(section.failures)
         yield from (f"  {line}" for line in [mutants.in_all(section.results)] if line)
         for cause in [] if section.is_gallery else ranked(section.failures, proofs).statements:
-            yield f"    {name_of(cause.lead)}: {prose.as_text(on_cost(cause))}"
+            yield f"    {name_of(cause.lead, proofs.headings)}: {prose.as_text(on_cost(cause))}"
         yield ""
+
+
+def _on_drafts(run: Run) -> Iterator[str]:
+    """Yield what is left to check, and each checked statement that rests on some of that."""
+    proofs = Proofs(run)
+
+    def names(results: Sequence[Result]) -> str:
+        shown = ", ".join(label(result.id, proofs.headings) for result in results[:_MOST_NAMED])
+        return shown + f" and {len(results) - _MOST_NAMED} more" * (len(results) > _MOST_NAMED)
+
+    if len(run.claims) > MOST_ROWS and (stubs := [r for r in run.claims if r.is_stub]):
+        yield f"Not yet checked: {names(stubs)}."
+    for result in run.claims:
+        if result.verdict.stands and (awaited := drafts.awaited(result, proofs)):
+            yield f"{names([result])} rests on what is unchecked or out of date: {names(awaited)}."
+
+
+def _print_rows(results: Sequence[Result], run: Run) -> None:
+    """Print a row for each result, led in a draft by the number that the paper prints."""
+    columns, rows = ["claim", "verdict", "cases", "twins", ""], [_row(r, run) for r in results]
+    if headings := run.headings():
+        columns.insert(0, "statement")
+        for row, result in zip(rows, results, strict=True):
+            row.insert(0, headings.get(leading(result.id, 2), ""))
+    print_table(columns, rows)
+    _console().print()
 
 
 def print_summary(run: Run, folder: Path | None = None) -> None:
@@ -89,11 +118,12 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
     is_long = len(run.claims) > MOST_ROWS
     if is_long:
         _console().print(printable("\n".join(_by_paper(run))), soft_wrap=True)
-    rows = [_row(result, run) for result in run.claims if not (is_long and result.as_expected)]
+    checked = [result for result in run.claims if not result.is_stub]
+    surprises = [result for result in checked if not result.as_expected]
+    rows = surprises if len(checked) > MOST_ROWS else checked if is_long else run.claims
     if rows or not is_long:
-        print_table(["claim", "verdict", "cases", "twins", ""], rows)
-        _console().print()
-    lines = [f"{tally(run.claims)}."]
+        _print_rows(rows, run)
+    lines = [f"{tally(run.claims)}.", *(_on_drafts(run) if run.drafts else ())]
     if run.deferred:
         left = counted(len(run.deferred), "rate") if is_long else ", ".join(run.deferred)
         lines.append(f"Left for standard effort: {left}.")
@@ -102,15 +132,16 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
     for result in () if is_long else run.claims:
         survivors = (x for x in result.mutants if x.verdict.stands and not x.weaker_elsewhere)
         lines += [f"{result.id}, {x.change}. {mutants.finding(x)}." for x in survivors]
-    surprises = [result for result in run.claims if not result.as_expected]
-    lines += [f"Not as expected: {r.id} is {r.verdict}. {r.evidence}" for r in surprises]
+    for r in surprises:
+        opening = f"{r.id}:" if r.is_out_of_date else f"Not as expected: {r.id} is {r.verdict}."
+        lines.append(f"{opening} {r.evidence}")
     if refuted := [r.id for r in surprises if _has_a_witness(r)]:
         command = ["rlverify", "show", refuted[0], *(["--from", str(folder)] if folder else [])]
         lines.append(f"To see a counterexample: {shlex.join(command)}")
     elif written := [r.id for r in run.claims if r.proof and r.proof.steps]:
         command = ["rlverify", "show", written[0], *(["--from", str(folder)] if folder else [])]
         lines.append(f"To read a proof: {shlex.join(command)}")
-    if run.claims and not surprises and not run.pending:
+    if run.claims and all(result.as_expected for result in run.claims) and not run.pending:
         lines.append("Every verdict is as expected.")
     _console().print(printable("\n".join(lines)), soft_wrap=True)
 

@@ -4,8 +4,8 @@ import shlex
 
 from verify.claims.evidence import states_its_cases
 from verify.claims.results import Counterexample, Growth, Reason, Result, Run, Verdict
-from verify.claims.theorems import Proofs, Theorem, fails, refutes
-from verify.report.outline import Section, counted, is_by_construction, label
+from verify.claims.theorems import Proofs, Theorem, fails, leading, refutes
+from verify.report.outline import Section, counted, is_by_construction, label, verdict_of
 from verify.report.ranking import Cause, Coverage, Ranking, ranked
 from verify.report.witness import as_sentence
 
@@ -14,6 +14,8 @@ MARKS = {
     "error": "!", "theorem-stands": "✓", "theorem-repaired": "✓", "theorem-doubtful": "?",
     "theorem-fails": "✗", "theorem-restated": "✗", "theorem-absent": "·",
     "theorem-changed": "!", "theorem-untested": "·", "given": "·", "slip": "✗", "step": "!",
+    "stub": "○", "outdated": "!", "theorem-unchecked": "○", "theorem-waiting": "○",
+    "theorem-outdated": "!",
 }  # fmt: skip
 
 GLOSSARY = {
@@ -48,6 +50,14 @@ GLOSSARY = {
     "Tightness": "How close the two sides of an inequality came. At 1 the bound is attained.",
 }
 
+OF_A_DRAFT = {
+    "Not yet checked": "The statement has no claim yet. It does not stand, and neither does a "
+    "theorem that rests on it.",
+    "Out of date": "The statement, or an assumption or definition that it cites, has changed in "
+    "the LaTeX since its claim was written. The claim's verdict is withheld.",
+    "Context": "An assumption, a definition or a remark. It needs no claim, and holds nothing up.",
+}
+
 ON_COUNTS = "The counts are of our checks, and of the gaps that we know."
 OUR_ARGUMENT = (
     "That a theorem survives a repair is our argument: the steps are checked one by one, and the "
@@ -62,6 +72,7 @@ ON_GRAPHS = (
     "is a repaired slip, dashes lead from it to all that rests on it. A lemma with a bad step in "
     "its proof keeps its own verdict. A line that others imply is left out."
 )
+ON_DOTS = "Dots lead from what is not yet checked, or out of date, to all that rests on it."
 
 _MOST_NAMED = 4
 _STANDING_LIMITS = {
@@ -88,7 +99,7 @@ def scoped_verdict(result: Result) -> str:
         return "a step of the proof is refuted"
     if result.reason is Reason.PROVER_CRASHED:
         return f"{result.verdict} (a prover crashed)"
-    return f"{result.verdict} ({scope(result)})" if scope(result) else result.verdict
+    return f"{result.verdict} ({scope(result)})" if scope(result) else verdict_of(result)
 
 
 def limits(result: Result) -> str:
@@ -96,7 +107,7 @@ def limits(result: Result) -> str:
     if is_by_construction(result):
         return "It is true by the way it is encoded, and is not counted as evidence."
     if result.verdict is Verdict.PROVED:
-        return "The proof is of the encoding below, and reaches as far as the evidence says."
+        return "The proof is of the encoding, and reaches as far as the evidence says."
     if result.verdict is Verdict.SUPPORTED:
         if result.sampled:
             return "The interval is for the worst instance found; a worse one may exist."
@@ -134,7 +145,10 @@ def command(run: Run, result: Result) -> str:
     sharpen = " --sharpen" * result.sharpened
     if sharpen and run.sharpen_effort not in (None, run.effort):
         sharpen = f" --sharpen-effort {run.sharpen_effort}"
-    selector = shlex.quote(result.source or result.id)
+    selector = result.source or result.id
+    if (statement := leading(result.id, 2)) in run.headings():
+        selector += statement.removeprefix(leading(statement, 1))
+    selector = shlex.quote(selector)
     return f"rlverify run {selector}{on} --effort {run.effort} --seed {run.seed}{sharpen}"
 
 
@@ -150,8 +164,10 @@ def on_theorems(section: Section, proofs: Proofs) -> str:
     standing = sum(theorem.stands for theorem in checked)
     which = "main theorem" if len(checked) == 1 else "main theorems"
     which += " in this run" if len(checked) < len(theorems) else ""
+    is_open = [t.state in ("unchecked", "waiting", "outdated") for t in checked]
     if len(checked) == 1:
-        text = f"The {which} {'stands' if standing else 'does not stand as printed'}"
+        fate = "is not fully checked" if is_open[0] else "does not stand as printed"
+        text = f"The {which} {'stands' if standing else fate}"
     elif standing == len(checked):
         text = f"{'Both' if standing == 2 else f'All {standing}'} {which} stand"
     else:
@@ -159,13 +175,15 @@ def on_theorems(section: Section, proofs: Proofs) -> str:
     repaired = sum(look(t, proofs) != "theorem-stands" for t in checked if t.stands)
     share = "" if repaired == standing else f"{repaired} of them "
     text = f"{text}, {share}once repaired." if repaired else f"{text}."
-    if restated := [label(theorem.id) for theorem in checked if theorem.state == "restated"]:
+    if len(checked) > 1 and any(is_open):
+        text += f" {sum(is_open)} {'is' if sum(is_open) == 1 else 'are'} not fully checked."
+    if restated := [label(t.id, proofs.headings) for t in checked if t.state == "restated"]:
         text += f" {listed(restated)} fail{'s' if len(restated) == 1 else ''} as printed."
     return text
 
 
 def on_failures(section: Section, proofs: Proofs) -> str:
-    failed, total = len(section.failures), len(section.results)
+    failed, total = len(section.failures), sum(not r.is_stub for r in section.results)
     printed = f" {section.as_given}" if section.is_paper else ""
     if not total:
         return "Nothing was checked."
@@ -209,7 +227,8 @@ def on_weight(result: Result, proofs: Proofs) -> str:
     weights = {"statement": "It changes a statement.", "slip": "It is a slip.", None: ""}
     sentences = [weights[proofs.severity(result)]]
     if (cause := proofs.cause(result)) is not result:
-        sentences = [f"It has the same cause as {label(cause.id)}, and is counted there."]
+        name = label(cause.id, proofs.headings)
+        sentences = [f"It has the same cause as {name}, and is counted there."]
     if result.in_proof:
         sentences.append("What fails is a step of the proof, and not the statement that it proves.")
     return " ".join(filter(None, sentences))
@@ -246,12 +265,12 @@ def status(theorem: Theorem, proofs: Proofs) -> str:
     """Give a theorem's state in a few words."""
     ranks = ranked(theorem.failures, proofs)
     if theorem.state == "repaired" and ranks.statements:
-        names = [label(cause.lead.id) for cause in ranks.statements]
+        names = [label(cause.lead.id, proofs.headings) for cause in ranks.statements]
         which = listed(names) if len(names) < 3 else f"{len(names)} statements"
         return f"stands with {which} repaired"
     if theorem.state == "repaired" and not ranks.unrated:
         return f"stands; {counted(len(ranks.slips), 'slip')}"
-    if theorem.state == "doubtful" and all(result.as_expected for result in theorem.support):
+    if theorem.state == "doubtful" and all(r.as_expected or r.is_stub for r in theorem.support):
         return "not refuted, but its proof has a gap"
     return {
         "absent": "not in this run",
@@ -261,10 +280,13 @@ def status(theorem: Theorem, proofs: Proofs) -> str:
         "doubtful": "in doubt",
         "restated": "fails as printed; stands once repaired",
         "fails": "fails as printed",
+        "unchecked": "not yet checked",
+        "waiting": f"rests on {len(theorem.stubs)} not yet checked",
+        "outdated": "out of date",
     }[theorem.state]
 
 
-def on_support(theorem: Theorem, counts: Coverage) -> str:
+def on_support(theorem: Theorem, counts: Coverage, proofs: Proofs) -> str:
     """Say how much of a theorem's proof is proved, supported and unchecked."""
     text = f"Checks of it and of its steps: {counts.proved} proved, {counts.supported} supported"
     text += f", {counts.unsettled} not standing." if counts.unsettled else "."
@@ -272,8 +294,9 @@ def on_support(theorem: Theorem, counts: Coverage) -> str:
     aside += [f"{counts.by_construction} true by construction"] * bool(counts.by_construction)
     text += f" Not counted: {listed(aside)}." * bool(aside)
     text += f" Unchecked: {'; '.join(counts.omissions)}." * bool(counts.omissions)
-    if theorem.missing:
-        text += f" Not in this run: {'; '.join(map(label, theorem.missing))}."
+    stubs = [result.id for result in theorem.stubs]
+    for heading, ids in (("Not yet checked", stubs), ("Not in this run", theorem.missing)):
+        text += f" {heading}: {'; '.join(label(x, proofs.headings) for x in ids)}." * bool(ids)
     return text
 
 
@@ -305,7 +328,7 @@ def on_reach(result: Result, proofs: Proofs) -> str:
     sentences = ["It is a main theorem."] * (len(others) < len(affected))
     is_harmless = proofs.severity(result) == "slip" and proofs.is_repaired(result)
     for stands in (True, False):
-        if names := [label(t.id) for t in others if t.stands is stands]:
+        if names := [label(t.id, proofs.headings) for t in others if t.stands is stands]:
             s, do = ("s", "does") if len(names) == 1 else ("", "do")
             if stands and is_harmless:
                 sentences.append(f"By our argument, its repair costs {listed(names)} nothing.")
@@ -326,7 +349,7 @@ def users_by_fate(failed: Result, proofs: Proofs) -> dict[str, list[Result]]:
         elif fails(user):
             fate = "fails too, and has its own repair" if proofs.is_repaired(user) else "fails too"
         else:
-            fate = "does not stand"
+            fate = "is not yet checked" if user.is_stub else "does not stand"
         fates.setdefault(fate, []).append(user)
     return fates
 

@@ -8,9 +8,12 @@ from pathlib import Path
 from instances.errors import InvalidInput
 from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.base import one_spelling
+from verify.claims.drafts import named
 from verify.claims.steps import STEP
+from verify.drafts.ledger import is_a_draft
+from verify.engine.loading.drafts import with_its_draft
 from verify.engine.loading.layout import DEFAULT_PLACE, installed_folder, is_package
-from verify.engine.loading.user_files import load_claims
+from verify.engine.loading.user_files import load_claims, loaded_paper
 from verify.shadowing import hidden_package
 
 
@@ -42,13 +45,17 @@ def located(selector: str) -> tuple[Path, str] | None:
     It is None for an id in the default place, which comes before a folder or package of the same
     name. Nothing is imported.
     """
+    path = Path(selector)
     if selector.lower().endswith(".py"):
-        return Path(selector), ""
+        in_a_draft = is_a_draft(path.parent) and path.is_file()
+        return (path.parent, path.stem.removeprefix("__init__")) if in_a_draft else (path, "")
     first, _, rest = selector.rstrip("/").partition("/")
     if not selector.strip() or is_in_the_default_place(selector):
         return None
-    if Path(selector).is_dir():
-        return Path(selector), ""
+    if path.is_dir():
+        return path, ""
+    if draft := next((x for x in path.parents if x.name and is_a_draft(x)), None):
+        return draft, path.relative_to(draft).as_posix()
     if first.strip(".") and Path(first).is_dir():
         return Path(first), rest
     return (folder, rest) if (folder := installed_folder(first)) else None
@@ -66,16 +73,38 @@ def _under(prefix: str, claims: Sequence[Claim], selector: str) -> list[Claim]:
     raise InvalidInput(f"No claim matches {selector!r}; {hint}")
 
 
-def _matching(selector: str, loaded: set[Path]) -> list[Claim]:
-    """Return a selector's claims. A paper is imported afresh unless it is among the `loaded`."""
+def _by_its_id(rest: str, claims: Sequence[Claim]) -> str:
+    """Put the id of a draft's statement in place of its label or its printed number."""
+    draft = claims[0].paper.draft if claims[0].paper else None
+    first, slash, below = rest.partition("/")
+    for name, tail in ((rest, ""), (first, slash + below)):
+        if draft and (found := named(name, draft.statements)):
+            if not any(claim.encodes is found for claim in claims):
+                raise InvalidInput(f"{found.heading} is context, and has no claim.")
+            return found.id.partition("/")[2] + tail
+    return rest
+
+
+def _claims_at(root: Path) -> list[Claim]:
+    """Import a paper afresh, unless it is in the default place."""
+    claims = load_claims(root, afresh=root.resolve().parent != DEFAULT_PLACE)
+    return with_its_draft(loaded_paper(root), claims) if is_a_draft(root) else claims
+
+
+def _matching(selector: str, loaded: dict[Path, list[Claim]]) -> list[Claim]:
+    """Return a selector's claims, and add its paper to the `loaded`."""
     if (place := located(selector)) is None:
         if Path(selector).is_absolute() or selector.startswith("."):
             raise InvalidInput(f"{selector} is neither a folder nor a .py file.")
         return _under(selector, _in_the_default_place(selector), selector)
-    root, rest = place
-    claims = load_claims(root, afresh=root.resolve() not in loaded)
-    loaded.add(root.resolve())
-    return _under(f"{root.name}/{rest}", claims, selector) if rest else claims
+    root, rest = place[0].resolve(), place[1]
+    if root not in loaded:
+        loaded[root] = _claims_at(place[0])
+    if not loaded[root]:
+        raise InvalidInput(f"{place[0]} has no claim, and its paper has no result to check.")
+    if not rest:
+        return loaded[root]
+    return _under(f"{root.name}/{_by_its_id(rest, loaded[root])}", loaded[root], selector)
 
 
 def select(selectors: Sequence[str]) -> list[Claim]:
@@ -83,7 +112,7 @@ def select(selectors: Sequence[str]) -> list[Claim]:
 
     An id takes everything below it.
     """
-    loaded = {DEFAULT_PLACE / paper for paper in _default_papers()}
+    loaded: dict[Path, list[Claim]] = {}
     matches = [c for s in selectors for c in _matching(s, loaded)] if selectors else catalogue()
     chosen = dict.fromkeys(matches)
     claims = [claim for claim in chosen if claim.parent not in chosen]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from verify.claims import Claim
+from verify.drafts.ledger import LEDGER, is_a_draft
 from verify.engine.loading.layout import home_of, is_users, modules_in
 from verify.engine.loading.user_files import load_claims
 from verify.shadowing import OUR_PACKAGES, OUR_ROOT
@@ -116,7 +117,8 @@ class _Module:
 
 def companions(root: Path) -> list[Path]:
     """List a paper's files, with all of its own that they import or name, directly or not."""
-    return Sources(root).reached_from(modules_in(root) if root.is_dir() else [root])
+    files = Sources(root).reached_from(modules_in(root) if root.is_dir() else [root])
+    return files + [root / LEDGER] * is_a_draft(root)
 
 
 def _file_digest(file: Path) -> bytes:

@@ -14,6 +14,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import TypeAlias
 
+from verify.claims.base import declared_in, name_after_its_file
 from verify.claims.paper import PAPER, Paper
 from verify.engine.loading.layout import home_of, is_package, is_users, modules_in
 from verify.shadowing import OUR_PACKAGES
@@ -93,6 +94,8 @@ class Snapshot:
                     importlib.import_module(self.name_of(file))
             else:
                 importer.run_alone(self.paper.root)
+        for file in self.paper.statement_files.intersection(importer.executed):
+            name_after_its_file(declared_in(importer.executed[file]), self.paper, file)
         if prepare is as_it_is:
             self.imported = importer.executed
         return importer.executed

@@ -9,6 +9,7 @@ from instances.errors import InvalidInput
 from verify.claims import Claim
 from verify.claims.base import declared_in
 from verify.claims.paper import Paper
+from verify.drafts.ledger import is_a_draft, read_ledger
 from verify.engine.loading.layout import DEFAULT_PLACE, imports_verify, is_users
 from verify.engine.loading.snapshots import MODULE_PREFIX, Snapshot
 from verify.shadowing import OUR_PACKAGES, OUR_ROOT, shadowing_message
@@ -28,11 +29,18 @@ def load_claims(root: Path, *, afresh: bool = False) -> list[Claim]:
     if afresh or root not in _loaded or not _loaded[root][0].is_current():
         source = None if root.parent == DEFAULT_PLACE else str(root)
         name = root.name if root.is_dir() else root.stem
-        snapshot = Snapshot(Paper(name, root, source, is_folder=root.is_dir()))
+        entries = read_ledger(root).entries if is_a_draft(root) else []
+        files = frozenset(root / f"{entry.key}.py" for entry in entries)
+        snapshot = Snapshot(Paper(name, root, source, root.is_dir(), statement_files=files))
         if root.is_dir():
             _require_a_paper(snapshot)
         _loaded[root] = snapshot, _claims_in(snapshot)
     return _loaded[root][1]
+
+
+def loaded_paper(root: Path) -> Paper:
+    """Return the paper that `load_claims` last found at a place. A draft may have no claim yet."""
+    return _loaded[root.resolve()][0].paper
 
 
 def _require_a_paper(snapshot: Snapshot) -> None:
@@ -44,7 +52,7 @@ def _require_a_paper(snapshot: Snapshot) -> None:
         raise InvalidInput(f"{root} has no Python file, and so no claim.")
     if broken := next((file for file in snapshot.files if not file.is_file()), None):
         raise InvalidInput(f"{broken} is no file that can be read.")
-    if not any(map(imports_verify, snapshot.files)):
+    if not is_a_draft(root) and not any(map(imports_verify, snapshot.files)):
         raise InvalidInput(f"No file in {root} imports verify, so it has no claim.")
 
 
@@ -57,7 +65,7 @@ def _claims_in(snapshot: Snapshot) -> list[Claim]:
         raise InvalidInput(_why_not(snapshot, error)) from error
     inside = (module for file, module in modules.items() if file.is_relative_to(paper.root))
     claims = [claim for module in inside for claim in declared_in(module)]
-    if not claims:
+    if not claims and not is_a_draft(paper.root):
         raise InvalidInput(f"{paper.root.name} has no function decorated with @claim.")
     front = paper.root / "__init__.py" if paper.is_folder else paper.root
     snapshot.paper = paper.described_by(modules.get(front, {}), _shown(front, paper))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
+from verify.claims.drafts import Stub, as_of_now
 from verify.claims.evidence import worded
 from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Failure, Reason, Result, Verdict
@@ -32,6 +33,8 @@ def _judge(
     known: Sequence[Mapping[str, Any]],
     part: int,
 ) -> Result:
+    if isinstance(claim, Stub):
+        return claim.result()
     # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
     if isinstance(claim, RateClaim):
         return judge_rate(claim, effort, rng)
@@ -122,7 +125,8 @@ def check_alone(
 
 
 def described(result: Result, claim: Claim) -> Result:
-    """With what the claim says of itself."""
+    """With what the claim says of itself, and without a verdict that is out of date."""
+    result = as_of_now(result, claim.encodes)
     result.summary, result.statement = claim.summary, claim.about.statement
     result.reading, result.expected = claim.about.reading, claim.expect
     result.uses, result.ours = list(claim.about.uses), claim.about.ours
@@ -131,7 +135,7 @@ def described(result: Result, claim: Claim) -> Result:
     result.same_as, result.in_proof = claim.about.same_as, claim.about.in_proof
     result.answer, result.definitions = claim.about.answer, claim.about.definitions
     result.by_construction = claim.about.by_construction
-    result.encoding = encoding(claim)
+    result.encoding = None if result.is_stub else encoding(claim)
     result.source = claim.source
     return with_twins(result, [])
 

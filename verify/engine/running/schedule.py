@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.claims import Claim, RateClaim, SearchedClaim
+from verify.claims.drafts import Stub
 from verify.claims.evidence import worded
 from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Result, Run, Verdict
@@ -40,6 +41,8 @@ class Schedule:
         self._mutants: dict[str, Result] = {}
         self._our_code, self._sources = our_code(), functools.cache(Sources)
         self._fingerprint = functools.cache(self._source_fingerprint)
+        for stub in (claim for claim in self.claims if isinstance(claim, Stub)):
+            self.record(self._task(stub, 0), stub.result())
 
     def _task(self, claim: Claim, part: int) -> Task:
         reuses = claim.parent is None and not part and claim.id in self.known
@@ -158,6 +161,7 @@ class Schedule:
             main_theorems={name: list(paper.main) for name, paper in papers},
             unchecked={name: dict(paper.unchecked) for name, paper in papers},
             galleries=[name for name, paper in papers if paper.is_gallery],
+            drafts={paper.name: paper.draft for _, paper in papers if paper.draft},
             pending=pending,
             on=self.on,
         )

@@ -7,11 +7,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 from instances.errors import InvalidInput
 from verify.claims.results import Result, Verdict
-from verify.engine.loading.discovery import find, select
+from verify.engine.loading.discovery import find
+from verify.engine.loading.user_files import load_claims
 from verify.engine.running.runner import check_part, mutants_of
 from verify.engine.running.tasks import Task
 
@@ -59,7 +61,7 @@ def _time_limit(seconds: float, answers: IO[str]) -> Iterator[None]:
 def _load(task: Task, answers: IO[str]) -> Result:
     """Show that loading the source ends. What it raises, the run reports as it loads it too."""
     with _time_limit(task.timeout, answers), contextlib.suppress(InvalidInput):
-        select([str(task.source)])
+        load_claims(Path(str(task.source)), afresh=True)
     return Result(id="", verdict=Verdict.INCONCLUSIVE, evidence="Nothing was checked.")
 
 

@@ -1,0 +1,92 @@
+"""Claims about a draft: one that is not written yet, and one whose statement has changed since."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from verify.claims.base import Claim
+from verify.claims.results import Numbered, Reason, Result, Revision, Verdict
+
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\\S|[^\s~]")
+_WORD = re.compile(r"\\[A-Za-z]+\s*|\\\S\s*|\w+\s*|\S\s*")
+_AROUND = 6
+"""How many words and symbols are quoted on each side of a change."""
+_MOST_QUOTED = 3
+
+
+def tokens(latex: str) -> tuple[str, ...]:
+    """Return what counts in a text: each macro and character, and no spacing."""
+    return tuple(_TOKEN.findall(latex))
+
+
+def named(text: str, statements: Sequence[Numbered]) -> Numbered | None:
+    """Return the one statement with this id or label, or printed as "Lemma 3.2" or "lemma-3.2"."""
+
+    def spelt(name: str) -> str:
+        return re.sub(r"[\s~-]+", "", name.lower())
+
+    present = [x for x in statements if not x.removed]
+    for found in (
+        [x for x in statements if text in (x.id, x.id.rpartition("/")[2])],
+        [x for x in present if text == x.label],
+        [x for x in present if spelt(text) == spelt(x.heading)],
+        [x for x in present if text.lower() == (x.number or "").lower() != ""],
+    ):
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _unwritten() -> None:
+    pass
+
+
+@dataclass(eq=False)
+class Stub(Claim):
+    """Stands in for the claim of a statement that has none. It is never run, and never stands."""
+
+    advice: str
+
+    @classmethod
+    def saying(cls, advice: str) -> "Stub":
+        return cls(_unwritten, advice)
+
+    def result(self) -> Result:
+        evidence = f"Not yet checked. {self.advice}"
+        return Result(
+            id=self.id, verdict=Verdict.INCONCLUSIVE, reason=Reason.NOT_CHECKED, evidence=evidence
+        )
+
+
+def excerpts(revision: Revision) -> Iterator[tuple[str, str]]:
+    """Yield each place at which a text has changed, as it was and as it is."""
+    before, after = (_WORD.findall(" ".join(x.split())) for x in (revision.before, revision.after))
+    matcher = SequenceMatcher(None, [x.strip() for x in before], [x.strip() for x in after])
+    for group in matcher.get_grouped_opcodes(_AROUND):
+        was, now = before[group[0][1] : group[-1][2]], after[group[0][3] : group[-1][4]]
+        if tokens("".join(was)) != tokens("".join(now)):
+            yield "".join(was).strip(), "".join(now).strip()
+
+
+def as_of_now(result: Result, statement: Numbered | None) -> Result:
+    """Return a claim's result, or withhold its verdict if the paper no longer says what it did.
+
+    That goes for a refutation too, since the change may be the repair.
+    """
+    if statement is None or not statement.is_revised or result.is_stub:
+        return result
+    sentences = ["Its statement is no longer in the paper."] * statement.removed
+    for revision in statement.revisions:
+        places = [f"“{was}” is now “{now}”" for was, now in excerpts(revision)]
+        more = ", and more" * (len(places) > _MOST_QUOTED)
+        sentences.append(f"In {revision.of}, {'; '.join(places[:_MOST_QUOTED])}{more}.")
+    sentences.append(f"The claim as it is encoded came out {result.verdict}, which does not count.")
+    return Result(
+        id=result.id,
+        kind=result.kind,
+        verdict=Verdict.INCONCLUSIVE,
+        reason=Reason.OUT_OF_DATE,
+        evidence=" ".join(["Out of date.", *sentences, statement.remedy or ""]).strip(),
+        seconds=result.seconds,
+    )
