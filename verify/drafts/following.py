@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from pathlib import Path
 
 from verify.claims.drafts import tokens
@@ -14,6 +15,12 @@ from verify.manuscript import Manuscript, Statement
 
 _ALIKE = 0.7
 """The share of its tokens that an edited statement without a label must keep to be recognised."""
+_BLANK = " \t\r\n~"
+_REFERENCE = re.compile(r"\\[A-Za-z]*ref\*?\s*\{[^{}]*\}")
+_PART = re.compile(rf"(?:{_REFERENCE.pattern}|\\[A-Za-z]+|\w+(?:\.\w+)*|\S)[{_BLANK}]*")
+_NUMBERS = re.compile(r"[\w\s~.,()'-]+")
+"""What references print, as in "Lemma~3.2 and (4)"."""
+_MOST_PAIRS = 10**7
 _LONGEST_KEY = 48
 _WORDS_IN_A_KEY = 5
 
@@ -42,8 +49,22 @@ def followed(entries: Sequence[Entry], manuscript: Manuscript, folder: Path) -> 
     return found + [_removed(entry) for entry in entries if entry.key not in keys.values()]
 
 
+@lru_cache(maxsize=4096)
 def _wording(statement: Statement) -> str:
-    return statement.expanded
+    """Return a statement's expanded text, with each reference in place of the number it prints.
+
+    A number that cannot be told for a reference stays, so that a doubt counts as a change.
+    """
+    written, printed = _PART.findall(statement.latex), _PART.findall(statement.expanded)
+    if not _REFERENCE.search(statement.latex) or len(written) * len(printed) > _MOST_PAIRS:
+        return statement.expanded
+    stripped = ([part.rstrip(_BLANK) for part in parts] for parts in (written, printed))
+    pieces = []
+    for _, a, b, c, d in SequenceMatcher(None, *stripped, autojunk=False).get_opcodes():
+        source, text = "".join(written[a:b]), "".join(printed[c:d])
+        only_refers = _REFERENCE.search(source) and not _REFERENCE.sub("", source).strip(_BLANK)
+        pieces.append(source if only_refers and _NUMBERS.fullmatch(text) else text)
+    return "".join(pieces)
 
 
 def _numbered(statement: Statement, key: str, uses: list[str]) -> Numbered:
