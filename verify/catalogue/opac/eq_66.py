@@ -4,16 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import (
-    Array,
-    Value,
-    bernoulli_divergence,
-    largest,
-    logistic,
-    smallest,
-)
+from instances.arithmetic import Array, Value, bernoulli_divergence, largest, logistic, smallest
 from instances.domains import Domain
-from verify import Box, Size, assume, at_most, claim, equal, settings
+from verify import Box, Size, assume, at_least, at_most, claim, equal, example, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import btl
 from verify.constants.evaluation import evaluate, typeset, typeset_steps
@@ -51,10 +44,13 @@ def eq_66(gamma: Array, H: int, w: Array) -> Conclusion:
     """The Bradley-Terry-Luce constants in closed form."""
     weights = np.exp(gamma * H * np.array([0, abs(w), 1]))
     preferences = weights[:, None] / (weights[:, None] + weights)
+    a_C, B_C = derived("a_C", gamma, H), derived("B_C", gamma, H)
     return (
         equal(derived("alpha_C", gamma, H), least_curvature(gamma, H, w)),
-        equal(derived("a_C", gamma, H), smallest(preferences)),
-        equal(derived("B_C", gamma, H), np.log(largest(preferences) / smallest(preferences))),
+        equal(a_C, 1 / (1 + np.exp(gamma * H))),
+        equal(B_C, np.log((1 - a_C) / a_C)),
+        equal(a_C, smallest(preferences)),
+        equal(B_C, np.log(largest(preferences) / smallest(preferences))),
     )
 
 
@@ -103,13 +99,15 @@ def attained_at_a_corner(gamma: Array, H: int, s: Array, t: Array) -> Comparison
     ours=True,
 )
 @EXACTLY
+@example(gamma="3/5", H=4)
 @claim(**MODEL)
 def best_gamma(gamma: Array, H: int) -> Comparison:
     """No choice of gamma brings 1 / alpha_C below a constant times H^2."""
-    return at_most(H**2 / derived("alpha_C", btl.best_width(), 1), 1 / least_curvature(gamma, H, 0))
+    x = btl.best_width()
+    return at_least(1 / least_curvature(gamma, H, 0), 8 * np.cosh(x / 2) ** 2 / x**2 * H**2)
 
 
 @best_gamma.twin
 def best_at_two(gamma: Array, H: int) -> Comparison:
     """The best gamma H is taken to be 2, which overstates the minimum by 5%."""
-    return at_most(H**2 / derived("alpha_C", 2, 1), 1 / least_curvature(gamma, H, 0))
+    return at_least(1 / least_curvature(gamma, H, 0), H**2 / derived("alpha_C", 2, 1))

@@ -10,7 +10,7 @@ from instances import MDP, MDPs, Policies, Policy, trajectory_law
 from instances.arithmetic import Array, logistic
 from instances.domains import Domain
 from instances.experience.losses import excess_preference_loss, reward_loss
-from verify import Box, Size, at_most, claim, equal, opaque, settings
+from verify import Box, Size, at_least, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import Formula, evaluate
 
@@ -40,7 +40,7 @@ def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Conclusion
     error = trajectory_law(mdp, mu).along(r - mdp.rewards).sum(axis=-1)
     spread = over_pairs(mdp, mu, (error[..., :, None] - error[..., None, :]) ** 2)
     return (
-        at_most(curvature(gamma, H) * spread, excess_preference_loss(mdp, mu, r, gamma)),
+        at_least(excess_preference_loss(mdp, mu, r, gamma), curvature(gamma, H) * spread),
         equal(spread, 2 * variance_of_error(mdp, mu, r)),
     )
 
@@ -49,7 +49,7 @@ def lemma_16(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Conclusion
 def second_moment(mdp: MDP, mu: Policy, r: Array, gamma: Array, H: int) -> Comparison:
     """The second moment stands in for the variance."""
     excess = excess_preference_loss(mdp, mu, r, gamma)
-    return at_most(2 * curvature(gamma, H) * reward_loss(mdp, mu, r), excess)
+    return at_least(excess, 2 * curvature(gamma, H) * reward_loss(mdp, mu, r))
 
 
 def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
@@ -67,14 +67,14 @@ def log_risk(gamma: Any, truth: Any, w: Any) -> Any:
 def strong_convexity(H: int, gamma: Array, s: Array, t: Array) -> Comparison:
     """For one pair, the log risk is strongly convex on the range of returns."""
     excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
-    return at_most(curvature(gamma, H) * (H * t - H * s) ** 2, excess)
+    return at_least(excess, curvature(gamma, H) * (H * t - H * s) ** 2)
 
 
 @strong_convexity.twin
 def curvature_at_zero(H: int, gamma: Array, s: Array, t: Array) -> Comparison:
     """The curvature is taken at equal returns, where it is greatest."""
     excess = log_risk(gamma, H * s, H * t) - log_risk(gamma, H * s, H * s)
-    return at_most(gamma**2 / 8 * (H * t - H * s) ** 2, excess)
+    return at_least(excess, gamma**2 / 8 * (H * t - H * s) ** 2)
 
 
 @functools.cache

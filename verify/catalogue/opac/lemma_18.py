@@ -4,12 +4,7 @@ from instances import MDP, Policy
 from verify import at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
-from .change_of_measure import (
-    SETTING,
-    divergences,
-    finite_concentrability,
-    worst_shift,
-)
+from .change_of_measure import SETTING, divergences, finite_concentrability, worst_shift
 from .proof_steps import shift_by_cauchy_schwarz
 
 

@@ -7,6 +7,7 @@ test's answer towards the other reward has the risk Delta^2 e (1 - e).
 """
 
 import functools
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ import sympy
 from instances import ALL_SUCCESS, Policy, trajectory_law
 from instances.arithmetic import Array, Value, normal_cdf
 from instances.domains import Domain
-from instances.experience.losses import reward_loss, squared_norm
 from instances.families.chain import chain
 from instances.games import Bracket
 from instances.tails import every_dataset
@@ -27,6 +27,7 @@ from verify import (
     at_most,
     claim,
     equal,
+    example,
     minimax_at_least,
     opaque,
     settings,
@@ -43,47 +44,85 @@ PAIRS: dict[str, Domain] = {
     "rows": Simplex("H", 2),
     "V": Box(1, 3),
 }
+ALL_OR_NOTHING = example(H=1, n=12, r=[[1, 1]], other=[[0, 0]], rows=[[1, 0]], V=1)
+"""Twelve times as many samples as the theorem allows."""
 
 
-def best_test(r: Array, other: Array, rows: Array, V: Value, n: int) -> tuple[Any, Any, Any]:
-    """e, Delta^2, and n delta_R^2 / V_max^2, which the theorem takes to be at most 1."""
-    mdp, mu, rival = chain(r), Policy(rows[:, None]), other[:, None]
-    signal = n * reward_loss(mdp, mu, rival, ALL_SUCCESS) / V**2
-    assume((signal > 0) & (signal <= 1))
-    law = trajectory_law(mdp, mu)
-    gaps = law.along(mdp.rewards).prod(axis=1) - law.along(rival).prod(axis=1)
-    datasets = every_dataset(n, law.probabilities)
-    error = datasets.chances() @ normal_cdf(-np.sqrt(datasets.counts @ gaps**2) / (2 * V))
-    return error, squared_norm(mdp, mu, rival - mdp.rewards), signal
+@dataclass(frozen=True)
+class Pair:
+    """Two rewards on a chain, and n samples of the policy `rows` with noise of deviation V."""
 
+    r: Array
+    other: Array
+    rows: Array
+    V: Value
+    n: int
 
-def risk(r: Array, other: Array, rows: Array, V: Value, n: int) -> tuple[Bracket, Any, Any]:
-    """The minimax risk, Delta^2, and the total variation between the two datasets' laws."""
-    e, distance, _ = best_test(r, other, rows, V, n)
-    return Bracket(distance * e / 2, distance * e * (1 - e)), distance, 1 - 2 * e
+    @functools.cached_property
+    def inputs(self) -> tuple[Array, Array]:
+        """The chance of each action string, and the squared gap between its two outcomes."""
+        law = trajectory_law(chain(self.r), Policy(self.rows[:, None]))
+        one, two = (ALL_SUCCESS.outcome(law.along(x[:, None])) for x in (self.r, self.other))
+        return law.probabilities, (one - two) ** 2
+
+    @property
+    def Delta_squared(self) -> Any:
+        return (self.rows * (self.r - self.other) ** 2).sum()
+
+    @property
+    def delta_R_squared(self) -> Any:
+        """Delta^2 / kappa."""
+        chances, squares = self.inputs
+        return chances @ squares
+
+    @functools.cached_property
+    def e(self) -> Any:
+        chances, squares = self.inputs
+        datasets = every_dataset(self.n, chances)
+        return datasets.chances() @ normal_cdf(-np.sqrt(datasets.counts @ squares) / (2 * self.V))
+
+    @property
+    def risk(self) -> Bracket:
+        return Bracket(self.Delta_squared * self.e / 2, self.Delta_squared * self.e * (1 - self.e))
+
+    @property
+    def variation(self) -> Any:
+        """The total variation between the two datasets' laws."""
+        return 1 - 2 * self.e
 
 
 @about(
     "opac/theorem-32",
     RISK + r"\frac{\Delta^2}{16} \quad\text{for } n \le V_{\max}^2\kappa_{r,r'}/\Delta^2",
-    reading="For all-success. The estimator may return any function. The bracket comes from the "
-    "exact error of the best test, summed over every draw of the inputs.",
+    reading="For all-success. The limit on n is written as in the proof, n delta_R^2 <= V_max^2. "
+    "The estimator may return any function. The bracket comes from the exact error of the best "
+    "test, summed over every draw of the inputs.",
     note="Its Gaussian labels are unbounded, so they lie outside Theorem 31's model, where "
     "|Y| <= V_max.",
     uses=["opac/appendix-i/pinsker", "opac/appendix-i/le-cam", "opac/eq-76"],
 )
-@claim(**PAIRS)
+@claim(**PAIRS | {"n": Size(1, 12)})
 def theorem_32(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Telling two rewards apart takes kappa V_max^2 / Delta^2 samples."""
-    value, distance, _ = risk(r, other, rows, V, n)
-    return minimax_at_least(value, distance / 16)
+    pair = Pair(r, other, rows, V, n)
+    assume(n * pair.delta_R_squared <= V**2)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 16)
+
+
+@ALL_OR_NOTHING
+@theorem_32.twin
+def for_every_n(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
+    """The limit on n is dropped."""
+    pair = Pair(r, other, rows, V, n)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 16)
 
 
 @theorem_32.twin
 def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The constant is 1/4, which is the risk of ignoring the data."""
-    value, distance, _ = risk(r, other, rows, V, n)
-    return minimax_at_least(value, distance / 4)
+    pair = Pair(r, other, rows, V, n)
+    assume(n * pair.delta_R_squared <= V**2)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 4)
 
 
 @about(
@@ -96,15 +135,17 @@ def as_for_the_midpoint(r: Array, other: Array, rows: Array, V: Array, n: int) -
 @claim(**PAIRS)
 def theorem_32_sharp(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """Theorem 32 holds with 1/7 in place of 1/16."""
-    value, distance, _ = risk(r, other, rows, V, n)
-    return minimax_at_least(value, distance / 7)
+    pair = Pair(r, other, rows, V, n)
+    assume(n * pair.delta_R_squared <= V**2)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 7)
 
 
 @theorem_32_sharp.twin
 def six_in_25(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """It holds with 6/25."""
-    value, distance, _ = risk(r, other, rows, V, n)
-    return minimax_at_least(value, 6 * distance / 25)
+    pair = Pair(r, other, rows, V, n)
+    assume(n * pair.delta_R_squared <= V**2)
+    return minimax_at_least(pair.risk, 6 * pair.Delta_squared / 25)
 
 
 @about(
@@ -118,33 +159,35 @@ def six_in_25(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparis
 @claim(**PAIRS)
 def pinsker(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The total variation between the two datasets' laws."""
-    e, _, signal = best_test(r, other, rows, V, n)
-    return at_most(1 - 2 * e, np.sqrt(signal / 4))
+    pair = Pair(r, other, rows, V, n)
+    return at_most(pair.variation, np.sqrt(n * pair.delta_R_squared / (4 * V**2)))
 
 
 @pinsker.twin
 def half_the_divergence(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """8 stands in place of 4."""
-    e, _, signal = best_test(r, other, rows, V, n)
-    return at_most(1 - 2 * e, np.sqrt(signal / 8))
+    pair = Pair(r, other, rows, V, n)
+    return at_most(pair.variation, np.sqrt(n * pair.delta_R_squared / (8 * V**2)))
 
 
 @about(
     "opac/appendix-i/le-cam",
     RISK + r"\frac{\Delta^2}{8}\left(1 - \mathrm{TV}(P_r^{\otimes n}, P_{r'}^{\otimes n})\right)",
+    reading="The lower end of our bracket is this same two-point argument, with 4 in place of 8.",
+    by_construction=True,
 )
 @claim(**PAIRS)
 def le_cam(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """The two-point bound."""
-    value, distance, variation = risk(r, other, rows, V, n)
-    return minimax_at_least(value, distance / 8 * (1 - variation))
+    pair = Pair(r, other, rows, V, n)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 8 * (1 - pair.variation))
 
 
 @le_cam.twin
 def a_half(r: Array, other: Array, rows: Array, V: Array, n: int) -> Comparison:
     """1/2 stands in place of 1/8."""
-    value, distance, variation = risk(r, other, rows, V, n)
-    return minimax_at_least(value, distance / 2 * (1 - variation))
+    pair = Pair(r, other, rows, V, n)
+    return minimax_at_least(pair.risk, pair.Delta_squared / 2 * (1 - pair.variation))
 
 
 @functools.cache

@@ -17,8 +17,8 @@ from instances import (
 )
 from instances.arithmetic import Array, smallest
 from instances.families.chain import follow, indicator_chain
-from verify import Box, Size, assume, at_most, claim, equal, settings
-from verify.claims import Comparison, about
+from verify import Box, Size, assume, at_least, at_most, claim, equal, settings
+from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success
 from verify.constants.evaluation import evaluate, typeset
 
@@ -36,11 +36,12 @@ CRITICS = Box(0, 1, "H", "S", "A")
     formulas=typeset(all_success.formulas, "kappa"),
 )
 @claim(H=Size(1, 5))
-def all_success_kappa(H: int) -> Comparison:
+def all_success_kappa(H: int) -> Conclusion:
     """On the chain, the all-success outcome has an exponential kappa."""
     kappa = kappa_on_chain(H, ALL_SUCCESS)
-    return equal(kappa.value, evaluate(all_success.formulas()["kappa"], H=H)).showing(
-        pair=kappa.pair
+    return (
+        equal(kappa.value, H * 2 ** (H - 1)).showing(pair=kappa.pair),
+        equal(kappa.value, evaluate(all_success.formulas()["kappa"], H=H)),
     )
 
 
@@ -167,14 +168,14 @@ def chances_of_completing(pi: Policy, H: int) -> tuple[Array, Array]:
 def continuation(pi: Policy, H: int) -> Comparison:
     """The value of continuing is the chance of completing the remaining steps."""
     later, least = chances_of_completing(pi, H)
-    return at_most(least ** np.arange(H - 1, -1, -1), later)
+    return at_least(later, least ** np.arange(H - 1, -1, -1))
 
 
 @continuation.twin
 def at_least_one_step(pi: Policy, H: int) -> Comparison:
     """It is at least p_0, however many steps remain."""
     later, least = chances_of_completing(pi, H)
-    return at_most(least, later)
+    return at_least(later, least)
 
 
 @about("opac/appendix-h/all-success/product", r"R(\tau;r) = \prod_h r_h(s_h,a_h)")

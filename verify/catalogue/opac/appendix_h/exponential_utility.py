@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, MDPs, Policies, Policy, affine, exponential_utility, trajectory_law
-from instances.arithmetic import Array, Value
+from instances.arithmetic import Array
 from instances.families.chain import chain
 from instances.processes.aggregations import AffineAggregation
 from verify import Box, Size, assume, at_most, claim, equal, have, settings
@@ -85,13 +85,6 @@ def unshifted(risk: Array, rewards: Array) -> Comparison:
     return at_most(*gamble_and_sure_thing(exponential_utility(risk), rewards))
 
 
-def pair_ratio(H: int, k: int, risk: Value) -> Any:
-    """Definition 1's ratio for two rewards k bits apart."""
-    base = np.exp(risk)
-    square = (1 + base**2) / 2
-    return k / (2 * square ** (H - k) * (square**k - base**k))
-
-
 @about(
     "opac/appendix-h/exponential-utility/kappa",
     r"\kappa_\mu(\sigma) = \frac{H}{2\left(\left(\frac{1+e^{2\lambda}}{2}\right)^H"
@@ -106,11 +99,13 @@ def pair_ratio(H: int, k: int, risk: Value) -> Any:
 def exponential_kappa(H: int, risk: Array) -> Comparison:
     """A negative lambda makes kappa exponential."""
     assume(abs(risk) * 10**9 >= 1)
-    return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, H, risk))
+    kappa = kappa_on_chain(H, exponential_utility(risk)).value
+    return equal(kappa, H / (2 * (((1 + np.exp(2 * risk)) / 2) ** H - np.exp(risk * H))))
 
 
 @exponential_kappa.twin
 def neighbours_are_worst(H: int, risk: Array) -> Comparison:
     """The supremum is taken to be at rewards one bit apart."""
     assume(abs(risk) * 10**9 >= 1)
-    return equal(kappa_on_chain(H, exponential_utility(risk)).value, pair_ratio(H, 1, risk))
+    kappa, square = kappa_on_chain(H, exponential_utility(risk)).value, (1 + np.exp(2 * risk)) / 2
+    return equal(kappa, 1 / (2 * square ** (H - 1) * (square - np.exp(risk))))

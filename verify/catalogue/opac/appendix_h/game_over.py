@@ -4,7 +4,7 @@ import numpy as np
 
 from instances import CUMULATIVE, GAME_OVER
 from instances.arithmetic import Array
-from verify import Box, Size, at_most, claim, equal
+from verify import Box, Size, at_least, claim, equal
 from verify.claims import Comparison, about
 
 from . import kappa_on_chain
@@ -62,14 +62,14 @@ def without_the_gate(rest: Array) -> Comparison:
 def not_lipschitz(L: Array) -> Comparison:
     """The gate beats every Lipschitz constant."""
     u = 1 / (2 * L)
-    return at_most(2 * L * u, abs(GAME_OVER.slope(0, u) - GAME_OVER.slope(0, 0 * u)))
+    return at_least(abs(GAME_OVER.slope(0, u) - GAME_OVER.slope(0, 0 * u)), 2 * L * u)
 
 
 @not_lipschitz.twin
 def smoothed_gate(L: Array) -> Comparison:
     """The same for the steep ramp min(1, 1000 u)."""
     u = 1 / (2 * L)
-    return at_most(2 * L * u, np.minimum(1000 * u, 1))
+    return at_least(np.minimum(1000 * u, 1), 2 * L * u)
 
 
 @about(

@@ -16,11 +16,16 @@ FAKE = r"\forall f, v\ \exists \tilde r:\ \sigma(\tilde r, v) = f,\quad a(\tilde
 VALUES: dict[str, Domain] = {"f": Box(0, 1), "v": Box(0, 1), "u": Box(-3, 3), "other": Box(-3, 3)}
 
 
-def regular(sigma: AffineAggregation, u: Any, other: Any, L: Any) -> list[Comparison]:
-    """Parts 2 and 3."""
-    changes = [abs(curve(0, u) - curve(0, other)) for curve in (sigma.slope, sigma.intercept)]
-    slope = sigma.slope(0, u)
-    return [at_most(0, slope), at_most(slope, 1), at_most(np.array(changes), L * abs(u - other))]
+def contractive(sigma: AffineAggregation, u: Any) -> list[Comparison]:
+    """Part 2."""
+    return [at_most(0, sigma.slope(0, u)), at_most(sigma.slope(0, u), 1)]
+
+
+def changes(sigma: AffineAggregation, u: Any, other: Any) -> Array:
+    """How far a and b move between two rewards, which part 3 bounds."""
+    return np.array(
+        [abs(curve(0, u) - curve(0, other)) for curve in (sigma.slope, sigma.intercept)]
+    )
 
 
 @about(
@@ -38,9 +43,11 @@ def all_success(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """All-success meets the assumption, for critics that do not exceed their continuation."""
     assume(f <= v)
     fake = clipped(f / v) if v > 0 else v
+    u, other = clipped(u), clipped(other)
     return (
         equal(ALL_SUCCESS.combine(0, fake, v), f),
-        *regular(ALL_SUCCESS, clipped(u), clipped(other), 1),
+        *contractive(ALL_SUCCESS, u),
+        at_most(changes(ALL_SUCCESS, u, other), abs(u - other)),
     )
 
 
@@ -64,14 +71,15 @@ def extended(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     return (
         equal(sigma.combine(0, fake_reward(1, f, v), v), f),
         equal(sigma.combine(0, clipped(u), v), ALL_SUCCESS.combine(0, clipped(u), v)),
-        *regular(sigma, u, other, 1),
+        *contractive(sigma, u),
+        at_most(changes(sigma, u, other), abs(u - other)),
     )
 
 
 @extended.twin
-def the_product_everywhere(u: Array, other: Array) -> Conclusion:
+def the_product_everywhere(u: Array) -> Conclusion:
     """It is enough to allow rewards above 1 in u v."""
-    return regular(ALL_SUCCESS, abs(u), abs(other), 1)
+    return contractive(ALL_SUCCESS, abs(u))
 
 
 @about(
@@ -82,7 +90,11 @@ def the_product_everywhere(u: Array, other: Array) -> Conclusion:
 @claim(**VALUES)
 def cumulative(f: Array, v: Array, u: Array, other: Array) -> Conclusion:
     """The cumulative return meets the assumption with L = 1."""
-    return equal(CUMULATIVE.combine(0, f - v, v), f), *regular(CUMULATIVE, u, other, 1)
+    return (
+        equal(CUMULATIVE.combine(0, f - v, v), f),
+        *contractive(CUMULATIVE, u),
+        at_most(changes(CUMULATIVE, u, other), abs(u - other)),
+    )
 
 
 @cumulative.twin
@@ -104,10 +116,14 @@ def ramp(width: Value) -> AffineAggregation:
 def smoothed(f: Array, v: Array, u: Array, other: Array, width: Array) -> Conclusion:
     """A ramp in place of the gate meets the assumption, with L set by its steepness."""
     fake = f * width / (width + v) if f <= width + v else f - v
-    return equal(ramp(width).combine(0, fake, v), f), *regular(ramp(width), u, other, 1 / width)
+    return (
+        equal(ramp(width).combine(0, fake, v), f),
+        *contractive(ramp(width), u),
+        at_most(changes(ramp(width), u, other), abs(u - other) / width),
+    )
 
 
 @smoothed.twin
-def at_any_steepness(u: Array, other: Array, width: Array) -> Conclusion:
+def at_any_steepness(u: Array, other: Array, width: Array) -> Comparison:
     """L = 1 still serves, as for the cumulative return."""
-    return regular(ramp(width), u, other, 1)
+    return at_most(changes(ramp(width), u, other), abs(u - other))

@@ -11,11 +11,8 @@ from verify import Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..setting import CONTRACTIVE
-from .fake_rewards import (
-    ALL_REWARDS,
-    SETTING,
-    Faked,
-)
+from .fake_rewards import ALL_REWARDS, SETTING, Faked
+from .tight_instances import LATE_CHOICE
 
 
 def weight_gaps(case: Faked) -> tuple[Any, Any]:
@@ -51,13 +48,16 @@ def counted_once(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Com
     return at_most(of_weights, case.L * of_rewards)
 
 
+REPLACEMENT = r"|\mathcal L_\mu^{W^{\tilde r}} - \mathcal L_\mu^{W^r}| \le "
+
+
 @about(
     "opac/eq-100",
-    r"|\mathcal L_\mu^{W^{\tilde r}} - \mathcal L_\mu^{W^r}|"
-    r" \le 2V_{\max} L\sqrt{\chi}\,H^{3/2}\sqrt{\mathcal L_\mu^{BE}}",
+    REPLACEMENT + r"2V_{\max} L\sqrt{\chi}\,H^{3/2}\sqrt{\mathcal L_\mu^{BE}}",
     reading=ALL_REWARDS,
     uses=["opac/eq-100/weights", "opac/eq-89"],
 )
+@LATE_CHOICE
 @settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_100(
@@ -76,4 +76,36 @@ def weights_without_chi(
     """chi is taken to be 1; for all-success."""
     case = Faked(mdp, mu, pi, r, fake)
     bound = 2 * case.V * case.L * np.sqrt(H**3 * case.bellman_loss)
+    return at_most(abs(case.weight_replacement), bound)
+
+
+@about(
+    "opac/eq-100/sharp",
+    REPLACEMENT + r"2V_{\max} L\sqrt{\chi H\,\mathcal L_\mu^{BE}}",
+    reading="Change one slope at a time. By Lemma 24 under the fake reward, the later terms that "
+    "it weighs sum to the critic's value less that of mu, which is at most 2 V_max if V_max bounds "
+    "the fake returns, as in Lemma 30. " + ALL_REWARDS,
+    uses=["opac/lemma-24", "opac/eq-89"],
+    ours=True,
+)
+@LATE_CHOICE
+@settings(batched=True)
+@claim(**SETTING, sigma=CONTRACTIVE)
+def eq_100_sharp(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation, H: int
+) -> Comparison:
+    """Eq 100 holds with the root of H in place of H^(3/2)."""
+    case = Faked(mdp, mu, pi, r, fake, sigma)
+    bound = 2 * case.V * case.L * np.sqrt(case.chi_at_the_fake * H * case.bellman_loss)
+    return at_most(abs(case.weight_replacement), bound)
+
+
+@LATE_CHOICE
+@eq_100_sharp.twin
+def without_horizon(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation
+) -> Comparison:
+    """The root of H is dropped too."""
+    case = Faked(mdp, mu, pi, r, fake, sigma)
+    bound = 2 * case.V * case.L * np.sqrt(case.chi_at_the_fake * case.bellman_loss)
     return at_most(abs(case.weight_replacement), bound)

@@ -9,11 +9,8 @@ from verify import at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..setting import CONTRACTIVE
-from .fake_rewards import (
-    ALL_REWARDS,
-    SETTING,
-    Faked,
-)
+from .fake_rewards import ALL_REWARDS, SETTING, Faked
+from .tight_instances import drifting_rewards
 
 
 @about(
@@ -23,6 +20,7 @@ from .fake_rewards import (
     reading=ALL_REWARDS,
     uses=["opac/lemma-30"],
 )
+@drifting_rewards
 @settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_101(

@@ -15,6 +15,7 @@ from ..change_of_measure import finite_concentrability
 from ..setting import lipschitz, scaled, sup
 from .least_constants import LEAST, SETTING, kappa, lipschitz_and_range
 from .residuals import gaps
+from .tight_instances import wrong_rewards
 
 
 def pointwise_gap(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAggregation) -> Any:
@@ -30,6 +31,7 @@ def pointwise_gap(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAg
     note="The paper bounds the critics and the return by V_max, but not g. At the last step the "
     "bound needs |g| <= V_max, as all its examples have; see the twin.",
 )
+@wrong_rewards
 @settings(batched=True)
 @claim(**SETTING)
 def pointwise(
@@ -65,6 +67,7 @@ def operator_gap(
     reading=LEAST,
     uses=["opac/eq-92/pointwise"],
 )
+@wrong_rewards
 @settings(batched=True)
 @claim(**SETTING)
 def eq_92(

@@ -12,6 +12,7 @@ from verify.claims import Comparison, about
 from ..change_of_measure import finite_concentrability
 from .least_constants import LEAST, SETTING, kappa, lipschitz_and_range
 from .residuals import terms
+from .tight_instances import RARELY_FIRST, wrong_critic, wrong_rewards
 
 
 @about(
@@ -21,6 +22,8 @@ from .residuals import terms
     reading=LEAST,
     uses=["opac/eq-92"],
 )
+@wrong_rewards
+@wrong_critic(RARELY_FIRST)
 @settings(batched=True)
 @claim(**SETTING)
 def eq_93(

@@ -3,7 +3,7 @@
 from instances import MDP, Policy
 from instances.arithmetic import Array, maximum
 from instances.processes.aggregations import AffineAggregation
-from verify import Size, at_most, claim, settings
+from verify import at_most, claim, settings
 from verify.claims import Comparison, about
 
 from ..setting import CONTRACTIVE
@@ -18,6 +18,7 @@ from .fake_rewards import (
     Faked,
     two_steps,
 )
+from .tight_instances import drifting_rewards
 
 LEMMA_30 = (
     r"\mathbb{E}_\mu[G^2] \le 2\mathcal L_\mu^{RM}(r)"
@@ -34,6 +35,7 @@ LIKELY_TO_FAIL = two_steps(
 
 
 @about("opac/lemma-30", LEMMA_30, reading=ALL_REWARDS, uses=["opac/lemma-28", "opac/eq-89"])
+@drifting_rewards
 @settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def lemma_30(
@@ -46,11 +48,13 @@ def lemma_30(
     return at_most(case.mean_square_of_G, bound)
 
 
-@settings(batched=True, budget=4)
-@lemma_30.twin(H=Size(9, 24), S=Size(1, 1), A=Size(1, 1))
-def without_horizon(mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array) -> Comparison:
-    """The factor H is dropped; for all-success on one path of nine steps or more."""
-    case = Faked(mdp.with_rewards(r), mu, pi, r, fake)
+@drifting_rewards
+@lemma_30.twin
+def without_horizon(
+    mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation
+) -> Comparison:
+    """The factor H is dropped."""
+    case = Faked(mdp, mu, pi, r, fake, sigma)
     chi, L, V = case.chi_at_the_fake, case.L, case.V
     bound = 2 * case.reward_loss + 2 * L**2 * (V + 1) ** 2 * chi * case.bellman_loss
     return at_most(case.mean_square_of_G, bound)

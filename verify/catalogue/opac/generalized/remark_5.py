@@ -15,6 +15,7 @@ from ..proof_steps import shift_by_cauchy_schwarz
 from ..setting import LEARNED, finite_ratio
 from .eq_92 import operator_gap
 from .least_constants import LEAST, SETTING, kappa, lipschitz_and_range
+from .tight_instances import wrong_rewards
 
 
 def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
@@ -30,6 +31,7 @@ def trajectory_concentrability(mdp: MDP, pi: Policy, mu: Policy) -> Array:
     reading=LEAST,
     uses=["opac/eq-92/pointwise"],
 )
+@wrong_rewards
 @settings(batched=True)
 @claim(**SETTING)
 def remark_5(

@@ -64,7 +64,7 @@ def theorem_22(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion
 @theorem_22.twin(sigma=AffineAggregations(slopes=(-1, 1)))
 def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Contraction alone is enough: slopes lie in [-1, 1]."""
-    return theorem_22.function(mdp, pi, f, sigma)
+    return tuple(theorem_22(mdp, pi, f, sigma))
 
 
 @about(
@@ -78,13 +78,13 @@ def negative_slopes(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Concl
 @claim(**SETTING, sigma=AffineAggregations(slopes=(0, 3)))
 def monotone(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Theorem 22 needs slopes that are not negative, and no contraction."""
-    return theorem_22.function(mdp, pi, f, sigma)
+    return tuple(theorem_22(mdp, pi, f, sigma))
 
 
 @monotone.twin(sigma=AffineAggregations(slopes=(-0.1, 3)))
 def slightly_negative(mdp: MDP, pi: Policy, f: Array, sigma: Aggregation) -> Conclusion:
     """Slopes may go down to -0.1."""
-    return theorem_22.function(mdp, pi, f, sigma)
+    return tuple(theorem_22(mdp, pi, f, sigma))
 
 
 @about(

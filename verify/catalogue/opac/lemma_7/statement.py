@@ -4,12 +4,7 @@ from instances import MDP, Mixture, Mixtures, Policy
 from verify import at_most, claim, equal, settings
 from verify.claims import Comparison, about
 
-from ..change_of_measure import (
-    SETTING,
-    divergences,
-    finite_concentrability,
-    worst_ratio,
-)
+from ..change_of_measure import SETTING, divergences, finite_concentrability, worst_ratio
 from ..proof_steps import shift_by_cauchy_schwarz
 
 

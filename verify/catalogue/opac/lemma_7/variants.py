@@ -6,11 +6,7 @@ from instances.measures.change_of_measure import second_moment_of_sum, visit_mom
 from verify import Box, Size, at_most, claim, settings
 from verify.claims import Comparison, about
 
-from ..change_of_measure import (
-    SETTING,
-    finite_concentrability,
-    worst_ratio,
-)
+from ..change_of_measure import SETTING, finite_concentrability, worst_ratio
 from ..proof_steps import shift_by_cauchy_schwarz
 
 

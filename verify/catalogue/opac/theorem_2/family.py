@@ -1,5 +1,6 @@
 """The chain of Appendix E.1: its values, its labels, and the divergence between its members."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,7 @@ import numpy as np
 from instances import CUMULATIVE, Policy, concentrability, trajectory_law
 from instances.arithmetic import Array, Value, bernoulli_divergence
 from instances.families.chain import follow, gap_chain
-from verify import (
-    Box,
-    Size,
-    assume,
-    at_most,
-    claim,
-    equal,
-    settings,
-)
+from verify import Box, Size, assume, at_most, claim, equal, example, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import chain
 from verify.constants.evaluation import evaluate, typeset_steps
@@ -62,12 +55,13 @@ def half_a_gap_per_bit(H: int, gap: Array) -> Comparison:
 )
 @settings(exact_only=True)
 @claim(H=Size(1, 8), k=Size(0, 8), gap=Box(0, 1))
-def chain_gap(H: int, k: int, gap: Array) -> Comparison:
+def chain_gap(H: int, k: int, gap: Array) -> Conclusion:
     """Each wrong action costs the same share of the gap between the best and worst policies."""
     assume(k <= H)
     mdp = gap_chain([0] * H, gap)
     loss = mdp.optimal_value() - mdp.value(follow([1] * k + [0] * (H - k)))
-    return equal(loss, evaluate(chain.formulas()["value_gap"], H=H, Delta=gap) * k / H)
+    derived = evaluate(chain.formulas()["value_gap"], H=H, Delta=gap) * k / H
+    return equal(loss, gap * k), equal(loss, derived)
 
 
 @chain_gap.twin
@@ -104,23 +98,25 @@ def one_bit_apart(H: int, gap: Value) -> Any:
     "opac/theorem-2/kl",
     r"\mathrm{KL}(P_\theta \| P_{\theta'}) \le \frac{8\Delta^2}{H^2}"
     r"\quad\text{for}\quad \|\theta-\theta'\|_1 = 1,\ \Delta \le \tfrac12",
-    reading="The printed bound is about four times the divergence.",
+    reading="The printed bound is about four times the divergence. Its formula is set against the "
+    "sum over every sample up to H = 7.",
     formulas=typeset_steps(chain.derivation, "value_gap", "kl"),
 )
+@example(H=20, gap="1/2")
 @settings(exact_only=True)
-@claim(H=Size(1, 7), gap=Box(0, 0.5))
-def chain_kl(H: int, gap: Array) -> Conclusion:
+@claim(H=Size(1, 20), gap=Box(0, 0.5))
+def chain_kl(H: int, gap: Array) -> Iterator[Comparison]:
     """The divergence of one sample between members one bit apart, and its bound in Appendix E.1."""
-    kl = one_bit_apart(H, gap)
-    return equal(evaluate(chain.formulas()["kl"], H=H, Delta=gap), kl), at_most(
-        kl, 8 * gap**2 / H**2
-    )
+    kl = evaluate(chain.formulas()["kl"], H=H, Delta=gap)
+    if H <= 7:
+        yield equal(one_bit_apart(H, gap), kl)
+    yield at_most(kl, 8 * gap**2 / H**2)
 
 
 @chain_kl.twin
 def quadratic_term_alone(H: int, gap: Array) -> Comparison:
     """The divergence is at most its leading term."""
-    return at_most(one_bit_apart(H, gap), 2 * gap**2 / H**2)
+    return at_most(evaluate(chain.formulas()["kl"], H=H, Delta=gap), 2 * gap**2 / H**2)
 
 
 def k_bits_apart(H: int, k: int, gap: Value) -> tuple[Any, Any]:

@@ -8,14 +8,7 @@ import numpy as np
 from instances import Policy
 from instances.arithmetic import Array, Value, largest
 from instances.families.chain import gap_chain
-from verify import (
-    Box,
-    Simplex,
-    Size,
-    at_most,
-    claim,
-    settings,
-)
+from verify import Box, Simplex, Size, at_least, claim, settings
 from verify.claims import Comparison, Conclusion, about
 
 
@@ -34,27 +27,25 @@ def packing_size(H: int, distance: int) -> Any:
 @claim(H=Size(23, 200))
 def packing(H: int) -> Conclusion:
     """There is a large packing, and it leaves half of Fano's bound."""
-    log_size = H / 8
     return (
-        at_most(log_size, np.log(packing_size(H, math.ceil(H / 8)))),
-        at_most(1 / 2, 1 - (log_size / 4 + np.log(2)) / log_size),
+        at_least(np.log(packing_size(H, math.ceil(H / 8))), H / 8),
+        at_least(1 - (H / 32 + np.log(2)) / (H / 8), 1 / 2),
     )
 
 
 @packing.twin(H=Size(22, 200))
 def from_22(H: int) -> Comparison:
     """Half of Fano's bound is left from H = 22."""
-    return at_most(1 / 2, 1 - (H / 32 + np.log(2)) / (H / 8))
+    return at_least(1 - (H / 32 + np.log(2)) / (H / 8), 1 / 2)
 
 
-def testing_error(laws: Array, slack: Value) -> Comparison:
-    """The least mean chance of naming the wrong member, against Fano's bound."""
+def error_and_divergence(laws: Array) -> tuple[Array, Array]:
+    """Return the least mean chance of naming the wrong member, and the mean KL over all pairs."""
     M, X = laws.shape[-2:]
     laws = (99 * X * laws + 1) / (100 * X)
-    p, q = laws[..., :, None, :], laws[..., None, :, :]
-    mean_divergence = (p * np.log(p / q)).sum(axis=(-3, -2, -1)) / M**2
-    error = 1 - largest(laws, -2).sum(axis=-1) / M
-    return at_most(1 - (mean_divergence + np.log(slack + 0 * error)) / np.log(M + 0 * error), error)
+    logs = np.log(laws)
+    divergence = (laws * (logs - logs.sum(axis=-2, keepdims=True) / M)).sum(axis=(-2, -1)) / M
+    return 1 - largest(laws, -2).sum(axis=-1) / M, divergence
 
 
 @about(
@@ -66,15 +57,17 @@ def testing_error(laws: Array, slack: Value) -> Comparison:
 )
 @settings(batched=True)
 @claim(M=Size(2, 16), X=Size(1, 4), laws=Simplex("M", "X"))
-def fano(laws: Array) -> Comparison:
+def fano(laws: Array, M: int) -> Comparison:
     """Fano's inequality, in the form that the proof quotes."""
-    return testing_error(laws, 2)
+    error, divergence = error_and_divergence(laws)
+    return at_least(error, 1 - (divergence + np.log(2)) / np.log(M))
 
 
 @fano.twin
-def without_the_bit(laws: Array) -> Comparison:
+def without_the_bit(laws: Array, M: int) -> Comparison:
     """The log 2 is dropped."""
-    return testing_error(laws, 1)
+    error, divergence = error_and_divergence(laws)
+    return at_least(error, 1 - divergence / np.log(M))
 
 
 def loss_and_misses(rows: Array, gap: Value) -> tuple[Any, int]:
@@ -95,11 +88,11 @@ def loss_and_misses(rows: Array, gap: Value) -> tuple[Any, int]:
 def reduction(rows: Array, gap: Array) -> Comparison:
     """A policy of small regret gives a good estimate of theta."""
     loss, misses = loss_and_misses(rows, gap)
-    return at_most(gap / 2 * misses, loss)
+    return at_least(loss, gap / 2 * misses)
 
 
 @reduction.twin
 def two_thirds(rows: Array, gap: Array) -> Comparison:
     """Each miss costs two thirds of the gap."""
     loss, misses = loss_and_misses(rows, gap)
-    return at_most(2 * gap / 3 * misses, loss)
+    return at_least(loss, 2 * gap / 3 * misses)

@@ -10,14 +10,7 @@ from instances.arithmetic import Array, Value
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, gap_chain
 from instances.games import Bracket
-from verify import (
-    Box,
-    Size,
-    at_most,
-    claim,
-    minimax_at_least,
-    settings,
-)
+from verify import Box, Size, at_least, at_most, claim, example, minimax_at_least, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import chain
 from verify.constants.evaluation import evaluate, typeset_steps
@@ -25,13 +18,29 @@ from verify.constants.evaluation import evaluate, typeset_steps
 from ..lower_bound_families import RISK, regrets, sample_law
 from . import EXACTLY
 
+LONG_CHAIN = example(H=2048, k=0)
 
-def risk(H: int, k: Value) -> tuple[Bracket, int]:
-    """The minimax risk at the proof's gap, and n, which is 64 H^2 at k = 0."""
-    n, formulas = math.ceil(64 * H**2 * (1 + 99 * k) ** 2), chain.formulas()
+
+def samples(H: int, k: Value) -> int:
+    """Return n, which is the theorem's least, 64 H^2, at k = 0."""
+    return math.ceil(64 * H**2 * (1 + 99 * k) ** 2)
+
+
+def risk(H: int, n: int) -> Bracket:
+    """Return the minimax risk at the proof's gap."""
+    formulas = chain.formulas()
     gap = evaluate(formulas["gap"], H=H, n=n)
     ends = (evaluate(formulas[name], H=H, n=n, Delta=gap) for name in ("risk_lower", "risk_upper"))
-    return Bracket(*ends), n
+    return Bracket(*ends)
+
+
+def risk_at_any_horizon(H: int, n: int) -> Bracket:
+    """Return a wider bracket, with the proof's bound on the divergence for its sum of H terms."""
+    formulas = chain.formulas()
+    gap = evaluate(formulas["gap"], H=H, n=n)
+    kl = 8 * gap**2 / H**2
+    upper = evaluate(formulas["risk_upper"], H=H, n=n, Delta=gap)
+    return Bracket(H * gap / 2 * (1 - np.sqrt(n * kl / 2)), upper)
 
 
 @about(
@@ -39,28 +48,38 @@ def risk(H: int, k: Value) -> tuple[Bracket, int]:
     RISK + r"\frac{H^2}{1024\sqrt n}",
     reading="With the proof's constant and its H >= 23, at n = 64 H^2 (1 + 99 k)^2. The bracket "
     "is Assouad's lemma below and a majority vote above, by formulas that opac/theorem-2/risk "
-    "supports and does not prove.",
+    "and opac/theorem-2/kl support and do not prove.",
     uses=[
         "opac/theorem-2/risk",
+        "opac/theorem-2/kl",
         *(
             f"opac/appendix-e/{step}"
             for step in ("family", "divergence", "gap", "packing", "fano", "reduction")
         ),
     ],
 )
+@LONG_CHAIN
 @EXACTLY
-@claim(H=Size(23, 34), k=Box(0, 1))
+@claim(H=Size(23, 2048), k=Box(0, 1))
 def theorem_2(H: int, k: Array) -> Comparison:
     """No learner beats H^2 / sqrt n from outcomes alone."""
-    value, n = risk(H, k)
-    return minimax_at_least(value, H**2 / (1024 * np.sqrt(n)))
+    n = samples(H, k)
+    return minimax_at_least(risk_at_any_horizon(H, n), H**2 / (1024 * np.sqrt(n)))
+
+
+@LONG_CHAIN
+@theorem_2.twin
+def five_halves_in_h(H: int, k: Array) -> Comparison:
+    """H^(5/2) stands in place of H^2, which the small constant hides at short horizons."""
+    n = samples(H, k)
+    return minimax_at_least(risk_at_any_horizon(H, n), H**2 * np.sqrt(H) / (1024 * np.sqrt(n)))
 
 
 @theorem_2.twin
 def as_for_a_guess(H: int, k: Array) -> Comparison:
     """The constant is 1/32, which is the risk of ignoring the data."""
-    value, n = risk(H, k)
-    return minimax_at_least(value, H**2 / (32 * np.sqrt(n)))
+    n = samples(H, k)
+    return minimax_at_least(risk_at_any_horizon(H, n), H**2 / (32 * np.sqrt(n)))
 
 
 @about(
@@ -74,15 +93,15 @@ def as_for_a_guess(H: int, k: Array) -> Comparison:
 @claim(H=Size(1, 24), k=Box(0, 0.1))
 def theorem_2_sharp(H: int, k: Array) -> Comparison:
     """Theorem 2 holds with 1/35 in place of 1/1024."""
-    value, n = risk(H, k)
-    return minimax_at_least(value, H**2 / (35 * np.sqrt(n)))
+    n = samples(H, k)
+    return minimax_at_least(risk(H, n), H**2 / (35 * np.sqrt(n)))
 
 
 @theorem_2_sharp.twin
 def one_in_33(H: int, k: Array) -> Comparison:
     """It holds with 1/33."""
-    value, n = risk(H, k)
-    return minimax_at_least(value, H**2 / (33 * np.sqrt(n)))
+    n = samples(H, k)
+    return minimax_at_least(risk(H, n), H**2 / (33 * np.sqrt(n)))
 
 
 def chain_risk(H: int, n: int, gap: Value) -> Any:
@@ -111,7 +130,7 @@ def chain_risk_bracket(H: int, n: int, gap: Array) -> Conclusion:
         for name in ("risk_lower", "risk_upper")
     )
     risk = chain_risk(H, n, gap)
-    return at_most(lower, risk), at_most(risk, upper)
+    return at_least(risk, lower), at_most(risk, upper)
 
 
 @chain_risk_bracket.twin

@@ -7,14 +7,7 @@ import numpy as np
 from instances.arithmetic import Array
 from instances.games import Bracket, minimax_risk
 from instances.tails import every_dataset
-from verify import (
-    Simplex,
-    Size,
-    at_most,
-    claim,
-    minimax_at_least,
-    settings,
-)
+from verify import Simplex, Size, at_least, claim, minimax_at_least, settings
 from verify.claims import Comparison, about
 
 from ..lower_bound_families import RISK
@@ -58,11 +51,11 @@ def two_point_test(laws: Array, n: int) -> tuple[Bracket, Any]:
 def eq_76(laws: Array, n: int) -> Comparison:
     """Le Cam's inequality."""
     value, distance = two_point_test(laws, n)
-    return at_most((1 - distance) / 2, value.high)
+    return at_least(value.high, (1 - distance) / 2)
 
 
 @eq_76.twin
 def squared_distance(laws: Array, n: int) -> Comparison:
     """The distance is squared."""
     value, distance = two_point_test(laws, n)
-    return at_most((1 - distance**2) / 2, value.high)
+    return at_least(value.high, (1 - distance**2) / 2)

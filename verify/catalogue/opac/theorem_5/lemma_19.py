@@ -6,12 +6,7 @@ from instances import ALL_SUCCESS, Mixture, Mixtures, Policies, Policy
 from instances.arithmetic import Array, smallest
 from instances.domains import Domain
 from instances.families.chain import indicator_chain
-from verify import (
-    Size,
-    at_most,
-    claim,
-    equal,
-)
+from verify import Size, at_least, claim, equal
 from verify.claims import Comparison, about
 
 CHAIN: dict[str, Domain] = {"H": Size(1, 5), "S": Size(1, 1), "A": Size(2, 2)}
@@ -60,11 +55,11 @@ def loss_and_miss(pi: Policy | Mixture, H: int) -> tuple[Any, Any]:
 def lemma_19(pi: Mixture, H: int) -> Comparison:
     """A policy that points to the wrong theta loses at least a half."""
     loss, miss = loss_and_miss(pi, H)
-    return at_most(miss / 2, loss)
+    return at_least(loss, miss / 2)
 
 
 @lemma_19.twin
 def two_thirds(pi: Mixture, H: int) -> Comparison:
     """It loses at least two thirds."""
     loss, miss = loss_and_miss(pi, H)
-    return at_most(2 * miss / 3, loss)
+    return at_least(loss, 2 * miss / 3)

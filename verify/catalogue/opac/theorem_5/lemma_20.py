@@ -5,17 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from instances import (
-    ALL_SUCCESS,
-)
+from instances import ALL_SUCCESS
 from instances.families.chain import indicator_chain
-from verify import (
-    Size,
-    assume,
-    at_most,
-    claim,
-    equal,
-)
+from verify import Size, assume, at_most, claim, equal
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success
 from verify.constants.evaluation import evaluate, typeset
@@ -41,8 +33,9 @@ def total_variation(H: int, n: int, k: int) -> Any:
 def lemma_20(H: int, n: int, k: int) -> Conclusion:
     """Two members can be told apart only on their own two action strings."""
     assume(k <= H)
-    one = 2 / 2**H
-    return equal(total_variation(H, 1, k), one), at_most(total_variation(H, n, k), n * one)
+    return equal(total_variation(H, 1, k), 2 / 2**H), at_most(
+        total_variation(H, n, k), n * 2 / 2**H
+    )
 
 
 @lemma_20.twin
@@ -68,6 +61,7 @@ def all_success_distance(H: int, n: int, k: int) -> Conclusion:
     distance = total_variation(H, n, k)
     return (
         equal(evaluate(all_success.formulas()["total_variation"], H=H, n=n), distance),
+        equal(distance, 1 - (1 - 2 / 2**H) ** n),
         at_most(distance, 2 * n / 2**H),
     )
 

@@ -5,22 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from instances import (
-    ALL_SUCCESS,
-    Policy,
-    concentrability,
-)
+from instances import ALL_SUCCESS, Policy, concentrability
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, follow, indicator_chain
 from instances.games import Bracket, minimax_risk
-from verify import (
-    Size,
-    assume,
-    at_most,
-    claim,
-    equal,
-    minimax_at_least,
-)
+from verify import Size, assume, at_least, claim, equal, minimax_at_least
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success
 from verify.constants.evaluation import evaluate, typeset
@@ -41,8 +30,9 @@ def closed_form(H: int, quarters: int) -> tuple[Bracket, int]:
 @about(
     "opac/theorem-5",
     PRINTED,
-    reading="At n = 0, 1, 2 and 3 quarters of 2^(H-1), where the bound is positive. The value "
-    "is our closed form, over all randomised learners.",
+    reading="At n = 0 to 12 quarters of 2^(H-1). The bound is positive below 4 quarters, and the "
+    "rest tell it from bounds that fall more slowly in n. The value is our closed form, over all "
+    "randomised learners.",
     uses=[
         "opac/theorem-5/game",
         "opac/theorem-5/coverage",
@@ -51,7 +41,7 @@ def closed_form(H: int, quarters: int) -> tuple[Bracket, int]:
         "opac/lemma-20",
     ],
 )
-@claim(H=Size(1, 12), quarters=Size(0, 3))
+@claim(H=Size(1, 12), quarters=Size(0, 12))
 def theorem_5(H: int, quarters: int) -> Comparison:
     """All-success outcomes need exponentially many trajectories."""
     value, n = closed_form(H, quarters)
@@ -87,7 +77,8 @@ def all_success_minimax(H: int, n: int) -> Conclusion:
     risk, formulas = all_success_risk(H, n), all_success.formulas()
     return (
         equal(evaluate(formulas["minimax_risk"], H=H, n=n), risk),
-        at_most(evaluate(formulas["risk_printed"], H=H, n=n), risk),
+        equal(evaluate(formulas["risk_printed"], H=H, n=n), (1 - 2 * n / 2**H) / 4),
+        at_least(risk, (1 - 2 * n / 2**H) / 4),
     )
 
 
@@ -133,9 +124,10 @@ def coverages(H: int) -> tuple[Any, Any]:
 
 @about("opac/theorem-5/coverage", r"C_{sa}(\pi^\star) = 2,\quad C_\tau(\pi^\star) = 2^H")
 @claim(H=Size(1, 12))
-def coverage(H: int) -> Comparison:
+def coverage(H: int) -> Conclusion:
     """Pairs are well covered, and trajectories are not."""
-    return equal(np.array(coverages(H)), np.array([2, 2**H]))
+    C_sa, C_tau = coverages(H)
+    return equal(C_sa, 2), equal(C_tau, 2**H)
 
 
 @coverage.twin

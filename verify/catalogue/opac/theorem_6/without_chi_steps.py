@@ -11,6 +11,7 @@ from verify.claims import Comparison, about
 
 from ..generalized.least_constants import SETTING
 from ..generalized.residuals import ANY_SLOPES
+from ..generalized.tight_instances import FIRST, wrong_critic
 from ..setting import at_start
 
 
@@ -66,6 +67,7 @@ def remainder_and_losses(
     reading="It replaces Eq 100 and 101.",
     ours=True,
 )
+@wrong_critic(FIRST)
 @settings(batched=True)
 @claim(**SETTING)
 def remainder_without_chi(
