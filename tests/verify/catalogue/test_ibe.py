@@ -1,6 +1,7 @@
 import itertools
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from scipy.stats import norm as gaussian
 
 from algorithms import actor, critic, expected_ftpl
-from instances import FeatureMDP, TransitionData, perturbed_linear_policy
+from instances import MDP, FeatureMDP, TransitionData, perturbed_linear_policy
 from instances.arithmetic import to_float
 from instances.domains import Size, Space
 from instances.families.leaky_arms import LeakyArms
@@ -16,16 +17,17 @@ from instances.measures import closedness_residual, inherent_bellman_error
 from instances.measures.closedness import linear_fit
 from verify.catalogue import ibe
 from verify.catalogue.ibe import (
+    arms,
     corollary_3_2,
+    corollary_3_3,
     lemma_3_1,
     lemma_3_4,
     lemma_4_6,
     lemma_b_1,
-    theorem_4_1,
     theorem_4_8,
 )
 from verify.catalogue.ibe.assumptions import admitted
-from verify.catalogue.ibe.lemma_4_5 import NEARLY_COMPLETE, critique
+from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
 from verify.catalogue.ibe.lemma_5_3_values import even_handed
 from verify.claims.comparisons import Inadmissible
 from verify.engine.judging.replay import replay
@@ -157,7 +159,7 @@ def test_the_noise_term_of_lemma_3_1_is_needed_at_any_error():
 def test_the_explicit_bound_on_whole_mdps(rng):
     """There e_0 is at most eps / 2, since B_h contains the unit ball and rewards are dropped."""
     ratios = []
-    for x in draws({**corollary_3_2.NEARLY_COMPLETE, "d": Size(2, 3)}, rng, 30):
+    for x in draws({**corollary_3_2.NEARLY_COMPLETE, "d": Size(2, 3), "H": Size(2, 2)}, rng, 30):
         mdp, features = x["model"].mdp, x["model"].features
         model = FeatureMDP(mdp.with_rewards(0 * mdp.rewards), features)
         e_0 = inherent_bellman_error(model, in_ball=False).value / 2
@@ -169,7 +171,7 @@ def test_the_explicit_bound_on_whole_mdps(rng):
 
 @pytest.mark.parametrize(("H", "gap"), [(11, 0.0104383), (40, 0.0330)])
 def test_the_gap_that_exceeds_the_final_error(H, gap):
-    bracket = theorem_4_1.mean_gap(H, 0.01, 0.01)
+    bracket = arms.mean_gap(H, 0.01, 0.01)
     assert (bracket.low, bracket.high) == pytest.approx((gap, gap), rel=2e-3)
 
 
@@ -250,3 +252,63 @@ def test_the_self_normalised_sum_on_each_path(rng):
 def test_the_corollaries_meet_rewards_that_are_not_linear(rng):
     models = [x["model"] for x in draws(corollary_3_2.NEARLY_COMPLETE, rng, 10)]
     assert max(abs(linear_fit(m, m.mdp.rewards) - m.mdp.rewards).max() for m in models) > 0.01
+
+
+def test_every_twin_runs_on_the_domain_families_and_examples_of_its_claim():
+    for claim in CLAIMS.values():
+        for twin in claim.twins if hasattr(claim, "examples") else ():
+            assert twin.space.domains == claim.space.domains, twin.id
+            assert all(x in claim.examples for x in twin.examples), twin.id
+            own, shared = ({x.build for x in getattr(c, "families", ())} for c in (twin, claim))
+            assert own <= shared, twin.id
+
+
+def test_the_gap_on_a_cube_against_its_mdp():
+    H, p, overlap, eta, rounds = 3, 0.3, 0.2, 2.0, 5
+    signs = np.array(list(itertools.product((1, -1), repeat=2)))
+    live = np.column_stack(
+        [np.full(4, math.sqrt(1 + overlap)), signs * math.sqrt((1 - overlap) / 2)]
+    )
+    features = np.broadcast_to([live / math.sqrt(2), 0 * live], (H, 2, 4, 3))
+    rewards = [[p * (signs > 0).mean(axis=1), [0] * 4]] * H
+    model = FeatureMDP(MDP([[[[1 - p, p]] * 4, [[0, 1]] * 4]] * (H - 1), rewards), features)
+    chosen = arms.parameters(H, 0.5, overlap=overlap, d=3)
+    assert admitted(model) == pytest.approx((0, chosen.beta / (2 * H)))
+
+    total, gaps = np.zeros((H, 3)), []
+    for _ in range(rounds):
+        pi = perturbed_linear_policy(features, total, eta)
+        total = total + corollary_3_3.q_weights(model, pi)
+        gaps.append(model.mdp.optimal_value() - model.mdp.value(pi))
+    bracket = arms.gap_under(replace(chosen, T=rounds, eta=eta), H, p, overlap, 3)
+    assert bracket.low <= np.mean(gaps) <= bracket.high
+    noise = eta * math.sqrt(2 * (1 - overlap))
+    assert gaps == pytest.approx(LeakyArms(H, p).gap_after(np.arange(rounds), noise))
+
+
+def test_weights_that_double_at_each_step_are_not_held_against_corollary_3_3():
+    """Every state leads to the third, whose feature is the sum of the others'."""
+    H, features = 24, np.array([[[0.28, 0.96]], [[0.28, -0.96]], [[0.56, 0]]])
+    rewards = np.zeros((H, 3, 1))
+    rewards[-1] = features[..., 0]
+    model = FeatureMDP(MDP([[[[0, 0, 1]]] * 3] * (H - 1), rewards), [features] * H)
+    v = np.zeros(2)
+    assert corollary_3_3.q_weights(model, perturbed_linear_policy(model.features, v, 1)).max() > 1e6
+    found = corollary_3_3.with_error.function(model, v, 1, H, 2)
+    assert (found.lhs <= found.rhs).all()
+
+
+def test_the_least_alpha_of_two_features_against_every_sequence_of_samples():
+    later, law, ridge, beta, theta = np.array([0.5, -0.25]), np.array([0.3, 0.7]), 0.5, 3.0, 0.4
+    gram, outcomes = ridge + 2, []
+    for states in itertools.product((0, 1), repeat=4):
+        worst = 0
+        for w, *errors in itertools.product((-beta, beta), (-0.5, 0.5), (-0.5, 0.5)):
+            seen = later[list(states)].reshape(2, 2) + np.array(errors)[:, None]
+            fitted = (theta + seen * w).sum(axis=1) / gram
+            worst = max(worst, math.sqrt(gram) * np.linalg.norm(theta + law @ later * w - fitted))
+        outcomes.append((worst, law[list(states)].prod()))
+    radii, chances = np.array(sorted(outcomes)).T
+    x = {"B": math.sqrt(2), "p": law[0], "theta": theta, "later": np.stack([later] * 2, axis=1)}
+    found = lemma_4_6.least_alpha(x | {"beta": beta, "sigma": 1, "delta": 0.6}, 4, ridge, 2)
+    assert found == pytest.approx(radii[np.argmax(chances.cumsum() >= 0.7)])

@@ -15,16 +15,17 @@ UNCHECKED = {
     "no MDP on which the printed ridge breaks the theorem's own bound.",
     "Eq 27, 28 and 34": "Each is Lemma B.2, which is checked, applied to a bound that is checked "
     "or assumed.",
-    "The powers of d in Lemma 3.1 and Corollaries 3.2 and 3.3": "A family shows that Lemma 3.1 "
-    "needs sqrt d. None shows that more is needed, and the corollaries are searched only up to d "
-    "= 3.",
+    "The powers of d in Lemma 3.1 and Corollaries 3.2 and 3.3": "Families show that Lemma 3.1 "
+    "needs sqrt d, and that Corollary 3.2 needs d with the map of Eq 10. None shows that more is "
+    "needed, and Corollary 3.3 at positive error is searched only up to d = 3.",
     "Running times in Theorem 4.1, Lemmas 4.4 and 4.5, and Remark 4.4": "They are asymptotic "
     "bounds on cost, which no finite run can confirm or refute.",
     "Lemmas 4.6 and 4.7 for d > 1": "The supremum over a class of policies, and the least size of "
-    "a cover, can be computed only for d = 1. The steps that bring in d are checked.",
+    "a cover, are computed only for next features on a line. One family with d first features "
+    "shows that Lemma 4.6 needs sqrt d, and the steps that bring in d are checked.",
     "Lemma 3.4, Theorem 4.8 and Lemma B.1 in full generality": "They are checked on step "
-    "functions of one coordinate, on boxes with Gaussian noise, and on fair signs, where the left "
-    "sides can be computed exactly.",
+    "functions of one coordinate, on boxes with Gaussian noise, and on fair signs with features in "
+    "the plane, where the left sides can be computed exactly.",
     "Infinite state and action spaces": "Every MDP here is finite.",
     "Remark 1.1, Remark 4.1 and Appendix A": "They describe other papers.",
 }

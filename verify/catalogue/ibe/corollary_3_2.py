@@ -6,6 +6,7 @@ import numpy as np
 import sympy
 
 from instances import (
+    MDP,
     BellmanCompleteMDPs,
     FeatureMDP,
     Policy,
@@ -17,11 +18,24 @@ from instances.families.lookalikes import shifted, tilted
 from instances.measures import backup_maps, closedness_residual, inherent_bellman_error
 from instances.measures.closedness import reward_weights, scores
 from instances.processes.features import norm
-from verify import Ball, Box, Size, along, assume, at_most, claim, settings, up_to_a_constant
+from verify import (
+    Ball,
+    Box,
+    Size,
+    along,
+    assume,
+    at_most,
+    claim,
+    example,
+    settings,
+    up_to_a_constant,
+)
 from verify.claims import Comparison, about
 
 from .assumptions import SYMBOLS, admitted
-from .lemma_3_1 import SMALL, tilt_seen, zeta, zeta_in_the_plane
+from .lemma_3_1 import tilt_seen
+from .models import ANY_MODEL, as_example, one_more_than_a_basis
+from .zeta import SMALL, zeta, zeta_in_the_plane
 
 EQ_7 = (
     r"\left|\langle\phi_h(x,a),\mathcal T_h^\pi w\rangle - r_h(x,a) - \mathbb E_{x'}"
@@ -37,12 +51,12 @@ def with_bumps(nearly: FeatureMDP, bumps: Array) -> FeatureMDP:
     return FeatureMDP(nearly.mdp.with_rewards(rewards), nearly.features)
 
 
-PLANAR = {"H": Size(2, 2), "J": Size(2, 2), "d": Size(2, 2)}
+SIZES = {"H": Size(2, 3), "J": Size(2, 2), "d": Size(2, 3)}
 NEARLY_COMPLETE: dict[str, Domain] = {
     "model": Composite(
         with_bumps,
         {"nearly": BellmanCompleteMDPs(mixing=0.25, jitter=0.25), "bumps": Box(0, 0.05, "H", 4)},
-        PLANAR,
+        SIZES,
     ),
     "v": Ball("d"),
     "sigma": Box(0.001, 1),
@@ -69,6 +83,22 @@ def little_noise(sigma: Value) -> dict[str, Any]:
     """Two pairs with one feature lead to +-(1, sigma) / 2 and +-(1, -sigma) / 2; v = (0, 1)."""
     model = tilted(sigma).in_the_box()
     return {"model": model, "v": table([0, 1]), "sigma": sigma, "w": table([1, 0]), "d": 2}
+
+
+def long_weights(length: Value) -> dict[str, Any]:
+    """Two pairs with one feature lead to the features e_1 / 10 and 0; w = (length, 0)."""
+    model = shifted(1 / 10).in_the_box()
+    return {"model": model, "v": table([0, 1]), "sigma": 1, "w": table([length, 0]), "d": 2}
+
+
+def more_dimensions(d: int) -> dict[str, Any]:
+    """The pairs with the features e_i / d reach the features +-e_1 with chance (d + 1) / (20 d),
+    and the pair with their sum never does. The error is 1/10; v = w = e_1 and sigma = 1."""
+    model, e_1 = one_more_than_a_basis(d, (d + 1) / (20 * d), 0), table([1] + [0] * (d - 1))
+    return {"model": model, "v": e_1, "sigma": 1, "w": e_1, "d": d}
+
+
+DIMENSIONS = [2, 4, 8, 16]
 
 
 @about(
@@ -98,7 +128,8 @@ def little_noise(sigma: Value) -> dict[str, Any]:
 def corollary_3_2(model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int) -> Comparison:
     """The backup of a linear function under a perturbed linear policy is nearly linear."""
     eps, _ = admitted(model)
-    return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta(eps, sigma, d))
+    zeta_sigma = eps * d**1.5 * (np.sqrt(d * np.log(d / (eps * sigma))) + 1 / sigma)
+    return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta_sigma)
 
 
 @about(
@@ -110,12 +141,16 @@ def corollary_3_2(model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int) -
 )
 @along(short_weights, length=SMALL, towards=0)
 @along(little_noise, sigma=SMALL, towards=0)
-@settings(budget=0.05)
+@along(long_weights, length=[1, 10, 100, 1000])
+@along(more_dimensions, d=DIMENSIONS)
+@settings(budget=0.05, limits={"H": None, "d": None})
 @up_to_a_constant(**NEARLY_COMPLETE, w=Box(-8, 8, "d"))
 def repaired(model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int) -> Comparison:
     """The same, with the residual of the rewards added."""
     eps = inherent_bellman_error(model).value
-    return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta(eps, sigma, d) + eps)
+    assume(eps > 0)
+    zeta_sigma = eps * d**1.5 * (np.sqrt(d * np.log(d / (eps * sigma))) + 1 / sigma)
+    return at_most(backup_residual(model, v, sigma, w), norm(w) * zeta_sigma + eps)
 
 
 @along(
@@ -136,16 +171,40 @@ def without_the_noise_term(
     return at_most(backup_residual(model, v, sigma, w), bound)
 
 
-def paid_more(model: FeatureMDP, gain: Value) -> FeatureMDP:
-    """Return the model with its rewards multiplied by `gain`, and kept at most 1."""
-    rewards = np.minimum(gain * model.mdp.rewards, 1)
-    return FeatureMDP(model.mdp.with_rewards(rewards), model.features)
+@along(
+    more_dimensions,
+    d=DIMENSIONS,
+    needs=lambda d: (
+        sympy.erf(1 / sympy.sqrt(2)) * (d + 1) / (2 * sympy.sqrt(d * sympy.log(10 * d)) + 4)
+    ),
+)
+@repaired.twin
+def without_the_power_of_d(
+    model: FeatureMDP, v: Array, sigma: Array, w: Array, d: int
+) -> Comparison:
+    """The factor d^(3/2) is dropped from zeta."""
+    eps = inherent_bellman_error(model).value
+    bound = norm(w) * zeta(eps, sigma, d) / d**1.5 + eps
+    return at_most(backup_residual(model, v, sigma, w), bound)
 
 
-def backup_reach(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
+def reach_and_residual(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> tuple[Any, Any]:
+    """Return the least multiple of B_h that holds T_h w, and the residual of L."""
     pi = perturbed_linear_policy(model.features, v, sigma)
-    assume(closedness_residual(model, pi, backup_maps(model, pi)) <= 1)
-    return largest(abs(backup(model, pi, w)))
+    return largest(abs(backup(model, pi, w))), closedness_residual(
+        model, pi, backup_maps(model, pi)
+    )
+
+
+def extrapolated() -> dict[str, Any]:
+    """Return an instance in which L has the residual 1, and doubles the score of w.
+
+    Three pairs lead to the feature e_1. The third has the sum of the others' features.
+    """
+    first = table([(7, 24), (7, -24), (14, 0)]) / 25
+    features = table([[first], [[(1, 0)] * 3]])
+    mdp = MDP([[[[1]] * 3]], [[first[:, 0]], [[0] * 3]])
+    return as_example(FeatureMDP(mdp, features)) | {"v": [0, 0], "sigma": 1, "w": [8, 0]}
 
 
 @about(
@@ -154,21 +213,26 @@ def backup_reach(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
     reading="The hypothesis is put on the residual of L, which zeta bounds.",
     uses=["ibe/corollary-3.2/repaired"],
 )
-@claim(**NEARLY_COMPLETE, w=Box(-8, 8, "d"), gain=Box(1, 8))
-def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array, gain: Array) -> Comparison:
+@example(**extrapolated())
+@claim(model=ANY_MODEL, v=Ball("d"), sigma=Box(0.001, 1), w=Box(-8, 8, "d"))
+def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The second part of Corollary 3.2."""
-    return at_most(backup_reach(paid_more(model, gain), v, sigma, w), 1 + 2 * norm(w))
+    reach, residual = reach_and_residual(model, v, sigma, w)
+    assume(residual <= 1)
+    return at_most(reach, 1 + 2 * norm(w))
 
 
 @stays_in_a_ball.twin
-def without_the_reward(
-    model: FeatureMDP, v: Array, sigma: Array, w: Array, gain: Array
-) -> Comparison:
+def without_the_reward(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The 1, which the reward needs, is dropped."""
-    return at_most(backup_reach(paid_more(model, gain), v, sigma, w), 2 * norm(w))
+    reach, residual = reach_and_residual(model, v, sigma, w)
+    assume(residual <= 1)
+    return at_most(reach, 2 * norm(w))
 
 
 @stays_in_a_ball.twin
-def halved(model: FeatureMDP, v: Array, sigma: Array, w: Array, gain: Array) -> Comparison:
+def halved(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The ball is half as large."""
-    return at_most(backup_reach(paid_more(model, gain), v, sigma, w), 1 / 2 + norm(w))
+    reach, residual = reach_and_residual(model, v, sigma, w)
+    assume(residual <= 1)
+    return at_most(reach, 1 / 2 + norm(w))

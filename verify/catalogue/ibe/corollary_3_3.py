@@ -22,8 +22,9 @@ from instances.processes.features import norm
 from verify import Ball, Box, Size, along, at_most, claim, equal, settings, up_to_a_constant
 from verify.claims import Comparison, Conclusion, about
 
-from .corollary_3_2 import NEARLY_COMPLETE, PLANAR
-from .lemma_3_1 import SMALL, tilt_seen, zeta, zeta_in_the_plane
+from .corollary_3_2 import NEARLY_COMPLETE, SIZES
+from .lemma_3_1 import tilt_seen
+from .zeta import SMALL, zeta, zeta_in_the_plane
 
 
 def q_weights(model: FeatureMDP, pi: Policy) -> Array:
@@ -46,7 +47,7 @@ def corollary_3_3(model: FeatureMDP, v: Array, sigma: Array, H: int) -> Conclusi
     return equal(model.mdp.q_values(pi), fitted), at_most(abs(fitted), 2 * H)
 
 
-@corollary_3_3.twin(H=Size(2, 2), J=Size(2, 2), d=Size(2, 3))
+@corollary_3_3.twin
 def softmax(model: FeatureMDP, v: Array, sigma: Array) -> Comparison:
     """The same for the softmax policy at temperature sigma."""
     pi = softmax_policy(model.features, v / sigma)
@@ -66,8 +67,7 @@ def shrunk_weights(model: FeatureMDP, v: Array, sigma: Value, scale: Value) -> t
 
 
 SHRUNK: dict[str, Domain] = {
-    **PLANAR,
-    "H": Size(2, 3),
+    **SIZES,
     "model": BellmanCompleteMDPs(),
     "v": Ball("d"),
     "sigma": Box(0.001, 4),
@@ -118,9 +118,14 @@ def three_quarters(model: FeatureMDP, v: Array, sigma: Array, c: Array) -> Compa
 
 
 def q_residual(model: FeatureMDP, v: Array, sigma: Value) -> tuple[Array, Any, Any]:
-    """Return how far each Q_h is from the scores of w_h, then eps and B."""
+    """Return how far each Q_h is from the scores of w_h, then eps and B.
+
+    The weights are those of the proof's recursion, or 0 if that leaves 2 H B_h.
+    """
     pi = perturbed_linear_policy(model.features, v, sigma)
-    missed = largest(abs(model.mdp.q_values(pi) - scores(model, q_weights(model, pi))), (1, 2))
+    fitted = scores(model, q_weights(model, pi))
+    fitted = np.where(largest(abs(fitted)) <= 2 * len(fitted), fitted, 0 * fitted)
+    missed = largest(abs(model.mdp.q_values(pi) - fitted), (1, 2))
     return missed, inherent_bellman_error(model).value, boundedness(model, on_span=True).value
 
 
@@ -164,7 +169,9 @@ ZETA_OF_THE_CHAIN = (sympy.sqrt(sympy.log(50)) + 1) / 50
 @about(
     "ibe/corollary-3.3/with-error",
     r"\left|Q_h^\pi(x,a) - \langle w_h^\pi,\phi_h(x,a)\rangle\right| \le 3(H+1-h)HB\,\zeta_\sigma",
-    reading="Its display, at positive error and sigma <= 1, which is how Lemma 4.5 uses it.",
+    reading="Its display, at positive error and sigma <= 1, which is how Lemma 4.5 uses it. The "
+    r"weights are those of the proof's recursion. They can leave $2H\cdot\mathcal B_h$ only if "
+    r"$3HB\zeta_\sigma>1$, and then the weights 0 are taken, which will do.",
     note="The corollary supposes that the MDP “is linear Bellman complete”, and Lemma 4.5 uses it "
     "at positive error. Its proof does not need that hypothesis.",
     uses=["ibe/corollary-3.2/repaired"],
@@ -173,11 +180,11 @@ ZETA_OF_THE_CHAIN = (sympy.sqrt(sympy.log(50)) + 1) / 50
 @along(longer_horizons, H=HORIZONS)
 @along(short_features, B=LENGTHS)
 @settings(budget=0.04, limits={"H": None, "d": None})
-@up_to_a_constant(**NEARLY_COMPLETE, H=Size(2, 3), d=Size(2, 3))
+@up_to_a_constant(**NEARLY_COMPLETE)
 def with_error(model: FeatureMDP, v: Array, sigma: Array, H: int, d: int) -> Comparison:
     """The Q-function of a perturbed linear policy is nearly linear."""
     (missed, eps, B), h = q_residual(model, v, sigma), np.arange(1, H + 1)
-    return at_most(missed, (H + 1 - h) * (3 * H * B * zeta(eps, sigma, d)))
+    return at_most(missed, 3 * (H + 1 - h) * H * B * zeta(eps, sigma, d))
 
 
 @along(

@@ -6,11 +6,10 @@ import numpy as np
 
 from instances.arithmetic import (
     Array,
-    Value,
     determinant,
 )
 from instances.domains import Domain
-from verify import Ball, Box, Size, at_most, claim, settings
+from verify import Ball, Box, Size, at_most, claim, example, settings
 from verify.claims import Comparison, about
 
 
@@ -38,15 +37,9 @@ def half_a_sample_fewer(phi: Array, n: int, d: int) -> Comparison:
     return at_most(volume(phi, d), (2 * d + 2 * n - 1) ** d / (2 * d) ** d)
 
 
-def roots(phi: Array, N: int, delta: Value, n: int, d: int) -> tuple[Any, Any]:
-    """Return the roots of the two logarithms, from the left side and from the right."""
-    by_volume = np.log(volume(phi, d)) / 2 + np.log(N / delta)
-    return np.sqrt(by_volume), np.sqrt(np.log(N * (d + n) / (d * delta)))
-
-
 UNION_BOUND: dict[str, Domain] = {
     "n": Size(1, 8),
-    "d": Size(1, 4),
+    "d": Size(1, 6),
     "N": Size(1, 100),
     "phi": Ball("n", "d"),
 }
@@ -76,8 +69,10 @@ EQ_31 = (
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999), beta=Box(2, 100))
 def eq_31(phi: Array, N: int, delta: Array, n: int, d: int, beta: Array) -> Comparison:
     """The second inequality of the unnumbered display between Eq 30 and Eq 31."""
-    left, right = roots(phi, N, delta, n, d)
-    return at_most(32 * beta**2 * left, 8 * beta * np.sqrt(d) * right)
+    union = np.sqrt(np.log(np.sqrt(volume(phi, d)) / (delta / N)))
+    return at_most(
+        32 * beta**2 * union, 8 * beta * np.sqrt(d) * np.sqrt(np.log(N * (d + n) / (d * delta)))
+    )
 
 
 @about(
@@ -87,16 +82,17 @@ def eq_31(phi: Array, N: int, delta: Array, n: int, d: int, beta: Array) -> Comp
     ours=True,
     uses=["ibe/lemma-b.1", "ibe/eq-31/determinant"],
 )
+@example(n=6, d=6, N=1, phi=np.eye(6, dtype=int).tolist(), delta="99/100")
 @settings(batched=True)
 @claim(**UNION_BOUND, delta=Box(0.001, 0.999))
 def eq_31_repaired(phi: Array, N: int, delta: Array, n: int, d: int) -> Comparison:
     """The same with the factor under the root."""
-    left, right = roots(phi, N, delta, n, d)
-    return at_most(np.sqrt(32) * left, 8 * np.sqrt(d) * right)
+    union = np.sqrt(np.log(np.sqrt(volume(phi, d)) / (delta / N)))
+    return at_most(np.sqrt(32) * union, 8 * np.sqrt(d) * np.sqrt(np.log(N * (d + n) / (d * delta))))
 
 
 @eq_31_repaired.twin
 def five_for_eight(phi: Array, N: int, delta: Array, n: int, d: int) -> Comparison:
     """The right side has 5 beta."""
-    left, right = roots(phi, N, delta, n, d)
-    return at_most(np.sqrt(32) * left, 5 * np.sqrt(d) * right)
+    union = np.sqrt(np.log(np.sqrt(volume(phi, d)) / (delta / N)))
+    return at_most(np.sqrt(32) * union, 5 * np.sqrt(d) * np.sqrt(np.log(N * (d + n) / (d * delta))))

@@ -9,12 +9,7 @@ from instances.arithmetic import Array, Value
 from verify import Box, Size, along, at_most, settings, up_to_a_constant
 from verify.claims import Comparison, about
 
-from .lemma_3_1 import zeta
-
-
-def printed_bound(eps: Value, BH: Value, d: int) -> Any:
-    """The middle of Eq 35, with sigma = eps under the logarithm and sqrt eps beside it."""
-    return 3 * BH * eps * d * np.sqrt(d) * (np.sqrt(d * np.log(d / eps**2)) + 1 / np.sqrt(eps))
+from .zeta import SMALL, zeta
 
 
 def small_enough_needs(eps: Any, BH: Any, d: Any) -> Any:
@@ -30,6 +25,11 @@ def more_dimensions(d: int) -> dict[str, Any]:
 def longer_horizons(BH: int) -> dict[str, Any]:
     """d = 1 and c_0 = 1/100."""
     return {"c0": 1 / 100, "BH": BH, "d": 1}
+
+
+def smaller_errors(c0: Value) -> dict[str, Any]:
+    """B = H = d = 1."""
+    return {"c0": c0, "BH": 1, "d": 1}
 
 
 EQ_35 = (
@@ -53,18 +53,23 @@ GROWING = [10**k for k in range(5)]
 )
 @along(more_dimensions, d=GROWING)
 @along(longer_horizons, BH=GROWING)
+@along(smaller_errors, c0=SMALL, towards=0)
 @settings(batched=True, budget=0.05)
 @up_to_a_constant(d=Size(1, 50), c0=Box(0.000001, 0.5), BH=Box(1, 100))
 def eq_35(c0: Array, BH: Array, d: int) -> Comparison:
     """Under the hypothesis of Theorem 4.1, the error is small enough for Lemma 4.5."""
-    return at_most(printed_bound(c0 / (BH**2 * d**3), BH, d), np.sqrt(c0))
+    eps = c0 / (BH**2 * d**3)
+    middle = 3 * BH * eps * d**1.5 * (np.sqrt(d * np.log(d / eps**2)) + 1 / np.sqrt(eps))
+    return at_most(middle, np.sqrt(c0))
 
 
 @along(more_dimensions, d=GROWING, needs=lambda d: small_enough_needs(1 / (100 * d**2), 1, d))
 @eq_35.twin
 def second_power(c0: Array, BH: Array, d: int) -> Comparison:
     """The hypothesis has d^-2, as the sentence after the display recalls it."""
-    return at_most(printed_bound(c0 / (BH * d) ** 2, BH, d), np.sqrt(c0))
+    eps = c0 / (BH**2 * d**2)
+    middle = 3 * BH * eps * d**1.5 * (np.sqrt(d * np.log(d / eps**2)) + 1 / np.sqrt(eps))
+    return at_most(middle, np.sqrt(c0))
 
 
 @about(
@@ -76,6 +81,7 @@ def second_power(c0: Array, BH: Array, d: int) -> Comparison:
 )
 @along(more_dimensions, d=GROWING)
 @along(longer_horizons, BH=GROWING)
+@along(smaller_errors, c0=SMALL, towards=0)
 @settings(batched=True, budget=0.05)
 @up_to_a_constant(d=Size(1, 50), c0=Box(0.000001, 0.5), BH=Box(1, 100))
 def eq_35_repaired(c0: Array, BH: Array, d: int) -> Comparison:

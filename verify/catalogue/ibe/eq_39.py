@@ -1,12 +1,26 @@
 """Eq 39, in the proof of Theorem 4.1, as n grows."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from instances.arithmetic import Array
-from verify import Size, at_most, claim, example, settings
+from instances.arithmetic import Array, Value
+from instances.games import Bracket
+from verify import Box, Size, at_most, claim, example, settings
 from verify.claims import Comparison, about
 
-from .theorem_4_1 import ARMS, IN_THE_LIMIT, THE_ARMS, WITNESS, admit_the_arms, mean_gap, parameters
+from .arms import (
+    ARMS,
+    IN_A_CUBE,
+    IN_THE_LIMIT,
+    THE_ARMS,
+    WITNESS,
+    admit_the_arms,
+    gap_under,
+    mean_gap,
+    parameters,
+)
+from .definition_4_2 import Parameters
 
 MEAN_GAP = r"\frac1T\sum_{t=1}^T V_1^{\pi^\star} - V_1^{\pi^{(t)}} \le "
 REGRET = r"\left(\frac{(2BH)^2}{\eta} + \frac{\eta\sqrt d}{T}\right)"
@@ -38,29 +52,40 @@ def eq_39(H: int, p: Array, final: Array) -> Comparison:
     return at_most(mean_gap(H, p, final).low, c.beta**2 / c.eta + c.eta * np.sqrt(2) / c.T)
 
 
+def noisier(H: int, p: Value, final: Value, d: int, louder: Value) -> tuple[Parameters, Bracket]:
+    """Return the parameters with eta multiplied by `louder`, and the mean gap under them."""
+    chosen = parameters(H, final, d=d)
+    chosen = replace(chosen, eta=louder * chosen.eta)
+    return chosen, gap_under(chosen, H, p, 0, d)
+
+
 @about(
     "ibe/eq-39/repaired",
     MEAN_GAP + "H" + REGRET + OTHER_TERMS,
-    reading=IN_THE_LIMIT,
+    reading=f"{IN_THE_LIMIT} The display holds for any eta, so that of Definition 4.2 is "
+    "multiplied by the input called louder.",
+    definitions=f"{THE_ARMS} {IN_A_CUBE} It is 0 here.",
     ours=True,
     uses=["ibe/eq-36", "ibe/eq-37", "ibe/lemma-4.9"],
 )
-@example(**WITNESS)
+@example(**WITNESS, d=2, louder=1)
 @settings(batched=True)
-@claim(H=Size(1, 200), **ARMS)
-def eq_39_repaired(H: int, p: Array, final: Array) -> Comparison:
+@claim(H=Size(1, 200), d=Size(2, 100), **ARMS, louder=Box(0.1, 10))
+def eq_39_repaired(H: int, p: Array, final: Array, d: int, louder: Array) -> Comparison:
     """The same with the regret paid at every step."""
-    c = parameters(H, final)
-    return at_most(mean_gap(H, p, final).high, H * (c.beta**2 / c.eta + c.eta * np.sqrt(2) / c.T))
+    c, gap = noisier(H, p, final, d, louder)
+    return at_most(gap.high, H * (c.beta**2 / c.eta + c.eta * np.sqrt(d) / c.T))
 
 
 @eq_39_repaired.twin
-def root_of_the_horizon(H: int, p: Array, final: Array) -> Comparison:
+def root_of_the_horizon(H: int, p: Array, final: Array, d: int, louder: Array) -> Comparison:
     """The factor is sqrt H."""
-    return at_most(mean_gap(H, p, final).low, np.sqrt(H) * parameters(H, final).regret)
+    c, gap = noisier(H, p, final, d, louder)
+    return at_most(gap.low, np.sqrt(H) * c.regret)
 
 
 @eq_39_repaired.twin
-def a_sixth(H: int, p: Array, final: Array) -> Comparison:
+def a_sixth(H: int, p: Array, final: Array, d: int, louder: Array) -> Comparison:
     """The factor is H / 6."""
-    return at_most(mean_gap(H, p, final).low, H * parameters(H, final).regret / 6)
+    c, gap = noisier(H, p, final, d, louder)
+    return at_most(gap.low, H * c.regret / 6)

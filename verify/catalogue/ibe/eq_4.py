@@ -4,21 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from instances import MDP, FeatureMDP, MDPs
+from instances import MDP, FeatureMDP
 from instances.arithmetic import Exact, like, table
 from instances.domains import Composite
-from instances.domains.text import write_numbers
 from instances.measures import inherent_bellman_error
-from verify import Ball, Box, Size, at_most, claim, example
+from verify import Box, at_most, claim, example
 from verify.claims import Comparison, about
 
 from .assumptions import SYMBOLS, admitted
+from .models import IN_A_PLANE, PLANAR_LATER, as_example, one_more_than_a_basis, without_rewards
 
-ANY_MODEL = Composite(
-    FeatureMDP,
-    {"mdp": MDPs(), "features": Ball("H", "S", "A", "d")},
-    {"H": Size(2, 2), "S": Size(1, 3), "A": Size(1, 3), "d": Size(1, 2)},
-)
 EQ_4 = (
     r",\quad \sup_{\theta\in\mathcal B_{h+1}}\sup_{x,a}\left|\langle\phi_h(x,a),"
     r"\mathcal T_h^\circ\theta\rangle - \mathbb E_{x'}\max_{a'}\langle\phi_{h+1}(x',a'),\theta"
@@ -41,21 +36,8 @@ def three_in_a_row(reward: Any, survival: Any) -> FeatureMDP:
     return FeatureMDP(mdp, like(reward, table(features) / 2))
 
 
-def as_example(model: FeatureMDP) -> dict[str, Any]:
-    """Return a model as the inputs of `ANY_MODEL`."""
-    return dict(zip("HSAd", model.features.shape, strict=True)) | {
-        "model.mdp.transitions": write_numbers(model.mdp.transitions),
-        "model.mdp.rewards": write_numbers(model.mdp.rewards),
-        "model.features": write_numbers(model.features),
-    }
-
-
 THREE_IN_A_ROW = Composite(three_in_a_row, {"reward": Box(0, 0.25), "survival": Box(0.5, 0.75)})
 WITNESS = as_example(three_in_a_row(Exact("1/5"), Exact("2/3")))
-
-
-def without_rewards(model: FeatureMDP) -> FeatureMDP:
-    return FeatureMDP(model.mdp.with_rewards(0 * model.mdp.rewards), model.features)
 
 
 def transition_residual(model: FeatureMDP, *, in_ball: bool) -> Any:
@@ -90,11 +72,12 @@ def eq_4(model: FeatureMDP) -> Comparison:
     "ibe/eq-4/repaired",
     r"\exists\,\mathcal T_h^\circ:\mathcal B_{h+1}\to 2\mathcal B_h" + EQ_4,
     reading="The best fit is taken over all weights. One that misses a backup in [-1, 1] by at "
-    "most 1 lies in 2 B_h, and zero misses by no more.",
+    f"most 1 lies in 2 B_h, and zero misses by no more. {IN_A_PLANE}",
     ours=True,
 )
 @example(**WITNESS)
-@claim(model=ANY_MODEL)
+@example(**as_example(one_more_than_a_basis(2, Exact("1/5"), Exact("1/5"))))
+@claim(model=PLANAR_LATER)
 def eq_4_repaired(model: FeatureMDP) -> Comparison:
     """The part of a greedy backup that comes from the transitions is within eps of linear."""
     return at_most(transition_residual(model, in_ball=False), inherent_bellman_error(model).value)

@@ -9,7 +9,7 @@ from instances.arithmetic import Array, Value
 from verify import Box, Size, along, assume, at_most, settings, up_to_a_constant
 from verify.claims import Comparison, about
 
-from .lemma_3_1 import SMALL, zeta, zeta_in_the_plane
+from .zeta import SMALL, zeta, zeta_in_the_plane
 
 
 def small_error(eps: Value) -> dict[str, Any]:
@@ -20,6 +20,11 @@ def small_error(eps: Value) -> dict[str, Any]:
 def more_dimensions(d: int) -> dict[str, Any]:
     """eps = 1 / d^2 and sigma = sqrt eps."""
     return {"eps": 1 / d**2, "more": 1, "d": d}
+
+
+def greatest_error(d: int) -> dict[str, Any]:
+    """eps = 1 / d and sigma = sqrt eps."""
+    return {"eps": 1 / d, "more": 1, "d": d}
 
 
 def zeta_at(eps: Value, more: Value, d: int) -> Any:
@@ -36,11 +41,12 @@ def zeta_at(eps: Value, more: Value, d: int) -> Any:
 )
 @along(small_error, eps=SMALL, towards=0)
 @along(more_dimensions, d=[4, 16, 64, 256])
+@along(greatest_error, d=[4, 16, 64, 256])
 @settings(batched=True, budget=0.05)
 @up_to_a_constant(d=Size(1, 50), eps=Box(0.000001, 0.5), more=Box(1, 10))
 def eq_40(eps: Array, more: Array, d: int) -> Comparison:
     """At the chosen noise, the closedness error is of the order of sqrt eps."""
-    return at_most(zeta_at(eps, more, d), np.sqrt(eps * d**3) * np.log(1 / eps))
+    return at_most(zeta_at(eps, more, d), np.sqrt(eps) * d**1.5 * np.log(1 / eps))
 
 
 @along(
@@ -54,7 +60,7 @@ def eq_40(eps: Array, more: Array, d: int) -> Comparison:
 @eq_40.twin
 def linear_in_the_error(eps: Array, more: Array, d: int) -> Comparison:
     """It is of the order of eps."""
-    return at_most(zeta_at(eps, more, d), eps * np.sqrt(d**3) * np.log(1 / eps))
+    return at_most(zeta_at(eps, more, d), eps * d**1.5 * np.log(1 / eps))
 
 
 @along(

@@ -9,7 +9,7 @@ from instances.measures.closedness import reward_weights, scores
 from verify import at_most, claim
 from verify.claims import Comparison, about
 
-from .eq_4 import ANY_MODEL
+from .models import IN_A_PLANE, PLANAR_LATER
 
 
 def reward_residual(model: FeatureMDP) -> Any:
@@ -20,9 +20,9 @@ def reward_residual(model: FeatureMDP) -> Any:
     "ibe/eq-5",
     r"\exists\,\theta_h^{\mathsf r}\in\mathcal B_h,\quad \sup_{x,a}\left|r_h(x,a)"
     r" - \langle\phi_h(x,a),\theta_h^{\mathsf r}\rangle\right| \le \varepsilon_{\mathsf{BE}}",
-    reading="Eq 3 at theta = 0 gives even eps / 2, which is the tightness.",
+    reading=f"Eq 3 at theta = 0 gives even eps / 2, which is the tightness. {IN_A_PLANE}",
 )
-@claim(model=ANY_MODEL)
+@claim(model=PLANAR_LATER)
 def eq_5(model: FeatureMDP) -> Comparison:
     """The rewards are within eps of a linear function in B_h."""
     return at_most(reward_residual(model), inherent_bellman_error(model).value)

@@ -10,39 +10,21 @@ from instances import perturbed_linear_policy
 from instances.arithmetic import Array, Value, table, to_exact
 from instances.families.lookalikes import LookalikePairs, Lookalikes, tilted
 from instances.processes.features import norm
-from verify import Ball, Box, along, assume, at_most, claim, settings, up_to_a_constant
+from verify import Ball, Box, along, assume, at_most, claim, example, settings, up_to_a_constant
 from verify.claims import Comparison, about
 
 from .assumptions import SYMBOLS, admitted
+from .zeta import SMALL, ZETA, zeta, zeta_in_the_plane
 
 RESIDUAL = (
     r"\left\|L_{h,w,\sigma}^\top\phi_h(x,a)"
     r" - \mathbb E_{x'}[\phi_{h+1}(x',\pi_{h+1,w,\sigma}(x'))]\right\|_2"
 )
-ZETA = (
-    r"C\,\varepsilon_{\mathsf{BE}}\,d^{3/2}"
-    r"\left(\sqrt{d\log(d/(\varepsilon_{\mathsf{BE}}\sigma))} + \frac1\sigma\right)"
-)
 LOOKALIKES = (
     "Two pairs share a feature and lead to different states, each with two actions. The best L "
     "and the true error then have closed forms. B_(h+1) is the unit ball, the hardest case."
 )
-SMALL = [10.0**-k for k in range(1, 7)]
 DIMENSIONS = [2, 4, 6, 8]
-
-
-def zeta(eps: Value, sigma: Value, d: int, *, noise_term: bool = True) -> Any:
-    """zeta_sigma, with its constant at 1."""
-    assume(eps > 0)
-    assume(eps * sigma <= d)
-    tails = np.sqrt(d * np.log(d / (eps * sigma)))
-    return eps * d * np.sqrt(d) * (tails + int(noise_term) / sigma)
-
-
-def zeta_in_the_plane(eps: Any, sigma: Any, *, noise_term: bool = True) -> Any:
-    """The same in sympy, for the families' formulas."""
-    tails = sympy.sqrt(2 * sympy.log(2 / (eps * sigma)))
-    return eps * sympy.sqrt(8) * (tails + sympy.Integer(noise_term) / sigma)
 
 
 def tilt_seen(g: Any, margin: Any) -> Any:
@@ -149,7 +131,8 @@ def short_weights(length: Value) -> dict[str, Any]:
 def lemma_3_1(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The expected next feature of any perturbed linear policy is nearly linear."""
     eps, _ = admitted(pairs.in_the_box())
-    return at_most(pairs.closedness_residual(w, sigma), zeta(eps, sigma, d))
+    bound = eps * d**1.5 * (np.sqrt(d * np.log(d / (eps * sigma))) + 1 / sigma)
+    return at_most(pairs.closedness_residual(w, sigma), bound)
 
 
 def relative_noise(w: Array, sigma: Value) -> Any:
@@ -174,7 +157,9 @@ def relative_noise(w: Array, sigma: Value) -> Any:
 @up_to_a_constant(pairs=LookalikePairs(), w=Ball("d"), sigma=Box(0.0001, 1))
 def repaired(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The same with the noise relative to the weights."""
-    bound = zeta(pairs.bellman_error(), relative_noise(w, sigma), d)
+    eps, s = pairs.bellman_error(), relative_noise(w, sigma)
+    assume((eps > 0) & (eps * s <= d))  # the root of the logarithm is defined
+    bound = eps * d**1.5 * (np.sqrt(d * np.log(d / (eps * s))) + 1 / s)
     return at_most(pairs.closedness_residual(w, sigma), bound)
 
 
@@ -209,6 +194,21 @@ def without_the_dimension(pairs: Lookalikes, w: Array, sigma: Array) -> Comparis
     return at_most(pairs.closedness_residual(w, sigma), bound)
 
 
+SLIGHT_TILT: dict[str, Any] = {
+    "S": 3,
+    "d": 2,
+    "pairs.laws": [[1, 0, 0], [0, 1, 0]],
+    "pairs.features": [
+        [[0.5, 0.005], [-0.5, -0.005]],
+        [[0.5, -0.005], [-0.5, 0.005]],
+        [[0, 0]] * 2,
+    ],
+    "w": [0, 1],
+    "sigma": "1/20",
+}
+"""`tilted` at g = 1/100, where the residual is about 0.8 e_0 |w| / sigma."""
+
+
 @about(
     "ibe/lemma-3.1/explicit",
     rf"{RESIDUAL} \le e_0\sqrt{{d + \|w\|_2^2/\sigma^2}}",
@@ -218,6 +218,7 @@ def without_the_dimension(pairs: Lookalikes, w: Array, sigma: Array) -> Comparis
     ours=True,
     uses=["ibe/eq-4/repaired", "ibe/eq-11"],
 )
+@example(**SLIGHT_TILT)
 @settings(batched=True)
 @claim(pairs=LookalikePairs(), w=Box(-10, 10, "d"), sigma=Box(0.01, 10))
 def explicit(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
@@ -226,6 +227,7 @@ def explicit(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     return at_most(pairs.closedness_residual(w, sigma), e_0 * np.sqrt(d + (norm(w) / sigma) ** 2))
 
 
+@example(**SLIGHT_TILT)
 @explicit.twin
 def without_the_weights(pairs: Lookalikes, w: Array, sigma: Array, d: int) -> Comparison:
     """The term |w|^2 / sigma^2 is dropped."""

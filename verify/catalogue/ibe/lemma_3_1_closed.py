@@ -1,7 +1,5 @@
 """Lemma 3.1 at zero inherent Bellman error, and the map L that its proof builds."""
 
-from typing import Any
-
 from instances import (
     BellmanCompleteMDPs,
     FeatureMDP,
@@ -10,19 +8,19 @@ from instances import (
     softmax_policy,
 )
 from instances.arithmetic import Array, Value, largest, like
-from instances.arithmetic.gaussian import normal_density, normal_sign
 from instances.measures.closedness import backup_maps, linear_fit
-from instances.processes.features import norm
-from verify import Ball, Box, Integers, Size, assume, at_most, claim, equal, settings
+from verify import Box, Integers, Size, claim, equal, settings
 from verify.claims import Comparison, about
 
 
-def closed(model: FeatureMDP, pi: Policy) -> Comparison:
-    """If any linear map fits exactly, the least-squares one does."""
+def fitted(model: FeatureMDP, pi: Policy) -> tuple[Array, Array, dict[str, Array]]:
+    """Return the linear fit of the expected next features, those, and the tables for a witness.
+
+    If any linear map fits exactly, the least-squares one does.
+    """
     targets = model.next_features(pi)
-    return equal(linear_fit(model, targets), targets).showing(
-        features=model.features, transitions=model.mdp.transitions, policy=pi.probabilities
-    )
+    tables = {"features": model.features, "transitions": model.mdp.transitions}
+    return linear_fit(model, targets), targets, tables | {"policy": pi.probabilities}
 
 
 @about(
@@ -37,13 +35,15 @@ def closed(model: FeatureMDP, pi: Policy) -> Comparison:
 @claim(model=BellmanCompleteMDPs(), w=Box(-4, 4, "H", "d"), sigma=Box(0.001, 4))
 def perturbed_linear(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
     """The expected next feature of a perturbed linear policy is linear in the current feature."""
-    return closed(model, perturbed_linear_policy(model.features, w, sigma))
+    linear, expected, tables = fitted(model, perturbed_linear_policy(model.features, w, sigma))
+    return equal(linear, expected).showing(**tables)
 
 
 @perturbed_linear.twin
 def softmax(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
     """The same for the softmax policy at temperature sigma."""
-    return closed(model, softmax_policy(model.features, w / sigma))
+    linear, expected, tables = fitted(model, softmax_policy(model.features, w / sigma))
+    return equal(linear, expected).showing(**tables)
 
 
 @about(
@@ -57,11 +57,12 @@ def softmax(model: FeatureMDP, w: Array, sigma: Array) -> Comparison:
 )
 @settings(exact_only=True, budget=0.25)
 @claim(
-    H=Size(2, 2), J=Size(2, 2), d=Size(2, 3), model=BellmanCompleteMDPs(), w=Integers(-1, 1, "d")
+    H=Size(2, 3), J=Size(2, 2), d=Size(2, 3), model=BellmanCompleteMDPs(), w=Integers(-1, 1, "d")
 )
 def without_noise(model: FeatureMDP, w: Array) -> Comparison:
     """The expected next feature of a linear policy is linear in the current feature."""
-    return closed(model, perturbed_linear_policy(model.features, w, 0))
+    linear, expected, tables = fitted(model, perturbed_linear_policy(model.features, w, 0))
+    return equal(linear, expected).showing(**tables)
 
 
 @without_noise.twin
@@ -69,7 +70,8 @@ def ties_shared_equally(model: FeatureMDP, w: Array) -> Comparison:
     """Every best action is as likely as any other."""
     scores = model.features @ w
     best = like(scores, (scores == largest(scores, -1)[..., None]).astype(int))
-    return closed(model, Policy(best / best.sum(axis=-1, keepdims=True)))
+    linear, expected, tables = fitted(model, Policy(best / best.sum(axis=-1, keepdims=True)))
+    return equal(linear, expected).showing(**tables)
 
 
 def maps(model: FeatureMDP, w: Array, sigma: Value) -> Array:
@@ -83,7 +85,7 @@ def maps(model: FeatureMDP, w: Array, sigma: Value) -> Array:
     uses=["ibe/eq-11"],
 )
 @claim(
-    H=Size(2, 2),
+    H=Size(2, 3),
     J=Size(2, 2),
     d=Size(2, 3),
     model=BellmanCompleteMDPs(jitter=0.25),
@@ -100,36 +102,3 @@ def same_policy(model: FeatureMDP, w: Array, sigma: Array, c: Array) -> Comparis
 def same_direction(model: FeatureMDP, w: Array, sigma: Array, c: Array) -> Comparison:
     """It depends on the direction of w alone, as it would without noise."""
     return equal(maps(model, w, sigma), maps(model, c * w, sigma))
-
-
-def smoothed_maximum(features: Array, w: Array, sigma: Value) -> Any:
-    """S_sigma V(w) at a state with two actions, from the mean of a folded normal."""
-    c, g = (features[0] + features[1]) / 2, (features[0] - features[1]) / 2
-    spread = sigma * norm(g)
-    assume(spread > 0)
-    z = g @ w / spread
-    return c @ w + spread * (z * normal_sign(z) + 2 * normal_density(z))
-
-
-def tangent_below(features: Array, w: Array, v: Array, sigma: Value, noise: Value) -> Comparison:
-    pi = perturbed_linear_policy(features[None, None], w, noise).probabilities[0, 0]
-    rise = smoothed_maximum(features, v, sigma) - smoothed_maximum(features, w, sigma)
-    return at_most(pi @ features @ (v - w), rise)
-
-
-@about(
-    "ibe/eq-11",
-    r"\nabla_w\mathsf S_\sigma V(x', w) = \phi_{h+1}(x', \pi_{h+1,w,\sigma}(x'))",
-    reading="At one state with two actions; Eq 11 averages it over x'. S_sigma V is convex and "
-    "smooth, so its gradient is the only slope of a tangent that stays below it.",
-)
-@claim(d=Size(1, 4), features=Ball(2, "d"), w=Box(-2, 2, "d"), v=Box(-2, 2, "d"), sigma=Box(0.1, 2))
-def eq_11(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
-    """The mean feature of a perturbed linear policy is the gradient of the smoothed maximum."""
-    return tangent_below(features, w, v, sigma, sigma)
-
-
-@eq_11.twin
-def variance_for_deviation(features: Array, w: Array, v: Array, sigma: Array) -> Comparison:
-    """The policy's noise is sigma^2."""
-    return tangent_below(features, w, v, sigma, sigma**2)

@@ -77,6 +77,7 @@ NARROW = [10.0**-k for k in range(2, 6)]
     uses=["ibe/lemma-3.4/tail", "ibe/lemma-3.4/mean-norm/repaired", "ibe/eq-15/repaired"],
 )
 @along(a_jump, sigma=NARROW, towards=0, needs=lambda sigma: sympy.sqrt(2 / sympy.pi))
+@along(a_cliff, eps=NARROW, towards=0)
 @settings(batched=True, budget=0.2)
 @up_to_a_constant(d=Size(1, 8), f=RIDGES)
 def lemma_3_4(f: dict[str, Any], d: int) -> Comparison:

@@ -1,13 +1,12 @@
 """Lemma 4.4: Algorithm 3's estimate of a mean feature. Each tail is summed over every sample."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from instances.arithmetic import Array, Value, largest
 from instances.domains import Composite, Domain
-from instances.tails import every_dataset
+from instances.tails import Datasets, every_dataset
 from verify import Ball, Box, Simplex, Size, assume, at_most, claim, example, with_probability
 from verify.claims import Comparison, about
 
@@ -25,15 +24,10 @@ def opposite(p: Value, d: int) -> State:
     return State(np.outer([1, -1], np.eye(d)[0]), np.array([p, 1 - p]))
 
 
-def within(
-    state: State, N: int, delta: Value, accuracy_squared: Any, *, sup_norm: bool
-) -> Comparison:
-    """The mean of N draws has this accuracy, with probability 1 - delta."""
-    assume(accuracy_squared < 1)
-    d, samples = state.features.shape[-1], every_dataset(N, state.law)
-    squares = samples.mean(state.features - state.law @ state.features) ** 2
-    error_squared = d * largest(squares, -1) if sup_norm else squares.sum(axis=-1)
-    return with_probability(1 - delta, at_most(error_squared, accuracy_squared), over=samples)
+def squared_errors(state: State, N: int) -> tuple[Datasets, Array]:
+    """Return every sample of N draws, and the squared error of its mean in each coordinate."""
+    samples = every_dataset(N, state.law)
+    return samples, samples.mean(state.features - state.law @ state.features) ** 2
 
 
 ANY_STATE: dict[str, Domain] = {
@@ -59,13 +53,19 @@ DRAWS = r"\varepsilon_{\mathsf{apx}}^{-2}\log(2d/\delta)"
 @claim(N=Size(2, 36), **ANY_STATE)
 def lemma_4_4(state: State, d: int, N: int, delta: Array) -> Comparison:
     """The mean of N sampled features is close to its expectation."""
-    return within(state, N, delta, 2 * np.log(2 * d / delta) / N, sup_norm=False)
+    assume(2 * np.log(2 * d / delta) < N)  # the accuracy is below 1
+    samples, squares = squared_errors(state, N)
+    accurate = at_most(squares.sum(axis=-1), 2 * np.log(2 * d / delta) / N)
+    return with_probability(1 - delta, accurate, over=samples)
 
 
 @lemma_4_4.twin
 def a_quarter_of_the_draws(state: State, d: int, N: int, delta: Array) -> Comparison:
     """N is a quarter as large."""
-    return within(state, N, delta, np.log(2 * d / delta) / (2 * N), sup_norm=False)
+    assume(np.log(2 * d / delta) / 2 < N)  # the accuracy is below 1
+    samples, squares = squared_errors(state, N)
+    accurate = at_most(squares.sum(axis=-1), np.log(2 * d / delta) / (2 * N))
+    return with_probability(1 - delta, accurate, over=samples)
 
 
 @about(
@@ -87,7 +87,10 @@ def a_quarter_of_the_draws(state: State, d: int, N: int, delta: Array) -> Compar
 @claim(N=Size(16, 48), d=Size(1, 4), p=Box(0.01, 0.99), delta=Box(0.0001, 0.9))
 def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:
     """The proof's passage through the sup norm."""
-    return within(opposite(p, d), N, delta, 2 * np.log(2 * d / delta) / N, sup_norm=True)
+    assume(2 * np.log(2 * d / delta) < N)  # the accuracy is below 1
+    samples, squares = squared_errors(opposite(p, d), N)
+    accurate = at_most(d * largest(squares, -1), 2 * np.log(2 * d / delta) / N)
+    return with_probability(1 - delta, accurate, over=samples)
 
 
 @about("ibe/lemma-4.4/sup-norm/repaired", SUP_NORM + "d" + DRAWS, ours=True)
@@ -97,10 +100,16 @@ def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:
 @claim(N=Size(2, 36), **ANY_STATE)
 def sup_norm_repaired(state: State, d: int, N: int, delta: Array) -> Comparison:
     """The same with d times as many draws."""
-    return within(state, N, delta, 2 * d * np.log(2 * d / delta) / N, sup_norm=True)
+    assume(2 * d * np.log(2 * d / delta) < N)  # the accuracy is below 1
+    samples, squares = squared_errors(state, N)
+    accurate = at_most(d * largest(squares, -1), 2 * d * np.log(2 * d / delta) / N)
+    return with_probability(1 - delta, accurate, over=samples)
 
 
 @sup_norm_repaired.twin
 def range_of_one(state: State, d: int, N: int, delta: Array) -> Comparison:
     """Hoeffding's inequality is applied as if a coordinate lay in [0, 1], not [-1, 1]."""
-    return within(state, N, delta, d * np.log(2 * d / delta) / (2 * N), sup_norm=True)
+    assume(d * np.log(2 * d / delta) / 2 < N)  # the accuracy is below 1
+    samples, squares = squared_errors(state, N)
+    accurate = at_most(d * largest(squares, -1), d * np.log(2 * d / delta) / (2 * N))
+    return with_probability(1 - delta, accurate, over=samples)

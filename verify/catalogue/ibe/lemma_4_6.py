@@ -30,29 +30,30 @@ ONE_DIMENSION = (
 )
 
 
-def least_alpha(x: dict[str, Any], n: int, ridge: Value) -> Any:
-    """The deviation is affine in the chance that theta > 0, so an end of its range is worst.
+def least_alpha(x: dict[str, Any], n: int, ridge: Value, d: int = 1) -> Any:
+    """Return the least alpha at which the good event has probability 1 - delta / 2.
 
-    `later[s, a]` are the next features; an unreachable state with feature 1 makes B_2 = [-1, 1].
+    Each of d orthogonal first features has n / d samples. `later[s, a]` are the next features, all
+    along e_1; unreachable states make B_2 a cube. The deviation is convex in w_1 and in the chance
+    that theta_1 > 0, so the ends of their ranges are worst.
     """
-    phi, law, beta = 1 / x["B"], np.array([x["p"], 1 - x["p"]]), x["beta"]
-    data, gram = every_dataset(n, law), ridge + n * phi**2
-    low, high, chance = (
-        smallest(x["later"], -1),
-        largest(x["later"], -1),
-        normal_cdf(1 / x["sigma"]),
-    )
-    by_policy = [
-        abs(law @ means / phi - data.mean(means) * (n * phi / gram))
+    phi, law, beta, m = np.sqrt(d) / x["B"], np.array([x["p"], 1 - x["p"]]), x["beta"], n // d
+    data, gram, chance = every_dataset(m, law), ridge + m * phi**2, normal_cdf(1 / x["sigma"])
+    low, high = smallest(x["later"], -1), largest(x["later"], -1)
+    estimation, reward = beta * phi * m / (np.sqrt(n) * gram), ridge * x["theta"] / gram
+    drifts = [
+        beta * (law @ means / phi - data.mean(means) * (m * phi / gram))
         for means in (low + (high - low) * chance, high - (high - low) * chance)
     ]
-    estimation, reward = phi * np.sqrt(n) / gram, ridge * x["theta"] / gram
-    quantile = data.quantile(largest(np.stack(by_policy), 0), 1 - x["delta"] / 2)
-    return np.sqrt(gram) * (reward + beta * (quantile + estimation))
+    missed = abs(reward + np.stack([*drifts, *(-drift for drift in drifts)], axis=-1)) + estimation
+    if d > 1:  # each feature draws one of those datasets, independently
+        data = every_dataset(d, data.chances())
+        missed = np.sqrt(d * data.mean(missed**2))
+    return np.sqrt(gram) * data.quantile(largest(missed, -1), 1 - x["delta"] / 2)
 
 
 def model_of(x: dict[str, Any]) -> FeatureMDP:
-    """Return the MDP that `least_alpha` is about."""
+    """Return the MDP that `least_alpha` is about, at d = 1."""
     first = table(np.ones((3, 2), dtype=int)) / x["B"]
     features = np.stack([first, table([*x["later"], (1, 1)])])[..., None]
     laws = [[[[x["p"], 1 - x["p"], 0]] * 2] * 3]
@@ -79,7 +80,13 @@ def high_confidence(n: int) -> dict[str, Any]:
     return plain(n, ["1/2", "-1/2"], p="1/2", beta=4, delta=2 / 2**n)
 
 
-SAMPLES = [4, 16, 64, 256]
+def more_dimensions(B: int) -> dict[str, Any]:
+    """Each of the d = B^2 features e_i has one sample, after which a fair coin picks the next
+    feature, e_1 / 2 or -e_1 / 2; beta = 2 B H."""
+    return plain(B**2, ["1/2", "-1/2"], p="1/2", B=B, beta=4 * B) | {"d": B**2}
+
+
+SAMPLES, ROOTS = [4, 16, 64, 256], [2, 3, 4, 6]
 GROWING = [10**k for k in range(6)]
 
 
@@ -124,7 +131,7 @@ PROBLEMS = Composite(
 @about(
     "ibe/lemma-4.6/repaired",
     r"\Sigma_h = I/B^2 + \sum_i\phi_i\phi_i^\top:\quad " + ALPHA + LIKELY,
-    reading=ONE_DIMENSION,
+    reading=f"{ONE_DIMENSION} One family has d orthogonal first features.",
     ours=True,
     uses=[
         "ibe/corollary-3.2/repaired",
@@ -139,13 +146,14 @@ PROBLEMS = Composite(
 )
 @along(small_features, B=GROWING, needs=lambda B: small_features_need(B, 1 / B**2))
 @along(high_confidence, n=SAMPLES)
+@along(more_dimensions, B=ROOTS)
 @settings(budget=0.25)
 @up_to_a_constant(n=Size(1, 64), x=PROBLEMS)
-def repaired(x: dict[str, Any], n: int) -> Comparison:
+def repaired(x: dict[str, Any], n: int, d: int = 1) -> Comparison:
     """The same, with the ridge I / B^2 in Algorithm 2."""
     beta, sigma, delta = x["beta"], x["sigma"], x["delta"]
-    alpha = beta * np.sqrt(np.log(n * beta / (sigma * delta)))
-    return at_most(least_alpha(x, n, 1 / x["B"] ** 2), alpha)
+    alpha = beta * d * np.sqrt(np.log(d * n * beta / (sigma * delta)))
+    return at_most(least_alpha(x, n, 1 / x["B"] ** 2, d), alpha)
 
 
 @along(small_features, B=GROWING, needs=lambda B: small_features_need(B, 1 / B))
@@ -167,3 +175,16 @@ def without_the_confidence(x: dict[str, Any], n: int) -> Comparison:
     """The logarithm has no 1 / delta."""
     alpha = x["beta"] * np.sqrt(np.log(n * x["beta"] / x["sigma"]))
     return at_most(least_alpha(x, n, 1 / x["B"] ** 2), alpha)
+
+
+@along(
+    more_dimensions,
+    B=ROOTS,
+    needs=lambda B: (B / 2 + 1) / sympy.sqrt((1 + 1 / B**2) * sympy.log(8 * B**5)),
+)
+@repaired.twin
+def without_the_dimension(x: dict[str, Any], n: int, d: int = 1) -> Comparison:
+    """The factor d before the logarithm is dropped."""
+    beta, sigma, delta = x["beta"], x["sigma"], x["delta"]
+    alpha = beta * np.sqrt(np.log(d * n * beta / (sigma * delta)))
+    return at_most(least_alpha(x, n, 1 / x["B"] ** 2, d), alpha)

@@ -68,7 +68,7 @@ def root_of_b(phi: Array, unit: Array, B: Array) -> Comparison:
 NEXT: dict[str, Domain] = {
     "S": Size(2, 3),
     "A": Size(2, 2),
-    "d": Size(1, 2),
+    "d": Size(1, 3),
     "later": Ball("S", "A", "d"),
     "law": Simplex("S"),
     "pi": Simplex("S", "A"),

@@ -5,10 +5,29 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, Value, aligned
-from verify import Box, at_most, claim, settings
+from verify import Box, Size, at_most, claim, example, settings
 from verify.claims import Comparison, about
 
 from .theorem_4_8 import GAME, IN_A_BOX, regret
+
+STEADY: dict[str, Any] = {
+    "T": 64,
+    "d": 9,
+    "corner": ["1/3"] * 9,
+    "rewards": [["1/3"] * 9] * 64,
+    "beta": 2,
+    "eta": 21,
+}
+"""The reward never changes, and the noise costs about 0.8 eta sqrt d."""
+ALTERNATING: dict[str, Any] = {
+    "T": 64,
+    "d": 1,
+    "corner": [1],
+    "rewards": [[1], [-1]] * 32,
+    "beta": 100,
+    "eta": 100,
+}
+"""The leader is always a step behind, which costs about beta^2 T / (3 eta)."""
 
 
 def actor_regret(corner: Array, rewards: Array, beta: Value, eta: Value) -> Any:
@@ -22,8 +41,10 @@ def actor_regret(corner: Array, rewards: Array, beta: Value, eta: Value) -> Any:
     reading=f"The critic may return any weights of norm at most beta = 2 B H. {IN_A_BOX}",
     uses=["ibe/theorem-4.8/repaired", "ibe/lemma-4.10"],
 )
+@example(**STEADY)
+@example(**ALTERNATING)
 @settings(batched=True)
-@claim(**GAME, beta=Box(2, 8), eta=Box(0.05, 40))
+@claim(**GAME | {"T": Size(1, 64), "d": Size(1, 9)}, beta=Box(2, 100), eta=Box(0.05, 200))
 def lemma_4_9(corner: Array, rewards: Array, beta: Array, eta: Array, T: int, d: int) -> Comparison:
     """The actor's regret at one state."""
     bound = beta**2 * T / eta + eta * np.sqrt(d)

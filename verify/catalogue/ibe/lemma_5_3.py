@@ -47,7 +47,7 @@ def lemma_5_3(doublings: int) -> Conclusion:
     )
 
 
-@lemma_5_3.twin(doublings=Size(1, 6))
+@lemma_5_3.twin
 def a_fortieth(doublings: int) -> Comparison:
     """The constant 1/40 of Case 3 holds for every law."""
     L = 2**doublings

@@ -7,7 +7,7 @@ import numpy as np
 from instances.arithmetic import Array, Value, largest
 from instances.families.bellman_error import R
 from instances.families.bellman_error_learners import Learner, Learners
-from verify import Box, Size, assume, at_most, claim, example, settings
+from verify import Box, Size, assume, at_least, claim, example, settings
 from verify.claims import Comparison, about
 
 from .lemma_5_3_values import (
@@ -52,21 +52,21 @@ def against_the_drift(learner: Learner) -> Array:
 def case_1(learner: Learner) -> Comparison:
     """A learner that leans along the unknown coordinate meets the opposite reward."""
     assume(drifts(learner))
-    return at_most(1 / 10, gap(learner, against_the_drift(learner)))
+    return at_least(gap(learner, against_the_drift(learner)), 1 / 10)
 
 
 @case_1.twin
 def one_reward_for_all(learner: Learner) -> Comparison:
     """The reward bit may be fixed at 0."""
     assume(drifts(learner))
-    return at_most(1 / 10, gap(learner, learner.value(0)))
+    return at_least(gap(learner, learner.value(0)), 1 / 10)
 
 
 @case_1.twin
 def a_ninth(learner: Learner) -> Comparison:
     """The loss is 1/9."""
     assume(drifts(learner))
-    return at_most(1 / 9, gap(learner, against_the_drift(learner)))
+    return at_least(gap(learner, against_the_drift(learner)), 1 / 9)
 
 
 @about(
@@ -83,13 +83,13 @@ def a_ninth(learner: Learner) -> Comparison:
 def case_2(learner: Learner, half: int) -> Comparison:
     """A learner that hedges at the upper levels forgoes their reward."""
     assume(2 * np.minimum(upper_sum(learner.rho, half), upper_sum(learner.rho, half + 1)) <= half)
-    return at_most(1 / 256, gap(learner, against_the_drift(learner)))
+    return at_least(gap(learner, against_the_drift(learner)), 1 / 256)
 
 
 @case_2.twin
 def without_the_hypothesis(learner: Learner) -> Comparison:
     """Every learner loses as much on a member with no shifted level."""
-    return at_most(1 / 256, gap(learner, against_the_drift(learner)))
+    return at_least(gap(learner, against_the_drift(learner)), 1 / 256)
 
 
 @example(**even_handed(1, "3/4"))
@@ -97,7 +97,7 @@ def without_the_hypothesis(learner: Learner) -> Comparison:
 def a_hundredth(learner: Learner, half: int) -> Comparison:
     """The loss is 1/100."""
     assume(2 * np.minimum(upper_sum(learner.rho, half), upper_sum(learner.rho, half + 1)) <= half)
-    return at_most(1 / 100, gap(learner, against_the_drift(learner)))
+    return at_least(gap(learner, against_the_drift(learner)), 1 / 100)
 
 
 def cost_of_shifting(learner: Learner, side: int) -> Any:
@@ -135,7 +135,7 @@ LAST_LINE = (
 def last_line(learner: Learner) -> Comparison:
     """In Case 3, the rises of one side sum to 1/2, as the last line of Eq 52 takes them to."""
     only_in_case_3(learner, 1 / 2)
-    return at_most(1 / 2, largest(rises(learner.rho_by_side), -1))
+    return at_least(largest(rises(learner.rho_by_side), -1), 1 / 2)
 
 
 @about(
@@ -151,13 +151,13 @@ def last_line(learner: Learner) -> Comparison:
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line_repaired(learner: Learner, side: int) -> Comparison:
     """The same, less what the second coordinate of the reward can give back."""
-    return at_most(1 / 4 - 1 / (2 * R * learner.levels), cost_of_shifting(learner, side))
+    return at_least(cost_of_shifting(learner, side), 1 / 4 - 1 / (2 * R * learner.levels))
 
 
 @last_line_repaired.twin
 def a_third(learner: Learner, side: int) -> Comparison:
     """The cost is a third of alpha sqrt eps."""
-    return at_most(1 / 3 - 1 / (2 * R * learner.levels), cost_of_shifting(learner, side))
+    return at_least(cost_of_shifting(learner, side), 1 / 3 - 1 / (2 * R * learner.levels))
 
 
 def misled(learner: Learner, least_rise: Value) -> Array:
@@ -193,7 +193,7 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
 def case_3(learner: Learner) -> Comparison:
     """A learner whose choice changes with the level is misled by shifted levels."""
     only_in_case_3(learner, 1 / (2 * learner.levels))
-    return at_most(1 / 40, gap(learner, misled(learner, 0)))
+    return at_least(gap(learner, misled(learner, 0)), 1 / 40)
 
 
 @about(
@@ -209,13 +209,13 @@ def case_3(learner: Learner) -> Comparison:
 def case_3_repaired(learner: Learner) -> Comparison:
     """The same when the rises sum to 1/2."""
     value = misled(learner, 1 / 2)
-    return at_most(1 / 8 - learner.levels * abs(learner.drift), gap(learner, value))
+    return at_least(gap(learner, value), 1 / 8 - learner.levels * abs(learner.drift))
 
 
 @case_3_repaired.twin
 def an_eighth(learner: Learner) -> Comparison:
     """The loss is 1/8, as if the drift could not work in the learner's favour."""
-    return at_most(1 / 8, gap(learner, misled(learner, 1 / 2)))
+    return at_least(gap(learner, misled(learner, 1 / 2)), 1 / 8)
 
 
 def rises_outside_case_2(above: Array, first: int) -> Any:
@@ -250,7 +250,7 @@ ANY_RHO: dict[str, Any] = {"half": Size(1, 6), "above": Box(0, 2, "half", 2)}
 @claim(**ANY_RHO)
 def cases(above: Array, half: int) -> Comparison:
     """One of the two alternatives in the sentence before Case 2 holds."""
-    return at_most(1 / 2, rises_outside_case_2(above, half))
+    return at_least(rises_outside_case_2(above, half), 1 / 2)
 
 
 @about(
@@ -263,13 +263,13 @@ def cases(above: Array, half: int) -> Comparison:
 @claim(**ANY_RHO)
 def cases_repaired(above: Array, half: int) -> Comparison:
     """The same with the first sum over the upper half alone."""
-    return at_most(1 / 2, rises_outside_case_2(above, half + 1))
+    return at_least(rises_outside_case_2(above, half + 1), 1 / 2)
 
 
 @cases_repaired.twin
 def rises_of_two_thirds(above: Array, half: int) -> Comparison:
     """The rises sum to 2/3."""
-    return at_most(2 / 3, rises_outside_case_2(above, half + 1))
+    return at_least(rises_outside_case_2(above, half + 1), 2 / 3)
 
 
 @about(
@@ -280,10 +280,10 @@ def rises_of_two_thirds(above: Array, half: int) -> Comparison:
 @claim(**ANY_RHO)
 def as_headed(above: Array, half: int) -> Comparison:
     """The headings of Cases 2 and 3 leave no learner out."""
-    return at_most(1 / (4 * half), rises_outside_case_2(above, half))
+    return at_least(rises_outside_case_2(above, half), 1 / (4 * half))
 
 
 @as_headed.twin
 def a_larger_rise(above: Array, half: int) -> Comparison:
     """Case 3 may ask for 3 sqrt eps / 5."""
-    return at_most(3 / (10 * half), rises_outside_case_2(above, half))
+    return at_least(rises_outside_case_2(above, half), 3 / (10 * half))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from instances.arithmetic import Array, Value, aligned, indicator
-from verify import Box, Size, claim, fails_rarely, settings
+from verify import Box, Size, at_most, claim, fails_rarely, settings
 from verify.claims import Comparison, about
 
 B_1 = (
@@ -35,8 +35,9 @@ def on_every_path(tree: Array, ridge: Array, n: int) -> tuple[Array, Array]:
     )
 
 
-def share(failed: Array, model: Array) -> Any:
-    return indicator(failed, model).sum(axis=-1) / failed.shape[-1]
+def share_failing(on_each_path: Comparison) -> Any:
+    failed = on_each_path.lhs > on_each_path.rhs
+    return indicator(failed, on_each_path.lhs).sum(axis=-1) / failed.shape[-1]
 
 
 @about(
@@ -53,14 +54,16 @@ def share(failed: Array, model: Array) -> Any:
 def lemma_b_1(tree: Array, ridge: Array, n: int, delta: Array) -> Comparison:
     """Concentration of a self-normalised sum."""
     square, growth = on_every_path(tree, ridge, n)
-    return fails_rarely(share(square > np.log(growth / aligned(delta, growth) ** 2), tree), delta)
+    small = at_most(square, 2 * np.log(np.sqrt(growth) / aligned(delta, growth)))
+    return fails_rarely(share_failing(small), delta)
 
 
 @lemma_b_1.twin
 def without_the_determinant(tree: Array, ridge: Array, n: int, delta: Array) -> Comparison:
     """The bound is 2 log(1 / delta)."""
     square, _ = on_every_path(tree, ridge, n)
-    return fails_rarely(share(square > -2 * np.log(aligned(delta, square)), tree), delta)
+    small = at_most(square, 2 * np.log(1 / aligned(delta, square)))
+    return fails_rarely(share_failing(small), delta)
 
 
 def chance_of_crossing(n: int, ridge: Value, bound: Callable[[int], Any]) -> Any:

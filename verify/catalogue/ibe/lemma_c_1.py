@@ -8,7 +8,7 @@ from instances import FeatureMDP, perturbed_linear_policy, softmax_policy
 from instances.arithmetic import Array, largest
 from instances.families.softmax_example import softmax_example
 from instances.measures.closedness import greedy_backup, linear_fit
-from verify import Box, at_most, claim, equal, settings
+from verify import Box, at_least, claim, equal, settings
 from verify.claims import Comparison, Conclusion, about
 
 
@@ -34,7 +34,7 @@ def lemma_c_1(theta: Array) -> Conclusion:
     backup, pi = greedy_backup(model, theta), softmax_policy(model.features, [1])
     return (
         equal(linear_fit(model, backup), backup),
-        at_most(0.149, residual(model, model.next_features(pi))),
+        at_least(residual(model, model.next_features(pi)), 0.149),
     )
 
 
@@ -43,7 +43,7 @@ def perturbed_linear_policy_fails_too() -> Comparison:
     """The same MDP also defeats the perturbed linear policy."""
     model = softmax_example()
     pi = perturbed_linear_policy(model.features, [1], 1)
-    return at_most(0.149, residual(model, model.next_features(pi)))
+    return at_least(residual(model, model.next_features(pi)), 0.149)
 
 
 def mean_features() -> Any:

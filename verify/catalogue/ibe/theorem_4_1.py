@@ -1,58 +1,29 @@
-"""Theorem 4.1 and Eq 39 as n grows, where every term with an unknown constant vanishes."""
-
-from typing import Any
+"""Theorem 4.1 as n grows, where every term with an unknown constant vanishes."""
 
 import numpy as np
 
-from instances.arithmetic import Array, Value
-from instances.domains import Domain
+from instances.arithmetic import Array
 from instances.families.leaky_arms import LeakyArms
-from instances.games import Bracket
 from verify import Box, Size, assume, at_most, claim, example, settings
 from verify.claims import Comparison, about
 
-from .assumptions import admitted
-from .definition_4_2 import Parameters, definition
+from .arms import (
+    ARMS,
+    IN_A_CUBE,
+    IN_THE_LIMIT,
+    THE_ARMS,
+    WITNESS,
+    admit_the_arms,
+    mean_gap,
+    parameters,
+)
 
-ARMS: dict[str, Domain] = {"p": Box(0.0001, 1), "final": Box(0.0001, 0.999)}
-WITNESS: dict[str, Any] = {"H": 100, "p": "1/1000", "final": "1/1000"}
-IN_THE_LIMIT = (
-    "There is no Bellman error, the data cover every pair, and n tends to infinity: the critic is "
-    "then exact, and the O term is 0, as in Remark 4.3. At each step two arms pay p and 0, and "
-    "the run goes on with chance 1 - p. The mean gap of the T iterates lies "
-    "within 1 / (2 T) of an integral. Refutations use the lower end, and support the upper."
-)
-THE_ARMS = (
-    "At each of $H$ steps the live state has two actions, with the features $e_1$ and $e_2$, that "
-    "pay $p$ and 0. After either, the run stays there with chance $1-p$, and otherwise ends in a "
-    r"state with the feature 0. So $d=2$, $B=\sqrt2$ and $\varepsilon_{\mathsf{BE}}=0$. The data "
-    r"cover both actions at every step, and $n\to\infty$. The input called final is "
-    r"$\varepsilon_{\mathsf{final}}$, and $T$ and $\eta$ are those of Definition 4.2. Iterate $t$ "
-    r"then loses $(1-(1-p)^H)\,\Phi(-(t-1)p/(\sqrt2\eta))$, where $\Phi$ is the normal "
-    "distribution function."
-)
 GAP = r"V_1^{\pi^\star}(x_1) - V_1^{\hat\pi}(x_1) \le "
 BOUND = (
     r"O\left(d^{3/2}BH\varepsilon_{\mathsf{BE}}^{1/2}\log\frac1{\varepsilon_{\mathsf{BE}}} + \frac{"
     r"BHd\log^{1/2}(dnBH/(\varepsilon_{\mathsf{final}}\delta))}{\sqrt n}\right)(H + \mathscr C_{"
     r"\mathcal D,\pi^\star}) + \varepsilon_{\mathsf{final}}"
 )
-
-
-def admit_the_arms(p: Value) -> None:
-    """Skip arms that miss a standing assumption. The steps are alike, so two will do."""
-    assume(admitted(LeakyArms(2, p).model())[0] == 0)
-
-
-def parameters(H: int, final: Value, longer: Value = 1, overlap: Value = 0) -> Parameters:
-    """Definition 4.2, when the arms' unit features have the inner product `overlap`."""
-    return definition(np.sqrt(2 / (1 - np.abs(overlap))), H, 2, final, 0 * final, longer)
-
-
-def mean_gap(H: int, p: Value, final: Value, longer: Value = 1, overlap: Value = 0) -> Bracket:
-    """The noise that separates the arms grows with the distance between their features."""
-    chosen = parameters(H, final, longer, overlap)
-    return LeakyArms(H, p).mean_gap(chosen.T, chosen.eta * np.sqrt(1 - overlap))
 
 
 @about(
@@ -88,10 +59,10 @@ def theorem_4_1(H: int, p: Array, final: Array) -> Comparison:
     "ibe/theorem-4.1/repaired",
     r"T = \frac{16\beta^2H^2d^{1/2}}{\varepsilon_{\mathsf{final}}^2},\ \Sigma_h = \frac{I}{B^2}"
     r" + \sum_i\phi_i\phi_i^\top:\quad " + GAP + BOUND,
-    reading=f"{IN_THE_LIMIT} The features of the arms may be at any angle. The O term is checked "
-    f"on runs of the algorithm.",
+    reading=f"{IN_THE_LIMIT} The features of the arms may be at any angle, and in any "
+    f"dimension. The O term is checked on runs of the algorithm.",
     definitions=f"{THE_ARMS} The overlap, if it is not 0, is the inner product of the two unit "
-    f"features.",
+    f"features. {IN_A_CUBE}",
     ours=True,
     uses=[
         "ibe/definition-4.2",
@@ -101,27 +72,34 @@ def theorem_4_1(H: int, p: Array, final: Array) -> Comparison:
         "ibe/lemma-4.6/repaired",
     ],
 )
-@example(**WITNESS, overlap=0)
+@example(**WITNESS, overlap=0, d=2)
 @settings(batched=True)
-@claim(H=Size(1, 1000), **ARMS, overlap=Box(-0.9, 0.9))
-def repaired(H: int, p: Array, final: Array, overlap: Array) -> Comparison:
+@claim(H=Size(1, 1000), d=Size(2, 10000), **ARMS, overlap=Box(-0.9, 0.9))
+def repaired(H: int, p: Array, final: Array, overlap: Array, d: int) -> Comparison:
     """The same with H^2 times as many iterations, the ridge I / B^2, and the mixture as output."""
     assume(p**2 + overlap**2 <= 1)  # theta^r is no longer than 1
-    return at_most(mean_gap(H, p, final, H**2, overlap).high, final)
+    return at_most(mean_gap(H, p, final, H**2, overlap, d).high, final)
 
 
 @repaired.twin
-def h_times_as_many(H: int, p: Array, final: Array, overlap: Array) -> Comparison:
+def h_times_as_many(H: int, p: Array, final: Array, overlap: Array, d: int) -> Comparison:
     """H times as many are enough."""
     assume(p**2 + overlap**2 <= 1)
-    return at_most(mean_gap(H, p, final, H, overlap).low, final)
+    return at_most(mean_gap(H, p, final, H, overlap, d).low, final)
 
 
 @repaired.twin
-def a_ninth(H: int, p: Array, final: Array, overlap: Array) -> Comparison:
+def a_ninth(H: int, p: Array, final: Array, overlap: Array, d: int) -> Comparison:
     """There is no O term, and the last one is eps_final / 9."""
     assume(p**2 + overlap**2 <= 1)
-    return at_most(mean_gap(H, p, final, H**2, overlap).low, final / 9)
+    return at_most(mean_gap(H, p, final, H**2, overlap, d).low, final / 9)
+
+
+@repaired.twin
+def without_the_dimension(H: int, p: Array, final: Array, overlap: Array, d: int) -> Comparison:
+    """T has no factor sqrt d."""
+    assume(p**2 + overlap**2 <= 1)
+    return at_most(mean_gap(H, p, final, H**2 / np.sqrt(d), overlap, d).low, final)
 
 
 @about(

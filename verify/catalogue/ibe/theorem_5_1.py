@@ -17,6 +17,7 @@ from verify import (
     Box,
     Size,
     along,
+    at_least,
     at_most,
     claim,
     equal,
@@ -175,7 +176,7 @@ HALVES = [4**k for k in range(5)]
 @up_to_a_constant(quarter=Size(1, 100), eps=Box(0.000001, 0.999))
 def theorem_5_1(eps: Array, quarter: int) -> Comparison:
     """No learner beats sqrt eps + 1 / sqrt n."""
-    return at_most(np.sqrt(eps) + 1 / np.sqrt(4 * quarter), least_gap(eps, quarter))
+    return at_least(least_gap(eps, quarter), np.sqrt(eps) + 1 / np.sqrt(4 * quarter))
 
 
 @along(
@@ -186,4 +187,4 @@ def theorem_5_1(eps: Array, quarter: int) -> Comparison:
 @theorem_5_1.twin
 def fourth_root(eps: Array, quarter: int) -> Comparison:
     """The same instances force eps^(1/4)."""
-    return at_most(np.sqrt(np.sqrt(eps)), least_gap(eps, quarter))
+    return at_least(least_gap(eps, quarter), np.sqrt(np.sqrt(eps)))
