@@ -21,6 +21,10 @@ _PART = re.compile(rf"(?:{_REFERENCE.pattern}|\\[A-Za-z]+|\w+(?:\.\w+)*|\S)[{_BL
 _NUMBERS = re.compile(r"[\w\s~.,()'-]+")
 """What references print, as in "Lemma~3.2 and (4)"."""
 _MOST_PAIRS = 10**7
+_PREFIXES = (
+    "as", "asm", "ass", "assum", "cor", "def", "defn", "lem", "lm", "prop", "rem", "rmk", "th",
+    "theo", "thm",
+)  # fmt: skip
 _LONGEST_KEY = 48
 _WORDS_IN_A_KEY = 5
 
@@ -118,7 +122,7 @@ def _likeness(before: Sequence[str], after: Sequence[str]) -> float:
 
 def _words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return re.findall(r"[a-z0-9]+", plain.lower())
+    return re.findall(r"[a-z0-9]+", plain.lower().replace("'", ""))
 
 
 def _key_for(statement: Statement, taken: Collection[str]) -> str:
@@ -128,8 +132,9 @@ def _key_for(statement: Statement, taken: Collection[str]) -> str:
         name = "statement"
     words = _words(statement.label or "")
     # `lem:1` keeps its prefix, since `lemma_1` need not be Lemma 1.
-    if words[1:] and words[1][:2].isalpha() and re.match(".*".join(words[0][:12]), name):
-        words = words[1:]
+    rest = [word for word in words if word not in (*_PREFIXES, name)]
+    if rest and rest[0][:2].isalpha() and len(rest[0]) > 1:
+        words = rest
     elif words and words[0][0].isdigit():
         words = ["label", *words]
     if not words:

@@ -20,7 +20,7 @@ _FRONT = '''\
 
 TITLE = {title!r}
 
-# The theorems for the report's first screen, by their labels or ids. With none, every theorem.
+# The labels of the theorems for the report's first screen. With none, all if there are few.
 MAIN = []
 '''
 

@@ -81,5 +81,13 @@ def reference(result: Result, section: Section, proofs: Proofs) -> str:
 
 def code_lines(source: str) -> list[str]:
     """Escape each line of some Python for LaTeX, and keep its indentation."""
-    lines = (line for line in source.expandtabs(4).splitlines() if line.strip())
-    return [rf"\hspace*{{{(len(x) - len(x.lstrip())) / 2}em}}{tex.text(x)}" for x in lines]
+
+    def typed(char: str) -> str:
+        is_markup = char in '\\{}_^~<>|"`'  # which a typewriter font has at its own code
+        return rf"\symbol{{{ord(char)}}}" if is_markup else tex.text(char) or " "
+
+    return [
+        rf"\hspace*{{{(len(line) - len(line.lstrip())) / 2}em}}{''.join(map(typed, line.strip()))}"
+        for line in source.expandtabs(4).splitlines()
+        if line.strip()
+    ]

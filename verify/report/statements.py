@@ -4,7 +4,6 @@ Nothing in it is run, and what cannot be set is shown as it was typed.
 """
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -14,9 +13,9 @@ from pylatexenc import latex2text, latexwalker
 from verify.report import prose
 
 _LONGEST = 20_000
-_OPENING = 110
+_OPENING = 80
 _ROWS = {"align", "alignat", "aligned", "eqnarray", "flalign", "gather", "multline", "split"}
-_DISPLAYS = {*_ROWS, "displaymath", "equation"}
+_DISPLAYS = {*_ROWS, "displaymath", "dmath", "equation"}
 _STYLES = {
     "emph", "hbox", "mbox", "text", "textbf", "textit", "textmd", "textnormal", "textrm", "textsc",
     "textsf", "textsl", "texttt", "textup", "underline",
@@ -29,12 +28,15 @@ _SILENT = {
 }  # fmt: skip
 _IN_A_FORMULA = {
     r"\\(label|hspace\*?|vspace\*?|color)\s*\{[^{}]*\}": "",
-    r"\\(nonumber|notag|qedhere|allowbreak|xspace|ensuremath|displaybreak|nolimits)\b": "",
+    r"\\(nonumber|notag|qedhere|allowbreak|xspace|ensuremath|displaybreak|hiderel|tiny)\b": "",
+    r"\\text\s*\{([^{}$]*)\$([^{}$]*)\$([^{}$]*)\}": r"\\text{\1}\2\\text{\3}",
+    r"\\vert\b": "|",
+    r"\\enskip\b": r"\\;",
     r"\\tag\*?\s*\{([^{}]*)\}": r"\\quad\\text{(\1)}",
     r"\\(mathds|mathbbm)\b": r"\\mathbb",
     r"\\(bm|pmb)\b": r"\\boldsymbol",
-    r"\\(textnormal|textup|textsc|mbox)\b": r"\\text",
-    r"\\coloneqq?\b": ":=",
+    r"\\(textnormal|textup|textsc|mbox|intertext)\b": r"\\text",
+    r"\\(coloneqq?|colonequals)\b": ":=",
     r"\\eqqcolon\b": "=:",
     r"\\\\\s*\[[^\]]*(pt|ex|em|mm|cm)\]": r"\\\\",
     r"\{(split|gathered|multlined)\}": "{aligned}",
@@ -148,13 +150,16 @@ def paragraphs(latex: str) -> list[list[Piece]]:
     return [pieces for pieces in found if any(piece.text.strip() for piece in pieces)]
 
 
-def opening(latex: str) -> str:
-    """Return the first words of a statement, as plain text."""
-    pieces = (
-        piece for paragraph in paragraphs(latex) for piece in (*paragraph, Piece("text", " "))
-    )
-    words = (prose.as_text(f"${x}$") if kind in ("inline", "display") else x for kind, x in pieces)
-    return textwrap.shorten("".join(words), _OPENING, placeholder=" …")
+def opening(latex: str) -> Iterator[Piece]:
+    """Yield about a line of a statement, from its start."""
+    room = _OPENING
+    for kind, text in (x for some in paragraphs(latex) for x in (*some, Piece("text", " "))):
+        room -= len(text) if kind in ("text", "source") else len(text) // 3
+        if room < 0:
+            words = text[: len(text) + room].rpartition(" ")[0] if kind == "text" else ""
+            yield Piece("text", f"{words} …")
+            return
+        yield Piece("inline" if kind == "display" else kind, text)
 
 
 def as_markdown(paragraph: list[Piece]) -> str:

@@ -16,6 +16,9 @@ from verify.drafts.following import followed, revisions
 from verify.drafts.ledger import Entry, default_folder, read_ledger
 from verify.manuscript import read_manuscript
 
+_MOST_THEOREMS = 8
+"""A paper with more has no main theorem until `MAIN` names some."""
+
 
 def with_its_draft(paper: Paper, claims: Sequence[Claim]) -> list[Claim]:
     """Read the paper again, and return its claims in its order, with stubs for those it lacks.
@@ -134,4 +137,4 @@ def _main(paper: Paper, statements: Sequence[Numbered]) -> tuple[str, ...]:
         raise InvalidInput(
             f"{paper.name}/__init__.py: MAIN has {stray[0]!r}, which is no statement of the paper."
         )
-    return ids or theorems
+    return ids or (theorems if len(theorems) <= _MOST_THEOREMS else ())
