@@ -374,7 +374,7 @@ def test_the_appendix_says_what_is_proved_refuted_and_left(mixed):
 
 
 def test_a_paper_that_inputs_its_appendix_is_read_before_and_after_that_is_written(mixed):
-    write(BODY + r"\appendix\input{report/appendix}" + FIRST)
+    write(BODY + r"\appendix\InputIfFileExists{report/appendix}{}{}" + FIRST)
     assert run().headings()["paper_claims/lemma_new"].startswith("Lemma")
     Path("report").mkdir()
     Path("report/appendix.tex").write_text(mixed["appendix.tex"])
@@ -386,7 +386,7 @@ def test_a_paper_that_inputs_its_appendix_is_read_before_and_after_that_is_writt
 @pytest.mark.parametrize("main", ["paper.tex", "appendix.tex"])
 def test_the_appendix_compiles_in_its_paper_and_alone(mixed, main):
     Path("appendix.tex").write_text(mixed["appendix.tex"])
-    edit(r"\end{document}", r"\appendix\input{appendix}\end{document}")
+    edit(r"\end{document}", r"\appendix\InputIfFileExists{appendix}{}{}\end{document}")
     for _ in range(2):
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", main]
         log = subprocess.run(command, capture_output=True, text=True, check=True).stdout
