@@ -45,6 +45,7 @@ def _dollar(paper: Paper, at: Token) -> None:
         paper.stream.take()
         sign = "$$"
     paper.define("math mode", "" if mode else sign)
+    paper.last_dollar = at
     paper.output.append(sign)
 
 
@@ -93,7 +94,8 @@ def _verb(paper: Paper, at: Token) -> None:
 @COMMANDS("comment")
 def _comment(paper: Paper, at: Token) -> None:
     """It is an environment, or the opening code of one; elsewhere it is a package's command."""
-    if at.depth and paper.setting("environment") not in ("", "document"):
+    is_inside = paper.setting("environment") not in ("", "document")
+    if at.depth and is_inside and paper.stream.peek() not in ("{", "["):
         paper.stream.skip_body(paper.setting("environment"), at)
 
 
@@ -170,11 +172,22 @@ def _end(paper: Paper, at: Token) -> None:
     if paper.stream.peek_past_space() != "{":
         return
     name = paper.name_argument()
+    if name != "document" and any(group.environment == name for group in paper.groups):
+        check_closed(paper)
     code = list(paper.hooks.get(f"end {name}", []))
     closing = at._replace(name=r"\end" + name, text="", depth=at.depth + 1)
     if closing.name in paper.meanings and paper.setting("copied") != str(len(paper.groups)):
         code.append(closing)
     paper.push([*code, paper.later(lambda: leave(paper, name, at), at)])
+
+
+def check_closed(paper: Paper) -> None:
+    """Look for an open brace or formula before an environment's closing code ends a statement."""
+    group = paper.groups[-1]
+    if group.environment is None:
+        unbalanced(paper, group.opener, "This { is never closed by }.")
+    elif paper.setting("math mode").startswith("$") and "math mode" in group.saved:
+        unbalanced(paper, paper.last_dollar, "This $ is never closed.")
 
 
 def leave(paper: Paper, name: str, at: Token) -> None:

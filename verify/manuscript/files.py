@@ -13,7 +13,7 @@ from verify.manuscript import limits
 from verify.manuscript.limits import PastLimit
 from verify.manuscript.paper import Paper
 from verify.manuscript.tex.conditionals import choose
-from verify.manuscript.tex.machine import Commands
+from verify.manuscript.tex.machine import Commands, Macro
 from verify.manuscript.tex.tokens import Source, Token, written
 
 COMMANDS = Commands[Paper]()
@@ -73,7 +73,9 @@ def built_in(name: str) -> Source:
 
 def candidates(paper: Paper, *names: str) -> list[Path]:
     """Return where the names may lie, with links resolved, the imported folder first."""
-    folders = dict.fromkeys([paper.setting("import folder"), ""])
+    listed = paper.meanings.get(r"\input@path")
+    searched = re.findall(r"[^{}\s]+", written(listed.body)) if isinstance(listed, Macro) else []
+    folders = dict.fromkeys([paper.setting("import folder"), "", *searched[:10]])
     paths = (paper.folder / folder / name for folder in folders for name in names)
     return [Path(os.path.realpath(path)) for path in paths]
 

@@ -74,6 +74,9 @@ def _refstepcounter(paper: Paper, at: Token) -> None:
 def enter(paper: Paper, name: str, at: Token) -> None:
     """Begin the numbering of a display, a float or a list."""
     group = paper.groups[-1]
+    if name == "empheq":
+        paper.stream.optional()
+        paper.output.append(f"{{{(name := paper.stream.word())}}}")
     if display := DISPLAY.fullmatch(name):
         paper.define("math mode", name)
         paper.define("display", "starred" if display[3] else "numbered")
@@ -81,7 +84,7 @@ def enter(paper: Paper, name: str, at: Token) -> None:
         group.on_close.append(lambda: end_row(paper))
     elif name in ("displaymath", "math"):
         paper.define("math mode", name)
-    elif name == "subequations":
+    elif name in ("subequations", "dgroup"):
         paper.aim_labels_at("Equation", number := step(paper, "equation"))
         equation = counter(paper, "equation")
         value, equation.value = equation.value, 0
@@ -114,7 +117,7 @@ def _new_row(paper: Paper, at: Token) -> None:
     paper.output.append(at.text)
 
 
-@COMMANDS("nonumber notag")
+@COMMANDS("nonumber notag IEEEnonumber")
 def _nonumber(paper: Paper, at: Token) -> None:
     if paper.setting("display"):
         paper.define("tag", paper.setting("tag") or "none", everywhere=True)

@@ -15,6 +15,8 @@ SUBJECT_ENDS = re.compile(r"\b(?:using|via|assuming|given|from|with|under|by|in)
 RUN_IN_PROOF = re.compile(r"(?=\\(?:textbf|textit|textsc|emph|bf|it|em|sc)\b[\s{]*Proof\b)")
 QED = re.compile(r"\\(?:qed|QED|Box|BlackBox|blacksquare|square|Halmos)\b")
 RESTATED = re.compile(r"restat|repeat|re-stat|recall|revisit", re.IGNORECASE)
+MAX_NUMBER = 100
+"""The characters of a printed number. A reference to a longer one is left as it is."""
 OPENING = 400
 """The characters of a proof in which it says whose it is."""
 
@@ -27,7 +29,7 @@ class Links:
         self.printed = [passage for passage in paper.passages if passage.role == "statement"]
         self.by_label = {
             label: passage
-            for passage in reversed(self.printed)
+            for passage in self.printed
             for label in [*LABEL.findall(f"{passage.title} {passage.text}"), passage.label or ""]
         }
         self.by_label.pop("", None)
@@ -45,12 +47,12 @@ class Links:
                 return ""
             for label in labels_in(match[0]):
                 target = self.paper.targets.get(label)
-                if not target or not target.number or depth > 2:
+                if not target or not 0 < len(target.number) < MAX_NUMBER or depth > 1:
                     return match[0]
                 number = self.resolved(target.number, depth + 1)
                 if form == "eqref" or (form == "cref" and target.name == "Equation"):
                     number = f"({number})"
-                name = plain(REFERENCE.sub("", target.name))
+                name = plain(REFERENCE.sub("", target.name[:MAX_NUMBER]))
                 parts.append(f"{name}~{number}" if form == "cref" else number)
             text = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
             follows_command = re.search(r"\\[A-Za-z]+\Z", match.string[: match.start()][-30:])
@@ -170,6 +172,12 @@ class Links:
         self.find_repetitions()
         self.assign_texts()
         kept = [p for p in self.printed if p not in self.original]
+        labelled: dict[str, Passage] = {}
+        for passage in kept:
+            if passage.label and (first := labelled.setdefault(passage.label, passage)) != passage:
+                self.paper.warn(
+                    passage.place, f"The label {passage.label} is also at {first.place}."
+                )
         index = {passage: position for position, passage in enumerate(kept)}
         uses: dict[Passage, set[Passage]] = defaultdict(set)
         for owner, text in self.texts:

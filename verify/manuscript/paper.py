@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from verify.manuscript.limits import MAX_GROUPS
 from verify.manuscript.tex.conditionals import branch, is_foreign_conditional
 from verify.manuscript.tex.machine import Machine, Primitive
 from verify.manuscript.tex.tokens import Place, Token, joined
@@ -56,6 +57,7 @@ class Paper(Machine):
         self.bytes_read = self.files_read = self.statements_read = 0
         self.title: list[Token] | None = None
         self.in_preamble = False
+        self.last_dollar = self.site
         self.passages: list[Passage] = []
         self.open: list[Passage] = []
         """The statements and proofs that have begun and not ended, outermost first."""
@@ -71,6 +73,8 @@ class Paper(Machine):
             super().carry_out(token)
 
     def begin_passage(self, passage: Passage) -> None:
+        if len(self.open) >= MAX_GROUPS:
+            raise self.past(f"Statements and proofs nest deeper than the limit of {MAX_GROUPS}")
         passage.parent = self.open[-1] if self.open else None
         self.passages.append(passage)
         self.open.append(passage)

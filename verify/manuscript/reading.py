@@ -13,6 +13,8 @@ from verify.manuscript.tex.tokens import Place
 from verify.manuscript.wording import plain
 
 TABLES = (definitions, counters, conditionals, files, environments, headings, theorems)
+OFTEN_TAKEN = {r"\comment", r"\part", r"\(", r"\)", r"\[", r"\]"}
+"""Names to which authors give meanings of their own, in style files too."""
 
 
 def read_manuscript(path: Path) -> Manuscript:
@@ -28,7 +30,7 @@ def read_manuscript(path: Path) -> Manuscript:
         raise InvalidInput(f"{path} is not a file.")
     paper = Paper({name: run for table in TABLES for name, run in table.COMMANDS.items()}, folder)
     files.run_style(paper, files.built_in("inert"))
-    paper.fixed |= set(paper.meanings)
+    paper.fixed = set(paper.meanings) - OFTEN_TAKEN
     files.run_style(paper, files.built_in("latex"))
 
     paper.passages.append(opening := Passage("text", Place(file.name, 1)))

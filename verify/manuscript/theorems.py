@@ -19,6 +19,7 @@ NAME = "|".join(name.capitalize() for name in NAMES if name not in ("algorithm",
 HAND_MADE = re.compile(
     rf"\W*({NAME})\b ?({REFERENCE.pattern}'*|[A-Z]?[\w.-]*\d\w?'*|[A-Z]\b)?[ .:]*(?:\((.*)\))?"
 )
+LIKE_A_STATEMENT = re.compile(r"theo|thm|lem|prop|^cor|^def|^as+u?m|claim|conj|^hyp")
 UNDECLARED = [*KINDS["result"].split(), "assumption", "definition", "remark", "example"]
 
 
@@ -109,9 +110,11 @@ def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator
     if shared:
         counters.alias(paper, name, shared)
         return name
-    counters.new_counter(paper, name)
+    made, form = counters.new_counter(paper, name), paper.setting("numbering") or "arabic"
     if parent:
-        counters.number_within(paper, name, parent, separator)
+        counters.counter(paper, parent).resets.append(made)
+    prefix = rf"\csname the{parent}\endcsname{separator}" if parent else ""
+    counters.print_as(paper, name, f"{prefix}\\{form}{{{name}}}")
     return name
 
 
@@ -125,7 +128,7 @@ def is_taken(paper: Paper, name: str, at: Token) -> bool:
 @COMMANDS("newshadetheorem newframedtheorem newshadedtheorem")
 def _newtheorem(paper: Paper, at: Token) -> None:
     stream = paper.stream
-    is_starred = stream.accept("*")
+    is_starred = stream.accept("*") or paper.setting("style").startswith(("nonumber", "empty"))
     stream.optional()
     name = paper.name_argument()
     shared, heading = written(stream.optional() or []).strip(), tuple(stream.argument())
@@ -140,6 +143,14 @@ def _newtheorem(paper: Paper, at: Token) -> None:
             declare(paper, name + "*", Theorem(heading, None))
     if at.name == r"\newtheoremrep":
         paper.define(rf"\{name}rep", paper.meanings["\\" + name], everywhere=True)
+
+
+@COMMANDS("theoremstyle theoremnumbering")
+def _theoremstyle(paper: Paper, at: Token) -> None:
+    """Only with ntheorem do these change a number."""
+    value = paper.name_argument()
+    if paper.setting("loaded ntheorem"):
+        paper.define(at.name.removeprefix(r"\theorem"), value)
 
 
 @COMMANDS("declaretheorem")
@@ -231,7 +242,8 @@ def _proof(paper: Paper, at: Token) -> None:
 def begin_proof(paper: Paper) -> Passage:
     """Begin a proof, unless the environment that is being opened has just begun one."""
     for outer in paper.open[-1:]:
-        if outer.role == "proof" and len(outer.output) < 40 and not words_of(outer.text):
+        is_new = outer is paper.passages[-1] and len(outer.output) < 40
+        if outer.role == "proof" and is_new and not words_of(outer.text):
             return outer
     passage = Passage("proof", paper.site.place)
     paper.begin_passage(passage)
@@ -254,7 +266,8 @@ def _endproof(paper: Paper, at: Token) -> None:
 def enter(paper: Paper, name: str, at: Token) -> bool:
     """Begin a proof, or a statement that no declaration made, and say whether this is one."""
     meaning = paper.meanings.get(at.name)
-    if PROOF.fullmatch(name):
+    declared = meaning.run if isinstance(meaning, Primitive) else None
+    if PROOF.fullmatch(written(declared.heading) if isinstance(declared, Theorem) else name):
         if isinstance(meaning, Macro):
             begin_proof(paper)
             paper.push([at] if paper.follows(meaning) else [])
@@ -273,12 +286,15 @@ def enter(paper: Paper, name: str, at: Token) -> bool:
     elif not is_defined(paper, at.name):
         word = SHORT_NAMES.get(name.rstrip("*").lower(), name.rstrip("*").lower())
         if word in UNDECLARED:
-            message = f"The environment {name} is not declared, so its numbers are a guess."
-            paper.warn(paper.site.place, message)
-            counter = None if "*" in name else name
+            if counter := None if "*" in name else name:
+                message = f"The environment {name} is not declared, so its numbers are a guess."
+                paper.warn(paper.site.place, message)
             declare(paper, name, Theorem(tuple(lex(word.capitalize(), at)), counter))
             paper.push([at])
             return True
+        if LIKE_A_STATEMENT.search(word):
+            message = f"The environment {name} is not declared, and is not taken for a statement."
+            paper.warn(paper.site.place, message)
     return False
 
 

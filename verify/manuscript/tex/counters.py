@@ -30,14 +30,14 @@ def print_as(machine: Machine, name: str, form: str) -> None:
     machine.define(rf"\the{name}", Macro(tuple(lex(form, machine.site))), everywhere=True)
 
 
-def number_within(machine: Machine, name: str, parent: str, separator: str = ".") -> None:
+def number_within(machine: Machine, name: str, parent: str) -> None:
     counter(machine, parent).resets.append(counter(machine, name))
-    print_as(machine, name, rf"\csname the{parent}\endcsname{separator}\arabic{{{name}}}")
+    print_as(machine, name, rf"\csname the{parent}\endcsname.\arabic{{{name}}}")
 
 
 def alias(machine: Machine, name: str, other: str) -> None:
     machine.define(rf"\c@{name}", counter(machine, other), everywhere=True)
-    print_as(machine, name, rf"\csname the{other}\endcsname")
+    machine.define(rf"\the{name}", machine.meanings.get(rf"\the{other}"), everywhere=True)
 
 
 def step(machine: Machine, name: str) -> str:
@@ -50,6 +50,7 @@ def step(machine: Machine, name: str) -> str:
             lower.value = 0
             seen.add(lower)
             waiting += lower.resets
+    machine.charge(len(seen))
     return printed(machine, name)
 
 
@@ -70,11 +71,8 @@ def read_number(machine: Machine) -> int | None:
         elif isinstance(meaning, Counter):
             return sign * meaning.value
         elif token.name == r"\numexpr":
-            total = read_number(machine)
-            while total is not None and machine.stream.peek_past_space() in ("+", "-"):
-                term = read_number(machine)
-                total = None if term is None else total + term
-            machine.stream.accept(r"\relax")
+            with machine.nested():
+                total = read_sum(machine)
             return None if total is None else sign * total
         elif token.name in "+- ":
             sign *= -1 if token.name == "-" else 1
@@ -85,10 +83,19 @@ def read_number(machine: Machine) -> int | None:
     return sign * min(int(digits[:11]), LARGEST) if digits else None
 
 
+def read_sum(machine: Machine) -> int | None:
+    total = read_number(machine)
+    while total is not None and machine.stream.peek_past_space() in ("+", "-"):
+        term = read_number(machine)
+        total = None if term is None else total + term
+    machine.stream.accept(r"\relax")
+    return total
+
+
 def evaluate(machine: Machine, tokens: list[Token]) -> int | None:
     """Return the value of a sum of integers and counters."""
-    with machine.aside([machine.site.renamed(r"\numexpr"), *tokens]):
-        value = read_number(machine)
+    with machine.aside(tokens):
+        value = read_sum(machine)
         return None if machine.stream.peek_past_space() else value
 
 
@@ -156,7 +163,8 @@ def _assign(machine: Machine, at: Token) -> None:
     token = machine.take_expanded()
     if token and isinstance(changed := machine.meanings.get(token.name), Counter):
         is_advance = at.name == r"\advance"
-        _ = all(map(machine.stream.accept, "by" if is_advance else "="))
+        for character in "by" if is_advance else "=":
+            machine.stream.accept(character)
         if machine.stream.peek_past_space() != "}" and (value := read_number(machine)) is not None:
             changed.value = min(value + changed.value * is_advance, LARGEST)
 
@@ -172,6 +180,7 @@ def _within(machine: Machine, at: Token) -> None:
     style = written(machine.stream.optional() or []) or r"\arabic"
     name, parent = machine.name_argument(), machine.name_argument()
     lower, upper = counter(machine, name), counter(machine, parent)
+    machine.charge(len(upper.resets))
     upper.resets = [each for each in upper.resets if each is not lower]
     form = f"{style}{{{name}}}"
     if not re.search("without|remove", at.name):

@@ -12,8 +12,11 @@ NO_VALUE = r"\NoValue"
 
 
 def assign(machine: Machine, name: str, meaning: Meaning | None, at: Token) -> None:
-    """Define a command, unless a style redefines one whose effect on numbers is built in."""
-    if name.startswith("\\") and not (at.place.in_style and name in machine.fixed):
+    """Define a command, unless low-level code redefines one whose effect on numbers is built in."""
+    is_unfollowed = at.place.in_style or (
+        isinstance(meaning, Macro) and not machine.follows(meaning)
+    )
+    if name.startswith("\\") and not (name in machine.fixed and is_unfollowed):
         machine.define(name, meaning)
     machine.is_global = False
 
@@ -247,7 +250,7 @@ def _loop(machine: Machine, at: Token) -> None:
         items = split(stream.argument(), ",")
     else:
         head = stream.until(["i", "n"] if at.name == r"\foreach" else [":", "="], at)
-        before, items = [at.renamed(r"\def"), *head[:1]], []
+        before = [at.renamed(r"\def"), *head[:1]]
         listed = stream.argument() if at.name == r"\foreach" else stream.until([r"\do"], at)
         after = stream.argument()
         if at.name == r"\@tfor":

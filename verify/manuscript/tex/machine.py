@@ -52,6 +52,11 @@ Meaning = Macro | Primitive | Counter | str
 """A string is the name of a character, or of a command that is not known here."""
 
 
+def size(tokens: Sequence[Token]) -> int:
+    """Count tokens, and a long name or space as several."""
+    return 1 + len(tokens) + sum([len(token.text) for token in tokens]) // 16
+
+
 class Commands(dict[str, Primitive], Generic[M]):
     """A table of primitives, and the decorator that adds one under each of several names."""
 
@@ -117,6 +122,7 @@ class Machine:
 
     def open_group(self, opener: Token, environment: str | None = None) -> Group:
         if len(self.groups) >= limits.MAX_GROUPS:
+            self.site = self.site if opener.depth else opener
             raise self.past(f"Groups nest deeper than the limit of {limits.MAX_GROUPS}")
         self.groups.append(Group(opener, environment))
         return self.groups[-1]
@@ -141,7 +147,7 @@ class Machine:
             raise self.past(f"Macros expand to more than the limit of {limits.MAX_TOKENS:,} tokens")
 
     def push(self, tokens: Sequence[Token]) -> None:
-        self.charge(len(tokens) + 1)
+        self.charge(size(tokens))
         self.stream.push(tokens)
 
     def push_text(self, text: str, at: Token) -> None:
@@ -182,7 +188,10 @@ class Machine:
         """Whether to expand a macro. One that only typesets, with LaTeX's internals, is copied."""
         names = [token.name for token in macro.body if token.is_command]
         is_low_level = any("@" in name and name not in self.meanings for name in names)
-        return not is_low_level or any(map(NUMBERING.fullmatch, names))
+        if not is_low_level or any(map(NUMBERING.fullmatch, names)):
+            return True
+        self.charge(len(macro.body) // 8)
+        return False
 
     def expand(self, token: Token, macro: Macro) -> None:
         if token.depth >= limits.MAX_MACRO_DEPTH:
@@ -205,12 +214,12 @@ class Machine:
         """Return the macro's body with the arguments in place of #1 to #9."""
         result: list[Token] = []
         body, depth = iter(macro.body), at.depth + 1
-        self.charge(len(macro.body) + 1)
+        self.charge(size(macro.body))
         for token in body:
             if token.name == "#":
                 token = next(body, token)
                 if token.name in "123456789"[: len(arguments)]:
-                    self.charge(len(argument := arguments[int(token.name) - 1]))
+                    self.charge(size(argument := arguments[int(token.name) - 1]))
                     result += argument
                     continue
             result.append(Token(token.name, token.text, token.place, depth))
@@ -222,7 +231,7 @@ class Machine:
         if isinstance(meaning, Macro) and not meaning.is_robust and self.follows(meaning):
             self.expand(token, meaning)
         elif isinstance(meaning, Primitive) and meaning.expands:
-            with self._nested():
+            with self.nested():
                 meaning.run(self, token)
         else:
             return False
@@ -235,7 +244,8 @@ class Machine:
         return token
 
     @contextmanager
-    def _nested(self) -> Iterator[None]:
+    def nested(self) -> Iterator[None]:
+        """Count a call of the machine from within itself, before Python's own limit is met."""
         if self._nesting >= (limit := limits.MAX_NESTED_ARGUMENTS):
             raise self.past(f"Commands nest deeper than the limit of {limit}")
         self._nesting += 1
@@ -250,7 +260,7 @@ class Machine:
         outer = self.stream, self.output
         self.stream, self.output = Stream(), []
         try:
-            with self._nested():
+            with self.nested():
                 self.push(tokens)
                 yield
         finally:

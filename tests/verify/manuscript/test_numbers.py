@@ -1,0 +1,266 @@
+"""Each statement is found under its printed number. The slow test holds the samples to pdflatex."""
+
+import re
+import subprocess
+
+import pytest
+
+from verify.manuscript import read_manuscript
+
+ARTICLE = r"\documentclass{article}\usepackage{amsmath,amsthm}"
+PLAIN = ARTICLE + r"\newtheorem{lemma}{Lemma}"
+BY_SECTION = ARTICLE + r"\newtheorem{lemma}{Lemma}[section]"
+BOOK = r"\documentclass{book}\newtheorem{lemma}{Lemma}[section]"
+# The start of the file, its body, in which <x> is the environment x, and the printed headings.
+CASES = {
+    "shared and own counters": (
+        ARTICLE + r"\newtheorem{thm}{Theorem}[section]\newtheorem{lemma}[thm]{Lemma}"
+        r"\newtheorem{asm}{Assumption}\newtheorem*{rem}{Remark}",
+        r"\section{a}<thm><lemma><asm><rem>\section*{b}<lemma>\section[c]{c}<asm><lemma>",
+        "Theorem 1.1, Lemma 1.2, Assumption 1, Remark, Lemma 1.3, Assumption 2, Lemma 2.1",
+    ),
+    "appendix": (
+        BY_SECTION,
+        r"\section{a}<lemma>\appendix\section{b}<lemma>",
+        "Lemma 1.1, Lemma A.1",
+    ),
+    "appendices": (
+        BY_SECTION + r"\usepackage{appendix}",
+        r"\section{a}\begin{appendices}\section{b}\section{c}<lemma>\end{appendices}",
+        "Lemma B.1",
+    ),
+    "chapters": (
+        BOOK,
+        r"\frontmatter\chapter{p}\mainmatter\chapter{a}\section{b}<lemma>\chapter{c}<lemma>"
+        r"\appendix\chapter{d}\section{e}<lemma>",
+        "Lemma 1.1.1, Lemma 2.0.1, Lemma A.1.1",
+    ),
+    "secnumdepth": (
+        ARTICLE + r"\newtheorem{lemma}{Lemma}[subsection]\setcounter{secnumdepth}{1}",
+        r"\section{a}\subsection{b}<lemma>\subsection{c}<lemma>",
+        "Lemma 1.0.1, Lemma 1.0.2",
+    ),
+    "within and without": (
+        PLAIN + r"\numberwithin{lemma}{section}",
+        r"\section{a}<lemma>\counterwithout{lemma}{section}\section{b}<lemma>"
+        r"\makeatletter\@addtoreset{lemma}{section}\makeatother\section{c}<lemma>",
+        "Lemma 1.1, Lemma 2, Lemma 1",
+    ),
+    "set by hand": (
+        PLAIN + r"\newcounter{kept}",
+        r"\setcounter{lemma}{4}<lemma>\setcounter{kept}{\value{lemma}}\addtocounter{lemma}{-3}<lemma>"
+        r"\setcounter{lemma}{\numexpr\thekept+2\relax}\renewcommand{\thelemma}{S\Roman{lemma}}<lemma>",
+        "Lemma 5, Lemma 3, Lemma SVIII",
+    ),
+    "shared with equations": (
+        ARTICLE + r"\newtheorem{lemma}[equation]{Lemma}",
+        r"\begin{align}a\\b\nonumber\\\sum_{\substack{i\\j}}\begin{cases}1\\2\end{cases}\\c\tag{*}"
+        r"\end{align}\begin{subequations}\begin{gather}a\\b\end{gather}\end{subequations}<lemma>",
+        "Lemma 4",
+    ),
+    "thmtools": (
+        ARTICLE + r"\usepackage{thmtools}\declaretheorem[numberwithin=section]{theorem}"
+        r"\declaretheorem[name=Lemma, sibling=theorem]{lem}\declaretheorem[numbered=no]{remark}",
+        r"\section{a}<theorem><remark><lem>",
+        "Theorem 1.1, Remark, Lemma 1.2",
+    ),
+    "aliascnt": (
+        BY_SECTION + r"\usepackage{aliascnt}\newaliascnt{fact}{lemma}\newtheorem{fact}[fact]{Fact}"
+        r"\aliascntresetthe{fact}",
+        r"\section{a}<lemma><fact>\section{b}<fact>",
+        "Lemma 1.1, Fact 1.2, Fact 2.1",
+    ),
+    "an alias keeps the form that it was given": (
+        PLAIN + r"\usepackage{aliascnt}\newaliascnt{fact}{lemma}\newtheorem{fact}[fact]{Fact}"
+        r"\aliascntresetthe{fact}\numberwithin{lemma}{section}",
+        r"\section{a}<lemma><fact>",
+        "Lemma 1.1, Fact 2",
+    ),
+    "so does a sibling": (
+        PLAIN + r"\usepackage{thmtools}\newtheorem{remark}[lemma]{Remark}"
+        r"\declaretheorem[sibling=lemma]{theorem}\numberwithin{lemma}{section}",
+        r"\section{a}<lemma><remark><theorem>",
+        "Lemma 1.1, Remark 2, Theorem 3",
+    ),
+    "ntheorem": (
+        r"\documentclass{article}\usepackage{ntheorem}\theoremnumbering{Alph}"
+        r"\newtheorem{lemma}{Lemma}\theoremstyle{nonumberplain}\newtheorem{remark}{Remark}",
+        "<lemma><remark>",
+        "Lemma A, Remark",
+    ),
+    "frames": (
+        PLAIN + r"\usepackage{mdframed}\newmdtheoremenv[linewidth=1pt]{fact}[lemma]{Fact}",
+        "<lemma><fact>",
+        "Lemma 1, Fact 2",
+    ),
+    "boxes": (
+        ARTICLE + r"\usepackage[theorems]{tcolorbox}"
+        r"\newtcbtheorem[number within=section]{thm}{Theorem}{}{th}"
+        r"\newtcbtheorem[use counter from=thm]{lem}{Lemma}{}{le}",
+        r"\section{a}\begin{thm}{T}{a}x\end{thm}\begin{lem}{U}{b}y\end{lem}",
+        "Theorem 1.1, Lemma 1.2",
+    ),
+    "macros that open and close": (
+        PLAIN + r"\def\bl{\begin{lemma}}\def\el{\end{lemma}}\newcommand{\lem}[1]{\bl#1\el}"
+        r"\newenvironment{boxedlemma}{\begin{center}\begin{lemma}}{\end{lemma}\end{center}}",
+        r"\bl a\el\lem{b}<boxedlemma>",
+        "Lemma 1, Lemma 2, Lemma 3",
+    ),
+    "macros that swallow": (
+        PLAIN
+        + r"\newcommand{\cut}[1]{}\long\def\skipto#1\here{}\usepackage{environ}\NewEnviron{old}{}",
+        r"\cut{<lemma>}\skipto<lemma>\here\begin{old}<lemma>\end{old}<lemma>",
+        "Lemma 1",
+    ),
+    "switches": (
+        PLAIN + r"\usepackage{etoolbox,ifthen}\newif\iflong\longtrue\newtoggle{t}\def\version{2}"
+        r"\newboolean{b}\setboolean{b}{true}",
+        r"\iffalse<lemma>\iflong$a\iff b$\else\fi<lemma>\fi\iflong<lemma>\else<lemma><lemma>\fi"
+        r"\iftoggle{t}{<lemma>}{}\toggletrue{t}\iftoggle{t}{<lemma>}{}\ifnum\version>1 <lemma>\fi"
+        r"\ifdefined\absent<lemma>\fi\ifx\absent\undefined<lemma>\fi"
+        r"\ifthenelse{\boolean{b}\AND\equal{\version}{3}}{<lemma>}{}",
+        "Lemma 1, Lemma 2, Lemma 3, Lemma 4",
+    ),
+    "comments and verbatim": (
+        PLAIN + r"\usepackage{verbatim,url}\newenvironment{hide}{\comment}{\endcomment}",
+        "% <lemma>\n\\begin{comment}\n<lemma>{\n\\end{comment}\n\\begin{hide}\n<lemma>\n\\end{hide}\n"
+        "\\begin{verbatim}\n}<lemma>%\n\\end{verbatim}\n"
+        r"\verb|\begin{lemma}| \url{a%b} 5\% <lemma>\end{document}<lemma>",
+        "Lemma 1",
+    ),
+    "primed": (
+        PLAIN + r"\newenvironment{variant}[1]{\renewcommand{\thelemma}{\ref{#1}$'$}"
+        r"\addtocounter{lemma}{-1}\begin{lemma}}{\end{lemma}}",
+        r"\begin{lemma}\label{a}x\end{lemma}\begin{variant}{a}y\end{variant}<lemma>",
+        "Lemma 1, Lemma 1', Lemma 2",
+    ),
+    "made by hand": (
+        ARTICLE + r"\newcounter{asm}\newenvironment{asm}{\refstepcounter{asm}\par\vspace{2mm}"
+        r"\noindent\textbf{Assumption A\theasm.} }{\par}",
+        "<asm><asm>",
+        "Assumption A1, Assumption A2",
+    ),
+    "sectioning redefined": (
+        BY_SECTION + r"\let\oldsection\section\renewcommand{\section}{\clearpage\oldsection}",
+        r"\section{a}\section*{b}<lemma>",
+        "Lemma 1.1",
+    ),
+}
+CLASSES = {
+    "colt2024": "Theorem 1, Lemma 2, Lemma 3",
+    "llncs": "Theorem 1, Lemma 1, Lemma 2",
+    "[envcountsame,envcountsect]llncs": "Theorem 1.1, Lemma 1.2, Lemma A.1",
+    "[envcountsect]svjour3": "Theorem 1.1, Lemma 1.1, Lemma A.1",
+    "acmart": "Theorem 1.1, Lemma 1.2, Lemma A.1",
+    "siamart220329": "Theorem 1.1, Lemma 1.2, Lemma A.1",
+    "lipics-v2021": "Theorem 1, Lemma 2, Lemma 3",
+}
+RESTATEMENTS = {
+    "newreptheorem": (
+        r"\makeatletter\newtheorem*{rep@theorem}{\rep@title}\newcommand{\newreptheorem}[2]{"
+        r"\newenvironment{rep#1}[1]{\def\rep@title{#2 \ref{##1}}\begin{rep@theorem}}"
+        r"{\end{rep@theorem}}}\makeatother\newreptheorem{lemma}{Lemma}",
+        r"\begin{replemma}{a}again\end{replemma}",
+    ),
+    "starred": (
+        r"\newtheorem*{lemma*}{Lemma}",
+        r"\begin{lemma*}[Lemma~\ref{a}, restated]again\end{lemma*}",
+    ),
+    "named": (r"\newtheorem*{again}{Lemma \ref{a} (restated)}", r"\begin{again}again\end{again}"),
+    "manual number": (
+        r"\newtheorem{inner}{Lemma}\newenvironment{manual}[1]{\renewcommand\theinner{#1}\inner}{\endinner}",
+        r"\begin{manual}{\ref{a}}again\end{manual}",
+    ),
+    "counter set back": (
+        "",
+        r"\setcounter{theorem}{0}\begin{lemma}x\end{lemma}\stepcounter{theorem}",
+    ),
+    "restatable": (r"\usepackage{thm-restate}", r"\first*"),
+}
+
+
+def spelled(body):
+    return re.sub(r"<(\w+)>", lambda m: rf"\begin{{{m[1]}}}x{m.start()}\end{{{m[1]}}}", body)
+
+
+def headings(manuscript):
+    return ", ".join(f"{s.name} {s.number or ''}".strip() for s in manuscript.statements)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_statements_have_their_printed_numbers(read, name):
+    start, body, expected = CASES[name]
+    manuscript = read(spelled(body), start=start)
+    assert (headings(manuscript), manuscript.warnings) == (expected, ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_pdflatex_prints_the_same_numbers(write, name):
+    start, body, expected = CASES[name]
+    folder = write(spelled(body), start=start).parent
+    command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "main"]
+    for _ in range(1 + (r"\ref" in start)):
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    text = subprocess.check_output(["pdftotext", "-raw", "main.pdf", "-"], cwd=folder, text=True)
+    pattern = r"(?:Theorem|Lemma|Fact|Assumption|Remark)(?: [A-Z\d]+(?:\.\d+)*'?)?"
+    assert ", ".join(re.findall(pattern, re.sub("\\s*\u2032", "'", text))) == expected
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_class_that_is_not_in_the_folder_has_its_theorems(read, name):
+    options, bracket, style = name.rpartition("]")
+    body = spelled(r"\section{a}<theorem><lemma>\appendix\section{b}<lemma>")
+    manuscript = read(body, start=rf"\documentclass{options}{bracket}{{{style}}}")
+    assert (headings(manuscript), manuscript.warnings) == (CLASSES[name], ())
+
+
+def test_informs_numbers_its_companion_apart(read):
+    start = r"\documentclass[opre]{informs3}\TheoremsNumberedThrough"
+    manuscript = read(spelled(r"<theorem><lemma>\ECSwitch<lemma>"), start=start)
+    assert headings(manuscript) == "Theorem 1, Lemma 1, Lemma EC.1"
+
+
+@pytest.mark.parametrize("name", RESTATEMENTS)
+def test_a_restatement_is_the_same_statement_and_its_proof_counts(read, name):
+    preamble, again = RESTATEMENTS[name]
+    first = r"\begin{lemma}\label{a}x\end{lemma}"
+    if name == "restatable":
+        first = r"\begin{restatable}[Title]{lemma}{first}\label{a}x\end{restatable}"
+    manuscript = read(
+        first + r"\begin{lemma}\label{b}y\end{lemma}" + again
+        + r"\begin{proof}By \ref{b}.\end{proof}\begin{theorem}z\end{theorem}",
+        preamble,
+    )  # fmt: skip
+    assert headings(manuscript) == "Lemma 1, Lemma 2, Theorem 3"
+    assert [(s.label, s.latex, s.uses) for s in manuscript.statements[:2]] == [
+        ("a", "x", (1,)),
+        ("b", "y", ()),
+    ]
+
+
+def test_two_statements_with_one_number_are_both_kept(read):
+    manuscript = read(spelled(r"<lemma>\setcounter{theorem}{0}<lemma>"))
+    assert headings(manuscript) == "Lemma 1, Lemma 1"
+    assert manuscript.warnings == ("main.tex:3: Lemma 1 is also the number at main.tex:3.",)
+
+
+def test_files_are_followed(write):
+    lemma = spelled("<lemma>")
+    subfile = rf"\documentclass[main]{{subfiles}}\begin{{document}}{lemma}\end{{document}}{lemma}"
+    files = {
+        "own.cls": r"\LoadClass{article}\DeclareOption{s}{\def\p{section}}\ProcessOptions"
+        r"\RequirePackage{defs}\def\section{\@low\level}",
+        "defs.sty": r"\newtheorem{lemma}{Lemma}[\p]",
+        "a.tex": f"\n{lemma}\\endinput\n{lemma}",
+        "b.tex": lemma,
+        "c.tex": subfile,
+        "d/e.tex": r"\input{f}",
+        "d/f.tex": lemma,
+        "f.tex": lemma,
+    }
+    body = r"\section{a}\input a \include{b}\subfile{c}\import{d/}{e}\InputIfFileExists{f}{}{}"
+    manuscript = read_manuscript(write(body, files=files, start=r"\documentclass[s]{own}"))
+    assert [f"{s.number} {s.file}:{s.line}" for s in manuscript.statements] == [
+        "1.1 a.tex:2", "1.2 b.tex:1", "1.3 c.tex:1", "1.4 d/f.tex:1", "1.5 f.tex:1",
+    ]  # fmt: skip
