@@ -45,9 +45,9 @@ def test_a_slow_rate_runs_and_starts_below_its_level(claim, rng):
         assert trial(x, instance, rng) > -1e-9
 
 
-def test_quick_effort_has_one_rate_for_each_theorem():
+def test_quick_effort_has_one_rate_for_each_of_three_theorems():
     quick = [c.id for c in CLAIMS if isinstance(c, RateClaim) and c not in SLOW_RATES]
-    assert [name.split("/")[1] for name in quick] == [f"theorem-{k}" for k in (4.1, 1, 3, 5, 6, 31)]
+    assert [name.split("/")[1] for name in quick] == [f"theorem-{k}" for k in (4.1, 1, 3)]
 
 
 @pytest.mark.parametrize("claim_id", ["opac/lemma-13", "opac/lemma-24"])

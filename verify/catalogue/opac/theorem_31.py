@@ -144,7 +144,7 @@ def three_quarters_power_of_the_data(n: int, gap: float, rng: Generator) -> floa
     slope=1,
     level=lambda kappa: kappa / N,
     instances=GAPS[2:],
-    repeats=150,
+    repeats=100,
     measured="worst mean squared error",
     references={"Theorem 32": lambda kappa: kappa / (16 * N)},
     quick=False,

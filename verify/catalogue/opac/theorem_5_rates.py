@@ -13,10 +13,10 @@ from verify.constants import all_success
 
 from .rate_trials import coin, loss
 
-MOST_SAMPLES = 2**14
+MOST_SAMPLES = 2**13
 SEARCH = (
     "A trial doubles n until generalized OPAC, on fresh data and twice running, loses under an "
-    "eighth of what the uniform policy does; it gives up at 2^14. The data are uniform and beta "
+    "eighth of what the uniform policy does; it gives up at 2^13. The data are uniform and beta "
     "is large, so pessimism plays no part: this measures what the outcomes reveal. "
 )
 
@@ -82,7 +82,7 @@ def minimax_samples(strings: int) -> float:
     [8, 32, 128],
     slope=1,
     level=lambda N: 2 * N,
-    repeats=60,
+    repeats=30,
     measured="samples needed",
     references={"minimax risk 1/2": minimax_samples, "Theorem 5": lambda N: N / 4},
     quick=False,

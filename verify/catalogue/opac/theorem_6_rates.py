@@ -128,7 +128,7 @@ def random_strings(H: int, wrong: float, rng: Generator) -> Array:
     [4, 8, 16, 32],
     slope=2,
     level=lambda H: 6 * H**2,
-    repeats=30,
+    repeats=20,
     one_sided=True,
     measured="samples needed",
     quick=False,

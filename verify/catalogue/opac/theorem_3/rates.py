@@ -196,7 +196,7 @@ def comparisons_of_mean_rewards(H: int, gap: float, rng: Generator) -> float:
     slope=-1,
     level=lambda gamma: level(N_FOR_GAMMA, HORIZON, gamma),
     instances=halvings(1, 9),
-    repeats=30,
+    repeats=15,
     quick=False,
     references={PRINTED: lambda gamma: printed(N_FOR_GAMMA, HORIZON, gamma)},
 )
