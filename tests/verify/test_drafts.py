@@ -94,12 +94,14 @@ def init(cli):
     return again
 
 
-def test_each_statement_has_a_file_with_its_number_label_text_and_uses(init):
+def test_each_statement_has_a_file_with_its_number_label_text_and_uses(init, cli):
     keys = ["__init__", "assumption_small", "lemma_double", SQUARE, "theorem_main"]
     assert sorted(file.stem for file in FOLDER.glob("*.py")) == keys
     stub = (FOLDER / "lemma_double.py").read_text()
     for words in ("Lemma 1.2 (Doubling)", "lem:double", r"\le \C n$", "in assumption_small.py"):
         assert words in stub
+    rows = [re.split("  +", row)[1:3] for row in cli("list", FOLDER)[1].splitlines()]
+    assert (rows[0], rows[3]) == (["Lemma 1.2", "not yet checked"], ["Assumption 1.1", "context"])
     before = contents()
     assert "No statement is new" in init()
     assert contents() == before
@@ -271,6 +273,17 @@ def test_statements_may_cite_each_other_in_a_circle(init):
     assert graph.count("not yet checked") == 2
 
 
+def test_a_long_paper_has_every_statement_in_a_graph_of_few_boxes(init):
+    pair = r"""\begin{lemma}\label{lK} Step K. \end{lemma}
+    \begin{theorem}\label{tK} By \ref{lK}. \end{theorem}"""
+    write(FIRST + "".join(pair.replace("K", str(k)) for k in range(12)))
+    found = run()
+    pages = render(found, Path())
+    drawn = [re.findall(r'bold"[^>]*>(.*?)<', pages[x]) for x in pages if x.endswith("proof.svg")]
+    assert sorted(name for names in drawn for name in names) == sorted(found.headings().values())
+    assert (max(map(len, drawn)), found.main_theorems) == (2, {FOLDER.name: []})
+
+
 def test_init_refuses_and_changes_nothing(init, cli):
     Path("theirs").mkdir()
     Path("theirs/__init__.py").write_text("mine = 1\n")
@@ -334,10 +347,11 @@ def test_the_authors_text_stays_text(cli):
         (r"\[ \begin{cases} a & b\\c \end{cases} \]", [r"[\begin{cases} a & b\\c \end{cases}]"]),
         (r"\begin{enumerate}\item H\"older \item[(b)] y\end{enumerate}", ["1. Hölder", "(b) y"]),
         (r"An \unknown x", [r"An [\unknown ]x"]),
+        (r"See \href{http://x.test}{this}", ["See this"]),
         ("Open $x", ["[Open $x]"]),
         ("{" * 2000 + "}" * 2000, ["[" + "{" * 2000 + "}" * 2000 + "]"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )  # fmt: skip
 def test_a_statement_is_set_as_prose_and_formulas_or_else_shown_as_typed(latex, expected):
     written = (

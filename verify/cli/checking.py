@@ -1,15 +1,13 @@
 """`list`, `run` and `report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from verify.cli.drafting import listed
 from verify.cli.options import READING, notify, reading_options
-
-if TYPE_CHECKING:
-    from verify.claims import Claim
 
 LATEST = Path("reports/latest")
 _EFFORTS = click.Choice(["quick", "standard", "deep"])
@@ -38,18 +36,7 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
     claims = [c for claim in select(selectors) for c in (claim, *(claim.twins if twins else ()))]
     if not any(claim.encodes for claim in claims):
         return print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
-    return print_table(["", "", "", ""], map(_listed, claims))
-
-
-def _listed(claim: "Claim") -> list[str]:
-    """Give a claim's id, its statement as it is printed, and what is left to do for it."""
-    from verify.claims.drafts import Stub
-
-    statement = claim.encodes
-    state = "out of date" if statement and statement.is_revised else ""
-    state = "not yet checked" if isinstance(claim, Stub) else state
-    title = statement.title if statement and statement.id == claim.id else None
-    return [claim.id, statement.heading if statement else "", state, claim.summary or title or ""]
+    return print_table(["", "", "", ""], listed(claims, selectors))
 
 
 def _positive(context: click.Context, parameter: click.Parameter, number: float | None) -> Any:

@@ -1,12 +1,17 @@
-"""`init`."""
+"""`init`, and what `list` says of a draft."""
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from verify.cli.options import notify
+
+if TYPE_CHECKING:
+    from verify.claims import Claim
 
 
 @click.command()
@@ -49,3 +54,29 @@ def init(tex: Path, out: Path | None, accept: tuple[str, ...]) -> None:
     click.echo(f"{folder} has {counts[True]:,} to check{context}.")
     selector = f"./{folder}" if is_in_the_default_place(str(folder)) else str(folder)
     click.echo(f"To check what is written so far: rlverify run {shlex.quote(selector)}")
+
+
+def listed(claims: Sequence["Claim"], selectors: Sequence[str]) -> Iterator[list[str]]:
+    """Yield each claim's id, its statement as printed, what is left to do for it, and its summary.
+
+    The context of a draft follows, if its whole folder is asked for.
+    """
+    from verify.claims.drafts import Stub
+
+    for claim in claims:
+        statement = claim.encodes
+        state = "out of date" if statement and statement.is_revised else ""
+        state = "not yet checked" if isinstance(claim, Stub) else state
+        title = statement.title if statement and statement.id == claim.id else None
+        yield [
+            claim.id,
+            statement.heading if statement else "",
+            state,
+            claim.summary or title or "",
+        ]
+    folders = {Path(selector).resolve() for selector in selectors}
+    drafts = {c.paper.root: c.paper.draft for c in claims if c.paper and c.paper.root in folders}
+    encoded = {claim.encodes.id for claim in claims if claim.encodes}
+    for draft in filter(None, drafts.values()):
+        context = (x for x in draft.statements if x.id not in encoded)
+        yield from ([x.id, x.heading, "context", x.title or ""] for x in context)

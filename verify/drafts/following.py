@@ -48,8 +48,12 @@ def followed(entries: Sequence[Entry], manuscript: Manuscript, folder: Path) -> 
     found = []
     for place, statement in statements.items():
         uses = [keys[used] for used in statement.uses if used in keys and used != place]
-        now = {"statement": _numbered(statement, keys[place], uses), "wording": _wording(statement)}
-        found.append(known[place].model_copy(update=now) if place in known else Entry(**now))
+        entry = Entry(
+            statement=_numbered(statement, keys[place], uses), wording=_wording(statement)
+        )
+        if place in known:
+            entry.encoded, entry.stub = known[place].encoded, known[place].stub
+        found.append(entry)
     return found + [_removed(entry) for entry in entries if entry.key not in keys.values()]
 
 
@@ -62,9 +66,9 @@ def _wording(statement: Statement) -> str:
     written, printed = _PART.findall(statement.latex), _PART.findall(statement.expanded)
     if not _REFERENCE.search(statement.latex) or len(written) * len(printed) > _MOST_PAIRS:
         return statement.expanded
-    stripped = ([part.rstrip(_BLANK) for part in parts] for parts in (written, printed))
+    left, right = ([part.rstrip(_BLANK) for part in parts] for parts in (written, printed))
     pieces = []
-    for _, a, b, c, d in SequenceMatcher(None, *stripped, autojunk=False).get_opcodes():
+    for _, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
         source, text = "".join(written[a:b]), "".join(printed[c:d])
         only_refers = _REFERENCE.search(source) and not _REFERENCE.sub("", source).strip(_BLANK)
         pieces.append(source if only_refers and _NUMBERS.fullmatch(text) else text)
@@ -85,7 +89,7 @@ def _recognised(entries: Sequence[Entry], statements: dict[int, Statement]) -> d
     """Pair statements with entries: by label, then by their text, and last by a similar text."""
     old = {entry.key: (entry.statement.label, tokens(entry.wording)) for entry in entries}
     new = {place: (x.label, tokens(_wording(x))) for place, x in statements.items()}
-    by_key, known = {entry.key: entry for entry in entries}, {}
+    by_key, known = {entry.key: entry for entry in entries}, dict[int, Entry]()
 
     def pair(place: int, key: str) -> None:
         known[place] = by_key[key]

@@ -121,7 +121,8 @@ def _path_to(tex: Path, folder: Path) -> str:
 
 def _accepted(name: str, entries: Sequence[Entry], tex: Path) -> str:
     present = [entry.statement for entry in entries if not entry.statement.removed]
-    if (found := named(name, present) or named(name.partition("/")[2], present)) is None:
+    last = Path(name).name.removesuffix(".py")
+    if (found := named(name, present) or named(last, present)) is None:
         raise InvalidInput(f"{tex} has no statement {name!r}; give its label, or as in lemma-3.2.")
     return found.id
 

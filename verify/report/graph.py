@@ -18,6 +18,8 @@ _MARGIN = 4
 _LETTER = 7.2
 _SMALL_LETTER = 5.6
 _LONGEST = 24
+_MOST_TOGETHER = 20
+"""More of a draft's statements are not drawn in one graph, unless a theorem rests on them."""
 _WORDS = {
     "repaired": "fails; repaired", "slip": "a slip; repaired", "given": "by construction",
     "theorem-stands": "stands", "theorem-repaired": "stands", "theorem-changed": "needs a repair",
@@ -77,13 +79,19 @@ class Graph:
 def graphs(section: Section, proofs: Proofs) -> list[Graph]:
     """One for each main theorem; without any, one of all the claims that name each other.
 
-    A draft has one more, of the statements that no main theorem rests on.
+    A draft has more, of the statements that no main theorem rests on.
     """
     theorems = [theorem for theorem in proofs.theorems(section.main) if theorem.own]
     found = [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
     if section.draft:
         drawn = {result.id for theorem in theorems for result in theorem.support}
         others = [result for result in section.results if result.id not in drawn]
+        tops = [r for r in others if r.id in section.numbered and not proofs.users(r)]
+        for top in filter(proofs.used_by, tops if len(others) > _MOST_TOGETHER else ()):
+            support = proofs.support([top])
+            found.append(_graph(top.id, None, _boxes(support, None, proofs), proofs))
+            drawn |= {result.id for result in support}
+        others = [result for result in others if result.id not in drawn]
     else:
         others = [result for result in section.results if not found and proofs.used_by(result)]
     if linked := proofs.support(others):

@@ -63,7 +63,7 @@ class Saver:
         folder, carried = self._folder, {result.id for result in self._at_first.claims}
         if folder.saved is None:
             return bool(self._stale)
-        dropped = (r for r in folder.saved.claims if r.id not in carried and not _has_error(r))
+        dropped = (r for r in _checked(folder.saved) if r.id not in carried and not _has_error(r))
         return bool(self._stale) or any(dropped) or not folder.state.wrote_the_results()
 
     def _begin(self) -> None:
@@ -82,7 +82,7 @@ class Saver:
     def _announce(self, place: Path) -> None:
         saved = self._folder.saved
         which = "unfinished" if saved is None or saved.pending else "earlier"
-        claims = f", with {counted(len(saved.claims), 'claim')} checked," if saved else ""
+        claims = f", with {counted(len(_checked(saved)), 'claim')} checked," if saved else ""
         self._say(f"The {which} run{claims} has been moved to {place}.")
 
     @contextlib.contextmanager
@@ -133,6 +133,10 @@ class Saver:
             self._say(notice)
         for old in folder.shelf.prune():
             self._say(f"{old} was deleted: the last {KEPT_RUNS} runs and the longest are kept.")
+
+
+def _checked(run: Run) -> list[Result]:
+    return [result for result in run.claims if not result.is_stub]
 
 
 def _has_error(result: Result) -> bool:

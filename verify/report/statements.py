@@ -94,14 +94,21 @@ def _macro(node: Any, count: Iterator[int] | None) -> Iterator[Piece]:
     elif name == "footnote" or name.startswith("cite"):
         yield from (Piece("text", " ["), *_pieces(arguments[-1:]), Piece("text", "]"))
     elif name not in _SILENT:
-        is_a_symbol = not arguments or len(name) == 1  # or an accent
-        text = _converter().node_to_text(node) if is_a_symbol else ""
+        text = _character(node) if not arguments or len(name) == 1 else ""
         yield Piece("text", text) if text else Piece("source", node.latex_verbatim())
 
 
 @lru_cache(maxsize=1)
 def _converter() -> Any:
     return latex2text.LatexNodes2Text()
+
+
+def _character(node: Any) -> str:
+    """Return what a symbol or an accent prints; nothing for any other macro."""
+    try:
+        return str(_converter().node_to_text(node))
+    except (LookupError, TypeError, AttributeError):  # the library wanted arguments
+        return ""
 
 
 def _pieces(nodes: Iterable[Any], count: Iterator[int] | None = None) -> Iterator[Piece]:
@@ -127,12 +134,13 @@ def _pieces(nodes: Iterable[Any], count: Iterator[int] | None = None) -> Iterato
         elif isinstance(node, latexwalker.LatexMacroNode):
             yield from _macro(node, count)
         elif isinstance(node, latexwalker.LatexSpecialsNode):
-            yield Piece("text", _converter().node_to_text(node))
+            yield Piece("text", _character(node))
 
 
 def _read(latex: str) -> list[Piece]:
     try:
-        walker = latexwalker.LatexWalker(latex, tolerant_parsing=False)
+        unlinked = re.sub(r"\\href\s*\{[^{}]*\}", "", latex)
+        walker = latexwalker.LatexWalker(unlinked, tolerant_parsing=False)
         return list(_pieces(walker.get_latex_nodes()[0]))
     except Exception:  # the library has no common error type, and may recurse too deep
         return [Piece("source", latex)]

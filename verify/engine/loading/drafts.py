@@ -26,16 +26,16 @@ def with_its_draft(paper: Paper, claims: Sequence[Claim]) -> list[Claim]:
     Each claim is told the statement that it encodes, and what that statement uses.
     """
     ledger = read_ledger(paper.root)
-    tex, entries, notes = Path(os.path.normpath(paper.root / ledger.tex)), ledger.entries, []
+    tex, entries = Path(os.path.normpath(paper.root / ledger.tex)), ledger.entries
     if tex.is_file():
         manuscript = read_manuscript(Path(_from_here(tex)))
         entries, notes = followed(entries, manuscript, paper.root), list(manuscript.warnings)
         notes += _news(ledger.entries, entries, _init(tex, paper))
     else:
-        notes.append(
+        notes = [
             f"{_from_here(tex)} is absent, so the statements are as `rlverify init` last read "
             "them, and a change since then would not show."
-        )
+        ]
     under: dict[str, list[Claim]] = {}
     for claim in claims:
         under.setdefault(leading(claim.id, 2), []).append(claim)
