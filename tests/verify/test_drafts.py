@@ -131,7 +131,7 @@ def test_a_theorem_stands_only_when_all_that_it_rests_on_does(init):
 
     assert state() == "unchecked"
     encode("theorem_main", "at_most(n, 3 * n)")
-    assert state() == "waiting"
+    assert state() == Proofs(run(THEOREM)).theorem(THEOREM).state == "waiting"
     encode("lemma_double")
     assert state() == "stands"  # the assumption is context
     encode("assumption_small", "at_most(n, 2)")

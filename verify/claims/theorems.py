@@ -179,8 +179,11 @@ class Proofs:
         support = self.support(own)
         used = dict.fromkeys(step for result in support for step in result.uses)
         missing = [step for step in used if not self.at(step)]
+        state = self._state(name, support)
+        if missing and name in self.headings and state in ("stands", "repaired"):
+            state = "waiting"  # in a draft, what the run left out may have no claim at all
         missing += [i for i in self._left_out if is_under(i, name) and i not in missing]
-        return Theorem(name, own, support, missing, self._state(name, support))
+        return Theorem(name, own, support, missing, state)
 
     def _state(self, name: str, support: list[Result]) -> State:
         if not support:

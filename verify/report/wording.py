@@ -281,7 +281,9 @@ def status(theorem: Theorem, proofs: Proofs) -> str:
         "restated": "fails as printed; stands once repaired",
         "fails": "fails as printed",
         "unchecked": "not yet checked",
-        "waiting": f"rests on {len(theorem.stubs)} not yet checked",
+        "waiting": f"rests on {len(theorem.stubs)} not yet checked"
+        if theorem.stubs
+        else "rests on what this run left out",
         "outdated": "out of date",
     }[theorem.state]
 
