@@ -1,9 +1,10 @@
 """Groups and environments, and the faults in how they nest."""
 
 import re
+from collections import Counter
 
 from instances.errors import InvalidInput
-from verify.manuscript import headings, theorems
+from verify.manuscript import numbering, theorems
 from verify.manuscript.paper import Paper
 from verify.manuscript.tex.machine import Commands, Group, Macro, Primitive
 from verify.manuscript.tex.tokens import Token
@@ -14,11 +15,14 @@ AS_WRITTEN = re.compile(r"(itemize|enumerate|description|figure|table|abstract|t
 
 
 def unbalanced(paper: Paper, token: Token, message: str) -> None:
-    """Refuse a stray brace in a statement. Elsewhere TeX goes on, and the numbers are the same."""
-    if token.by_author and paper.in_statement():
+    """Refuse a stray brace or $ in a statement's own text. Elsewhere it changes no number."""
+    if not token.by_author:
+        return
+    counts = Counter(t.name for recording in paper.stream.recordings[-1:] for t in recording.tokens)
+    paper.charge(counts.total() // 8)
+    if counts["{"] != counts["}"] or counts["$"] % 2:
         raise InvalidInput(f"{token.place}: {message}")
-    if token.by_author:
-        paper.warn(token.place, message)
+    paper.warn(token.place, message)
 
 
 def _open_brace(paper: Paper, at: Token) -> None:
@@ -69,7 +73,7 @@ def _ensuremath(paper: Paper, at: Token) -> None:
 
 @COMMANDS("xspace")
 def _xspace(paper: Paper, at: Token) -> None:
-    if not paper.in_math() and paper.stream.peek() not in " .,;:!?'/)-~}":
+    if not paper.in_math() and paper.stream.peek() not in "\n .,;:!?'/)-~}":
         paper.output.append(" ")
 
 
@@ -164,7 +168,7 @@ def enter(paper: Paper, name: str, group: Group) -> None:
         paper.output.append(rf"\begin{{{name}}}")
         paper.define("copied", str(len(paper.groups)))
         group.on_close.append(lambda: paper.output.append(rf"\end{{{name}}}"))
-        headings.enter(paper, name, at)
+        numbering.enter(paper, name, at)
 
 
 @COMMANDS("end")

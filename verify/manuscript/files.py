@@ -120,7 +120,7 @@ def _input(paper: Paper, at: Token) -> None:
         name = paper.name_argument()
     else:
         name = ""
-        while (token := paper.take_expanded()) and token.name != " ":
+        while (token := paper.take_expanded()) and not token.name.isspace():
             if token.is_command or token.name == "}":
                 paper.push([token])
                 break

@@ -137,7 +137,8 @@ class Links:
         proves: dict[Passage | None, list[Passage]] = {}
         last: list[Passage] = []
         for passage in self.passages():
-            owners, text = [], passage.text
+            owners: list[Passage] = []
+            text = passage.text
             waiting = unproved[passage.parent]
             if passage.role == "heading":
                 sections = [section for section in sections if section[0] < passage.level]

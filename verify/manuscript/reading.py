@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from instances.errors import InvalidInput
-from verify.manuscript import environments, files, headings, theorems
+from verify.manuscript import declarations, environments, files, numbering, theorems
 from verify.manuscript.linking import Links
 from verify.manuscript.paper import Paper, Passage
 from verify.manuscript.records import Manuscript
@@ -12,7 +12,16 @@ from verify.manuscript.tex import conditionals, counters, definitions
 from verify.manuscript.tex.tokens import Place
 from verify.manuscript.wording import plain
 
-TABLES = (definitions, counters, conditionals, files, environments, headings, theorems)
+TABLES = (
+    definitions,
+    counters,
+    conditionals,
+    files,
+    environments,
+    numbering,
+    declarations,
+    theorems,
+)
 OFTEN_TAKEN = {r"\comment", r"\part", r"\(", r"\)", r"\[", r"\]"}
 """Names to which authors give meanings of their own, in style files too."""
 

@@ -56,6 +56,10 @@ def test_what_may_change_a_number_is_a_warning(read, body, message):
     assert warning.startswith(f"main.tex:3: {message}")
 
 
+def test_what_changes_no_number_is_no_warning(read):
+    assert read(r"\begin{algorithm}\end{algorithm}\ifdraft text\fi").warnings == ()
+
+
 def test_a_style_that_cannot_be_followed_only_warns(read):
     manuscript = read(LEMMA, r"\usepackage{odd}", files={"odd.sty": "\n\\iffalse"})
     assert len(manuscript.statements) == 1

@@ -140,6 +140,11 @@ CASES = {
         "<asm><asm>",
         "Assumption A1, Assumption A2",
     ),
+    "a blank line is an argument": (
+        PLAIN + "\\newenvironment{open}{}\n\n\\newtheorem{fact}{Fact}",
+        r"\begin{open}<fact>\end{open}",
+        "Fact 1",
+    ),
     "sectioning redefined": (
         BY_SECTION + r"\let\oldsection\section\renewcommand{\section}{\clearpage\oldsection}",
         r"\section{a}\section*{b}<lemma>",

@@ -245,8 +245,9 @@ def _string(machine: Machine, at: Token) -> None:
 def _loop(machine: Machine, at: Token) -> None:
     """Authors define whole alphabets of symbols in these loops."""
     stream = machine.stream
+    after: list[Token] = []
     if at.name == r"\forcsvlist":
-        before, after = stream.argument(), []
+        before = stream.argument()
         items = split(stream.argument(), ",")
     else:
         head = stream.until(["i", "n"] if at.name == r"\foreach" else [":", "="], at)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 
 from verify.manuscript import limits
 from verify.manuscript.limits import PastLimit
@@ -158,7 +158,7 @@ class Machine:
         self.charge(1)
         name = f"\\then {self._made}"
 
-        def run(machine: Self, _: Token) -> None:
+        def run(machine: Machine, _: Token) -> None:
             action()
 
         self.meanings[name] = Primitive(run)
@@ -182,7 +182,8 @@ class Machine:
         elif isinstance(meaning, Counter):
             self.push([token.renamed(r"\@assign"), token])
         else:
-            self.output.append(meaning if isinstance(meaning, str) else token.text)
+            is_alias = isinstance(meaning, str) and meaning != token.name
+            self.output.append(str(meaning) if is_alias else token.text)
 
     def follows(self, macro: Macro) -> bool:
         """Whether to expand a macro. One that only typesets, with LaTeX's internals, is copied."""

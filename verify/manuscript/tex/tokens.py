@@ -10,7 +10,7 @@ from pylatexenc.macrospec import LatexContextDb
 
 PLAIN = re.compile(r"[^\\%{}$]+")
 SPACE = re.compile(r"\s+")
-AT_NAME = re.compile(r"\\[A-Za-z]*@[A-Za-z@]*")
+AT_NAME = re.compile(r"(\\[A-Za-z]*@[A-Za-z@]*)[ \t]*(?:\n[ \t]*+(?!\n))?")
 WORD_AT_END = re.compile(r"\\[A-Za-z@]+\Z")
 
 
@@ -26,7 +26,7 @@ class Place(NamedTuple):
 
 class Token(NamedTuple):
     name: str
-    """A command with its backslash, one character, or " " for any white space."""
+    """A command with its backslash, or a character: " " for space, a newline for a blank line."""
     text: str
     """As written, with the space that follows a command."""
     place: Place
@@ -80,12 +80,13 @@ class Source:
                 run = (PLAIN if whole_text else SPACE).match(text, start)
                 self.position = run.end() if run else start + 1
                 piece = text[start : self.position]
-                return Token(" " if first.isspace() else first, piece, place)
+                if first.isspace():
+                    first = "\n" if piece.count("\n") > 1 else " "
+                return Token(first, piece, place)
             # The library takes no @ for a letter, and outside a style no name is followed by one.
             if internal := AT_NAME.match(text, start):
-                space = SPACE.match(text, internal.end())
-                self.position = (space or internal).end()
-                return Token(internal[0], text[start : self.position], place)
+                self.position = internal.end()
+                return Token(internal[1], text[start : self.position], place)
             found = self._walker.get_token(start, environments=False, parsing_state=self._state)
             self.position = start + found.len
             if found.tok != "comment":
@@ -122,7 +123,7 @@ def split(tokens: list[Token], separator: str) -> list[list[Token]]:
 
 
 def trimmed(tokens: list[Token]) -> list[Token]:
-    solid = [index for index, token in enumerate(tokens) if token.name != " "]
+    solid = [index for index, token in enumerate(tokens) if not token.name.isspace()]
     return tokens[solid[0] : solid[-1] + 1] if solid else []
 
 

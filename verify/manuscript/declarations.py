@@ -1,0 +1,112 @@
+"""The commands with which amsthm, thmtools, tcolorbox and their kin declare a theorem."""
+
+from verify.manuscript.paper import Paper
+from verify.manuscript.tex import counters
+from verify.manuscript.tex.definitions import is_defined
+from verify.manuscript.tex.machine import Commands
+from verify.manuscript.tex.tokens import Token, key_values, lex, written
+from verify.manuscript.theorems import Theorem, declare
+
+COMMANDS = Commands[Paper]()
+
+
+def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator: str = ".") -> str:
+    """Make the environment's counter, and return the name under which it is printed."""
+    if shared == name:
+        return name
+    if shared and not any(paper.setting(f"loaded {each}") for each in ("thmtools", "thm-restate")):
+        counters.print_as(paper, name, rf"\csname the{shared}\endcsname")
+        return shared
+    if shared:
+        counters.alias(paper, name, shared)
+        return name
+    made, form = counters.new_counter(paper, name), paper.setting("numbering") or "arabic"
+    if parent:
+        counters.counter(paper, parent).resets.append(made)
+    prefix = rf"\csname the{parent}\endcsname{separator}" if parent else ""
+    counters.print_as(paper, name, f"{prefix}\\{form}{{{name}}}")
+    return name
+
+
+def is_taken(paper: Paper, name: str, at: Token) -> bool:
+    """LaTeX complains of a second declaration, and keeps the first."""
+    is_declared = paper.setting(f"theorem {name}") and is_defined(paper, "\\" + name)
+    return bool(is_declared) and "renew" not in at.name
+
+
+@COMMANDS("newtheorem renewtheorem spnewtheorem newmdtheoremenv mdtheorem newtheoremrep")
+@COMMANDS("newshadetheorem newframedtheorem newshadedtheorem")
+def _newtheorem(paper: Paper, at: Token) -> None:
+    stream = paper.stream
+    is_starred = stream.accept("*") or paper.setting("style").startswith(("nonumber", "empty"))
+    stream.optional()
+    name = paper.name_argument()
+    shared, heading = written(stream.optional() or []).strip(), tuple(stream.argument())
+    parent, separator = written(stream.optional() or []).strip(), "."
+    if at.name == r"\spnewtheorem":
+        stream.argument(), stream.argument()
+        separator = paper.text_of(lex(r"\@thmcountersep", at))
+    if not is_taken(paper, name, at):
+        counter = None if is_starred else declare_counter(paper, name, shared, parent, separator)
+        declare(paper, name, Theorem(heading, counter))
+        if at.name == r"\mdtheorem":
+            declare(paper, name + "*", Theorem(heading, None))
+    if at.name == r"\newtheoremrep":
+        paper.define(rf"\{name}rep", paper.meanings["\\" + name], everywhere=True)
+
+
+@COMMANDS("theoremstyle theoremnumbering")
+def _theoremstyle(paper: Paper, at: Token) -> None:
+    """Only with ntheorem do these change a number."""
+    value = paper.name_argument()
+    if paper.setting("loaded ntheorem"):
+        paper.define(at.name.removeprefix(r"\theorem"), value)
+
+
+@COMMANDS("declaretheorem")
+def _declaretheorem(paper: Paper, at: Token) -> None:
+    keys = key_values(paper.stream.optional())
+    names = paper.name_argument()
+    keys |= key_values(paper.stream.optional())
+
+    def value(*synonyms: str) -> str:
+        return next((written(keys[key]) for key in synonyms if key in keys), "")
+
+    for name in map(str.strip, names.split(",")):
+        if is_taken(paper, name, at):
+            continue
+        counter = None
+        if value("numbered") != "no" and "unnumbered" not in keys:
+            shared = value("sibling", "numberlike", "sharenumber")
+            counter = declare_counter(
+                paper, name, shared, value("parent", "numberwithin", "within")
+            )
+        if "unique" in value("numbered"):
+            paper.warn(at.place, f"Each {name} is given a number, even if it is the only one.")
+        heading = value("name", "title", "heading") or name[:1].upper() + name[1:]
+        declare(paper, name, Theorem(tuple(lex(heading, at)), counter))
+
+
+@COMMANDS("newtcbtheorem NewTcbTheorem DeclareTcbTheorem")
+def _newtcbtheorem(paper: Paper, at: Token) -> None:
+    keys = {key: written(value) for key, value in key_values(paper.stream.optional()).items()}
+    name, heading = paper.name_argument(), tuple(paper.stream.argument())
+    _, prefix = paper.stream.argument(), paper.name_argument()
+    other = keys.get("use counter from")
+    shared = paper.setting(f"box {other}") if other else keys.get("use counter", "")
+    counter = declare_counter(paper, f"tcb@cnt@{name}", shared, keys.get("number within", ""))
+    if shared and "number within" in keys:
+        counters.number_within(paper, counter, keys["number within"])
+    paper.define(f"box {name}", counter, everywhere=True)
+    declare(paper, name, Theorem(heading, counter, prefix))
+    declare(paper, name + "*", Theorem(heading, None, prefix))
+
+
+@COMMANDS("newtcolorbox NewTColorBox DeclareTColorBox")
+def _newtcolorbox(paper: Paper, at: Token) -> None:
+    is_counted = "counter" in written(paper.stream.optional() or [])
+    name = paper.name_argument()
+    paper.stream.optional(), paper.stream.optional()
+    paper.stream.argument()
+    if is_counted:
+        paper.define(f"unread {name}", "yes", everywhere=True)
