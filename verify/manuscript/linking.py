@@ -64,7 +64,7 @@ class Links:
         """Return the name and the number. Some authors put the number into the name."""
         name = plain(self.resolved(passage.name))
         if passage.number is not None:
-            return name, plain(self.resolved(passage.number)) or None
+            return name, plain(self.resolved(passage.number)).replace("^", "") or None
         match = re.fullmatch(r"(\D+?) ((?:[A-Z]\.?)?\d[\w.']*?|[A-Z]'*)\.?(?: \(.*\))?", name)
         return (match[1], match[2]) if match else (name, None)
 
@@ -96,7 +96,7 @@ class Links:
         first = self.by_heading.get((name, number))
         if first is None:
             return None
-        if not passage.has_own_number or RESTATED.search(title):
+        if (first.has_own_number and not passage.has_own_number) or RESTATED.search(title):
             return first
         words = [self.resolved(each.text).split()[:300] for each in (first, passage)]
         if SequenceMatcher(None, *words).ratio() > 0.6:

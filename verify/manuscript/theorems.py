@@ -108,7 +108,6 @@ def _restatable(paper: Paper, at: Token) -> None:
     """The starred environment and the starred macro print a copy, which takes no number."""
     title = paper.stream.optional()
     name, macro = paper.name_argument(), paper.name_argument()
-    title = title or paper.stream.optional()
     body = paper.stream.body(paper.setting("environment"), at)
 
     def mark() -> None:

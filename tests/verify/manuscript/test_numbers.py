@@ -134,6 +134,12 @@ CASES = {
         r"\begin{lemma}\label{a}x\end{lemma}\begin{variant}{a}y\end{variant}<lemma>",
         "Lemma 1, Lemma 1', Lemma 2",
     ),
+    "tagged once": (
+        PLAIN + r"\makeatletter\newcommand{\tagged}[1]{\let\old\thelemma\def\thelemma{#1}"
+        r"\g@addto@macro\endlemma{\global\let\thelemma\old}}\makeatother",
+        r"<lemma>\tagged{B}<lemma><lemma>",
+        "Lemma 1, Lemma B, Lemma 3",
+    ),
     "made by hand": (
         ARTICLE + r"\newcounter{asm}\newenvironment{asm}{\refstepcounter{asm}\par\vspace{2mm}"
         r"\noindent\textbf{Assumption A\theasm.} }{\par}",

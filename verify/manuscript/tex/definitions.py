@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from instances.errors import InvalidInput
-from verify.manuscript.tex.machine import Commands, Machine, Macro, Meaning, Reader
-from verify.manuscript.tex.tokens import Token, lex, split, unbraced, written
+from verify.manuscript.tex.machine import Commands, Machine, Macro, Meaning, Primitive, Reader
+from verify.manuscript.tex.tokens import Token, key_values, lex, split, unbraced, written
 
 COMMANDS = Commands[Machine]()
 NO_VALUE = r"\NoValue"
@@ -100,12 +100,16 @@ def _let(machine: Machine, at: Token) -> None:
     assign(machine, name, None if is_undefined else machine.meanings.get(other, other), at)
 
 
-def latex_signature(machine: Machine, at: Token) -> Macro:
-    """Read `[count][default]`, as a macro that has no body yet."""
+def argument_count(machine: Machine, at: Token) -> int:
     count = written(machine.stream.optional() or []).strip() or "0"
     if not re.fullmatch("[0-9]", count):
         raise InvalidInput(f"{at.place}: {at.name} needs 0 to 9 arguments, not {count[:20]}.")
-    readers: list[Reader] = [required] * int(count)
+    return int(count)
+
+
+def latex_signature(machine: Machine, at: Token) -> Macro:
+    """Read `[count][default]`, as a macro that has no body yet."""
+    readers: list[Reader] = [required] * argument_count(machine, at)
     if (default := machine.stream.optional()) is not None:
         readers[:1] = [optional(default)]
     return Macro((), tuple(readers), is_robust=default is not None)
@@ -143,13 +147,23 @@ def environment_body(machine: Machine, at: Token) -> list[Token]:
     return machine.stream.body(machine.setting("environment"), at)
 
 
+def xargs_signature(machine: Machine, at: Token) -> Macro:
+    """Read `[count][1=default, 3=default]`, as a macro that has no body yet."""
+    count = argument_count(machine, at)
+    defaults = key_values(machine.stream.optional())
+    readers = (optional(defaults[n]) if n in defaults else required for n in "123456789"[:count])
+    return Macro((), tuple(readers), is_robust=True)
+
+
 def signature(machine: Machine, at: Token) -> Macro:
+    if at.name.endswith("x"):
+        return xargs_signature(machine, at)
     return (xparse_signature if "Document" in at.name else latex_signature)(machine, at)
 
 
 @COMMANDS("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd")
 @COMMANDS("NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand")
-@COMMANDS("NewExpandableDocumentCommand")
+@COMMANDS("NewExpandableDocumentCommand newcommandx renewcommandx providecommandx")
 def _newcommand(machine: Machine, at: Token) -> None:
     name = command_argument(machine)
     macro = replace(signature(machine, at), body=tuple(machine.stream.argument()))
@@ -210,7 +224,11 @@ def _paired_delimiter(machine: Machine, at: Token) -> None:
 @COMMANDS("g@addto@macro appto gappto apptocmd preto gpreto pretocmd")
 def _add_to_macro(machine: Machine, at: Token) -> None:
     name, added = command_argument(machine), machine.stream.argument()
-    if isinstance(macro := machine.meanings.get(name), Macro):
+    macro = machine.meanings.get(name)
+    if isinstance(macro, Primitive) and name.startswith(r"\end"):
+        machine.define(f"{name} itself", macro, everywhere=True)
+        macro = Macro((at.renamed(f"{name} itself"),))
+    if isinstance(macro, Macro):
         body = (*added, *macro.body) if "pre" in at.name else (*macro.body, *added)
         machine.charge(len(body))
         machine.define(name, replace(macro, body=body), everywhere=at.name.startswith(r"\g"))
