@@ -12,7 +12,7 @@ from verify.claims import Comparison, about
 
 from ..setting import CONTRACTIVE
 from .fake_rewards import ALL_REWARDS, SETTING, Faked
-from .tight_instances import LATE_CHOICE
+from .tight_instances import late_choices
 
 
 def weight_gaps(case: Faked) -> tuple[Any, Any]:
@@ -57,7 +57,7 @@ REPLACEMENT = r"|\mathcal L_\mu^{W^{\tilde r}} - \mathcal L_\mu^{W^r}| \le "
     reading=ALL_REWARDS,
     uses=["opac/eq-100/weights", "opac/eq-89"],
 )
-@LATE_CHOICE
+@late_choices
 @settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_100(
@@ -88,7 +88,7 @@ def weights_without_chi(
     uses=["opac/lemma-24", "opac/eq-89"],
     ours=True,
 )
-@LATE_CHOICE
+@late_choices
 @settings(batched=True)
 @claim(**SETTING, sigma=CONTRACTIVE)
 def eq_100_sharp(
@@ -100,7 +100,7 @@ def eq_100_sharp(
     return at_most(abs(case.weight_replacement), bound)
 
 
-@LATE_CHOICE
+@late_choices
 @eq_100_sharp.twin
 def without_horizon(
     mdp: MDP, mu: Policy, pi: Policy, r: Array, fake: Array, sigma: AffineAggregation

@@ -1,4 +1,4 @@
-"""Chains on which the bounds of Appendix G.4 are tight, or within a few percent of it.
+"""Chains on which the bounds of Appendix G.4 are tight, or nearly so.
 
 Between them, each of L, V_max, kappa, chi, C, H and the losses exceeds 1 where a bound is tight, so
 that a bound with any less of it fails.
@@ -67,6 +67,7 @@ def drifting_rewards(target: SearchedClaim) -> SearchedClaim:
     for H, sigma, truth, halfway, fake in (
         (3, STEEP, "1/2", "499/1000", "498/1000"),
         (3, GENTLE, 0, "1/100", "2/100"),
+        (3, GENTLE, 0, "1/2", 1),
         (3, TALL, "1/2", "501/1000", "502/1000"),
         (1, WIDE, 0, "1/2", 1),
     ):
@@ -75,15 +76,17 @@ def drifting_rewards(target: SearchedClaim) -> SearchedClaim:
     return target
 
 
-LATE_CHOICE = on_a_chain(
-    3,
-    slope=[[0, 1, 1], [0, 1, 1], [0, "1/2", 1]],
-    intercept=[[0, 0, 0], [0, 0, 0], [-2, -1, 0]],
-    g=2,
-    truth=[["1/2", "1/2"], ["1/2", "1/2"], [0, 1]],
-    fake=[["1/2", "1/2"], ["1/2", "1/2"], [0, 1]],
-    r=[["499/1000", "499/1000"], ["499/1000", "499/1000"], [0, 1]],
-    mu=FIRST,
-    pi=SECOND,
-)
-"""r has the wrong slopes before a last step at which pi earns V_max, and mu loses as much."""
+def late_choices(target: SearchedClaim) -> SearchedClaim:
+    """Add an r with wrong slopes before a last step, where pi earns V_max and mu loses as much."""
+    steep = [0, 1, 1], [0, "1/2", 1], [-2, -1, 0], 2
+    gentle = ["9/10", "19/20", 1], [0, 0, 0], ["-1/20", 0, "1/20"], 0
+    for (slope, last_slope, last_intercept, g), right, wrong in (
+        (steep, "1/2", "499/1000"),
+        (steep, "1/2", 0),
+        (gentle, 1, 0),
+    ):
+        fake, r = ([[x, x], [x, x], [0, 1]] for x in (right, wrong))
+        slopes, intercepts = [slope, slope, last_slope], [[0, 0, 0], [0, 0, 0], last_intercept]
+        tables = {"truth": fake, "fake": fake, "r": r, "mu": FIRST, "pi": SECOND}
+        on_a_chain(3, slope=slopes, intercept=intercepts, g=g, **tables)(target)
+    return target

@@ -23,6 +23,9 @@ PRINTED = RISK + r"\tfrac14\left(1 - n\,2^{1-H}\right)"
 def closed_form(H: int, quarters: int) -> tuple[Bracket, int]:
     """The minimax risk at n = `quarters` 2^(H-1) / 4, and that n."""
     n = quarters * 2**H // 8
+    if H > 6:  # the closed form's last chance is a sum of 2^H terms, and 0 and 1 bound it closely
+        unseen = (1 - 1 / 2**H) ** n
+        return Bracket(unseen - 1 / 2**H, unseen), n
     risk = all_success.minimax_risk(H, n)
     return Bracket(risk, risk), n
 
