@@ -348,10 +348,11 @@ def test_the_authors_text_stays_text(cli):
         (r"\begin{enumerate}\item H\"older \item[(b)] y\end{enumerate}", ["1. Hölder", "(b) y"]),
         (r"An \unknown x", [r"An [\unknown ]x"]),
         (r"See \href{http://x.test}{this}", ["See this"]),
+        (r"$\operatorname*{E} x$", [r"[\operatorname{E} x]"]),
         ("Open $x", ["[Open $x]"]),
         ("{" * 2000 + "}" * 2000, ["[" + "{" * 2000 + "}" * 2000 + "]"]),
     ],
-    ids=range(8),
+    ids=range(9),
 )  # fmt: skip
 def test_a_statement_is_set_as_prose_and_formulas_or_else_shown_as_typed(latex, expected):
     written = (

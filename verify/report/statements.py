@@ -30,6 +30,7 @@ _IN_A_FORMULA = {
     r"\\(label|hspace\*?|vspace\*?|color)\s*\{[^{}]*\}": "",
     r"\\(nonumber|notag|qedhere|allowbreak|xspace|ensuremath|displaybreak|hiderel|tiny)\b": "",
     r"\\text\s*\{([^{}$]*)\$([^{}$]*)\$([^{}$]*)\}": r"\\text{\1}\2\\text{\3}",
+    r"\\operatorname\s*\*": r"\\operatorname",
     r"\\vert\b": "|",
     r"\\enskip\b": r"\\;",
     r"\\tag\*?\s*\{([^{}]*)\}": r"\\quad\\text{(\1)}",
