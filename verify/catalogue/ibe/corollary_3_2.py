@@ -196,15 +196,16 @@ def reach_and_residual(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> t
     )
 
 
-def extrapolated() -> dict[str, Any]:
-    """Return an instance in which L has the residual 1, and doubles the score of w.
+def extrapolated(basis: list[tuple[int, ...]]) -> dict[str, Any]:
+    """Return an instance in which L has the residual d - 1, and multiplies the score of w by d.
 
-    Three pairs lead to the feature e_1. The third has the sum of the others' features.
+    Every pair leads to the feature e_1. Their own features are a basis, in hundredths, and its sum.
     """
-    first = table([(7, 24), (7, -24), (14, 0)]) / 25
-    features = table([[first], [[(1, 0)] * 3]])
-    mdp = MDP([[[[1]] * 3]], [[first[:, 0]], [[0] * 3]])
-    return as_example(FeatureMDP(mdp, features)) | {"v": [0, 0], "sigma": 1, "w": [8, 0]}
+    d, e_1 = len(basis), np.eye(len(basis), dtype=int)[0]
+    first = table(np.array([*basis, *[np.sum(basis, axis=0)] * (4 - d)]).reshape(2, 2, d)) / 100
+    mdp = MDP([[[[1, 0]] * 2] * 2], [first[..., 0], 0 * first[..., 0]])
+    model = FeatureMDP(mdp, np.stack([first, 0 * first + e_1]))
+    return as_example(model) | {"v": [0] * d, "sigma": 1, "w": (8 * e_1).tolist()}
 
 
 @about(
@@ -213,7 +214,8 @@ def extrapolated() -> dict[str, Any]:
     reading="The hypothesis is put on the residual of L, which zeta bounds.",
     uses=["ibe/corollary-3.2/repaired"],
 )
-@example(**extrapolated())
+@example(**extrapolated([(28, 96), (28, -96)]))
+@example(**extrapolated([(10, 60, 0), (10, 0, 60), (10, -60, -60)]))  # it misses the hypothesis
 @claim(model=ANY_MODEL, v=Ball("d"), sigma=Box(0.001, 1), w=Box(-8, 8, "d"))
 def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The second part of Corollary 3.2."""

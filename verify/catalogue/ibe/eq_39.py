@@ -69,8 +69,9 @@ def noisier(H: int, p: Value, final: Value, d: int, louder: Value) -> tuple[Para
     uses=["ibe/eq-36", "ibe/eq-37", "ibe/lemma-4.9"],
 )
 @example(**WITNESS, d=2, louder=1)
+@example(H=1, p=1, final="9/10", d=2, louder="1/1000")
 @settings(batched=True)
-@claim(H=Size(1, 200), d=Size(2, 100), **ARMS, louder=Box(0.1, 10))
+@claim(H=Size(1, 200), d=Size(2, 100), **ARMS, louder=Box(0.001, 10))
 def eq_39_repaired(H: int, p: Array, final: Array, d: int, louder: Array) -> Comparison:
     """The same with the regret paid at every step."""
     c, gap = noisier(H, p, final, d, louder)
