@@ -123,6 +123,16 @@ def test_a_poor_float_solver_widens_the_ball_and_never_moves_it(mdp_of, monkeypa
     assert low < exact < high
 
 
+def test_a_ball_allows_for_a_long_row_before_steps_of_short_ones(tmp_path):
+    n = 2000
+    rows = ["step,state,action,next_state,probability,reward"]
+    rows += [f"0,s,a,won{k},1/{2 * n},0" for k in range(n)] + ["0,s,a,lost,1/2,0"]
+    rows += [f"1,won{k},a,s,1,1" for k in range(n)] + ["1,lost,a,s,1,-1"]
+    (tmp_path / "mdp.csv").write_text("\n".join(rows))
+    low, high = optimal_value(read_mdp(tmp_path / "mdp.csv"), exactly=False).bounds()
+    assert low < 0 < high
+
+
 def test_chances_that_underflow_are_not_taken_for_zero(mdp_of):
     rows = [(0, "on", 0, 1, 1), *((0, f"off{k}", 0, 1, 0, True) for k in range(9))]
     mdp = mdp_of(rows, horizon=400)

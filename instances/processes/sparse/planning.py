@@ -54,9 +54,8 @@ class Solution:
     def best(self) -> Array:
         """Whether each pair is optimal or, unless the values are exact, may be."""
         q = self.backup()
-        return cast(
-            Array, q >= self.layer.by_state(np.maximum, q)[self.layer.states] - 2 * self.radius
-        )
+        greatest = self.layer.by_state(np.maximum, q)[self.layer.states]
+        return cast(Array, q >= greatest - 2 * self.radius)
 
     def value(self, state: int) -> Exact:
         middle = self.values[state]
@@ -88,12 +87,13 @@ def optimal_actions(mdp: SparseMDP) -> Steps:
 
 
 def greedy(layer: Layer, q: Array) -> Array:
-    """In floats, actions within rounding of the best count as tied."""
+    """Say which pairs are best in their states. In floats, those within rounding count as tied."""
     best = layer.by_state(np.maximum, q)[layer.states]
     return q >= (best - 1e-13 * abs(best) if is_float(q) else best)
 
 
 def check_table_size(mdp: SparseMDP) -> None:
+    """Raise `InvalidInput` if a table over the pairs of every step would be too large."""
     entries = (mdp.horizon or 1) * max(len(layer.states) for layer in mdp.layers)
     check_limit(mdp.source, entries, "pairs over the horizon", MAX_STEP_PAIRS)
 
@@ -132,12 +132,13 @@ def _solutions(mdp: SparseMDP, exactly: bool) -> Iterator[Solution]:
     check_limit(mdp.source, backups, "transitions over the horizon", MAX_BACKUPS)
     exactly, radius = exactly and is_affordable(mdp), 0
     values = zeros(len(mdp.states)) if exactly else np.zeros(len(mdp.states))
+    # A step's values are summed along the rows of the step before, which may be the longer.
+    terms = max(layer.longest_row for layer in mdp.layers) + 4
     for h in reversed(range(mdp.horizon)):
         layer = mdp.layer(h)
         q = layer.backup(values, mdp.discount)
         values = layer.by_state(np.maximum, q)
         if not exactly:  # each term of a backup is rounded once, and the errors of steps add up
-            terms = layer.longest_row + 4
             radius += terms * _EPSILON * (layer.largest_reward + 2 * abs(values).max())
         yield Solution(layer, q.view, values, radius)
 
@@ -161,7 +162,10 @@ def _discounted(mdp: SparseMDP, exactly: bool) -> tuple[Array, Any]:
 
 
 def _enclose(layer: Layer, discount: Any, values: Array, start: Array) -> tuple[Array, Any]:
-    """What V lacks is the optimal value of its advantages, so floats can refine it."""
+    """Return refined values, and how far from them the optimal ones can be.
+
+    What V lacks is the optimal value of its advantages, so floats can refine it.
+    """
     for remaining in reversed(range(6)):
         advantages = layer.backup(values, discount) - values[layer.states]
         residuals = layer.by_state(np.maximum, advantages)
