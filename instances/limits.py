@@ -36,11 +36,13 @@ MAX_INPUT_ENTRIES = 1_000_000
 
 
 def check_limit(source: object, count: int, what: str, limit: int) -> None:
+    """Raise `InvalidInput`, naming the source and the limit, if the count is above it."""
     if count > limit:
         raise InvalidInput(f"{source} has {count:,} {what}; the limit is {limit:,}.")
 
 
 def read_bytes(file: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Return a file's content, or raise `InvalidInput` if it is unreadable or too large."""
     try:
         with file.open("rb") as stream:
             content = b"" if (large := file.stat().st_size > limit) else stream.read(limit + 1)
@@ -52,7 +54,10 @@ def read_bytes(file: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_json_bytes(file: Path, limit: int) -> bytes:
-    """A parsed value takes a hundred times its two bytes, so values are counted beforehand."""
+    """Return a JSON file's content, unless it has too many values to parse.
+
+    A parsed value takes a hundred times its two bytes, so values are counted beforehand.
+    """
     content = read_bytes(file, limit)
     check_limit(file, sum(map(content.count, b",[{")), "commas and brackets", MAX_JSON_VALUES)
     return content

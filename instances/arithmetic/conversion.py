@@ -70,7 +70,7 @@ def as_written(number: Any) -> Fraction:
 
 
 def lift(array: Entries) -> Array:
-    """Integers and fractions as exact numbers. A float raises `Undecided`."""
+    """Return integers and fractions as exact numbers. A float raises `Undecided`."""
 
     def one(x: Any) -> Any:
         if type(x) is Exact:
@@ -94,6 +94,7 @@ def to_exact(array: Entries) -> Array:
 
 
 def to_float(array: Entries) -> Array:
+    """Return a number or an array in floats, for display or for a search; never for a verdict."""
     if np.asarray(array).dtype == object:
         array = entrywise(lambda x: x.approximate() if isinstance(x, Exact) else float(x), array)
     return np.asarray(array, dtype=float)[()]

@@ -11,10 +11,13 @@ from instances.errors import Undecided, Unresolved
 
 
 def holds_germs(*arrays: Array) -> bool:
+    """Say whether any entry of the arrays is a germ."""
     return any(x.dtype == object and Germ in map(type, x.flat) for x in map(np.asarray, arrays))
 
 
 class Echelon(NamedTuple):
+    """A matrix in reduced row echelon form."""
+
     rows: Array
     """The reduced rows that are not zero."""
     pivots: list[int]
@@ -62,6 +65,7 @@ def _size(matrix: Array) -> int:
 
 
 def solve(matrix: Array, right: Array) -> Array:
+    """Return the x with matrix @ x = right, or raise `LinAlgError` if the matrix is singular."""
     size = _size(matrix)
     reduced = echelon(np.hstack([matrix, np.reshape(right, (len(right), -1))]), size)
     if len(reduced.pivots) < size:
@@ -70,12 +74,13 @@ def solve(matrix: Array, right: Array) -> Array:
 
 
 def determinant(matrix: Array) -> Array:
+    """Return the determinant of a square matrix."""
     reduced = echelon(matrix)
     return cast(Array, reduced.scale * int(len(reduced.pivots) == _size(matrix)))
 
 
 def pseudo_inverse(matrix: Array) -> Array:
-    """With the rank factorisation A = C R, it is R' (C' A R')^-1 C'."""
+    """Return the pseudo-inverse: R' (C' A R')^-1 C', for the rank factorisation A = C R."""
     rows, pivots, _ = echelon(matrix)
     if not pivots:
         return np.transpose(lift(matrix))
@@ -84,7 +89,7 @@ def pseudo_inverse(matrix: Array) -> Array:
 
 
 def symmetric_eigenvalues(matrix: Array) -> Array:
-    """In ascending order, from the lower triangle."""
+    """Return the eigenvalues in ascending order, from the lower triangle; up to size 2."""
     if _size(matrix) > 2:
         raise Undecided("the eigenvalues of a matrix that depends on t are known up to size 2")
     if len(matrix) == 1:

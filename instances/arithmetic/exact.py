@@ -170,6 +170,7 @@ class Exact:
         return arb(self.value)
 
     def fraction(self) -> Fraction:
+        """Return a rational number as a `Fraction`. A ball raises `Undecided`."""
         if not self.is_rational:
             raise Undecided("a rational number is needed, and this one is only enclosed")
         return Fraction(int(self.value.p), int(self.value.q))
@@ -189,6 +190,7 @@ class Exact:
             return math.inf if self.value > 0 else -math.inf
 
     def sign(self) -> int:
+        """Return -1, 0 or 1. A ball that does not settle it raises `Unresolved`."""
         return _sign(self.value)
 
     def __neg__(self) -> Exact:
@@ -323,4 +325,5 @@ def larger(x: Any, y: Any) -> Any:
 
 @step("minimum")
 def smaller(x: Any, y: Any) -> Any:
+    """The minimum, which two overlapping balls have although they have no order."""
     return -larger(-x, -y)

@@ -21,6 +21,7 @@ from instances.arithmetic.tape import traceable, whole_in_proofs
 
 
 def exp(x: Array | Scalar) -> Array:
+    """Return the exponential of each entry."""
     return np.exp(cast(Array, x)) if is_native(x) else entrywise(_exp, lift(x))
 
 
@@ -29,24 +30,29 @@ def _exp(x: Any) -> Any:
 
 
 def log(x: Array | Scalar) -> Array:
+    """Return the natural logarithm of each entry; that of 0 is minus infinity."""
     return np.log(cast(Array, x) if is_float(x) else lift(x))
 
 
 def sqrt(x: Array | Scalar) -> Array:
+    """Return the square root of each entry."""
     return np.sqrt(cast(Array, x) if is_float(x) else lift(x))
 
 
 @traceable("maximum")
 def maximum(x: Array, y: Array | float) -> Array:
+    """Return the greater of each pair of entries, even of balls that overlap."""
     return np.maximum(x, y) if is_float(x) else lift(entrywise(larger, x, y))
 
 
 @traceable("minimum")
 def minimum(x: Array, y: Array | float) -> Array:
+    """Return the smaller of each pair of entries, even of balls that overlap."""
     return np.minimum(x, y) if is_float(x) else lift(entrywise(smaller, x, y))
 
 
 def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
+    """Return the greatest entry along some axes, or of all."""
     if is_native(x):
         return cast(Array, np.max(x, axis=axis))
     axes = np.atleast_1d(np.arange(np.ndim(x)) if axis is None else axis)
@@ -55,6 +61,7 @@ def largest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
 
 
 def smallest(x: Array, axis: int | tuple[int, ...] | None = None) -> Array:
+    """Return the least entry along some axes, or of all."""
     return np.min(x, axis=axis) if is_native(x) else -largest(-x, axis)
 
 
@@ -67,13 +74,14 @@ def ratio(numerator: Array, denominator: Array) -> Array:
 
 
 def softmax(scores: Array) -> Array:
-    """Along the last axis."""
+    """Return the law in proportion to exp(scores), along the last axis."""
     is_shifted = is_native(scores) or holds_germs(scores)
     weights = exp(scores - scores.max(axis=-1, keepdims=True) if is_shifted else scores)
     return cast(Array, weights / weights.sum(axis=-1, keepdims=True))
 
 
 def logistic(x: Array) -> Array:
+    """Return 1 / (1 + exp(-x))."""
     return cast(Array, 1 / (1 + exp(-x)))
 
 

@@ -14,6 +14,7 @@ from instances.arithmetic.tape import traceable
 
 @traceable("ndtr")
 def normal_cdf(x: Array) -> Array:
+    """Return P(Z <= x) for a standard normal Z."""
     if is_float(x):
         from scipy.special import ndtr
 
@@ -80,6 +81,7 @@ def _owens_integral(h: Any, a: Any) -> Any:
 
 
 def normal_density(x: Array) -> Array:
+    """Return the density of a standard normal at x."""
     return exp(-x * x / 2) / sqrt(2 * (math.pi if is_float(x) else Exact(arb.pi())))
 
 
@@ -94,7 +96,7 @@ def mean_normal_norm(d: int) -> Exact:
 
 
 def chi_square_tail(d: int, x: Array) -> Array:
-    """P(|Z|^2 > x) for the same Z."""
+    """P(|Z|^2 > x) for a standard normal Z in d dimensions."""
     if is_float(x):
         from scipy.special import chdtrc
 

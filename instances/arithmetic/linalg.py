@@ -67,6 +67,7 @@ def product(left: Array, right: Array) -> Array:
 
 @step("solve")
 def solve(matrix: Array, right: Array) -> Array:
+    """Return the x with matrix @ x = right, or raise `LinAlgError` if the matrix is singular."""
     if is_float(matrix):
         return np.linalg.solve(matrix, right)
     if holds_germs(matrix, right):
@@ -82,6 +83,7 @@ def solve(matrix: Array, right: Array) -> Array:
 
 @step("det")
 def determinant(matrix: Array) -> Array:
+    """Return the determinant of a square matrix."""
     if holds_germs(matrix):
         return elimination.determinant(matrix)
     found = np.linalg.det(matrix) if is_float(matrix) else Exact(_to_flint(matrix)[0].det())
@@ -90,6 +92,7 @@ def determinant(matrix: Array) -> Array:
 
 @traceable("rank")
 def rank(matrix: Array) -> int:
+    """Return the rank. For a matrix of balls it is known only if it is full."""
     if holds_germs(matrix):
         return len(elimination.echelon(matrix).pivots)
     if is_float(matrix):
@@ -100,6 +103,7 @@ def rank(matrix: Array) -> int:
 
 @step("pinv")
 def pseudo_inverse(matrix: Array) -> Array:
+    """Return the Moore-Penrose inverse."""
     if is_float(matrix):
         return np.linalg.pinv(matrix, rtol=1e-13)
     if holds_germs(matrix):
@@ -120,7 +124,7 @@ def pseudo_inverse(matrix: Array) -> Array:
 
 @step("eigvalsh")
 def symmetric_eigenvalues(matrix: Array) -> Array:
-    """In ascending order, from the lower triangle. Those that are rational are found exactly."""
+    """Return the eigenvalues in ascending order, from the lower triangle; rational ones exactly."""
     if is_float(matrix):
         return np.linalg.eigvalsh(matrix)
     if holds_germs(matrix):

@@ -55,7 +55,10 @@ class Ring:
 
 
 class Polynomial:
-    """Has ring operations only: a branch on its value would prove just one side of the branch."""
+    """A polynomial in a ring's symbols.
+
+    It has ring operations only: a branch on its value would prove just one side of the branch.
+    """
 
     __slots__ = ("hollow", "ring", "terms")
 

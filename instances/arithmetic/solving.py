@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 @dataclass
 class Solving:
+    """The record of one evaluation's solvers."""
+
     choice: int | None = None
     """With a number, a program that has many optima returns one: an inner one for 0, and else a
     vertex. With None it returns numbers that stand for them all."""

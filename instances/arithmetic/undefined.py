@@ -17,7 +17,7 @@ class UndefinedValue(ArithmeticError):
 
 
 class Undefined:
-    """Spreads through arithmetic, and raises when it is compared."""
+    """A number that is not defined. It spreads through arithmetic, and raises when compared."""
 
     __slots__ = ("cause", "in_floats", "where")
 

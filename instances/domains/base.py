@@ -42,7 +42,7 @@ class Size:
             raise InvalidInput(f"{self} needs two integers, the smaller first.")
 
     def sample(self, rng: Rng) -> int:
-        """Ends are favoured: small cases are easy to climb, and large ones have room to fail."""
+        """Draw a size, favouring the ends: small cases are easy to climb, and large ones roomy."""
         end = rng.choice([self.low, self.high, min(self.low + 1, self.high)])
         return int(end if rng.random() < 0.5 else rng.integers(self.low, self.high + 1))
 
@@ -171,6 +171,7 @@ def pick(rng: Rng, options: Array, shape: Shape) -> Array:
 
 
 def log_uniform(rng: Rng, decades: float, shape: int | Shape) -> Array:
+    """Draw numbers up to 1 whose logarithms are uniform over so many decades."""
     return 10.0 ** (-decades * rng.random(shape))
 
 

@@ -44,6 +44,8 @@ def _built(name: str, domain: Domain, case: Case) -> Any:
 
 
 class Space:
+    """A claim's domains, flattened into sizes and tables, with the operations on whole cases."""
+
     def __init__(self, domains: Mapping[str, Domain]) -> None:
         self.domains = dict(domains)
         self.sizes: dict[str, Size] = {}
@@ -51,9 +53,10 @@ class Space:
         for name, domain in domains.items():
             self._add(name, domain)
         self._check_axes()
+        written = {name: str(table) for name, table in self.tables.items()}
         self._partners = {
-            name: [other for other, b in self.tables.items() if other != name and str(a) == str(b)]
-            for name, a in self.tables.items()
+            name: [other for other in written if other != name and written[other] == own]
+            for name, own in written.items()
         }
 
     def _add(self, name: str, domain: Domain) -> None:

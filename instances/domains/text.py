@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"[+-]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?)",
 
 
 def write_numbers(values: Entries) -> Any:
-    """Nested lists of text; infinity is `oo`."""
+    """Return an array as nested lists of text; infinity is `oo`."""
 
     def text(x: Any) -> str:
         return str(x).replace("inf", "oo") if isinstance(x, float) else str(x)
@@ -30,6 +30,7 @@ def _is_finite_number(entry: Any) -> bool:
 
 
 def read_number(where: str, entry: Any) -> Fraction:
+    """Return the fraction that a number or its text stands for, or raise `InvalidInput`."""
     if isinstance(entry, str):
         text = "".join(entry.split()) if "/" in entry else entry.strip()
         if len(text) > MAX_DIGITS:

@@ -10,10 +10,10 @@ from instances.experience.trajectories import Trajectories
 
 
 def check_counts(counts: Array) -> Array:
+    """Return counts as integers, or raise `InvalidInput` unless they are whole and not all zero."""
     given = np.asarray(counts)
-    if given.dtype.kind not in "iuf" or not np.all(
-        (given >= 0) & (given < 2**62) & (given % 1 == 0)
-    ):
+    are_numbers = given.dtype.kind in "iuf"
+    if not (are_numbers and np.all((given >= 0) & (given < 2**62) & (given % 1 == 0))):
         raise InvalidInput("Counts must be whole numbers that are not negative.")
     if not given.any():
         raise InvalidInput("Counts must not all be zero.")
@@ -46,7 +46,7 @@ class Log(Trajectories):
 
     @property
     def size(self) -> int:
-        """n."""
+        """The number of trajectories, n."""
         return int(self.counts.sum())
 
     def visits(self) -> Array:
@@ -110,7 +110,7 @@ class PreferenceData:
             raise InvalidInput(f"wins{outside} is not between 0 and that row's count.")
 
     def trajectories(self) -> Log:
-        """All 2 n of them."""
+        """Return all 2 n trajectories as one log."""
         states, actions, counts = (
             np.concatenate([getattr(self.first, name), getattr(self.second, name)])
             for name in ("states", "actions", "counts")

@@ -23,21 +23,24 @@ from instances.processes.policies import Policy
 def policy_loss(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: Aggregation = CUMULATIVE
 ) -> Array:
-    """Weighted by the slopes at the MDP's own rewards."""
+    """Return sum_h E_mu[W_h (f_h(s, pi) - f_h(s, a))], with the slopes at the MDP's own rewards."""
     return expect(mdp.weighted_occupancy(mu, sigma), pi.mean(f)[..., None] - f)
 
 
 def bellman_loss(
     mdp: MDP, mu: Policy, pi: Policy, f: Array, sigma: Aggregation = CUMULATIVE
 ) -> Array:
+    """Return the squared norm under mu of f less its backup under pi."""
     return squared_norm(mdp, mu, f - mdp.backup(pi, f, sigma))
 
 
 def squared_norm(mdp: MDP, mu: Policy, g: Array) -> Array:
+    """Return sum_h E_mu[g_h(s, a)^2]."""
     return expect(mdp.occupancy(mu), g * g)
 
 
 def reward_loss(mdp: MDP, mu: Policy, r: Array, sigma: Aggregation = CUMULATIVE) -> Array:
+    """Return the mean squared difference under mu between the outcomes of r and of the rewards."""
     if isinstance(r, Symbolic) and r.is_for_proof and sigma is CUMULATIVE:
         r.operation("trusted", "reward_loss")  # a proof cannot list the trajectories
         g = mdp.rewards - r

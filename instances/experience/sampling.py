@@ -39,6 +39,7 @@ def _split(mdp: MDP, behaviour: Policy, counts: Array, rng: Generator) -> tuple[
 
 
 def sample_log(mdp: MDP, behaviour: Policy, n: int, rng: Generator) -> Log:
+    """Draw n trajectories of the behaviour, without labels."""
     if not 1 <= n < 2**62 or n % 1:
         raise InvalidInput(f"The number of trajectories is a whole number from 1, not {n}.")
     return _split(mdp, behaviour, np.array([int(n)]), rng)[0]
@@ -55,6 +56,7 @@ def _coins(counts: Array, chances: Array, rng: Generator) -> Array:
 
 
 def noise_free(rewards: Array, counts: Array, sigma: Aggregation, rng: Generator) -> Array:
+    """Label each trajectory with its outcome itself."""
     return sigma.outcome(rewards)
 
 
@@ -83,12 +85,13 @@ def sample_outcomes(
     labels: Labels = two_valued,
     sigma: Aggregation = CUMULATIVE,
 ) -> OutcomeData:
+    """Draw n trajectories of the behaviour, each with one label whose mean is its outcome."""
     log = sample_log(mdp, behaviour, n, rng)
     return OutcomeData(log, labels(log.along(mdp.floats().rewards), log.counts, sigma, rng))
 
 
 def sample_process(mdp: MDP, behaviour: Policy, n: int, rng: Generator) -> ProcessData:
-    """Each step's reward is a Bernoulli draw."""
+    """Draw n trajectories of the behaviour, with a Bernoulli reward at each step."""
     log = sample_log(mdp, behaviour, n, rng)
     return ProcessData(log, _coins(log.counts[:, None], log.along(mdp.floats().rewards), rng))
 

@@ -16,6 +16,8 @@ MAX_TRAJECTORIES = 2**20
 
 @dataclass(frozen=True, eq=False)
 class Trajectories:
+    """T trajectories of H steps, a row each."""
+
     states: Array
     """(T, H) integers."""
     actions: Array
@@ -28,6 +30,8 @@ class Trajectories:
 
 @dataclass(frozen=True, eq=False)
 class TrajectoryLaw(Trajectories):
+    """Trajectories with the chance of each."""
+
     probabilities: Array
     """(T,)."""
 

@@ -14,6 +14,8 @@ from instances.processes.features import FeatureMDP
 
 @dataclass(frozen=True, eq=False)
 class TransitionData:
+    """How often each transition was seen, with the features and the mean rewards."""
+
     features: Array
     """(H, S, A, d), for every pair, seen or not."""
     counts: Array

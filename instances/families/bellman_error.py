@@ -24,11 +24,14 @@ _S_BAR, _S_2 = 0, 1
 
 
 def reward_vector(reward_bit: int) -> Array:
+    """Return the weights of the second step's reward, for this reward bit."""
     return table([1 - 2 * reward_bit, Exact(1) / R])
 
 
 @dataclass(frozen=True)
 class BellmanErrorFamily:
+    """The members with so many levels, and bounds on what any learner loses on them."""
+
     levels: int
 
     @property

@@ -23,7 +23,7 @@ _GRID = 2**50
 
 @functools.cache
 def minimax_gap_by_program(levels: int) -> Bracket:
-    """Divided by alpha, like the family's tables."""
+    """Return a bracket of the game's value, divided by alpha like the family's tables."""
     family = BellmanErrorFamily(levels)
     second, weights, shifts = map(_on_grid, _propose(family))
     policy = family.cautious_policy().probabilities  # a coin at the first step

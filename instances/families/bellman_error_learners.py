@@ -33,6 +33,8 @@ def _choose(bit: Any, if_clear: Array, if_set: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Learner:
+    """A mixture of two Markov policies on the family."""
+
     weights: Array
     """(2,): of the components."""
     first: Array
@@ -111,7 +113,7 @@ class Learner:
 
 
 def Learners() -> Composite:
-    """For L = 2 `half` levels."""
+    """Every learner on the family with L = 2 `half` levels."""
 
     def build(weights: Array, first: Array, root: Array, at_t: Array, at_s: Array) -> Learner:
         above = at_t.reshape(*at_t.shape[:-2], -1)

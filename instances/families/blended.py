@@ -12,10 +12,12 @@ from instances.processes.aggregations import AffineAggregation, affine
 
 
 def clipped(u: Array) -> Array:
+    """Return u clipped to [0, 1]."""
     return minimum(maximum(u, 0), 1)
 
 
 def blended(w: Any) -> AffineAggregation:
+    """Return the aggregation that gives all-success the weight w, and the sum the rest."""
     return affine(lambda h, u: 1 - w + w * clipped(u), lambda h, u: u - w * clipped(u), w)
 
 

@@ -41,12 +41,8 @@ def aliased(gap: float, hidden: float) -> FeatureMDP:
     wins = 1 / 2 + sign * (gap + hidden * sign[:, None]) / 2
     transitions = np.stack([np.full((2, 2, 2), 1 / 2), np.stack([wins, 1 - wins], axis=-1)])
     rewards, features = np.zeros((3, 2, 2)), np.zeros((3, 2, 2, 2))
-    rewards[2, 0], features[0, ..., 0], features[1], features[2] = (
-        1,
-        1,
-        np.eye(2),
-        np.eye(2)[:, None],
-    )
+    rewards[2, 0] = features[0, ..., 0] = 1
+    features[1], features[2] = np.eye(2), np.eye(2)[:, None]
     return FeatureMDP(MDP(transitions, rewards), features)
 
 

@@ -23,10 +23,12 @@ def chain(rewards: Any) -> MDP:
 
 
 def bit_strings(horizon: int) -> list[tuple[int, ...]]:
+    """Return every theta, in lexicographic order."""
     return list(itertools.product((0, 1), repeat=horizon))
 
 
 def follow(theta: Sequence[int]) -> Policy:
+    """Return the policy that takes theta_h at step h."""
     return Policy.deterministic(np.array(theta)[:, None], 2)
 
 
@@ -61,8 +63,7 @@ def with_decoys(mdp: MDP, decoys: int, rarity: float) -> tuple[MDP, Policy]:
 
 
 def success_rewards(horizon: int, wrong: float) -> Array:
-    """For every theta, a reward of 1 for theta_h and `wrong` for the other action: (2^H, H, 1,
-    2)."""
+    """For every theta, a reward of 1 for theta_h and `wrong` otherwise: (2^H, H, 1, 2)."""
     return np.where(_is_best(bit_strings(horizon)), 1.0, wrong)[:, :, None]
 
 

@@ -20,6 +20,8 @@ from instances.processes.finite_horizon import MDP
 
 @dataclass(frozen=True)
 class LeakyArms:
+    """The MDP with this horizon and p, and the actor's gap on it in closed form."""
+
     horizon: int
     p: Any
 
@@ -37,11 +39,14 @@ class LeakyArms:
         return rounds * self.p / (sqrt(like(self.p, 2)) * eta)
 
     def gap_after(self, rounds: Any, eta: Any) -> Any:
-        """Of the iterate that has seen this many critics."""
+        """Return the gap of the iterate that has seen this many critics."""
         return self.optimal_value * normal_cdf(-self._margin(rounds, eta))
 
     def mean_gap(self, T: Any, eta: Any) -> Bracket:
-        """Of the first T iterates. The gaps fall, so their sum is within a term of an integral."""
+        """Bracket the mean gap of the first T iterates.
+
+        The gaps fall, so their sum is within a term of an integral.
+        """
         x = self._margin(T, eta)
         integral = normal_cdf(-x) + (normal_density(0 * x) - normal_density(x)) / x
         return Bracket(self.optimal_value * integral, self.optimal_value * (integral + 1 / (2 * T)))

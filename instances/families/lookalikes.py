@@ -19,7 +19,7 @@ from instances.processes.finite_horizon import MDP
 
 
 def _quotient(numerator: Array, denominator: Array) -> Array:
-    """For a numerator that is zero wherever the denominator is."""
+    """Divide a numerator that is zero wherever the denominator is, with 0/0 = 0."""
     return numerator / np.where(denominator == 0, 1, denominator)
 
 
@@ -29,6 +29,8 @@ def _dot(x: Array, y: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Lookalikes:
+    """The two pairs' laws, and the features of the states that they lead to."""
+
     laws: Array
     """(2, S): where each pair leads."""
     features: Array
@@ -42,13 +44,13 @@ class Lookalikes:
         return difference, (first + second) / 2, (first - second) / 2
 
     def closedness_residual(self, w: Array, sigma: Any) -> Array:
-        """Of the perturbed linear policy, under the best linear map."""
+        """Return the residual of the perturbed linear policy, under the best linear map."""
         difference, c, g = self._parts
         margin = _quotient(_dot(g, w[..., None, :]), norm(g)[..., None]) / aligned(sigma, g)
         return norm((difference * (c + g * normal_sign(margin))).sum(axis=-2)) / 2
 
     def bellman_error(self) -> Array:
-        """With no rewards, once unreachable states have made the next B_h the unit ball.
+        """Return the inherent Bellman error, with no rewards and the unit ball as the next B_h.
 
         The difference of the backups is linear where each <g, theta> keeps its sign or stays zero,
         so on the sphere it is greatest along its gradient within one of those faces.
@@ -85,6 +87,7 @@ class Lookalikes:
 
 
 def LookalikePairs() -> Composite:
+    """Every two lookalike pairs that lead to S states with d features."""
     parts: Any = {"laws": Simplex(2, "S"), "features": Ball("S", 2, "d")}
     return Composite(Lookalikes, parts, {"S": Size(3, 3), "d": Size(1, 5)})
 

@@ -27,7 +27,7 @@ _STATES, _CONSTANT = 9, 0.4
 
 @dataclass(frozen=True)
 class TiltedToy:
-    """Its four members share their features and their data."""
+    """Four MDPs, by the signs of the shift and the reward, that share their features and data."""
 
     horizon: int
     tilt: float
@@ -35,10 +35,8 @@ class TiltedToy:
 
     def features(self) -> Array:
         phi = np.zeros((self.horizon, _STATES, 2, 3))
-        phi[:, _START], phi[:, _LOGGED] = (
-            (0, 0, _CONSTANT),
-            [(0, 0, _CONSTANT), (0, 1 / 2, _CONSTANT)],
-        )
+        phi[:, _START] = (0, 0, _CONSTANT)
+        phi[:, _LOGGED] = [(0, 0, _CONSTANT), (0, 1 / 2, _CONSTANT)]
         for states, offset in ((_SEEN, 0), (_RAISED, self.shift), (_LOWERED, -self.shift)):
             for state, z in zip(states, (offset + self.tilt, offset - self.tilt), strict=True):
                 phi[:, state] = [(1 / 2, (1 + z) / 2, _CONSTANT), (-1 / 2, (1 - z) / 2, _CONSTANT)]
@@ -64,13 +62,16 @@ class TiltedToy:
         return design
 
     def worst_loss(self, policy: Policy | Mixture) -> float:
-        """Against the comparator, over the four members."""
+        """Return the policy's greatest loss against the comparator, over the four members."""
         # Actions never change the transitions, so a mixture is worth what its mean policy is.
         mean = Policy(policy.average(lambda pi: pi.probabilities))
         return float(max(m.mdp.value(self.comparator()) - m.mdp.value(mean) for m in self.members))
 
     def comparator(self) -> Policy:
-        """Follows the tilt. Its mean feature has no first coordinate, so the data cover it."""
+        """Return the policy that follows the tilt.
+
+        Its mean feature has no first coordinate, so the data cover it.
+        """
         choices = np.zeros((self.horizon, _STATES), dtype=int)
         choices[:, [_SEEN[1], _RAISED[1], _LOWERED[1]]] = 1
         return Policy(np.eye(2)[choices])

@@ -19,6 +19,8 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Tok
 
 
 class Archive:
+    """An open .npz file, whose arrays are read one at a time."""
+
     def __init__(self, file: Path) -> None:
         self.file, content = file, io.BytesIO(read_bytes(file))
         with self._whole():

@@ -40,11 +40,8 @@ def read_buffer(file: Path, wanted: Collection[str], vocabulary: Vocabulary) -> 
     steps = next(arrays[x] for x in ("reward", "cost", *ENDS, "action") if x in arrays)
     shape = steps.shape[:2] if steps.size > len(steps) else steps.shape[:1]
     axis = _axis_of_time(file, arrays, shape) if len(shape) == 2 else 0
-    states, grid, notices = (
-        arrays["state"],
-        np.indices(shape, sparse=True),
-        archive.ignoring(unknown),
-    )
+    states, grid = arrays["state"], np.indices(shape, sparse=True)
+    notices = archive.ignoring(unknown)
     if states.shape[axis : axis + 1] == (shape[axis] + 1,) and "next_state" not in arrays:
         arrays["state"], arrays["next_state"] = (np.delete(states, k, axis) for k in (-1, 0))
     if len(shape) == 2:
@@ -92,6 +89,7 @@ def _axis_of_time(file: Path, arrays: Mapping[str, Array], shape: tuple[int, ...
 
 
 def is_minari(source: Path) -> bool:
+    """Say whether a source is `minari:ID`, a folder, or a Minari dataset's main file."""
     named = str(source).lower().startswith("minari:")
     return named or source.is_dir() or source.name == "main_data.hdf5"
 

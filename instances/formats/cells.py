@@ -25,11 +25,12 @@ _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
 
 
 def is_blank(text: str) -> bool:
+    """Say whether a cell is empty, or has a usual mark for a missing value."""
     return text.strip() in _MISSING
 
 
 def _plain(text: str) -> str:
-    """With a decimal point for a decimal comma."""
+    """Return a number's text in ASCII forms, with a decimal point for a decimal comma."""
     text = unicodedata.normalize("NFKC", text).strip().replace("\N{MINUS SIGN}", "-")
     if _GROUPED.fullmatch(text):
         readings = f"{text.replace(',', '')} or {text.replace(',', '.')}"
@@ -38,7 +39,7 @@ def _plain(text: str) -> str:
 
 
 def fraction(text: str) -> Any:
-    """Exactly as written: 3/4, 0.75, 7.5e-1, 0,75 or 75%."""
+    """Read a number exactly as written: 3/4, 0.75, 7.5e-1, 0,75 or 75%."""
     if len(text) > MAX_DIGITS:
         raise InvalidInput(f"is longer than the limit of {MAX_DIGITS:,} digits")
     plain = text if _DECIMAL.fullmatch(text) else _plain(text)
@@ -56,14 +57,14 @@ def fraction(text: str) -> Any:
 
 
 def probability(text: str) -> Any:
-    """Too large a number is left to the check of its row, whose message says more."""
+    """Read a number that is not negative. One above 1 is left to the check of its row."""
     if (number := fraction(text)) < 0:
         raise InvalidInput(f"is {text.strip():.40}, which is negative")
     return number
 
 
 def fraction_or_truth(text: str) -> Any:
-    """True is 1, as in one-hot features and outcomes of success."""
+    """Read a number, or true as 1 and false as 0, as in one-hot features."""
     word = text.strip().lower()
     return fmpq(int(word == "true")) if word in ("true", "false") else fraction(text)
 
@@ -75,13 +76,14 @@ def is_prose(text: str) -> bool:
 
 
 def float_or_blank(text: str) -> float:
-    """NaN for an empty cell."""
+    """Read a number as a float; NaN for an empty cell."""
     if _DECIMAL.fullmatch(text) and len(text) < 40 and abs(number := float(text)) < MAX_MAGNITUDE:
         return number
     return float("nan") if is_blank(text) else float(fraction_or_truth(text))
 
 
 def whole(text: str) -> int:
+    """Read a whole number from 0."""
     number = fraction(text)
     if number.q != 1 or not 0 <= number < 2**31:
         raise InvalidInput(f"is {text.strip():.40}, not a whole number from 0")
@@ -97,6 +99,7 @@ def _without_point(text: str) -> str:
 
 
 def flag(text: str) -> bool:
+    """Read true or false, in any usual spelling. An empty cell is false."""
     if is_blank(text):
         return False
     if (word := _without_point(_plain(text)).lower()) not in _FLAGS:
@@ -105,6 +108,7 @@ def flag(text: str) -> bool:
 
 
 def name_or_blank(text: str) -> str:
+    """Read the name of a state or an action in its normal form; "" for an empty cell."""
     if is_blank(text):
         return ""
     if text.isascii() and text.isalnum():
@@ -120,11 +124,12 @@ def name_or_blank(text: str) -> str:
 
 
 def name(text: str) -> str:
+    """Read the name of a state or an action, which may not be empty."""
     if not (tidy := name_or_blank(text)):
         raise InvalidInput(f"is {text.strip()}, a missing value" if text.strip() else "is empty")
     return tidy
 
 
 def likeness(label: str) -> str:
-    """The same for names that differ only by a slip of typing."""
+    """Return a key that is the same for names that differ only by a slip of typing."""
     return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")

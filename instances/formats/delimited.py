@@ -118,7 +118,7 @@ def _data_rows(reader: Any, header: list[str], lines: "array[int]") -> Iterator[
 
 
 def _check_variety(file: Path, columns: Mapping[str, Column]) -> None:
-    """While reading, since distinct texts are what takes time and memory."""
+    """Refuse too many distinct texts, which are what takes time and memory, while reading."""
     check_limit(file, len(columns["state"].texts), "or more states", MAX_STATES)
     distinct = sum(len(column.texts) for column in columns.values())
     check_limit(file, distinct, "or more distinct cells", MAX_DISTINCT_CELLS)

@@ -43,6 +43,8 @@ class _Transition(BaseModel):
 
 
 class Document(BaseModel):
+    """What a file of format 1 may hold, with its numbers still as text."""
+
     model_config = ConfigDict(extra="forbid")
     format: Literal["1", "1.0"]
     description: str = ""
@@ -78,6 +80,7 @@ def _too_deep(file: Path) -> InvalidInput:
 
 
 def read_document(file: Path) -> Document:
+    """Read a JSON file of our format, or raise `InvalidInput` at its first fault."""
     data = read_json_bytes(file, MAX_JSON_BYTES)
     try:
         content = json.loads(
@@ -110,6 +113,7 @@ def read_document(file: Path) -> Document:
 
 
 def mdp_of_document(file: Path, document: Document) -> SparseMDP:
+    """Return the MDP that a document lists, without its horizon, discount or policies."""
     if document.transitions is None:
         raise InvalidInput(f"{file} has no transitions, so it is not an MDP.")
     records = [
@@ -138,13 +142,12 @@ def _sheet(source: str, steps: Sequence[Mapping[str, Mapping[str, Any]]]) -> She
 
 
 def policies_in(file: Path, document: Document, mdp: SparseMDP) -> dict[str, list[Steps]]:
-    """Notices go to the MDP's."""
+    """Return a document's policies by name, each as a mixture. Notices go to the MDP's."""
     policies: dict[str, list[Steps]] = {}
     if twice := set(document.policies) & set(document.mixtures):
         raise InvalidInput(f"{file} has both a policy and a mixture named {min(twice)!r}.")
-    for name, members in (
-        {k: [x] for k, x in document.policies.items()} | document.mixtures
-    ).items():
+    mixtures = {name: [x] for name, x in document.policies.items()} | document.mixtures
+    for name, members in mixtures.items():
         read = [policy_of_sheet(mdp, _sheet(f"{file}, policy {name!r}", x)) for x in members]
         policies[name] = [policy for policy, _ in read]
         mdp.notices.extend(next((notices for _, notices in read if notices), []))
@@ -152,12 +155,13 @@ def policies_in(file: Path, document: Document, mdp: SparseMDP) -> dict[str, lis
 
 
 def tables_in(file: Path, document: Document, mdp: SparseMDP) -> dict[str, Steps]:
+    """Return the features, rewards and critics that a document has."""
     given = {name: steps for name in TABLES if (steps := getattr(document, name))}
     return {name: vectors_of_sheet(mdp, _sheet(f"{file}, {name}", x)) for name, x in given.items()}
 
 
 def _written(mdp: SparseMDP, policy: Steps) -> Iterator[dict[str, dict[str, float]]]:
-    """Rounded to decimals that sum to 1 exactly."""
+    """Yield each step of a policy by names, rounded to decimals that sum to 1 exactly."""
     for h, chances in enumerate(policy):
         layer, table = mdp.layer(h), {}
         for first, row in zip(layer.firsts, np.split(chances, layer.firsts[1:]), strict=True):

@@ -16,8 +16,9 @@ from instances.processes.sparse.model import SparseMDP, Steps
 
 @dataclass(frozen=True, eq=False)
 class Episodes:
-    """An episode that terminates early stays in the last state, and takes the first action.
+    """A log as tables over episodes and steps, with the names of its states and actions.
 
+    An episode that terminates early stays in the last state, and takes the first action.
     A log without a horizon is `pooled`: each of its transitions is a row of one step.
     """
 
@@ -68,7 +69,7 @@ class Episodes:
         return table
 
     def visits_in(self, mdp: SparseMDP) -> Steps:
-        """The same on the pairs of the MDP that it was read with, however large that is."""
+        """Count the visits to the pairs of the MDP that it was read with, however large that is."""
         return [
             np.bincount(self.pairs_in(mdp, h), minlength=len(mdp.layer(h).states))
             for h in range(self.shape[0])
@@ -103,7 +104,7 @@ class Episodes:
         return PreferenceData(first, second, counts)
 
     def transition_data(self, features: Array) -> TransitionData:
-        """`features` is (H, S, A, d). The first state follows the log's frequencies."""
+        """Return the counts of transitions, with features (H, S, A, d) and the log's own start."""
         H, S, A = self.shape
         check_limit(self.source, H * S * A * S, "entries in a table H S A S", MAX_DENSE_ENTRIES)
         counts, totals = np.zeros((H, S, A, S), dtype=int), np.zeros(self.shape)

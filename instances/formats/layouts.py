@@ -13,6 +13,8 @@ from instances.formats.sheets import ENDS, Sheet
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """A sheet's rows, grouped into episodes."""
+
     sheet: Sheet
     rows: Array
     """The sheet's rows, by episode and then by step."""

@@ -235,7 +235,7 @@ def _doubt_rewards(layout: Layout, states: Array, actions: Array, rewards: Array
 
 
 def _rewards(layout: Layout, acting: Array, column: str) -> Array:
-    """Of each row that has an action. Some logs write a reward beside the state that it led to."""
+    """Return the reward of each row that has an action, though a log may write it a row late."""
     sheet = layout.sheet
     rewards = sheet.read(column, cells.float_or_blank, float)[layout.rows]
     first, closed = rewards[layout.firsts], ~acting[layout.lasts]

@@ -12,6 +12,7 @@ def _leads_to(layer: Layer, pairs: Array, targets: Array) -> Array:
 
 
 def can_terminate(mdp: SparseMDP, steps: Array, states: Array, actions: Array) -> Array:
+    """Say whether the MDP can end an episode at each of these steps, states and actions."""
     possible = np.zeros(len(steps), dtype=bool)
     for h, layer in enumerate(mdp.layers if mdp.can_end else ()):
         now = steps.clip(max=len(mdp.layers) - 1) == h
@@ -31,11 +32,8 @@ def first_mismatch(mdp: SparseMDP, log: Episodes) -> tuple[int, int, str] | None
         targets = log.targets[:, h]
         possible = (targets < 0) | _leads_to(layer, pairs, targets)
         if (h + 1 < H or log.pooled) and not possible.all():
-            return (
-                int(possible.argmin()),
-                h,
-                f"in {mdp.source} this never leads to the next row's state",
-            )
+            cause = f"in {mdp.source} this never leads to the next row's state"
+            return int(possible.argmin()), h, cause
         ranges.append(layer.reward_range[pairs])
     if log.rewards is None:
         return None

@@ -22,6 +22,8 @@ ENDS = ("terminated", "truncated", "done", "not_done")
 
 
 class Column:
+    """A column of text, as its distinct texts and the code of each row."""
+
     def __init__(self) -> None:
         self.texts: dict[str, int] = defaultdict(itertools.count().__next__)
         self._codes = array("i")
@@ -50,6 +52,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """Columns by our names, with what is needed to say where a fault is."""
+
     source: str
     columns: Mapping[str, Column]
     place: Callable[[int], str]
@@ -132,7 +136,7 @@ class Sheet:
                 raise InvalidInput(f"{self.source}: {cause}.")
 
     def steps(self) -> Array:
-        """From 0, whether the source counts from 0 or from 1."""
+        """Return each row's step from 0, whether the source counts from 0 or from 1."""
         steps = self.read("step", cells.whole, int)
         if steps.min() > 1:
             raise self.error(steps.argmin(), f"steps count from 0 or 1, not from {steps.min()}")
@@ -152,13 +156,13 @@ class Sheet:
         for name in new if self.typed else ():
             if (other := spellings.setdefault(cells.likeness(name), name)) != name:
                 cause = f"{column} is {name!r} here and {other!r} elsewhere"
-                advice = "spell them alike, or rename one if they differ"
-                raise self.error(np.argmax(codes == index[name]), f"{cause}; {advice}")
+                remedy = "spell them alike, or rename one if they differ"
+                raise self.error(np.argmax(codes == index[name]), f"{cause}; {remedy}")
         return list(index), codes
 
 
 def sheet_of(source: str, records: Sequence[Mapping[str, str]], places: Sequence[str]) -> Sheet:
-    """A field that only some records have is blank in the others."""
+    """Make a sheet of records. A field that only some of them have is blank in the others."""
     if not records:
         raise InvalidInput(f"{source} is empty.")
     columns = {key: Column() for key in dict.fromkeys(itertools.chain.from_iterable(records))}

@@ -61,9 +61,8 @@ def read_mdp(
         mdp = with_objective(mdp, own.get("horizon"), own.get("discount"))
     else:
         mdp = with_objective(mdp, limit, None)
-        mdp.notices.extend(
-            [f"The horizon is the time limit of {source}, {limit}."] if limit else []
-        )
+        if limit:
+            mdp.notices.append(f"The horizon is the time limit of {source}, {limit}.")
     if start is not None:
         mdp = replace(mdp, start=transitions.start_law(mdp, {str(start): 1}, "--start"))
     if document is None:
@@ -110,7 +109,10 @@ def refuse_endless(mdp: SparseMDP) -> None:
 
 
 def read_policy(name: str, mdp: SparseMDP, vocabulary: Vocabulary = USUAL) -> Sequence[Steps]:
-    """One of the MDP's own, `uniform`, or a file's, as a mixture. Notices go to the MDP's."""
+    """Return a policy as a mixture: the MDP's own, `uniform`, or a file's.
+
+    Notices go to the MDP's.
+    """
     if name in mdp.policies:
         return mdp.policies[name]
     if name.lower() == "uniform":

@@ -21,7 +21,7 @@ OPTIONAL = ("terminated", "done", "not_done", "step", "cost", "start")
 
 @dataclass(frozen=True, eq=False)
 class Transitions:
-    """Parallel arrays, in the source's order."""
+    """Transitions as parallel arrays, in the source's order."""
 
     states: Array
     actions: Array
@@ -34,6 +34,7 @@ class Transitions:
 
 
 def mdp_of_sheet(sheet: Sheet) -> SparseMDP:
+    """Return the MDP that a sheet of transitions lists, or raise `InvalidInput` at a faulty row."""
     states, sources = sheet.names("state")
     check_limit(sheet.source, len(states), "states", MAX_STATES)
     actions, taken = sheet.names("action")
@@ -132,7 +133,7 @@ def _layer(
     chances: Array,
     rewards: Array,
 ) -> Layer:
-    """Rows of one pair that share their next state add up."""
+    """Build one step's layer from its rows. Those of one pair that share a next state add up."""
     pairs = states * shape[1] + actions
     firsts, paid = np.flatnonzero(np.diff(pairs, prepend=-1)), rewards.astype(float)
     order = np.lexsort((targets, pairs))

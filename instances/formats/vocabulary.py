@@ -73,6 +73,7 @@ def suggested_end(heading: str) -> str | None:
 
 
 def suggests_a_start(heading: str) -> bool:
+    """Say whether an unknown name suggests a first state or its law."""
     return bool(_STARTING.search(tidy(heading)))
 
 

@@ -23,6 +23,7 @@ def MDPs(*, rewards: tuple[Any, Any] = (0, 1)) -> Composite:
 
 
 def Policies() -> Composite:
+    """Every Markov policy, whose table is (H, S, A)."""
     return Composite(Policy, {"probabilities": Simplex("H", "S", "A")}, SIZES)
 
 

@@ -35,6 +35,8 @@ _LARGEST_PROGRAM = 20_000
 
 @dataclass(frozen=True, eq=False)
 class BellmanError(Bounds):
+    """Bounds on the inherent Bellman error, with where the lower one is attained."""
+
     step: int
     theta: Array
     """(d,): the weights in B_(step + 1) whose backup gives `low`."""
@@ -99,15 +101,12 @@ def inherent_bellman_error(
 def _distinct_steps(model: FeatureMDP) -> dict[int, _Step]:
     (H, S, A), phi, steps = model.mdp.shape, model.features, dict[int, _Step]()
     for h in range(H):
-        last = h == H - 1
-        step = _Step(
-            phi[h].reshape(S * A, -1),
-            model.mdp.rewards[h].ravel(),
-            0 * model.mdp.rewards[h].reshape(-1, 1)
-            if last
-            else model.mdp.transitions[h].reshape(-1, S),
-            0 * phi[h, :1] if last else phi[h + 1],
-        )
+        rewards = model.mdp.rewards[h].ravel()
+        if h == H - 1:
+            transitions, later = 0 * rewards[:, None], 0 * phi[h, :1]
+        else:
+            transitions, later = model.mdp.transitions[h].reshape(-1, S), phi[h + 1]
+        step = _Step(phi[h].reshape(S * A, -1), rewards, transitions, later)
         if not steps or not all(map(np.array_equal, step, steps[max(steps)])):
             steps[h] = step
     return steps
@@ -173,7 +172,10 @@ def _hard_thetas(step: _Step, basis: Array, in_ball: bool) -> tuple[Array, Array
 
 
 def _floors(targets: Array, basis: Array, in_ball: bool) -> Array:
-    """The least-squares residual e is orthogonal to every fit, so none beats |e|_2^2 / |e|_1."""
+    """Bound each target's best residual from below.
+
+    The least-squares residual e is orthogonal to every fit, so none beats |e|_2^2 / |e|_1.
+    """
     missed = targets - targets @ basis @ basis.T
     floors = (missed**2).sum(axis=1) / np.maximum(abs(missed).sum(axis=1), 1e-300)
     return cast(Array, np.maximum(floors, abs(targets).max(axis=1) - 1) if in_ball else floors)

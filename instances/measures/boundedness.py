@@ -22,7 +22,7 @@ from instances.processes.features import FeatureMDP
 
 
 def boundedness(model: FeatureMDP, *, on_span: bool = False, limit: float = WORK_LIMIT) -> Bounds:
-    """Infinite if the features of some step do not span R^d, unless w is kept `on_span`.
+    """Return B, which is infinite if a step's features do not span R^d, unless w is `on_span`.
 
     If enumerating the vertices would take more work than `limit`, the result is a bracket.
     """
@@ -58,7 +58,7 @@ def _greatest_square(points: Array, basis: Array) -> Array:
 
 
 def _bracket(points: Array, basis: Array) -> tuple[float, float]:
-    """Below: fits of signs, scaled into B_h. Above: no score exceeds 1."""
+    """Bracket B: from below by fits of signs scaled into B_h, from above as no score exceeds 1."""
     points = points[points.any(axis=1)]
     if not len(points):
         return 0.0, 0.0

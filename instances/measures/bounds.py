@@ -15,6 +15,8 @@ MAX_RANK = 6
 
 @dataclass(frozen=True, eq=False)
 class Bounds:
+    """A lower and an upper bound on a maximum."""
+
     low: Any
     """Attained."""
     high: Any
@@ -22,12 +24,12 @@ class Bounds:
 
     @property
     def exact(self) -> bool:
-        """The bounds meet. If they are floats, that is up to rounding."""
+        """Whether the bounds meet. If they are floats, that is up to rounding."""
         return self.low is self.high or bool(self.low == self.high)
 
     @property
     def value(self) -> Any:
-        """None where there is only a bracket."""
+        """The maximum itself; None where there is only a bracket."""
         return self.low if self.exact else None
 
 
@@ -37,4 +39,5 @@ def closed_up(low: float, high: float) -> float:
 
 
 def is_rational(*tables: Array) -> bool:
+    """Say whether every entry of the tables is an exact rational."""
     return all(not is_float(t) and all(x.is_rational for x in t.flat) for t in tables)

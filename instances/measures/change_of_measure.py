@@ -15,6 +15,7 @@ from instances.processes.policies import Mixture, Policy
 
 
 def mean_of_sum(mdp: MDP, policy: Policy | Mixture, g: Array) -> Array:
+    """E[G], which is the value of the reward g."""
     return mdp.with_rewards(g).value(policy)
 
 

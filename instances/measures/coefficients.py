@@ -29,6 +29,8 @@ MAX_TERMS = 10**8
 
 @dataclass(frozen=True)
 class Coefficient:
+    """A coefficient's value, with the members of the classes that attain it."""
+
     value: Any
     """An exact number, or `math.inf`."""
     pair: tuple[int, int] | None
@@ -116,7 +118,7 @@ def _same(x: Array, y: Array) -> Array:
 
 
 def _difference(x: Array, y: Array, same: Array) -> Array:
-    """Exactly zero where the arguments were the same, which subtracting balls never gives."""
+    """Return x - y, which is exactly zero where they are the `same`, as no balls' difference is."""
     return np.where(same, lift(0), x - y)
 
 

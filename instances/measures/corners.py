@@ -19,7 +19,7 @@ from instances.probability.gaussian_argmax import convex_hull
 
 
 def corners(points: Array, states: Sequence[Array] = ()) -> Array:
-    """(N, k), for features `points`, (n, k), of rank k > 0, and the (A, k) features of each state.
+    """Return the corners, (N, k), for all features, (n, k) of rank k > 0, and each state's.
 
     In exact arithmetic the result also holds other points of the boundary of B.
     """
@@ -53,7 +53,7 @@ def _facet_normals(bodies: Sequence[Array]) -> Array:
 
 
 def _meetings_of_walls(bodies: Sequence[Array]) -> Array:
-    """Qhull cannot take exact numbers, but each ray is orthogonal to k - 1 edges."""
+    """Return each ray that is orthogonal to k - 1 edges, since Qhull takes no exact numbers."""
     k = bodies[0].shape[1]
     walls = _directions([edge for body in bodies for edge in _possible_edges(distinct_rows(body))])
     rays = _directions(

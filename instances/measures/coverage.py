@@ -19,7 +19,7 @@ def concentrability(mdp: MDP, policy: Policy | Mixture, behaviour: Policy | Mixt
 
 
 def chi_square(p: Array, q: Array) -> Array:
-    """Along the last axis."""
+    """Return the sum of p^2 / q along the last axis, less 1."""
     return cast(Array, ratio(p * p, q).sum(axis=-1) - 1)
 
 
@@ -51,7 +51,7 @@ def _norm_exactly(phi: Array, occupancy: Array, shares: Array) -> Array | float:
 
 
 def _norm_in_floats(phi: Array, occupancy: Array, shares: Array) -> Array | float:
-    """The span is that of the features seen, however rarely. Sigma_h is never formed."""
+    """Return one step's term, on the span of the features seen, without forming Sigma_h."""
     mean, seen = np.einsum("sa,sad->d", occupancy, phi), phi[shares > 0]
     if not len(seen):
         seen, shares = 0 * phi[0, :1], np.ones(1)

@@ -12,6 +12,8 @@ ROUNDING = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Spanner:
+    """A barycentric spanner of m vectors in d dimensions, whose span has k."""
+
     rows: list[int]
     """Which k of the m vectors were chosen."""
     coefficients: Array
@@ -21,7 +23,7 @@ class Spanner:
 
 
 def barycentric_spanner(vectors: Array) -> Spanner:
-    """Of (m, d) vectors. Each swap enlarges the volume that the chosen ones span."""
+    """Return a spanner of (m, d) vectors, by swaps that enlarge the volume of the chosen ones."""
     rows = independent_rows(vectors)
     if not rows:
         return Spanner(rows, vectors[:, :0], vectors.T[:, :0])
@@ -61,4 +63,5 @@ def orthonormal_span(vectors: Array) -> tuple[Array, Array]:
 
 
 def distinct_rows(vectors: Array) -> Array:
+    """Return the rows without repeats, in their order."""
     return np.array(list(dict.fromkeys(map(tuple, vectors))), dtype=vectors.dtype)

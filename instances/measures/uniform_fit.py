@@ -20,6 +20,8 @@ _PRIMAL_SIMPLEX = 4
 
 @dataclass(frozen=True, eq=False)
 class WorstFit:
+    """The target that is fitted worst, with its residual and its best fit."""
+
     target: int
     residual: Any
     fit: Array
@@ -27,7 +29,7 @@ class WorstFit:
 
 
 def worst_fit(spanner: Spanner, targets: Array, *, in_ball: bool) -> WorstFit:
-    """For `targets`, (N, m), by the m vectors that the spanner spans."""
+    """Find the worst of `targets`, (N, m), for linear functions of the spanner's m vectors."""
     if not spanner.rows:
         worst = int(np.argmax(abs(targets).max(axis=1)))
         return WorstFit(worst, abs(targets[worst]).max(), 0 * targets[worst])
@@ -36,7 +38,7 @@ def worst_fit(spanner: Spanner, targets: Array, *, in_ball: bool) -> WorstFit:
 
 
 def _in_floats(spanner: Spanner, targets: Array, in_ball: bool) -> WorstFit:
-    """Least squares bounds each residual, and only the targets that could be worst get an LP."""
+    """Find the worst fit, with an LP only for targets that least squares cannot rule out."""
     design = spanner.coefficients
     fits = targets @ np.linalg.pinv(design).T @ design.T
     if in_ball:

@@ -50,6 +50,6 @@ def hellinger_squared(p: Array, q: Array) -> Array:
 
 @whole_in_proofs("entropy")
 def entropy(p: Array) -> Array:
-    """In nats."""
+    """The Shannon entropy, in nats."""
     p = table(p)
     return cast(Array, -(p * log(_or_one(p))).sum(axis=-1))

@@ -44,6 +44,8 @@ class Adversary:
 
 @dataclass(frozen=True)
 class Level:
+    """One turn of a process: an action at each node, and then an outcome."""
+
     shape: tuple[int, int, int]
     """Its nodes, the actions at each, and the outcomes of each action."""
     chances: Array | None = None

@@ -19,6 +19,8 @@ Stage = Callable[[int, Array], Array]
 
 @dataclass(frozen=True, eq=False)
 class Aggregation:
+    """A rule that combines a trajectory's rewards, from the last step back, into its outcome."""
+
     combine: Callable[[int, Array, Array], Array]
     """sigma_h(u, v), called with (h, u, v)."""
     terminal: Any
@@ -48,6 +50,8 @@ class Aggregation:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AffineAggregation(Aggregation):
+    """An aggregation with sigma_h(u, v) = a_h(u) v + b_h(u)."""
+
     slope: Stage
     """a_h(u), called with (h, u)."""
     intercept: Stage

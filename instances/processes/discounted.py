@@ -37,6 +37,8 @@ _ROUNDING = 1e-13
 
 @dataclass(frozen=True, eq=False)
 class DiscountedMDP(StationaryMDP):
+    """An MDP that runs for ever, in which a reward t steps ahead is worth gamma^t of itself."""
+
     rewards: Array
     """(S, A)."""
     gamma: Array
@@ -132,7 +134,7 @@ class DiscountedMDP(StationaryMDP):
 
 
 def unchecked(transitions: Array, rewards: Array, gamma: Array, start: Array) -> DiscountedMDP:
-    """For parts that come from a domain, and so are valid and in one arithmetic already."""
+    """Build the MDP unchecked, from a domain's parts, which are valid and in one arithmetic."""
     return object.__new__(DiscountedMDP)._fill(transitions, rewards, gamma, start)
 
 

@@ -39,6 +39,8 @@ def expect(measure: Array, f: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class MDP:
+    """An MDP of H steps, whose transitions and rewards may depend on the step."""
+
     transitions: Array
     """(H - 1, S, A, S): the law of the next state."""
     rewards: Array
@@ -115,9 +117,8 @@ class MDP:
 
     def expected_next(self, h: int, values: Array) -> Array:
         """E[values(s') | s, a] after step h: from (S,) to (S, A)."""
-        return cast(
-            Array, np.einsum("...sat,...t->...sa", self.transitions[..., h, :, :, :], values)
-        )
+        kernel = self.transitions[..., h, :, :, :]
+        return cast(Array, np.einsum("...sat,...t->...sa", kernel, values))
 
     def continuation(self, policy: Policy, f: Array, sigma: Aggregation = CUMULATIVE) -> Array:
         """E[f_{h+1}(s', pi) | s, a], and g at the last step: (H, S, A)."""
@@ -159,12 +160,8 @@ class MDP:
 
     def value(self, policy: Policy | Mixture, sigma: Aggregation = CUMULATIVE) -> Array:
         """J(pi), the expected outcome, by backward induction."""
-        return cast(
-            Array,
-            _as_policy(policy).average(
-                lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma)))
-            ),
-        )
+        average = _as_policy(policy).average
+        return cast(Array, average(lambda pi: self._from_start(pi.mean(self.q_values(pi, sigma)))))
 
     def optimal_value(self, sigma: Aggregation = CUMULATIVE) -> Array:
         """The greatest J(pi)."""
@@ -206,7 +203,7 @@ class MDP:
 
 
 def _as_policy(policy: Any) -> Any:
-    """A bare table (H, S, A) will do for a policy."""
+    """Wrap a bare table (H, S, A) as a policy, and leave anything else as it is."""
     return Policy(policy) if isinstance(policy, np.ndarray | list | Symbolic) else policy
 
 

@@ -110,9 +110,8 @@ class MarkovGame:
     def lookahead(self, values: Array) -> Array:
         """r + gamma P V: from (S,) to (S, A, B)."""
         game, v = self._paired_with(values, "A value function", self.shape[0])
-        return cast(
-            Array, game.rewards + game.gamma * np.einsum("sabt,t->sab", game.transitions, v)
-        )
+        later = np.einsum("sabt,t->sab", game.transitions, v)
+        return cast(Array, game.rewards + game.gamma * later)
 
     def backup(self, values: Array) -> Array:
         """Apply Shapley's operator, the value of each state's matrix game: (S,)."""

@@ -39,6 +39,8 @@ def checked_tables(
 
 @dataclass(frozen=True, eq=False)
 class StationaryMDP:
+    """The transitions of such an MDP, and what follows from them alone."""
+
     transitions: Array
     """(S, A, S): the law of the next state."""
 
@@ -49,7 +51,7 @@ class StationaryMDP:
 
     @classmethod
     def _unchecked(cls, *parts: Array) -> Self:
-        """For parts that come from a domain, and so are valid and in one arithmetic already."""
+        """Build it without checks from a domain's parts, which are valid and in one arithmetic."""
         return object.__new__(cls)._fill(*parts)
 
     @property
@@ -89,7 +91,5 @@ class StationaryMDP:
         return cast(Array, np.einsum("...sat,...t->...sa", mdp._moves, v))
 
     def _mean(self, policy: Array, q: Array) -> Array:
-        return cast(
-            Array,
-            np.einsum("...a,...a->...", *alike(self._paired_with(policy, "A policy", 2)[1], q)),
-        )
+        _, pi = self._paired_with(policy, "A policy", 2)
+        return cast(Array, np.einsum("...a,...a->...", *alike(pi, q)))

@@ -97,7 +97,7 @@ class Constant:
         return Exact(self.ball() if self.as_rational is None else self.as_rational)
 
     def sign(self) -> int:
-        """Raises `Unresolved` if the constant is too close to zero."""
+        """Return -1, 0 or 1, or raise `Unresolved` if the constant is too close to zero."""
         return self.exact().sign()
 
     def is_zero(self) -> bool:
@@ -163,7 +163,7 @@ class Constant:
         return {_Atom("sum", self): Fraction(1)}
 
     def __pow__(self, exponent: Fraction) -> Constant:
-        """The constant is not zero, and is positive unless the exponent is whole."""
+        """Return a power. The constant is not zero, and is positive unless the power is whole."""
         if exponent.denominator == 1 and self.as_rational is not None:
             return Constant.of(_bounded(self.as_rational, int(exponent)) ** int(exponent))
         if self.sign() < 0:
@@ -171,7 +171,7 @@ class Constant:
         return _product({atom: own * exponent for atom, own in self._factors().items()})
 
     def log(self) -> Constant:
-        """The constant is positive."""
+        """Return the logarithm of a positive constant."""
         total = ZERO
         for atom, exponent in self._factors().items():
             inside = atom.of if atom.kind == "sum" else _atom(atom)

@@ -29,7 +29,7 @@ def _is_infinite(x: object) -> bool:
 
 
 def _operator(finite: Callable[[Germ, Germ], Any], on_exact: Callable[[Any, Any], Any]) -> Any:
-    """Beside an infinity only a number's sign matters, and `on_exact` is given that."""
+    """Make an operator's method. Beside an infinity, `on_exact` is given only the germ's sign."""
 
     def method(self: Germ, other: Any) -> Any:
         if _is_infinite(other):
@@ -157,7 +157,10 @@ class Germ(Exact):
         return Germ.of(1) if self is other else self._times(Germ(inverse))
 
     def _is(self, whole: int) -> bool:
-        """Skipping a step with 0 or 1 keeps a series one object, which alone ties with itself."""
+        """Say whether it is plainly this integer.
+
+        Skipping a step with 0 or 1 keeps a series one object, which alone ties with itself.
+        """
         form = self.form
         return isinstance(form, Quotient) and form.degree <= 0 and form.above[0] == whole
 

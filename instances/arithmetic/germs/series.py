@@ -159,7 +159,7 @@ class Series:
         return Order.of(rank), constant, Series(self.terms[1:], self.error) * unit
 
     def __pow__(self, exponent: Fraction) -> Series:
-        """The series is known not to be zero, and to be positive unless the exponent is whole."""
+        """Raise to a power a series that is not zero, and is positive unless the power is whole."""
         order, constant, rest = self._factored()
         head, top = Series.of(constant**exponent, order.times(exponent).rank), rational(exponent)
 
@@ -169,7 +169,7 @@ class Series:
         return head * rest.composed(binomial)
 
     def log(self) -> Series:
-        """The series is known to be positive."""
+        """Return the logarithm of a series that is known to be positive."""
         order, constant, rest = self._factored()
         if order.logs:
             raise Undecided("the logarithm of a logarithm has no series here")
@@ -185,6 +185,7 @@ class Series:
         return growing, dict(self.terms).get(0, ZERO), vanishing
 
     def exp(self) -> Series:
+        """Return the exponential, if it vanishes or grows as a rational power of t does."""
         if self.terms and self.terms[0][0] >= LOGARITHM and self.sign() < 0:
             rank, constant = self.terms[0]
             if rank > LOGARITHM or constant.exact() < _FLAT:

@@ -142,11 +142,9 @@ def _as_array(entries: Entries | None) -> Array:
     if isinstance(entries, Symbolic):
         return cast(Array, entries)
     array = np.asarray(np.zeros(0, int) if entries is None else entries)
-    if (
-        array.dtype == object
-        and (x := next((x for x in array.flat if isinstance(x, Symbolic)), None)) is not None
-    ):
-        return cast(Array, x.operation("gathered", array))
+    for x in array.flat if array.dtype == object else ():
+        if isinstance(x, Symbolic):
+            return cast(Array, x.operation("gathered", array))
     return array
 
 

@@ -32,7 +32,7 @@ def affine(base: Exact, slopes: Mapping[Hashable, Exact]) -> Exact | Ambiguous:
 
 
 class Ambiguous(Undefined):
-    """Without slopes, it is some function of the optimum that is not affine."""
+    """A base plus slopes on the set of optima; without slopes, a function that is not affine."""
 
     __slots__ = ("base", "slopes")
 
@@ -60,9 +60,9 @@ class Ambiguous(Undefined):
         return self * -1
 
     def __sub__(self, other: Any = None) -> Any:
-        return (
-            self + -1 * other if isinstance(other, (*_NUMBERS, Ambiguous)) else self._spread(other)
-        )
+        if isinstance(other, (*_NUMBERS, Ambiguous)):
+            return self + -1 * other
+        return self._spread(other)
 
     def __rsub__(self, other: Any = None) -> Any:
         return -self + other

@@ -7,7 +7,7 @@ from instances.arithmetic.conversion import Array
 
 
 class Status(IntEnum):
-    """With the numbers that SciPy gives them."""
+    """How a linear program ended, by the numbers that SciPy uses."""
 
     OPTIMAL = 0
     INFEASIBLE = 2

@@ -40,9 +40,8 @@ def _run(program: Program) -> "Highs | None":
     """Return the solver after its run, or None if it refuses the numbers."""
     cost, matrix, lows, highs = program
     (m, n), solver = matrix.shape, _solver(os.getpid())
-    if not (
-        np.isfinite(cost.sum() + matrix.sum()) and (lows == lows).all() and (highs == highs).all()
-    ):
+    has_ends = (lows == lows).all() and (highs == highs).all()  # they may be infinite, but not NaN
+    if not (np.isfinite(cost.sum() + matrix.sum()) and has_ends):
         return None
     starts, places = np.arange(m, dtype=np.int32) * n, np.arange(m * n, dtype=np.int32) % n
     by_rows, least, continuous = 2, 1, np.zeros(n, np.int32)

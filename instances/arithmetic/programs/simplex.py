@@ -92,6 +92,8 @@ def _block(matrix: Array, basis: list[int]) -> tuple[list[int], list[int]]:
 
 @dataclass(frozen=True, eq=False)
 class Ending:
+    """Where the simplex steps stopped, and why."""
+
     status: Status
     vertex: Vertex
     multipliers: Array

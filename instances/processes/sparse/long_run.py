@@ -97,7 +97,7 @@ class _Chain:
         return self._until_a_root(nothing, means)
 
     def bias(self, rewards: Array) -> Array:
-        """Of rewards whose gains are 0."""
+        """Return the bias of rewards whose gains are 0."""
         relative = self._until_a_root(rewards, zeros(len(rewards)))
         return relative - self.gains(relative)
 

@@ -32,16 +32,15 @@ Item = TypeVar("Item")
 
 
 def at(steps: Sequence[Item], h: int) -> Item:
+    """Return the item of step h, or the one that serves every step."""
     return steps[h if len(steps) > 1 else 0]
 
 
 def zeros(shape: int | tuple[int, ...], like: Array | None = None) -> Array:
-    """Fractions, unless `like` holds floats."""
-    return (
-        np.zeros(shape)
-        if like is not None and is_float(like)
-        else np.full(shape, fmpq(0), dtype=object)
-    )
+    """Return zeros: fractions, unless `like` holds floats."""
+    if like is not None and is_float(like):
+        return np.zeros(shape)
+    return np.full(shape, fmpq(0), dtype=object)
 
 
 def denominator_bits(fractions: Array, most: int = MAX_BITS) -> float:
@@ -55,7 +54,7 @@ def denominator_bits(fractions: Array, most: int = MAX_BITS) -> float:
 
 
 def lifted(numbers: Array) -> Array:
-    """In the arithmetic of the rest of the library."""
+    """Return flint's fractions as `Exact` numbers, and floats as they are."""
     return numbers if is_float(numbers) else entrywise(Exact, numbers)
 
 
@@ -158,6 +157,8 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class SparseMDP:
+    """A user's MDP, with its names, its objective and whatever tables came with it."""
+
     source: str
     states: Sequence[str]
     actions: Sequence[str]

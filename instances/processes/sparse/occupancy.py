@@ -20,11 +20,12 @@ _MOST_EXACT_COMPONENTS = 4
 
 
 def uniform(mdp: SparseMDP) -> Steps:
+    """Return the policy that is uniform over each state's actions."""
     return [layer.shares(zeros(len(layer.states))) for layer in mdp.layers]
 
 
 def occupancy(mdp: SparseMDP, mixture: Sequence[Steps]) -> Steps:
-    """Of a uniform mixture of policies: fractions where that is affordable, and else floats."""
+    """Return the occupancy of a uniform mixture of policies, in fractions if that is affordable."""
     check_table_size(mdp)
     exactly = len(mixture) <= _MOST_EXACT_COMPONENTS
     total: Steps = []

@@ -22,7 +22,10 @@ class TooCostly(Exception):
 
 
 def solve_in_floats(matrix: Any, right: Array, *, factored: bool = False) -> Array:
-    """Iteration is quick on chains that mix, and those that do not usually factor sparsely."""
+    """Solve x = right + matrix @ x, by iteration if it is large and otherwise by factoring.
+
+    Iteration is quick on chains that mix, and those that do not usually factor sparsely.
+    """
     system, scale = sparse.eye_array(len(right)) - matrix, abs(right).max()
     if len(right) > _ALWAYS_FACTORED and scale and not factored:
         with np.errstate(all="ignore"):
@@ -39,7 +42,10 @@ def solve_in_floats(matrix: Any, right: Array, *, factored: bool = False) -> Arr
 
 
 def solve_exactly(rows: Array, columns: Array, entries: Array, right: Array) -> Array:
-    """M has `entries` at (`rows`, `columns`). Its strong components are solved one by one."""
+    """Solve x = right + M x in fractions, one strong component at a time.
+
+    M has `entries` at (`rows`, `columns`).
+    """
     graph = sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=(len(right),) * 2)
     count, labels = connected_components(graph, connection="strong")
     if np.bincount(labels).max() > _LARGEST_BLOCK:
@@ -60,7 +66,7 @@ def solve_exactly(rows: Array, columns: Array, entries: Array, right: Array) -> 
 
 
 def _solve_block(members: list[int], terms: list[tuple[int, int, Any]], solution: Array) -> None:
-    """In place; the members hold their right sides, and all that they depend on is solved."""
+    """Solve one component in place. Its members hold their right sides; what it needs is solved."""
     if len(members) == 1:  # most states of a chain without cycles, which need no matrix
         (index,) = members
         total = sum((x * solution[j] for _, j, x in terms if j != index), solution[index])

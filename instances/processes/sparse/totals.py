@@ -22,6 +22,8 @@ from instances.processes.sparse.systems import TooCostly
 
 @dataclass(frozen=True)
 class Total:
+    """A total reward without a discount, with the gain that says whether it is finite."""
+
     value: Exact | float
     """A fraction, a ball, or an infinity with the sign of the gain."""
     gain: Exact
