@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,18 @@ LEARNED: dict[str, Domain] = {
     "f": Box(0, 3, "H", "S", "A"),
 }
 """A comparator pi, and any policy, reward and critic that a learner might hold."""
-BETAS = Box(0.1, 100)
+BETAS = Box(0.1, 1000)
 CONTRACTIVE = AffineAggregations(slopes=(0, 1))
+
+
+def for_a_twin(known: Example) -> Example:
+    """Give a twin the example that refutes it, and spare it a search that would come first."""
+
+    def apply(twin: SearchedClaim) -> SearchedClaim:
+        twin.settings = replace(twin.settings, budget=0.001)
+        return known(twin)
+
+    return apply
 
 
 def lipschitz(sigma: AffineAggregation, r: Array, H: int) -> Array:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from instances.arithmetic import Array, Value, table
+from instances.arithmetic import Array, table
 from verify import Box, at_most, claim, equal, opaque, settings
 from verify.claims import Comparison, Conclusion, about
 from verify.constants.evaluation import evaluate
@@ -17,12 +17,10 @@ LARGE, POSITIVE = Box(1, 100), Box(0.001, 10)
 
 
 @opaque
-def tuned(name: str, choice: Value, value: Value, **parameters: Any) -> Conclusion:
+def tuned(name: str, **parameters: Any) -> tuple[Any, Any]:
+    """The minimiser of a bound, and its least value."""
     found = minimum(name)
-    return (
-        equal(evaluate(found.minimiser, **parameters), choice),
-        equal(evaluate(found.value, **parameters), value),
-    )
+    return evaluate(found.minimiser, **parameters), evaluate(found.value, **parameters)
 
 
 @about(
@@ -35,15 +33,15 @@ def tuned(name: str, choice: Value, value: Value, **parameters: Any) -> Conclusi
 @claim(H=LARGE, K=LARGE, V=POSITIVE, log_A=Box(0.5, 10))
 def best_eta(H: Array, K: Array, V: Array, log_A: Array) -> Conclusion:
     """The printed eta minimises Eq 23."""
-    eta, value = V * np.sqrt(K / (8 * log_A)), H * V * np.sqrt(K * log_A / 2)
-    return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
+    eta, least = tuned("eq-23", H=H, K=K, V=V, log_A=log_A)
+    return equal(eta, V * np.sqrt(K / (8 * log_A))), equal(least, H * V * np.sqrt(K * log_A / 2))
 
 
 @best_eta.twin
 def as_a_step_size(H: Array, K: Array, V: Array, log_A: Array) -> Conclusion:
     """eta is the usual step size, which is its inverse."""
-    eta, value = np.sqrt(8 * log_A / K) / V, H * V * np.sqrt(K * log_A / 2)
-    return tuned("eq-23", eta, value, H=H, K=K, V=V, log_A=log_A)
+    eta, least = tuned("eq-23", H=H, K=K, V=V, log_A=log_A)
+    return equal(eta, np.sqrt(8 * log_A / K) / V), equal(least, H * V * np.sqrt(K * log_A / 2))
 
 
 @about(
@@ -56,21 +54,17 @@ def as_a_step_size(H: Array, K: Array, V: Array, log_A: Array) -> Conclusion:
 @claim(H=LARGE, C=LARGE, eps=POSITIVE)
 def best_beta(H: Array, C: Array, eps: Array) -> Conclusion:
     """The printed beta minimises Eq 65."""
-    beta, value = 2 * np.sqrt(H * (C + 1) / eps), 2 * np.sqrt(H * (C + 1) * eps)
-    return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
+    beta, least = tuned("eq-65", H=H, C=C, epsilon=eps)
+    return equal(beta, 2 * np.sqrt(H * (C + 1) / eps)), equal(least, 2 * np.sqrt(H * (C + 1) * eps))
 
 
 @best_beta.twin
 def half_forgotten(H: Array, C: Array, eps: Array) -> Conclusion:
     """The slack is taken to cost beta eps, not half of that."""
-    beta, value = np.sqrt(2 * H * (C + 1) / eps), 2 * np.sqrt(2 * H * (C + 1) * eps)
-    return tuned("eq-65", beta, value, H=H, C=C, epsilon=eps)
-
-
-def preference_tuning(H: Value, C: Value, alpha: Value, eps: Value, quarter: int) -> Conclusion:
-    coverage = H * (C + 1) + H * C / (quarter * alpha)
-    beta, value = np.sqrt(2 * coverage / eps), np.sqrt(2 * coverage * eps)
-    return tuned("eq-71", beta, value, H=H, C=C, alpha=alpha, epsilon=eps)
+    beta, least = tuned("eq-65", H=H, C=C, epsilon=eps)
+    return equal(beta, np.sqrt(2 * H * (C + 1) / eps)), equal(
+        least, 2 * np.sqrt(2 * H * (C + 1) * eps)
+    )
 
 
 @about(
@@ -83,13 +77,17 @@ def preference_tuning(H: Value, C: Value, alpha: Value, eps: Value, quarter: int
 @claim(H=LARGE, C=LARGE, alpha=POSITIVE, eps=POSITIVE)
 def best_preference_beta(H: Array, C: Array, alpha: Array, eps: Array) -> Conclusion:
     """The printed beta minimises Eq 71."""
-    return preference_tuning(H, C, alpha, eps, 4)
+    beta, least = tuned("eq-71", H=H, C=C, alpha=alpha, epsilon=eps)
+    coverage = H * (C + 1) + H * C / (4 * alpha)
+    return equal(beta, np.sqrt(2 * coverage / eps)), equal(least, beta * eps)
 
 
 @best_preference_beta.twin
 def two_for_four(H: Array, C: Array, alpha: Array, eps: Array) -> Conclusion:
     """Lemma 16's 2 alpha_C stands in place of 4 alpha_C."""
-    return preference_tuning(H, C, alpha, eps, 2)
+    beta, least = tuned("eq-71", H=H, C=C, alpha=alpha, epsilon=eps)
+    coverage = H * (C + 1) + H * C / (2 * alpha)
+    return equal(beta, np.sqrt(2 * coverage / eps)), equal(least, beta * eps)
 
 
 @about("opac/eq-104/young", r"X\sqrt Y \le \frac{X^2}{2\beta} + \frac{\beta Y}{2}")
@@ -117,13 +115,15 @@ def as_in_appendix_c(X: Array, Y: Array, beta: Array) -> Comparison:
 @claim(Phi=LARGE, eps=POSITIVE)
 def best_generalized_beta(Phi: Array, eps: Array) -> Conclusion:
     """The printed beta minimises what is left of Eq 103."""
-    return tuned("eq-104", Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
+    beta, least = tuned("eq-104", Phi=Phi, epsilon=eps)
+    return equal(beta, Phi / np.sqrt(eps)), equal(least, Phi * np.sqrt(eps))
 
 
 @best_generalized_beta.twin
 def as_in_theorem_1(Phi: Array, eps: Array) -> Conclusion:
     """The factor 2 of Theorem 1's choice is kept."""
-    return tuned("eq-104", 2 * Phi / np.sqrt(eps), Phi * np.sqrt(eps), Phi=Phi, epsilon=eps)
+    beta, least = tuned("eq-104", Phi=Phi, epsilon=eps)
+    return equal(beta, 2 * Phi / np.sqrt(eps)), equal(least, Phi * np.sqrt(eps))
 
 
 def exponents(theorem: str, printed: dict[str, str], without: str | None = None) -> Comparison:

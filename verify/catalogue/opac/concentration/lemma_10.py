@@ -14,7 +14,7 @@ from instances.tails import every_dataset
 from verify import Box, Size, at_most, claim, example, sampled, with_probability
 from verify.claims import Comparison, RandomEvent, about
 
-from ..setting import SMALL
+from ..setting import SMALL, for_a_twin
 from . import SAMPLED, SUMMED, Losses, Source, drawn
 
 CENTRED = (
@@ -25,13 +25,16 @@ STATEMENT = CENTRED + r"\frac{128}{3}\,\frac{H^2\log(|\mathcal R|/\delta)}{n}"
 NOISE = Box(0.01, 1, 2)
 ONE_PATH: dict[str, Domain] = {
     **SUMMED,
-    "H": Size(1, 32),
+    "delta": Box(1.4e-5, 0.99),
+    "H": Size(1, 256),
     "N": Size(2, 3),
     "r": Box(0, 1, "N"),
     "noise": NOISE,
 }
 FAR_RIVAL = example(H=32, N=2, r=[0, 1], noise=[1, 1], k=0, delta="49/100")
 """One label, which falls on a rival that is off by H."""
+UNLUCKY_LABELS = example(H=256, N=2, r=[0, 1], noise=[1, 1], k=4, delta="1/70000")
+"""Sixteen labels, which all fall on that rival."""
 TWO_RIVALS = example(H=1, N=3, r=["1/2", 0, 1], noise=[1, 1], k=0, delta="99/100")
 """One label, which favours one rival or the other for sure."""
 MANY_LABELS = example(H=1, N=2, r=[0, 1], noise=[1, 1], k=12, delta="1/10")
@@ -49,10 +52,10 @@ def excess_losses(
     noise: Array,
     n: int,
 ) -> Losses:
-    """Each rival's reward loss, and its empirical excess over that of r*."""
+    """Each rival's reward loss, and its empirical excess over r*'s. `noise` has the two sizes."""
     law, (up, down) = trajectory_law(mdp, mu), noise
     truth = law.along(mdp.rewards).sum(axis=-1)
-    labels = truth[:, None] + mdp.horizon * np.array([up, -down])
+    labels = truth[:, None] + np.array([up, -down])
     datasets = source(n, np.outer(law.probabilities, [down, up]).ravel() / (up + down))
     returns = law.along(rivals).sum(axis=-1)
     excess = (labels - returns[..., None]) ** 2 - (labels - truth[:, None]) ** 2
@@ -61,20 +64,21 @@ def excess_losses(
 
 
 def on_one_path(r: Array, noise: Array, H: int, n: int) -> Losses:
-    """Only the sums of rewards enter, so each member pays the same at every step. r[0] is true."""
-    rewards = np.tile(r[:, None, None], (1, H, 1))
-    mdp, mu = chain(rewards[0]), Policy.uniform(H, 1, 1)
-    return excess_losses(every_dataset, mdp, mu, rewards[1:, :, None], noise, n)
+    """Only the sums of rewards enter, so one step that pays H r stands for H. r[0] is true."""
+    returns = H * r[:, None, None]
+    mdp, mu = chain(returns[0]), Policy.uniform(1, 1, 1)
+    return excess_losses(every_dataset, mdp, mu, returns[1:, :, None], H * noise, n)
 
 
 @about(
     "opac/lemma-10",
     STATEMENT,
-    reading="On one trajectory of up to 32 steps, with N rewards in the class. For one rival, "
+    reading="On one trajectory of up to 256 steps, with N rewards in the class. For one rival, "
     "the proof itself needs no log|R|.",
     uses=["opac/eq-30"],
 )
 @FAR_RIVAL
+@UNLUCKY_LABELS
 @TWO_RIVALS
 @MANY_LABELS
 @claim(**ONE_PATH)
@@ -94,7 +98,7 @@ def one_for_two(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) ->
     return with_probability(1 - delta, event, over=datasets)
 
 
-@FAR_RIVAL
+@for_a_twin(FAR_RIVAL)
 @lemma_10.twin
 def linear_in_the_horizon(
     r: Array, noise: Array, H: int, N: int, k: int, delta: Array
@@ -105,7 +109,16 @@ def linear_in_the_horizon(
     return with_probability(1 - delta, event, over=datasets)
 
 
-@TWO_RIVALS
+@for_a_twin(UNLUCKY_LABELS)
+@lemma_10.twin
+def three_halves(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
+    """H^(3/2) stands in place of H^2."""
+    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    event = at_most(loss, 2 * excess + 128 * H**1.5 * np.log(N / delta) / (3 * n))
+    return with_probability(1 - delta, event, over=datasets)
+
+
+@for_a_twin(TWO_RIVALS)
 @lemma_10.twin
 def without_the_union_bound(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """The size of the class is dropped from the logarithm."""
@@ -121,6 +134,8 @@ def without_the_union_bound(r: Array, noise: Array, H: int, k: int, delta: Array
     "shows that no constant below 8 serves as delta falls.",
     ours=True,
 )
+@UNLUCKY_LABELS
+@TWO_RIVALS
 @claim(**ONE_PATH)
 def lemma_10_sharp(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""
@@ -159,7 +174,9 @@ def uniformly(
     draws: int,
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
-    _, loss, excess = excess_losses(drawn(rng, draws), mdp, mu, rivals, noise, n := 2**k)
+    _, loss, excess = excess_losses(
+        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n := 2**k
+    )
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, 2 * excess + slack))
 
@@ -176,6 +193,8 @@ def not_doubled(
     draws: int,
 ) -> RandomEvent:
     """The empirical excess is not doubled."""
-    _, loss, excess = excess_losses(drawn(rng, draws), mdp, mu, rivals, noise, n := 2**k)
+    _, loss, excess = excess_losses(
+        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n := 2**k
+    )
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, excess + slack))

@@ -71,7 +71,7 @@ def layer_sizes(critics: Array) -> list[int]:
 def loss_and_terms(
     mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Value
 ) -> tuple[Any, Any, Any]:
-    """The loss at its 1 - delta quantile, the bound's first term with V_max = H, and eps_F."""
+    """The loss at its 1 - delta quantile, log|F| + log|Pi|, and eps_F."""
     law, H = trajectory_law(mdp, mu), mdp.horizon
     # Section 2's standing assumptions. Assumptions 2 and 3 hold with the errors that they define.
     assume(all(0 <= r <= 1 for r in mdp.rewards.flat) and all(0 <= f <= H for f in critics.flat))
@@ -83,10 +83,9 @@ def loss_and_terms(
         for pi, (f, _) in zip(policies, best, strict=True)
     ]
     log_size = sum(np.log(size) for size in layer_sizes(critics))
-    noise = H**3 * (log_size + np.log(len(policies) / delta)) / n
     return (
         datasets.quantile(largest(np.array(losses), 0), 1 - delta),
-        noise,
+        log_size + np.log(len(policies)),
         max(e for _, e in best),
     )
 
@@ -124,7 +123,9 @@ def lemma_12(
     mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """The best critic has an empirical Bellman loss of the order of eps_F, plus noise."""
-    loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
+    loss, log_size, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
+    H = V = mdp.horizon
+    noise = H * V**2 * (log_size + np.log(1 / delta)) / n
     return at_most(loss, noise + eps)
 
 
@@ -144,7 +145,9 @@ def repaired(
     mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """Its loss is of the order of eps_F for each step with a choice of critics, plus noise."""
-    loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
+    loss, log_size, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
+    H = V = mdp.horizon
+    noise = H * V**2 * (log_size + np.log(1 / delta)) / n
     m = sum(size > 1 for size in layer_sizes(critics))
     return at_most(loss, noise + m * eps)
 
@@ -155,5 +158,7 @@ def root_of_the_horizon(
     mdp: MDP, mu: Policy, policies: list[Policy], critics: Array, n: int, delta: Array
 ) -> Comparison:
     """sqrt(H) eps_F is enough."""
-    loss, noise, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
-    return at_most(loss, noise + np.sqrt(mdp.horizon) * eps)
+    loss, log_size, eps = loss_and_terms(mdp, mu, policies, critics, n, delta)
+    H = V = mdp.horizon
+    noise = H * V**2 * (log_size + np.log(1 / delta)) / n
+    return at_most(loss, noise + np.sqrt(H) * eps)

@@ -1,4 +1,4 @@
-"""Lemma 9."""
+"""Lemma 9: the policy loss concentrates."""
 
 from typing import Any
 
@@ -6,19 +6,31 @@ import numpy as np
 from numpy.random import Generator
 
 from instances import MDP, MDPs, Policies, Policy, trajectory_law
-from instances.arithmetic import Array, Value
+from instances.arithmetic import Array, Value, like
 from instances.experience.losses import Samples, members, policy_loss
 from instances.tails import Datasets, every_dataset
-from verify import Box, Simplex, Size, at_most, claim, sampled, settings, with_probability
+from verify import (
+    Box,
+    Simplex,
+    Size,
+    at_most,
+    claim,
+    example,
+    opaque,
+    sampled,
+    with_probability,
+)
 from verify.claims import Comparison, RandomEvent, about
 
-from ..setting import SMALL
+from ..setting import SMALL, for_a_twin
 from . import SAMPLED, SUMMED, Source, drawn
 
 STATEMENT = (
     r"|\mathcal L_\mu(\pi,f) - \mathcal L_{\mathcal D}(\pi,f)|"
     r" \le \sqrt{2H^2V_{\max}^2\log(2|\Pi||\mathcal F|/\delta)/n}"
 )
+WIDEST_SPAN = example(H=12, k=8, delta="1/10000", p="1/2", rows=[[1, 0]] * 2, f=[[1, 0], [0, 1]])
+"""A summand is H - 1 on one trajectory and 2 - H on the other."""
 
 
 def perf_slack(H: int, V: Any, size: Any, delta: Any, n: int) -> Any:
@@ -42,12 +54,17 @@ def deviations(
     return datasets, np.moveaxis(errors, -1, 0)
 
 
+@opaque
 def on_a_fork(p: Value, rows: Array, f: Array, H: int, n: int) -> tuple[Datasets, Array]:
-    """The first action, which is 0 with chance p, picks one of two states for good."""
+    """The first action, which is 0 with chance p, picks one of two states for good.
+
+    It is opaque because a trace, which cannot see that only two trajectories have a chance, would
+    list them all.
+    """
     f, policies = np.tile(f, (H, 1, 1)), np.tile(rows, (1, H, 1, 1))
     moves = np.tile(np.eye(2, dtype=int)[:, None], (H - 1, 1, 2, 1))
     moves[:1] = np.eye(2, dtype=int)
-    mu = np.tile([0.0, 1.0], (H, 2, 1))
+    mu = like(f, np.tile([0, 1], (H, 2, 1)))
     mu[0] = [p, 1 - p]
     mdp = MDP(moves, 0 * f)
     return deviations(every_dataset, mdp, Policy(mu), policies, f[None], n)
@@ -60,10 +77,10 @@ def on_a_fork(p: Value, rows: Array, f: Array, H: int, n: int) -> tuple[Datasets
     "[-H V_max, H V_max]. The policy and the critic are the same at each step, as in the worst "
     "case. Both sides scale with V_max, which is 1.",
 )
-@settings(budget=4)
+@WIDEST_SPAN
 @claim(
     **SUMMED | {"k": Size(0, 8)},
-    H=Size(1, 4),
+    H=Size(1, 12),
     p=Box(0, 1),
     rows=Simplex(2, 2),
     f=Box(0, 1, 2, 2),
@@ -75,9 +92,10 @@ def lemma_9(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Co
     return with_probability(1 - delta, event, over=datasets)
 
 
-@lemma_9.twin(H=Size(4, 4), k=Size(8, 8), delta=Box(1e-4, 0.01))
+@for_a_twin(WIDEST_SPAN)
+@lemma_9.twin
 def half_the_range(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Comparison:
-    """Each summand is taken to span V_max, and not twice that; at H = 4 and n = 256."""
+    """Each summand is taken to span V_max, and not twice that."""
     datasets, errors = on_a_fork(p, rows, f, H, n := 2**k)
     event = at_most(errors, np.sqrt(H**2 * np.log(2 / delta) / (2 * n)))
     return with_probability(1 - delta, event, over=datasets)

@@ -18,13 +18,11 @@ from instances import CUMULATIVE, MDP, Policy, PreferenceData, sample_outcomes, 
 from instances.arithmetic import (
     Array,
     Exact,
-    Value,
     is_float,
     largest,
     like,
     log,
     maximum,
-    minimum,
     to_float,
 )
 from instances.experience.losses import (
@@ -40,61 +38,47 @@ from instances.processes.aggregations import AffineAggregation
 from verify import opaque
 
 from ..change_of_measure import finite_concentrability
+from .experiment import Experiment, actors_path, critics_of, with_few_trajectories
 
-
-@dataclass(frozen=True, eq=False)
-class Experiment:
-    """R = {r*, rival}. F_h holds three of their Q-functions, off by `misfit` times `errors`."""
-
-    mdp: MDP
-    mu: Policy
-    pi: Policy
-    """The comparator."""
-    rival: Array
-    errors: Array
-    misfit: Any
-    log2_beta: Any
-    log2_n: Any
-    draw: Any
-    """Picks one of 16 random streams."""
-
-    @property
-    def beta(self) -> Any:
-        return like(self.log2_beta, Exact(2) ** math.floor(self.log2_beta))
+_MOST_STEPS, _FOR_EVER = 80, 2**40
 
 
 class Run:
-    """OPAC; with `gamma`, under preferences; with `w`, generalized, under `blended(w)`."""
+    """OPAC; with `gamma`, under preferences; with `w`, generalized, under `blended(w)`.
+
+    A long run is cut to 80 / H iterations. If the first critic ties all actions, the policy never
+    moves, whatever K and eta are. That one iterate then stands for K = 2^40, at which the actor's
+    term no longer hides the others.
+    """
 
     @opaque
     def __init__(
         self, e: Experiment, K: int, *, gamma: Any = None, w: Any = None, pessimism: int = 1
     ) -> None:
-        self.mdp, self.mu, self.pi, self.beta, self.K = e.mdp, e.mu, e.pi, e.beta, K
+        e = with_few_trajectories(e)
+        self.mdp, self.mu, self.pi, self.beta = e.mdp, e.mu, e.pi, e.beta
         self.H, self.C = e.mdp.horizon, finite_concentrability(e.mdp, e.pi, e.mu)
         self.gamma, self.n = gamma, 2 ** math.floor(e.log2_n)
+        self.K = min(K, _MOST_STEPS // self.H)
         self.sigma: AffineAggregation = CUMULATIVE if w is None else blended(w)
-        self.rounding = like(e.beta, Exact("1e-9"))
+        # The solver works in floats, on an objective as large as beta H^3.
+        self.rounding = like(e.beta, Exact("1e-9")) * max(1, e.beta * self.H**3 / 10**6)
         self.rewards = np.stack([e.mdp.rewards, e.rival])
-        pairs = (
-            (e.mdp, e.pi),
-            (e.mdp, Policy.uniform(*e.mdp.shape)),
-            (e.mdp.with_rewards(e.rival), e.mu),
-        )
-        q = np.stack([model.q_values(policy, self.sigma) for model, policy in pairs])
-        self.critics = minimum(maximum(q + e.misfit * self.H * e.errors, 0), self.H)
-        self._learn(np.random.default_rng(math.floor(15 * e.draw)), w, pessimism)
+        self._in_floats = CUMULATIVE if w is None else blended(to_float(w))
+        eta = self.H * math.sqrt(self.K / (8 * math.log(e.mdp.shape[2])))
+        self.critics = critics_of(e, self.sigma, actors_path(e, self._in_floats, self.K, eta))
+        self._learn(np.random.default_rng(math.floor(15 * e.draw)), eta, pessimism)
 
     @opaque
-    def _learn(self, rng: np.random.Generator, w: Value, pessimism: int) -> None:
+    def _learn(self, rng: np.random.Generator, eta: float, pessimism: int) -> None:
         critics, rewards = to_float(self.critics), to_float(self.rewards)
         # Rounded, so that floats and the fractions beside them draw the same data.
         mdp = MDP(_rounded(self.mdp.transitions), rewards[0])
-        mu, A = Policy(_rounded(self.mu.probabilities)), self.mdp.shape[2]
+        mu = Policy(_rounded(self.mu.probabilities))
         options: dict[str, Any] = {
             "classes": FiniteClass(critics.swapaxes(0, 1), rewards),
             "beta": to_float(self.beta),
-            "eta": self.H * math.sqrt(self.K / (8 * math.log(A))),
+            "eta": eta,
             "iterations": self.K,
             "pessimism": pessimism,
         }
@@ -102,17 +86,22 @@ class Run:
         if self.gamma is not None:
             self.data = sample_preferences(mdp, mu, self.n, rng, gamma=float(to_float(self.gamma)))
             learned = preference_opac(self.data, float(to_float(self.gamma)), **options)
-        elif w is None:
+        elif self.sigma is CUMULATIVE:
             self.data = sample_outcomes(mdp, mu, self.n, rng)
             learned = opac(self.data, **options)
         else:
-            self.data = sample_outcomes(mdp, mu, self.n, rng, sigma=blended(to_float(w)))
-            learned = generalized_opac(self.data, blended(to_float(w)), **options)
-        iterates = learned.policy.components
+            self.data = sample_outcomes(mdp, mu, self.n, rng, sigma=self._in_floats)
+            learned = generalized_opac(self.data, self._in_floats, **options)
+        iterates, first = learned.policy.components, learned.critics[0]
+        kept = slice(None)
+        if (first == first[..., :1]).all():
+            self.K, kept = _FOR_EVER, slice(1)
+        iterates = Policy(iterates.probabilities[kept])
         self.learned = iterates if is_float(self.beta) else iterates.exact()
-        picked = abs(learned.critics[:, None] - critics).sum(axis=(-2, -1)).argmin(axis=1)
+        picked = abs(learned.critics[kept, None] - critics).sum(axis=(-2, -1)).argmin(axis=1)
         self.f = self.critics[picked, np.arange(self.H)]
-        self.r = self.rewards[abs(learned.rewards[:, None] - rewards).sum((-3, -2, -1)).argmin(1)]
+        self._member = abs(learned.rewards[kept, None] - rewards).sum((-3, -2, -1)).argmin(1)
+        self.r = self.rewards[self._member]
         self.model = self.mdp.with_rewards(self.r)
 
     @cached_property
@@ -123,15 +112,18 @@ class Run:
     @property
     def mixture_gap(self) -> Any:
         """J(pi) less the value of the output, which mixes the iterates evenly."""
-        return self.gaps.sum() / self.K
+        return self.gaps.sum() / len(self.gaps)
 
     @cached_property
+    @opaque
     def _realizers(self) -> tuple[Array, Any]:
-        found = [
-            realizer(self.mdp, Policy(p), self.critics, self.sigma)
-            for p in self.learned.probabilities
-        ]
-        return np.stack([f for f, _ in found]), largest(np.array([eps for _, eps in found]))
+        """f_pi of each iterate, and eps_F. Floats choose f_pi, as the proofs hold for any."""
+        mdp, critics = self.mdp.floats(), to_float(self.critics)
+        policies = to_float(self.learned.probabilities)
+        found = np.stack([realizer(mdp, Policy(p), critics, self._in_floats)[0] for p in policies])
+        picked = abs(found[:, None] - critics).sum(axis=(-2, -1)).argmin(axis=1)
+        f = self.critics[picked, np.arange(self.H)]
+        return f, largest((f - self.mdp.backup(self.learned, f, self.sigma)) ** 2)
 
     @property
     def eps_F(self) -> Any:
@@ -140,13 +132,13 @@ class Run:
     @cached_property
     def population(self) -> Losses:
         if self.gamma is None:
-            reward = reward_loss(self.mdp, self.mu, self.r, self.sigma)
+            reward = reward_loss(self.mdp, self.mu, self.rewards[1], self.sigma)
         else:
-            reward = excess_preference_loss(self.mdp, self.mu, self.r, self.gamma)
+            reward = excess_preference_loss(self.mdp, self.mu, self.rewards[1], self.gamma)
         cases = ((self.model, self.f), (self.mdp, self._realizers[0]))
         policy = [policy_loss(m, self.mu, self.learned, f, self.sigma) for m, f in cases]
         bellman = [bellman_loss(m, self.mu, self.learned, f, self.sigma) for m, f in cases]
-        return Losses(policy[0], bellman[0], reward, policy[1], bellman[1])
+        return Losses(policy[0], bellman[0], self._member * reward, policy[1], bellman[1])
 
     @cached_property
     def empirical(self) -> Losses:
@@ -158,8 +150,8 @@ class Run:
             samples.bellman_loss(m.rewards, self.learned, f, self.critics, self.sigma)[:, 0]
             for m, f in cases
         ]
-        reward = self._reward_loss(self.r) - self._reward_loss(self.mdp.rewards)
-        return Losses(policy[0], bellman[0], reward, policy[1], bellman[1])
+        truth, rival = self._reward_loss(self.rewards)
+        return Losses(policy[0], bellman[0], self._member * (rival - truth), policy[1], bellman[1])
 
     def _reward_loss(self, r: Array) -> Any:
         """Eq 9, or Eq 3c less the variance of the labels within each distinct trajectory."""

@@ -8,7 +8,8 @@ from verify.claims import Comparison, about
 from ..lemma_8 import regret_bound
 from ..lemma_15 import Terms, terms
 from ..runs import RUNS
-from ..runs.run import Experiment, Run
+from ..runs.experiment import Experiment
+from ..runs.run import Run
 
 
 def terms_of(run: Run) -> Terms:

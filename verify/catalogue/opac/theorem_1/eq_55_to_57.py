@@ -3,11 +3,11 @@
 import numpy as np
 
 from instances import MDP, Policy, expect
-from instances.arithmetic import Array, Value, largest
+from instances.arithmetic import Array, largest
 from instances.experience.losses import (
     bellman_loss,
-    reward_loss,
 )
+from instances.measures.change_of_measure import second_moment_of_sum
 from verify import Box, Simplex, Size, at_most, claim, equal, example, have, settings
 from verify.claims import Comparison, about
 
@@ -18,15 +18,25 @@ from ..proof_steps import (
     excess_of,
     product_by_squares,
 )
-from ..setting import BETAS, LEARNED, finite_ratio, scaled
+from ..setting import BETAS, LEARNED, finite_ratio, for_a_twin, scaled
 
-
-def mean_against_square(
-    own: Array, logged: Array, g: Array, beta: Value, divisor: int
-) -> Comparison:
-    C = largest(finite_ratio(own, logged), -1)
-    bound = C / beta + beta / divisor * (logged * g**2).sum(axis=-1)
-    return at_most((own * g).sum(axis=-1), bound)
+LONGER = LEARNED | {"H": Size(1, 5), "beta": BETAS}
+RARE_ARMS = example(
+    H=5,
+    S=1,
+    A=2,
+    beta=1000,
+    r=[[["1/2", 0]]] * 5,
+    f=[[[0, 0]]] * 5,
+    **{
+        "mdp.transitions": [[[[1], [1]]]] * 4,
+        "mdp.rewards": [[[1, 0]]] * 5,
+        "mu.probabilities": [[["1/500", "499/500"]]] * 5,
+        "pi.probabilities": [[[1, 0]]] * 5,
+        "learned.probabilities": [[[0, 1]]] * 5,
+    },
+)
+"""Both errors lie on a rare arm at each step. It needs half of H C / beta, for each of them."""
 
 
 @about(
@@ -40,13 +50,15 @@ def per_step(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
     """A change of measure, then the inequality of the means."""
     density = finite_ratio(own, logged)
     have(at_most(density * g, scaled(1 / beta, density**2) + scaled(beta / 4, g**2)))
-    return mean_against_square(own, logged, g, beta, 4)
+    C = largest(density, -1)
+    return at_most((own * g).sum(axis=-1), C / beta + beta / 4 * (logged * g**2).sum(axis=-1))
 
 
 @per_step.twin
 def a_fifth(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
     """beta / 5 is enough."""
-    return mean_against_square(own, logged, g, beta, 5)
+    C = largest(finite_ratio(own, logged), -1)
+    return at_most((own * g).sum(axis=-1), C / beta + beta / 5 * (logged * g**2).sum(axis=-1))
 
 
 @about(
@@ -54,8 +66,9 @@ def a_fifth(own: Array, logged: Array, g: Array, beta: Array) -> Comparison:
     r"(\mathrm I) \le \frac{H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2 \mathcal L_\mu^{BE}",
     uses=["opac/eq-55/per-step"],
 )
+@RARE_ARMS
 @settings(batched=True)
-@claim(**LEARNED, beta=BETAS)
+@claim(**LONGER)
 def eq_55(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
@@ -96,6 +109,11 @@ def bound_both_terms(
     product_by_squares(bound_the_reward_term(mdp, mu, pi, r, C, beta), residual, beta)
 
 
+def reward_loss(mdp: MDP, mu: Policy, r: Array) -> Array:
+    """L^RM by dynamic programming, since five steps have too many trajectories to list quickly."""
+    return second_moment_of_sum(mdp, mu, mdp.rewards - r)
+
+
 def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
     return expect(mdp.occupancy(pi) - mdp.occupancy(mu), mdp.rewards - r)
 
@@ -105,8 +123,9 @@ def reward_term(mdp: MDP, mu: Policy, pi: Policy, r: Array) -> Array:
     r"(\mathrm{IV}) \le \frac{H C_{sa}(\pi)+1}{\beta} + \frac\beta2 \mathcal L_\mu^{RM}",
     uses=["opac/lemma-7"],
 )
+@RARE_ARMS
 @settings(batched=True)
-@claim(**LEARNED, beta=BETAS)
+@claim(**LONGER)
 def eq_56(mdp: MDP, mu: Policy, pi: Policy, r: Array, beta: Array, H: int) -> Comparison:
     """The reward term, by the change of trajectory measure."""
     C, loss = finite_concentrability(mdp, pi, mu), reward_loss(mdp, mu, r)
@@ -123,13 +142,13 @@ def square_root_of_coverage(
     return at_most(reward_term(mdp, mu, pi, r), (H * np.sqrt(C) + 1) / beta + beta / 2 * loss)
 
 
-def beyond_the_losses(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Value
+def terms_and_losses(
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array
 ) -> tuple[Array, Array, Array]:
-    """(I) + (IV), beta / 2 times the two losses, and C. Term (III) is on both sides of Eq 57."""
+    """(I) + (IV), the sum of the two losses, and C. Term (III) is on both sides of Eq 57."""
     C, parts = finite_concentrability(mdp, pi, mu), terms(mdp, mu, pi, learned, r, f)
     losses = bellman_loss(mdp.with_rewards(r), mu, learned, f) + reward_loss(mdp, mu, r)
-    return parts.bellman + parts.reward, beta / 2 * losses, C
+    return parts.bellman + parts.reward, losses, C
 
 
 @about(
@@ -139,15 +158,16 @@ def beyond_the_losses(
     reading="Term (III) stands on both sides, and is left out.",
     uses=["opac/eq-55", "opac/eq-56"],
 )
+@RARE_ARMS
 @settings(batched=True)
-@claim(**LEARNED, beta=BETAS)
+@claim(**LONGER)
 def eq_57(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """The Bellman and reward terms together."""
-    total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
+    total, losses, C = terms_and_losses(mdp, mu, pi, learned, r, f)
     bound_both_terms(mdp, mu, pi, learned, r, f, C, beta)
-    return at_most(total, 2 * H * (C + 1) / beta + losses)
+    return at_most(total, 2 * H * (C + 1) / beta + beta / 2 * losses)
 
 
 @eq_57.twin
@@ -155,32 +175,18 @@ def without_the_reward_loss(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Only the Bellman loss is paid for."""
-    total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
-    return at_most(total, 2 * H * (C + 1) / beta + losses - beta / 2 * reward_loss(mdp, mu, r))
+    total, losses, C = terms_and_losses(mdp, mu, pi, learned, r, f)
+    return at_most(total, 2 * H * (C + 1) / beta + beta / 2 * (losses - reward_loss(mdp, mu, r)))
 
 
-@example(
-    H=3,
-    S=1,
-    A=2,
-    beta=100,
-    r=[[[0, 1]]] * 3,
-    f=[[[1, 3]], [[0, 2]], [[0, 1]]],
-    **{
-        "mdp.transitions": [[[[1], [1]]]] * 2,
-        "mdp.rewards": [[[1, 1]]] * 3,
-        "mu.probabilities": [[["1/100", "99/100"]]] * 3,
-        "pi.probabilities": [[[1, 0]]] * 3,
-        "learned.probabilities": [[[0, 1]]] * 3,
-    },
-)
+@for_a_twin(RARE_ARMS)
 @eq_57.twin
 def without_horizon(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array
 ) -> Comparison:
     """The factor H is dropped."""
-    total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
-    return at_most(total, 2 * (C + 1) / beta + losses)
+    total, losses, C = terms_and_losses(mdp, mu, pi, learned, r, f)
+    return at_most(total, 2 * (C + 1) / beta + beta / 2 * losses)
 
 
 @about(
@@ -191,21 +197,23 @@ def without_horizon(
     uses=["opac/lemma-18/sharp"],
     ours=True,
 )
+@RARE_ARMS
 @settings(batched=True)
-@claim(**LEARNED, beta=BETAS)
+@claim(**LONGER)
 def eq_57_sharp(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Eq 57 holds with C - 1 in place of 2 (C + 1)."""
-    total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
+    total, losses, C = terms_and_losses(mdp, mu, pi, learned, r, f)
     bound_both_terms(mdp, mu, pi, learned, r, f, C, beta)
-    return at_most(total, H * (C - 1) / beta + losses)
+    return at_most(total, H * (C - 1) / beta + beta / 2 * losses)
 
 
+@RARE_ARMS
 @eq_57_sharp.twin
 def half_again(
     mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Array, H: int
 ) -> Comparison:
     """Half of that is enough."""
-    total, losses, C = beyond_the_losses(mdp, mu, pi, learned, r, f, beta)
-    return at_most(total, H * (C - 1) / (2 * beta) + losses)
+    total, losses, C = terms_and_losses(mdp, mu, pi, learned, r, f)
+    return at_most(total, H * (C - 1) / (2 * beta) + beta / 2 * losses)

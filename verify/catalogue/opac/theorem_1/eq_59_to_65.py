@@ -8,9 +8,11 @@ from instances.arithmetic import Array
 from verify import at_most, claim
 from verify.claims import Comparison, about
 
-from ..runs import BY_DEFINITION, READING, RUNS
+from ..runs import AT_LONG_HORIZONS, BY_DEFINITION, LONG_RUNS, READING, RUNS
+from ..runs.examples import hopeful_critic, rare_branch, unseen_best_arm
+from ..runs.experiment import Experiment
 from ..runs.links import remainder
-from ..runs.run import Experiment, Run
+from ..runs.run import Run
 from .eq_53_to_54 import terms_of
 
 XI = r"2\sqrt{\varepsilon_{Perf}} + 2H\sqrt{\varepsilon_F}"
@@ -113,8 +115,9 @@ def delta_k(run: Run) -> Any:
 def eq_64(e: Experiment, K: int, H: int) -> Comparison:
     """Step D: pessimism pays for both losses."""
     run = Run(e, K)
-    xi = 2 * run.slacks.policy + 2 * H * np.sqrt(run.eps_F) + run.rounding
-    return at_most(delta_k(run), run.beta / 2 * run.slacks.total + xi)
+    eps, beta = run.slacks, run.beta
+    xi = 2 * eps.policy + 2 * H * np.sqrt(run.eps_F) + run.rounding
+    return at_most(delta_k(run), beta / 2 * (eps.bellman + eps.reward + 2 * eps.comparator) + xi)
 
 
 @eq_64.twin
@@ -129,10 +132,13 @@ def without_the_bellman_slack(e: Experiment, K: int) -> Comparison:
     "opac/eq-65",
     r"(\mathrm I)_k + (\mathrm{III})_k + (\mathrm{IV})_k"
     r" \le \frac{2H(C_{sa}(\pi)+1)}{\beta} + \frac\beta2\varepsilon + \xi",
-    reading=READING,
+    reading=READING + AT_LONG_HORIZONS,
     uses=["opac/eq-57", "opac/eq-64"],
 )
-@claim(**RUNS)
+@rare_branch(32, 10)
+@hopeful_critic()
+@unseen_best_arm()
+@claim(**LONG_RUNS)
 def eq_65(e: Experiment, K: int, H: int) -> Comparison:
     """All but the actor's term."""
     run = Run(e, K)
@@ -142,6 +148,7 @@ def eq_65(e: Experiment, K: int, H: int) -> Comparison:
     return at_most(terms_of(run).statistical, bound)
 
 
+@unseen_best_arm()
 @eq_65.twin
 def coverage_alone(e: Experiment, K: int, H: int) -> Comparison:
     """Only the first term is kept, so that a large beta would do no harm."""

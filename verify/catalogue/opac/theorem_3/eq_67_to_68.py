@@ -56,12 +56,13 @@ def without_curvature(
 
 
 def under_preferences(
-    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, beta: Value, gamma: Value
+    mdp: MDP, mu: Policy, pi: Policy, learned: Policy, r: Array, f: Array, gamma: Value
 ) -> tuple[Array, Array, Array]:
+    """(I) + (IV), the sum of the Bellman loss and the excess preference loss, and C."""
     C, parts = finite_concentrability(mdp, pi, mu), terms(mdp, mu, pi, learned, r, f)
     bellman = bellman_loss(mdp.with_rewards(r), mu, learned, f)
     losses = bellman + excess_preference_loss(mdp, mu, r, gamma)
-    return parts.bellman + parts.reward, beta / 2 * losses, C
+    return parts.bellman + parts.reward, losses, C
 
 
 @about(
@@ -86,8 +87,9 @@ def eq_68(
     H: int,
 ) -> Comparison:
     """The Bellman and reward terms together, under preferences."""
-    total, losses, C = under_preferences(mdp, mu, pi, learned, r, f, beta, gamma)
-    return at_most(total, (H * (C + 1) + H * C / (4 * curvature(gamma, H))) / beta + losses)
+    total, losses, C = under_preferences(mdp, mu, pi, learned, r, f, gamma)
+    alpha = curvature(gamma, H)
+    return at_most(total, H * (C + 1) / beta + H * C / (4 * alpha * beta) + beta / 2 * losses)
 
 
 @eq_68.twin(H=Size(1, 1), S=Size(1, 1), f=UNIT)
@@ -103,5 +105,5 @@ def as_for_outcomes(
     H: int,
 ) -> Comparison:
     """The constant of Eq 57 serves, with no alpha_C; on a bandit."""
-    total, losses, C = under_preferences(mdp, mu, pi, learned, r, f, beta, gamma)
-    return at_most(total, 2 * H * (C + 1) / beta + losses)
+    total, losses, C = under_preferences(mdp, mu, pi, learned, r, f, gamma)
+    return at_most(total, 2 * H * (C + 1) / beta + beta / 2 * losses)

@@ -10,13 +10,22 @@ from verify import Size, at_most, claim
 from verify.claims import Comparison, Conclusion, about
 
 from ..concentration.lemma_17 import c_constant
-from ..runs import BY_DEFINITION, READING, RUNS
-from ..runs.run import Experiment, Run
-from ..setting import curvature
+from ..runs import AT_LONG_HORIZONS, BY_DEFINITION, LONG_RUNS, READING, RUNS
+from ..runs.examples import (
+    denied_at_each_step,
+    hopeful_critic,
+    misleading_label,
+    unseen_best_arm,
+)
+from ..runs.experiment import Experiment
+from ..runs.links import statistical_error
+from ..runs.run import Run
+from ..setting import curvature, for_a_twin
 from ..theorem_1.eq_53_to_54 import terms_of
 from ..theorem_1.eq_59_to_65 import XI
 
-PAIRS: dict[str, Domain] = {"H": Size(1, 2), "g": Size(-3, 2)}
+JUDGES: dict[str, Domain] = {"g": Size(-3, 2)}
+PAIRS = JUDGES | {"H": Size(1, 2)}
 EXCESS = r"\mathcal L_{\mathcal D}^{Pref}(r_k) - \mathcal L_{\mathcal D}^{Pref}(r^\star)"
 BOUND = (
     r"\frac{H(C_{sa}(\pi)+1)}{\beta} + \frac{H C_{sa}(\pi)}{4\alpha_C\beta}"
@@ -95,10 +104,14 @@ def optimistic_step(e: Experiment, K: int, g: int) -> Comparison:
 @about(
     "opac/eq-71",
     r"(\mathrm I)_k + (\mathrm{III})_k + (\mathrm{IV})_k \le " + BOUND,
-    reading=READING,
+    reading=READING + AT_LONG_HORIZONS,
     uses=["opac/eq-60", "opac/eq-68", "opac/eq-69", "opac/eq-70", "opac/lemma-12"],
 )
-@claim(**RUNS | PAIRS)
+@denied_at_each_step()
+@hopeful_critic(g=-3)
+@unseen_best_arm(g=2)
+@misleading_label(g=2)
+@claim(**LONG_RUNS, **JUDGES)
 def eq_71(e: Experiment, K: int, H: int, g: int) -> Comparison:
     """All but the actor's term, under preferences."""
     run = run_at(e, K, g)
@@ -108,8 +121,17 @@ def eq_71(e: Experiment, K: int, H: int, g: int) -> Comparison:
     return at_most(terms_of(run).statistical, bound)
 
 
+@unseen_best_arm(g=2)
 @eq_71.twin
 def coverage_alone(e: Experiment, K: int, g: int) -> Comparison:
     """Only the first two terms are kept, so that a large beta would do no harm."""
     run = run_at(e, K, g)
     return at_most(terms_of(run).statistical, coverage(run) / run.beta + run.rounding)
+
+
+@for_a_twin(denied_at_each_step())
+@eq_71.twin
+def root_of_the_horizon(e: Experiment, K: int, H: int, g: int) -> Comparison:
+    """The root of H stands in place of H in the two terms in C."""
+    run = run_at(e, K, g)
+    return at_most(terms_of(run).statistical, statistical_error(run, coverage(run) / np.sqrt(H), H))

@@ -16,10 +16,12 @@ from verify.claims import Comparison, about
 
 from ..generalized.least_constants import kappa
 from ..generalized.residuals import Terms, terms
-from ..runs import READING, RUNS
+from ..runs import AT_LONG_HORIZONS, LONG_RUNS, READING, RUNS
+from ..runs.examples import hopeful_critic, rare_branch, rare_success, unseen_best_arm
+from ..runs.experiment import Experiment
 from ..runs.links import remainder
-from ..runs.run import Experiment, Run
-from ..setting import finite_ratio
+from ..runs.run import Run
+from ..setting import finite_ratio, for_a_twin
 
 BLENDS = {"w": Box(0, 1)}
 BLENDED = (
@@ -45,7 +47,7 @@ def class_kappa(run: Run) -> Any:
 
 
 def paid_for(run: Run) -> Any:
-    """The right side of Eq 98, with which Eq 102 and 103 begin."""
+    """The right side of Eq 98, for the twins."""
     true = run.population
     return run.beta / 2 * (run.slacks.total - true.bellman - true.reward) + remainder(run, 0)
 
@@ -134,10 +136,11 @@ def for_an_optimist(e: Experiment, K: int, w: Array) -> Comparison:
 def eq_102(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """The start-state term."""
     run = Run(e, K, w=w)
-    true, chi, V = run.population, least_chi(run, w), H
+    true, eps, beta, chi, V = run.population, run.slacks, run.beta, least_chi(run, w), H
     on_bellman, on_reward = 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H), np.sqrt(2)
     roots = on_bellman * np.sqrt(true.bellman) + on_reward * np.sqrt(true.reward)
-    return at_most(terms_of(run).start, paid_for(run) + 2 * H**2 * np.sqrt(run.eps_F) + roots)
+    paid = beta / 2 * (eps.total - true.bellman - true.reward) + 2 * eps.policy + run.rounding
+    return at_most(terms_of(run).start, paid + 2 * H**2 * np.sqrt(run.eps_F) + roots)
 
 
 @eq_102.twin
@@ -151,24 +154,42 @@ def algorithm_gap_alone(e: Experiment, K: int, w: Array) -> Comparison:
     "opac/eq-103",
     r"(\mathrm I^\sharp) + (\mathrm{III}^\sharp) \le " + PAID + r" + 2H^2\sqrt{\varepsilon_F}"
     r" + \Phi_{BE}\sqrt{\mathcal L_\mu^{BE}} + \Phi_{RM}\sqrt{\mathcal L_\mu^{RM}}",
-    reading=BLENDED,
+    reading=BLENDED + AT_LONG_HORIZONS,
     uses=["opac/eq-93", "opac/eq-102"],
 )
-@claim(**RUNS, **BLENDS)
+@rare_branch(4, 19, w=0)
+@rare_success()
+@hopeful_critic(w=0)
+@unseen_best_arm(w=0)
+@claim(**LONG_RUNS, **BLENDS)
 def eq_103(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """All but the actor's term."""
     parts = terms_of(run := Run(e, K, w=w))
-    true, C, chi, V = run.population, run.C, least_chi(run, w), H
+    true, eps, beta = run.population, run.slacks, run.beta
+    C, chi, V = run.C, least_chi(run, w), H
     on_bellman = np.sqrt(H * C) + 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H)
     on_reward = (V + 1) * np.sqrt(class_kappa(run) * H * C) + np.sqrt(2)
     roots = on_bellman * np.sqrt(true.bellman) + on_reward * np.sqrt(true.reward)
-    return at_most(
-        parts.bellman + parts.start, paid_for(run) + 2 * H**2 * np.sqrt(run.eps_F) + roots
-    )
+    paid = beta / 2 * (eps.total - true.bellman - true.reward) + 2 * eps.policy + run.rounding
+    return at_most(parts.bellman + parts.start, paid + 2 * H**2 * np.sqrt(run.eps_F) + roots)
 
 
+@rare_success()
 @eq_103.twin
 def no_change_of_measure(e: Experiment, K: int, w: Array) -> Comparison:
     """Eq 98 is the whole of it."""
     parts = terms_of(run := Run(e, K, w=w))
     return at_most(parts.bellman + parts.start, paid_for(run))
+
+
+@for_a_twin(rare_success())
+@eq_103.twin
+def without_kappa(e: Experiment, K: int, H: int, w: Array) -> Comparison:
+    """kappa is taken to be 1."""
+    parts = terms_of(run := Run(e, K, w=w))
+    true, C, chi, V = run.population, run.C, least_chi(run, w), H
+    on_bellman = np.sqrt(H * C) + 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H)
+    on_reward = (V + 1) * np.sqrt(H * C) + np.sqrt(2)
+    roots = on_bellman * np.sqrt(true.bellman) + on_reward * np.sqrt(true.reward)
+    misfit = 2 * H**2 * np.sqrt(run.eps_F)
+    return at_most(parts.bellman + parts.start, paid_for(run) + misfit + roots)
