@@ -2,6 +2,7 @@
 
 import textwrap
 
+import numpy as np
 import pytest
 
 from instances.errors import InvalidInput
@@ -10,7 +11,9 @@ from verify.engine.evaluating import batching
 from verify.engine.evaluating.batching import why_not_batched
 from verify.engine.evaluating.floats import score_batch, score_case
 from verify.engine.evaluating.tracing import trace
-from verify.engine.graph.operations import table
+from verify.engine.graph.batches import Program
+from verify.engine.graph.nodes import input_node
+from verify.engine.graph.operations import apply, table
 from verify.engine.graph.operations.entrywise import by_arb, entrywise
 from verify.engine.running.runner import check as check_here
 
@@ -135,3 +138,9 @@ def test_an_opaque_helper_cannot_pass_a_rounded_number_off_as_exact(load):
 def test_opaque_is_for_top_level_functions():
     with pytest.raises(InvalidInput, match="top-level"):
         opaque(lambda x: x)
+
+
+def test_cases_that_share_a_matrix_each_get_its_pseudo_inverse():
+    matrices = np.random.default_rng(0).normal(size=(3, 2, 4))[[2, 0, 2, 1, 0]]
+    (found,) = Program([apply("pinv", input_node("a", (2, 4)))])({"a": matrices})
+    np.testing.assert_allclose(np.moveaxis(found, -1, 0), np.linalg.pinv(matrices))

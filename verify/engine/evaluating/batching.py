@@ -110,7 +110,10 @@ def _at_the_ends(claim: SearchedClaim, version: SearchedClaim, space: Space) -> 
 def _batched(
     claim: SearchedClaim, version: SearchedClaim, space: Space, items: tuple[tuple[str, int], ...]
 ) -> Batched | str:
-    """`version` and `space` are here for the cache: either may change while the claim does not."""
+    """Trace the claim at these sizes and hold the program to its own function, or say why not.
+
+    `version` and `space` are here for the cache: either may change while the claim does not.
+    """
     sizes = dict(items)
     if space.entries(sizes) > MOST_ENTRIES:
         return f"its inputs have over {MOST_ENTRIES:,} entries"

@@ -53,6 +53,8 @@ _ON_TOLERANCES = (
 
 
 class Status(Enum):
+    """What one case comes to in exact arithmetic."""
+
     HOLDS = auto()
     INDISTINGUISHABLE = auto()
     """The sides agree to 100 bits, which supports the claim and proves nothing."""
@@ -71,6 +73,8 @@ class Status(Enum):
 
 @dataclass(frozen=True)
 class Violation:
+    """One entry at which a comparison fails, with its two exact sides."""
+
     comparison: Comparison
     entry: tuple[int, ...]
     lhs: Any
@@ -102,6 +106,8 @@ class Violation:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A case's status, with its violations from the largest down or the reason for it."""
+
     status: Status
     reason: str = ""
     violations: list[Violation] = field(default_factory=list)
@@ -121,6 +127,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Witness:
+    """A case of fractions, and how it was judged."""
+
     case: Case
     outcome: Outcome
 
@@ -134,11 +142,16 @@ def exact_space(claim: SearchedClaim) -> Space:
 
 
 def rationalise(claim: SearchedClaim, case: Case) -> Case:
+    """Return a case of floats as fractions that lie in the claim's domain."""
     return exact_space(claim).rationalise(case)
 
 
 def certify(claim: SearchedClaim, case: Case) -> Outcome:
-    """Judge a case of fractions."""
+    """Judge a case of fractions.
+
+    The precision rises until the sides can be compared, and the sides are held to those that NumPy
+    gives. What the claim raises becomes a status.
+    """
     outcome = _evaluate(claim, case)
     if outcome.status is Status.UNDEFINED and is_plain_numpy(claim):
         with dividing_to_infinity():
@@ -234,9 +247,8 @@ def _judge(comparisons: list[Comparison]) -> Outcome:
             if comparison.relation != "==" and (ratio := _least_ratio(lhs, rhs)) is not None:
                 ratios.append(ratio)
         with np.errstate(all="ignore"):
-            excesses += list(
-                np.ravel(excess_of(to_float(left), to_float(right), comparison.relation))
-            )
+            excess = excess_of(to_float(left), to_float(right), comparison.relation)
+        excesses += list(np.ravel(excess))
     if not statuses:
         return Outcome(Status.INADMISSIBLE)
     if Status.UNDECIDED in statuses and not violations:
@@ -283,13 +295,15 @@ def _least_ratio(lhs: Any, rhs: Any) -> float | None:
 
 
 def _without_artefacts(claim: SearchedClaim, case: Case, found: Outcome) -> Outcome:
-    """A user's smoothing term or stopping tolerance makes a true lemma false as typed."""
+    """Return a violated outcome, or an artefact if its violations are tiny or a constant's work.
+
+    A user's smoothing term or stopping tolerance makes a true lemma false as typed.
+    """
     with precision():
         large = [violation for violation in found.violations if not violation.is_tiny]
         if not large:
-            return Outcome(
-                Status.ARTEFACT, "it fails by less than 1e-9 of its sides" + _ON_TOLERANCES
-            )
+            reason = "it fails by less than 1e-9 of its sides"
+            return Outcome(Status.ARTEFACT, reason + _ON_TOLERANCES)
     size = float(to_float(large[0].size))
     with precision(max(found.bits, _PRECISIONS[1])):
         if rests_on_a_small_constant(claim, case, size, _largest_violation):

@@ -39,7 +39,7 @@ class NotApplicable(InvalidInput):
 
 
 class NoMDP(NotApplicable):
-    pass
+    """The claim has no MDP to fix."""
 
 
 class Fixed(Table):
@@ -82,7 +82,10 @@ class Fixed(Table):
 
 
 def _narrowed(space: Space, fixed: Mapping[str, Any]) -> Space:
-    """A size may exceed its range, which only bounds the search; nothing else may leave its own."""
+    """Return the space with these sizes and tables fixed.
+
+    A size may exceed its range, which only bounds the search; nothing else may leave its own.
+    """
     sizes = {name: int(read_number(name, fixed[name])) for name in space.sizes if name in fixed}
     for name, size in sizes.items():
         declared = space.sizes[name]

@@ -20,6 +20,8 @@ from verify.engine.graph.nodes import Node
 
 @dataclass
 class Scores:
+    """How nearly each case of a batch fails."""
+
     excess: Array
     """(lhs - rhs) / (|lhs| + |rhs|) at the worst entry; SKIPPED; or NaN where floats failed."""
     ratio: Array
@@ -49,7 +51,10 @@ class _Entries(NamedTuple):
     against_zero: bool
 
     def excess(self, damping: float) -> Array:
-        """Against zero all that holds has an excess of -1, so it is given a slope to climb."""
+        """Return each entry's excess.
+
+        Against zero all that holds has an excess of -1, so it is given a slope to climb.
+        """
         excess = excess_of(self.lhs, self.rhs, self.relation, damping)
         if not self.against_zero:
             return excess

@@ -25,6 +25,8 @@ class TooCostly(BaseException):
 
 @dataclass
 class Cost:
+    """What a metered block has used so far."""
+
     work: float = 0
     """Lines, calls and entries; very roughly, microseconds."""
     largest: int = 0

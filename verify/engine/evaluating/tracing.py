@@ -113,20 +113,17 @@ class _Explorer:
             recording.required.append(apply("not", everywhere(recording.hypotheses)))
         finally:
             OBSERVER.reset(token)
-        parts = recording.hypotheses, recording.required, recording.executed
-        hypotheses, required, executed = (tuple(part) for part in parts)
         if recording.loops:
             refuse("it leaves a loop of open length early")
-        stated, asked_for = tuple(recording.steps), frozenset(recording.asked_for)
         return Graph(
-            hypotheses,
-            conclusions,
-            required,
-            executed,
-            names,
-            stated,
-            recording.executed,
-            asked_for,
+            hypotheses=tuple(recording.hypotheses),
+            conclusions=conclusions,
+            required=tuple(recording.required),
+            executed=tuple(recording.executed),
+            names=names,
+            steps=tuple(recording.steps),
+            lines=recording.executed,
+            asked_for=frozenset(recording.asked_for),
         )
 
     def _size(self, name: str) -> int | Traced:
@@ -157,17 +154,11 @@ def _joined(test: Node, if_true: Graph, if_false: Graph) -> Graph:
     """Return the graph that is the first where the test holds, and the second elsewhere."""
 
     def either(ours: Sequence[Node], theirs: Sequence[Node]) -> tuple[Node, ...]:
-        branches = (test, ours, theirs), (apply("not", test), theirs, ours)
+        negation = apply("not", test)
         return (
             *(x for x in ours if x in theirs),
-            *(
-                other if x is FALSE else implies(premise, everywhere([x]))
-                for (premise, own, others), other in zip(
-                    branches, (branches[1][0], test), strict=True
-                )
-                for x in own
-                if x not in others
-            ),
+            *(_provided(test, negation, x) for x in ours if x not in theirs),
+            *(_provided(negation, test, x) for x in theirs if x not in ours),
         )
 
     def side(x: Node, y: Node) -> Node:
@@ -196,6 +187,11 @@ def _joined(test: Node, if_true: Graph, if_false: Graph) -> Graph:
         {**if_false.lines, **if_true.lines},
         if_true.asked_for | if_false.asked_for,
     )
+
+
+def _provided(premise: Node, negation: Node, condition: Node) -> Node:
+    """Return the truth value that the condition holds if the premise does."""
+    return negation if condition is FALSE else implies(premise, everywhere([condition]))
 
 
 def _ends_early(graph: Graph) -> bool:

@@ -67,9 +67,7 @@ def _full_like(a: object, fill_value: object, dtype: type | None = None) -> Trac
     return _fresh(spread(as_kind(as_node(fill_value), model.kind), as_node(a).shape))
 
 
-def _reshaping(
-    function: Callable[..., np.ndarray[Shape, np.dtype[np.int_]]],
-) -> Callable[..., Traced]:
+def _reshaping(function: Callable[..., Array]) -> Callable[..., Traced]:
     """Lower a function that adds or drops axes of length 1, and so always gives a view."""
 
     def lowering(a: object, *args: object, **kwargs: object) -> Traced:
@@ -103,9 +101,7 @@ def _transpose(a: object, axes: Sequence[int] | None = None) -> Traced:
     return as_traced(a).view(lambda x: transposed(x, order), lambda x, new: transposed(new, back))
 
 
-def _permuting(
-    function: Callable[..., np.ndarray[Shape, np.dtype[np.int_]]],
-) -> Callable[..., Traced]:
+def _permuting(function: Callable[..., Array]) -> Callable[..., Traced]:
     def lowering(a: object, *args: object, **kwargs: object) -> Traced:
         labels = np.broadcast_to(0, tuple(range(len(as_node(a).shape))))  # each axis by its length
         return _transpose(a, function(labels, *args, **kwargs).shape)

@@ -12,10 +12,10 @@ They occur only in graphs that are traced for a proof, and so are not in the tab
 """
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from verify.engine.graph.lengths import Length, in_shape, length_node
-from verify.engine.graph.nodes import Node, Shape, fold, node, walk
+from verify.engine.graph.nodes import Node, Shape, fold, node, walk, with_args
 
 BINDERS = ("gather", "recurrence", "extreme")
 _VARIABLES = ("step", "carried", "choice")
@@ -28,12 +28,14 @@ def step_node(length: Length, depth: int) -> Node:
 
 
 def length_of_loop(step: Node) -> Length:
+    """Return how many steps the loop of this position has."""
     length = step.params[0]
     assert isinstance(length, Length)
     return length
 
 
 def gathered(step: Node, body: Node) -> Node:
+    """Return the body at each step, stacked along a new first axis."""
     return node(
         "gather", (step, body), (), (in_shape(length_of_loop(step)), *body.shape), body.kind
     )
@@ -56,10 +58,12 @@ def recurrence(step: Node, start: Node, following: Node, *, backward: bool) -> N
 
 
 def lists_its_start(step: Node) -> bool:
+    """Say whether this loop's recurrences list their start; see `recurrence`."""
     return length_of_loop(step).offset < 0
 
 
 def entering(states: Node) -> Node:
+    """Return the state of a recurrence with which a step begins."""
     return node("entering", (states.args[0], states), (), states.shape[1:], "real")
 
 
@@ -81,9 +85,5 @@ def free_in(root: Node) -> frozenset[Node]:
 
 def substituted(root: Node, values: Mapping[Node, Node]) -> Node:
     """Return the node with these states or choices replaced, wherever they are free."""
-
-    def rebuilt(x: Node, args: Sequence[Node]) -> Node:
-        return node(x.op, tuple(args), x.params, x.shape, x.kind)
-
     untouched = {x: x for x in walk([root]) if free_in(x).isdisjoint(values)}
-    return fold([root], rebuilt, untouched | dict(values))[root]
+    return fold([root], with_args, untouched | dict(values))[root]

@@ -71,6 +71,7 @@ def alike(parts: Sequence[Node]) -> list[Node]:
 
 
 def reshaped(x: Node, shape: Shape) -> Node:
+    """Return the node in another shape. With an open axis, only axes of length 1 may change."""
     if is_open(shape, x.shape):
         if [n for n in shape if n != 1] != [n for n in x.shape if n != 1]:
             refuse(f"it reshapes an array of shape {x.shape} into {shape}")
@@ -88,6 +89,7 @@ def spread(x: Node, shape: Shape) -> Node:
 
 
 def transposed(x: Node, order: Sequence[int]) -> Node:
+    """Return the node with its axes in this order."""
     return x if list(order) == sorted(order) else apply("transpose", x, params=tuple(order))
 
 
@@ -136,4 +138,5 @@ def everywhere(conditions: Iterable[Node]) -> Node:
 
 
 def implies(premise: Node, conclusion: Node) -> Node:
+    """Return the truth value that the premise fails or the conclusion holds."""
     return conclusion if premise is TRUE else apply("or", apply("not", premise), conclusion)

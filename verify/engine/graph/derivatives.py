@@ -18,7 +18,7 @@ from instances.arithmetic import Exact
 from instances.arithmetic.tape import refuse
 from verify.engine.graph.building import as_kind, integers, number, reshaped, row, spread, stacked
 from verify.engine.graph.functions import body_of, called_at, dependents, replaced
-from verify.engine.graph.nodes import Node, node, walk
+from verify.engine.graph.nodes import Node, node, walk, with_args
 from verify.engine.graph.operations import apply
 from verify.engine.graph.operations.shapes import axes_in
 from verify.engine.graph.recording import recorded
@@ -33,6 +33,7 @@ _is_differentiating = ContextVar("whether a function is being traced for its slo
 
 
 def is_differentiating() -> bool:
+    """Say whether the run is inside a function whose derivative was asked for."""
     return _is_differentiating.get()
 
 
@@ -86,7 +87,7 @@ def _of(name: str, *operands: Term) -> Term:
 
 
 def _with(x: Node, args: Sequence[Node]) -> Term:
-    return Traced(node(x.op, tuple(args), x.params, x.shape, x.kind))
+    return Traced(with_args(x, args))
 
 
 def _total(terms: Iterable[Term]) -> Term:
@@ -94,7 +95,7 @@ def _total(terms: Iterable[Term]) -> Term:
 
 
 def _linear(places: slice) -> Callable[[Node, Tangents], Term]:
-    """For an operation that is linear in these arguments together. The others only select."""
+    """Return the rule of an operation that is linear in these arguments; the others select."""
 
     def rule(x: Node, tangents: Tangents) -> Term:
         args = list(x.args)
@@ -109,7 +110,7 @@ def _multilinear(x: Node, tangents: Tangents) -> Term:
 
 
 def _chain(*partials: Callable[..., Term]) -> Callable[[Node, Tangents], Term]:
-    """For an operation on each entry, from its partials in terms of its value and arguments."""
+    """Return the rule of an entrywise operation, from partials in its value and arguments."""
 
     def rule(x: Node, tangents: Tangents) -> Term:
         known = [Traced(y) for y in (x, *x.args)]
@@ -153,9 +154,8 @@ def _last(x: Node, axes: Sequence[int]) -> Term:
     """Return an array with these axes made into one, which is its last."""
     whole: Term = Traced(x)
     moved = np.moveaxis(whole, axes, range(-len(axes), 0))
-    return Traced(
-        reshaped(moved.node, (*moved.shape[: -len(axes)], math.prod(moved.shape[-len(axes) :])))
-    )
+    kept, merged = moved.shape[: -len(axes)], moved.shape[-len(axes) :]
+    return Traced(reshaped(moved.node, (*kept, math.prod(merged))))
 
 
 def _extreme(x: Node, tangents: Tangents) -> Term:
@@ -189,7 +189,7 @@ def _solution(x: Node, tangents: Tangents) -> Term:
 
 
 def _determinant(x: Node, tangents: Tangents) -> Term:
-    """It is linear in each row, which unlike Jacobi's formula needs no inverse."""
+    """Differentiate a determinant row by row, which unlike Jacobi's formula needs no inverse."""
     (a,), axis = x.args, len(x.shape)
     rows = [[row(y, k, axis) for k in range(a.shape[-1])] for y in (a, tangents[0] or _zero(a))]
     mixed = ([*rows[0][:k], d, *rows[0][k + 1 :]] for k, d in enumerate(rows[1]))
@@ -197,7 +197,7 @@ def _determinant(x: Node, tangents: Tangents) -> Term:
 
 
 def _pseudo_inverse(x: Node, tangents: Tangents) -> Term:
-    """Golub and Pereyra's formula, at full rank, since a lower one may jump."""
+    """Differentiate by Golub and Pereyra's formula, at full rank, since a lower one may jump."""
     a, da, p = (Traced(y) for y in (x.args[0], tangents[0] or _zero(x), x))
     m, n = a.shape[-2:]
     _smooth_if(_of("rank", a) == min(m, n))
@@ -209,7 +209,7 @@ def _pseudo_inverse(x: Node, tangents: Tangents) -> Term:
 
 
 def _implicit(x: Node, tangents: Tangents) -> Term:
-    """At x = T(x), dx solves (I - T'(x)) dx = the move of T with x held."""
+    """Differentiate x = T(x): dx solves (I - T'(x)) dx = the move of T with x held."""
     value, variable, *parameters = (y for y in x.params if isinstance(y, Node))
     there = {variable: x} | dict(zip(parameters, x.args[2:], strict=True))
     seeds = {y: d for y, d in zip(parameters, tangents[2:], strict=True) if d}

@@ -19,7 +19,7 @@ from verify.engine.graph.exactly import evaluate
 from verify.engine.graph.functions import body_of, called_at, dependents, replaced
 from verify.engine.graph.nodes import Node, input_node, walk
 from verify.engine.graph.operations import Op, apply, define
-from verify.engine.graph.operations.linear import cases_first, cases_last
+from verify.engine.graph.operations.linear import cases_first, cases_last, whole_batches
 from verify.engine.graph.operations.shapes import of_first
 from verify.engine.graph.recording import is_for_proof
 from verify.engine.graph.traced import Traced, as_node
@@ -58,11 +58,9 @@ def _program(value: Node) -> Program:
 
 
 def _floats(node: Node, *arrays: Array) -> Array:
-    (value, (variable, *names)), count = _parts(node), max(x.shape[-1] for x in arrays)
-    start, modulus, *given = (
-        cases_first(np.broadcast_to(x, (*x.shape[:-1], count))) for x in arrays
-    )
-    known = dict(zip(names, given, strict=True))
+    value, (variable, *names) = _parts(node)
+    start, modulus, *given = whole_batches(*arrays)
+    known, count = dict(zip(names, given, strict=True)), len(start)
 
     def image(rows: Array) -> Array:
         (found,) = _program(value)(known | {variable: rows.reshape(start.shape)})

@@ -1,13 +1,13 @@
 """A function that a claim passes to another, as a graph in a variable of its own."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from instances.arithmetic.tape import refuse
 from verify.engine.graph.building import as_kind
 from verify.engine.graph.lengths import is_open
-from verify.engine.graph.nodes import Node, fold, input_node, node, walk
+from verify.engine.graph.nodes import Node, fold, input_node, walk, with_args
 from verify.engine.graph.recording import Recording, current, in_open_loop, recorded
 from verify.engine.graph.traced import Traced, as_node
 
@@ -16,6 +16,8 @@ _depth = ContextVar("how many such functions the run is inside", default=0)
 
 @dataclass(frozen=True)
 class Body:
+    """A traced function: its variable, its value, and what it assumed and required."""
+
     variable: Node
     value: Node
     recording: Recording
@@ -23,11 +25,7 @@ class Body:
 
 def replaced(roots: Iterable[Node], values: Mapping[Node, Node]) -> list[Node]:
     """Return the roots with these nodes in them replaced."""
-
-    def rebuilt(x: Node, args: Sequence[Node]) -> Node:
-        return node(x.op, tuple(args), x.params, x.shape, x.kind)
-
-    found = fold(roots := list(roots), rebuilt, values)
+    found = fold(roots := list(roots), with_args, values)
     return [found[root] for root in roots]
 
 

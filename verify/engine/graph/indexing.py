@@ -102,9 +102,8 @@ def written(x: Node, key: Sequence[Part], value: Node) -> Node:
     if isinstance(first, Node) and first.kind == "bool" and len(key) == 1 and not value.shape:
         if first.shape != x.shape[: len(first.shape)]:
             raise IndexError("a mask has another shape than its array")
-        return chosen(
-            reshaped(first, first.shape + (1,) * (len(x.shape) - len(first.shape))), value, x
-        )
+        mask = reshaped(first, first.shape + (1,) * (len(x.shape) - len(first.shape)))
+        return chosen(mask, value, x)
     if is_open(x.shape) and (len(key) > 1 or opened(x.shape[0])):
         return _written_where_hit(x, key, value)
     if isinstance(first, Node) and is_basic(key) and (index := whole_number(first)) is not None:

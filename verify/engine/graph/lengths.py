@@ -52,10 +52,12 @@ def opened(length: object) -> Length | None:
 
 
 def is_open(*shapes: Shape) -> bool:
+    """Say whether any of the shapes has an open length."""
     return any(type(length) is not int and opened(length) for shape in shapes for length in shape)
 
 
 def shortest(length: int) -> int:
+    """Return the least that an entry of a shape can be."""
     return axis.shortest if (axis := opened(length)) else length
 
 

@@ -23,7 +23,7 @@ from verify.engine.graph.lengths import Length, length_of, opened
 from verify.engine.graph.nodes import Node, node
 from verify.engine.graph.operations.shapes import broadcast
 from verify.engine.graph.recording import current
-from verify.engine.graph.traced import BUILDERS, Traced, as_node
+from verify.engine.graph.traced import BUILDERS, SHARED_ENTRIES, Traced, as_node
 
 _serials = itertools.count()
 
@@ -232,7 +232,7 @@ class _Watching(Traced):
     @property
     def node(self) -> Node:
         if any(as_node(x) is not then for x, then in self._others):
-            refuse("it writes to an array that may share its entries with another")
+            refuse(SHARED_ENTRIES)
         return self._node
 
 

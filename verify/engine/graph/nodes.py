@@ -53,6 +53,11 @@ def node(op: str, args: tuple[Node, ...], params: Params, shape: Shape, kind: Ki
     return found
 
 
+def with_args(x: Node, args: Sequence[Node]) -> Node:
+    """Return the node of the same operation on other arguments of the same shapes."""
+    return node(x.op, tuple(args), x.params, x.shape, x.kind)
+
+
 def input_node(name: str, shape: Shape, kind: Kind = "real") -> Node:
     """Return the node of what a case holds under this name."""
     return node("input", (), (name,), shape, kind)

@@ -22,6 +22,7 @@ _to_infinity = ContextVar("whether x/0 is infinite", default=False)
 
 @contextmanager
 def dividing_to_infinity() -> Iterator[None]:
+    """Inside, a nonzero number over zero is infinite, as in NumPy."""
     token = _to_infinity.set(True)
     try:
         yield
@@ -60,6 +61,7 @@ def each(function: Callable[..., Any], *arrays: Entries) -> Array:
 
 
 def quotient(x: Any, y: Any) -> Any:
+    """Return x / y. Over zero it is undefined, or infinite inside `dividing_to_infinity`."""
     try:
         return x / y
     except ZeroDivisionError:

@@ -159,14 +159,17 @@ def recorded(recording: Recording) -> Iterator[None]:
 
 
 def is_recording() -> bool:
+    """Say whether a run is being traced."""
     return _current.get() is not None
 
 
 def is_for_proof() -> bool:
+    """Say whether a run is being traced for a proof."""
     return (recording := _current.get()) is not None and recording.for_proof
 
 
 def in_open_loop() -> bool:
+    """Say whether the run is in the body of a loop of open length."""
     return (recording := _current.get()) is not None and bool(recording.loops)
 
 

@@ -32,6 +32,8 @@ LOWERINGS: dict[object, Callable[..., object]] = {}
 BUILDERS: dict[str, Callable[..., object]] = {}
 """What `instances` may ask of a traced array by name, beside the operations of the table."""
 
+SHARED_ENTRIES = "it writes to an array that may share its entries with another"
+
 _AS_FUNCTIONS = (
     "all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min prod ravel "
     "squeeze std sum swapaxes trace var"
@@ -77,7 +79,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
         if self._view is None:
             self._node = value
         elif self._view.write is None:
-            refuse("it writes to an array that may share its entries with another")
+            refuse(SHARED_ENTRIES)
         else:
             self._view.behind.become(self._view.write(self._view.behind.node, value))
 
@@ -91,8 +93,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
     def view_or_copy(self, value: Node) -> Traced:
         """Return an array that is valid for as long as neither it nor this one is written to."""
         now = self.node
-        sharing = "it writes to an array that may share its entries with another"
-        return self.view(lambda behind: value if behind is now else refuse(sharing))
+        return self.view(lambda behind: value if behind is now else refuse(SHARED_ENTRIES))
 
     def operation(self, name: str, *operands: object) -> Traced:
         current().asked_for.add(name)
@@ -115,7 +116,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """An open length comes as a traced number, so that the claim can compute with it."""
+        """Its shape, with a traced number for an open length, so that a claim can use it."""
         if not is_open(shape := self._node.shape):
             return shape
         return tuple(cast(int, Traced(length_node(n))) if (n := opened(k)) else k for k in shape)
@@ -130,7 +131,7 @@ class Traced(Symbolic, NDArrayOperatorsMixin):
 
     @property
     def dtype(self) -> np.dtype[np.generic]:
-        """As for exact arrays, reals are objects."""
+        """Its type of entries, in which reals are objects, as they are in exact arrays."""
         return np.dtype({"real": object, "index": int, "bool": bool}[self._node.kind])
 
     @property
@@ -299,6 +300,7 @@ def as_shape(lengths: object) -> Shape:
 
 
 def as_traced(x: object) -> Traced:
+    """Return a number, an array or nested lists as one traced array."""
     return x if isinstance(x, Traced) else Traced(as_node(x))
 
 
@@ -363,14 +365,14 @@ def by_entries(
 
     That serves for whatever only moves, adds and multiplies entries.
     """
-    opened: list[tuple[Traced, Array]] = []
+    unpacked: list[tuple[Traced, Array]] = []
 
     def entries(x: object) -> object:
         if isinstance(x, Traced):
             if x.node.kind != "real":  # as objects, truth values and indices mean something else
                 refuse("it gives this function integers or truth values that depend on its data")
-            opened.append((x, np.asarray(x)))
-            return opened[-1][1]
+            unpacked.append((x, np.asarray(x)))
+            return unpacked[-1][1]
         return type(x)(map(entries, x)) if type(x) is list or type(x) is tuple else x
 
     def whole(x: object) -> object:
@@ -379,11 +381,11 @@ def by_entries(
         if not isinstance(x, np.ndarray) or x.dtype != object:
             return x
         value = as_node(lift(x))
-        shared = [source for source, array in opened if np.may_share_memory(array, x)]
+        shared = [source for source, array in unpacked if np.may_share_memory(array, x)]
         return shared[0].view_or_copy(value) if shared else Traced(value)
 
     result = function(*map(entries, args), **{name: entries(x) for name, x in kwargs.items()})
-    for source, array in opened:
+    for source, array in unpacked:
         if source.size and (now := as_node(array)) is not source.node:
             source.become(now)
     return whole(result)

@@ -70,9 +70,10 @@ class Unrolling:
         step, start, _ = x.args[1].args
         h, backward = int(str(args[0].params[0])), bool(x.args[1].params[0])
         at = h + backward if binding.lists_its_start(step) else h + (1 if backward else -1)
-        return row(args[1], at) if 0 <= at < args[1].shape[0] else self._at(start, {
-            y: plain for y, plain in done.items() if y in binding.free_in(start)
-        })  # fmt: skip
+        if 0 <= at < args[1].shape[0]:
+            return row(args[1], at)
+        free = binding.free_in(start)
+        return self._at(start, {y: plain for y, plain in done.items() if y in free})
 
     def _written_out(self, x: Node, bound: Mapping[Node, Node]) -> Node:
         variable, body = x.args[0], x.args[-1]

@@ -43,6 +43,8 @@ _ROUNDING = Fraction(1, 10**14)
 
 @dataclass(frozen=True)
 class Copy:
+    """A rewritten claim, with the runtime that takes its steps."""
+
     claim: Claim
     runtime: Runtime
     top_level: Usage

@@ -14,6 +14,7 @@ from instances.arithmetic import Exact, entrywise, lift
 from instances.arithmetic.undefined import Undefined
 from instances.errors import Undecided
 from verify.claims.opaque import is_opaque
+from verify.engine.evaluating.exact_copy.advice import advice_on
 from verify.engine.evaluating.exact_copy.introspection import Method
 from verify.engine.evaluating.exact_copy.operators import OPERATORS
 from verify.engine.evaluating.exact_copy.reals import (
@@ -30,7 +31,7 @@ from verify.engine.evaluating.exact_copy.reals import (
     settled,
     typed_decimal,
 )
-from verify.engine.evaluating.exact_copy.stand_ins import advice_on, stand_in_for
+from verify.engine.evaluating.exact_copy.stand_ins import stand_in_for
 
 _TRUSTED = {
     "builtins", "numpy", "math", "itertools", "functools", "operator", "_operator", "_functools",
@@ -60,6 +61,7 @@ class DomainError(ValueError, ArithmeticError):
 
 
 def name_of(function: Any) -> str:
+    """Return a callable's name, or else that of its type."""
     return getattr(function, "__name__", type(function).__name__)
 
 

@@ -48,6 +48,7 @@ def _scalars(a: Any, b: Any, *, rel_tol: Any = _TENTH**9, abs_tol: Any = 0) -> b
 
 
 def assert_allclose(actual: Any, desired: Any, rtol: Any = _TENTH**7, atol: Any = 0) -> None:
+    """Raise as `numpy.testing.assert_allclose` does, on exact numbers."""
     if not np.all(_isclose(actual, desired, rtol, atol)):
         raise AssertionError("Not equal to tolerance")
 

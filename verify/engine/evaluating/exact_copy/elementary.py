@@ -39,7 +39,7 @@ def ufunc(function: Function, inputs: int = 1) -> Function:
 
 
 def _log_in(x: Any, base: Any) -> Any:
-    """log2(8) is 3, and not a ball around it."""
+    """Return a logarithm to a base, whole where it can be: log2(8) is 3, and not a ball."""
     enclosed = log(x) / log(lift(base))
     if isinstance(enclosed, Exact) and x.is_rational and cast(Exact, lift(base)).is_rational:
         power = round(enclosed.approximate())
@@ -49,7 +49,7 @@ def _log_in(x: Any, base: Any) -> Any:
 
 
 def _whole(function: Function) -> Function:
-    """For the functions that round to a whole number; NumPy leaves integers as they are."""
+    """Return the stand-in of a function that rounds; NumPy leaves integers as they are."""
     rounding = ufunc(lambda x: x if isinstance(x, float) else lift(function(x)))
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
@@ -106,9 +106,8 @@ def _without_nan(reduce: Function, neutral: Any) -> Function:
         missing = np.isnan(special_values(x))
         if neutral and missing.all(axis=axis).any():
             raise ArithmeticError("every entry is NaN")
-        return cast(
-            Array, reduce(np.where(missing, neutral, lift(x)), axis=axis, keepdims=keepdims)
-        )
+        filled = np.where(missing, neutral, lift(x))
+        return cast(Array, reduce(filled, axis=axis, keepdims=keepdims))
 
     return stand_in
 

@@ -45,6 +45,7 @@ def linprog(
     x0: object = None,
     integrality: Entries | None = None,
 ) -> _Fields:
+    """Solve the program exactly, whatever the method, and return a result like SciPy's."""
     if integrality is not None and np.asarray(integrality).any():
         raise Undecided("an integer program is not exact; take the best of itertools.product")
     if any(name in (options or {}) for name in _LIMITS):
@@ -64,9 +65,8 @@ def _result(found: Optimum, inequalities: int) -> _Fields:
         return field if is_traced or status is Status.OPTIMAL else lambda: None
 
     def room(rows: slice) -> Array:
-        return lift(
-            highs[rows] - (matrix @ found.x)[slice(rows.start - n, rows.stop and rows.stop - n)]
-        )
+        of_matrix = slice(rows.start - n, rows.stop and rows.stop - n)
+        return lift(highs[rows] - (matrix @ found.x)[of_matrix])
 
     def on_bound(side: Callable[..., Array], other_ends: Array) -> Array:
         """A multiplier belongs to the lower bound if it is positive, and else to the upper."""

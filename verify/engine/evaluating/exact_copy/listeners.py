@@ -7,12 +7,16 @@ from typing import Any, NamedTuple, Protocol
 
 
 class Step(NamedTuple):
+    """One operator or call, with its operands."""
+
     function: Callable[..., Any]
     args: Sequence[Any]
     kwargs: Mapping[str, Any]
 
 
 class Listener(Protocol):
+    """Whatever watches the steps of a copy."""
+
     def hear(self, step: Step, take: Callable[[], Any]) -> Any:
         """Take the step, and return its result."""
 

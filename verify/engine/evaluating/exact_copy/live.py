@@ -50,8 +50,12 @@ class _Module:
 
 
 class LiveCopy:
+    """Copies a function and, as they are used, the user's values that it refers to.
+
+    `top_level` hears the steps by which a variable of a module is computed again.
+    """
+
     def __init__(self, function: Any, runtime: Runtime, top_level: Listener) -> None:
-        """`top_level` hears the steps by which a variable of a module is computed again."""
         self._home, self._runtime, self._top_level = function.__globals__, runtime, top_level
         self._is_exact = isinstance(runtime, ExactRuntime)
         file = Path(function.__code__.co_filename)

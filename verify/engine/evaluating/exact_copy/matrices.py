@@ -18,6 +18,7 @@ from verify.engine.graph.traced import Traced
 
 
 def with_axes_kept(reduce: Function, x: Array, axis: Any) -> Array:
+    """Reduce an array as `keepdims=True` would."""
     return np.expand_dims(reduce(x, axis), tuple(range(x.ndim)) if axis is None else axis)
 
 
@@ -34,6 +35,7 @@ def _stacked(function: Function) -> Function:
 
 
 def solve(a: Any, b: Any) -> Array:
+    """Solve a system, or a stack of them."""
     a, b = real_array(a), real_array(b)
     if a.ndim == 2 and b.ndim <= 2:
         return arithmetic.solve(a, b)
@@ -47,10 +49,12 @@ _eigenvalues = _stacked(arithmetic.symmetric_eigenvalues)
 
 
 def pseudo_inverse(a: Any, *, hermitian: bool = False) -> Array:
+    """Return the pseudo-inverse of each matrix, with no cut-off for its rank."""
     return cast(Array, _pseudo_inverse(a))
 
 
 def eigenvalues(a: Any, UPLO: str = "L") -> Array:
+    """Return the eigenvalues of each symmetric matrix, read from one triangle, from the least."""
     return cast(Array, _eigenvalues(a if UPLO.upper() == "L" else np.swapaxes(a, -1, -2)))
 
 
@@ -82,6 +86,7 @@ def _svd(a: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
 
 
 def least_squares(a: Any, b: Any, rcond: None = None) -> tuple[Any, ...]:
+    """Return the shortest solution and the rank, in their places in the result of `lstsq`."""
     if rcond is not None:
         raise Undecided("a cut-off for the rank has no exact meaning; write rcond=None")
     rest = Withheld("only the solution of lstsq is exact; compute the rest from it")
@@ -100,7 +105,7 @@ def _log_determinant(a: Any) -> _LogDeterminant:
 
 
 def _cholesky(a: Array) -> Array:
-    """By L D L', so that the only roots are those of the pivots."""
+    """Return the lower factor, by L D L', so that the only roots are those of the pivots."""
     rest, columns = np.where(np.tri(len(a), dtype=bool), a, a.T), []
     for k in range(len(a)):
         column, pivot = rest[:, k], rest[k, k]
@@ -134,13 +139,12 @@ def _vector_norm(x: Array, order: Any) -> Array:
         return (arithmetic.largest if order > 0 else arithmetic.smallest)(abs(x), -1)
     if order == 0:
         return lift((x != 0).sum(axis=-1))
-    return cast(
-        Array,
-        abs(x).sum(axis=-1) if order == 1 else (abs(x) ** order).sum(axis=-1) ** (1 / lift(order)),
-    )
+    total: Array = (abs(x) if order == 1 else abs(x) ** order).sum(axis=-1)
+    return total if order == 1 else total ** (1 / lift(order))
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
+    """Return a norm of vectors or of matrices, as `np.linalg.norm` chooses it."""
     x = real_array(x)
     axes = tuple(range(x.ndim)) if axis is None else tuple(np.atleast_1d(axis))
     last = np.moveaxis(x, axes, range(-len(axes), 0))

@@ -13,7 +13,7 @@ import numpy as np
 
 from instances.arithmetic import Array, Exact, larger, lift, smaller, to_float
 from instances.errors import Undecided, Unresolved
-from verify.engine.evaluating.exact_copy.elementary import Counterparts
+from verify.engine.evaluating.exact_copy.elementary import Counterparts, Function
 from verify.engine.evaluating.exact_copy.reals import holds_reals, on_objects, real_array
 
 Given: TypeAlias = Any
@@ -109,14 +109,35 @@ def _by_exchanges(row: Array) -> Array:
 
 
 def _first_greatest(row: Array) -> np.intp:
-    """Floats propose it, and it is then compared with each of the others."""
+    """Return `argmax`: floats propose it, and it is then compared with each of the others."""
     best = np.argmax(to_float(row))
     if not ((row[:best] < row[best]).all() and (row[best + 1 :] <= row[best]).all()):
         raise Unresolved("two irrational numbers are too close to order")
     return best
 
 
+def _ranks(x: Given) -> Array:
+    """Floats in the order of the numbers, so that NumPy breaks their ties as it does for floats."""
+    if not holds_reals(x):
+        return cast(Array, x)
+    numbers = real_array(x)
+    return cast(Array, np.searchsorted(np.sort(numbers, axis=None), numbers).astype(float))
+
+
+def _by_rank(function: Function) -> Function:
+    return lambda x, *args, **kwargs: function(_ranks(x), *args, **kwargs)
+
+
+def _partition(x: Given, kth: Given, axis: Given = -1) -> Array:
+    if not holds_reals(x):
+        return np.partition(x, kth, axis)
+    ordered = np.sort(real_array(x), axis=None)
+    return cast(Array, ordered[np.partition(_ranks(x), kth, axis).astype(int)])
+
+
 ORDERING: Counterparts = [
+    ((np.partition,), _partition),
+    *(((f,), _by_rank(f)) for f in (np.argsort, np.argpartition)),
     ((np.quantile,), _quantile),
     ((np.percentile,), _percentile),
     ((np.sort,), _despite_ties(np.sort, _by_exchanges)),

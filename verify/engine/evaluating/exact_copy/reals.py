@@ -36,6 +36,7 @@ class PythonFloat(Exact):
 
 
 def is_pythons(x: object) -> bool:
+    """Say whether it stands for one of Python's own numbers, as against NumPy's."""
     return type(x) in (int, bool, float, PythonFloat, Fraction)
 
 
@@ -50,6 +51,7 @@ def as_python(x: Any) -> Any:
 
 
 def as_numpy(x: Any) -> Any:
+    """Return what stands for Python's float as NumPy's, and anything else as it is."""
     return Exact.__mul__(x, 1) if type(x) is PythonFloat else x
 
 
@@ -131,6 +133,7 @@ def real_array(x: Any) -> Any:
 
 
 def is_float_type(x: Any) -> bool:
+    """Say whether it names a type of floats, as a `dtype` argument may."""
     if isinstance(x, np.dtype):
         return bool(x.kind == "f")
     if isinstance(x, str):

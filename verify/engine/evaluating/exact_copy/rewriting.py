@@ -24,8 +24,6 @@ _OPERATORS: dict[type, str] = {
     ast.Invert: "invert",
 }  # fmt: skip
 _READ_THEIR_CALLER = ("super", "locals", "globals", "vars")
-
-
 _CONSUMERS = ("sum", "fsum", "math.fsum", "max", "min", "all", "any", "list", "tuple")
 _NOT_IN_OPEN_LOOPS = (
     ast.Break, ast.Continue, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.Try, ast.With,
@@ -212,9 +210,9 @@ class _Rewrite(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        reads_all = ast.unparse(node.func) in _CONSUMERS and len(node.args) == 1
-        items = node.args[0] if reads_all else None
-        if isinstance(items, ast.GeneratorExp):  # it is read at once, so it is traced as a list is
+        items = node.args[0] if len(node.args) == 1 else None
+        if isinstance(items, ast.GeneratorExp) and ast.unparse(node.func) in _CONSUMERS:
+            # It is read at once, so it is traced as a list is.
             node.args.clear()
             self.generic_visit(node)
             node.args.append(self.visit_ListComp(items))
@@ -255,7 +253,8 @@ def rewritten(tree: Tree, source: str) -> Tree:
     return result
 
 
-@functools.lru_cache(maxsize=32)
+@functools.lru_cache(maxsize=512)
 def compile_rewritten(content: bytes, file: str) -> CodeType:
+    """Return a module's rewritten code, which all its copies share."""
     source = importlib.util.decode_source(content)
     return compile(rewritten(ast.parse(source, file), source), file, "exec", dont_inherit=True)

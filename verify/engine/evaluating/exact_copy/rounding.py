@@ -61,6 +61,7 @@ _PURE_BUILTINS = (
 
 
 def operands_of(step: Step) -> list[Any]:
+    """List a step's arguments, positional and then by keyword."""
     return [*step.args, *step.kwargs.values()]
 
 
@@ -74,6 +75,7 @@ def is_repeatable(step: Step) -> bool:
 
 
 def with_operands(step: Step, floats: Floats) -> Step:
+    """Return the step on copies of its operands, whose reals have been through a function."""
     kwargs = {key: mapped(x, floats) for key, x in step.kwargs.items()}
     return Step(step.function, [mapped(x, floats) for x in step.args], kwargs)
 
@@ -245,7 +247,7 @@ class _Inquiry:
         Its terms cancel, it may call a solver, and it may end at no number, as log(1 - p) does near
         1. No stand-in is involved: both runs are of the same code.
         """
-        for pairs in filter(None, [self.pairs(outcome)]):
+        if pairs := self.pairs(outcome):
             exact, floats = _flattened(x for x, _ in pairs), _flattened(y for _, y in pairs)
             near = np.isclose(exact, floats, rtol=_OUR_FLOATS, atol=_OUR_FLOATS)
             self._account_for(near | ~np.isfinite(floats))

@@ -12,6 +12,7 @@ from verify.engine.evaluating.exact_copy.rewriting import rewritten
 
 
 def source_of(file: str) -> str:
+    """Return the text of a file or a cell as it is now, which is empty if it cannot be read."""
     linecache.checkcache(file)
     return "".join(linecache.getlines(file))
 

@@ -43,6 +43,8 @@ class Unusable:
 
 @dataclass(eq=False, repr=False)
 class Complex(Unusable):
+    """A complex eigenvalue, by its two exact parts."""
+
     real: Exact
     imag: Exact
     reason = "of a complex eigenvalue, only abs, real, imag, sums and multiples are exact"
@@ -84,6 +86,7 @@ def _is_real(x: object) -> bool:
 
 
 def real_part(x: Any) -> Array:
+    """Return `np.real` of exact numbers and complex eigenvalues."""
     if np.asarray(x).dtype != object:
         return cast(Array, np.real(x))
     if not any(isinstance(z, Complex) for z in np.ravel(x)):
@@ -92,6 +95,8 @@ def real_part(x: Any) -> Array:
 
 
 def imaginary_part(x: Any) -> Array:
+    """Return `np.imag` of exact numbers and complex eigenvalues."""
+
     def part(z: Any) -> Any:
         return z.imag if isinstance(z, Complex) else 0 * z
 
@@ -138,6 +143,7 @@ def _entries(numbers: list[Any]) -> Array:
 
 
 def general_eigenvalues(a: Any) -> Array:
+    """Return the eigenvalues of a rational matrix, in NumPy's order."""
     a = _square(a)
     return _entries([x for x, _ in _roots_near(_characteristic(a), np.linalg.eigvals(to_float(a)))])
 
@@ -148,6 +154,7 @@ def _unit(v: Array) -> Array:
 
 
 def general_spectrum(a: Any) -> _Spectrum:
+    """Return the eigenvalues of a rational matrix, and the vectors of the simple real ones."""
     a = _square(a)
     floats, guesses = np.linalg.eig(to_float(a))
     roots = _roots_near(_characteristic(a), floats)
@@ -181,6 +188,7 @@ def left_or_right(a: Any, *, left: bool = False, right: bool = True) -> Any:
 
 
 def null_space(A: Any) -> Array:
+    """Return SciPy's basis of a null space that has at most one dimension."""
     from scipy.linalg import null_space
 
     A = real_array(A)
@@ -204,6 +212,7 @@ def _symmetric_vectors(a: Array, values: Array) -> Array:
 
 
 def symmetric_spectrum(a: Any, UPLO: str = "L") -> _Spectrum:
+    """Return what `eigh` does. The vectors are unusable if the eigenvalues cannot be ordered."""
     a = _square(a) if UPLO.upper() == "L" else _square(a).T
     a = np.where(np.tri(len(a), dtype=bool), a, a.T)
     values = arithmetic.symmetric_eigenvalues(a)
@@ -214,6 +223,7 @@ def symmetric_spectrum(a: Any, UPLO: str = "L") -> _Spectrum:
 
 
 def square_root(a: Any) -> Array:
+    """Return the square root of a symmetric matrix."""
     a = _square(a)
     if not (a == a.T).all():
         raise Undecided("sqrtm is exact only on a symmetric matrix")
@@ -222,6 +232,7 @@ def square_root(a: Any) -> Array:
 
 
 def exponential(a: Any) -> Array:
+    """Return the exponential of a matrix, in balls."""
     a = _square(a)
     entries = arb_mat(*a.shape, [x.value for x in a.flat]).exp().entries()
     return lift(_entries([Exact(x) for x in entries])).reshape(a.shape)

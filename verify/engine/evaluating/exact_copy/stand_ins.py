@@ -16,6 +16,7 @@ from instances.arithmetic import Array, Exact, larger, lift, smaller
 from instances.arithmetic.tape import traceable
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.closeness import CLOSENESS
+from verify.engine.evaluating.exact_copy.creation import CREATION
 from verify.engine.evaluating.exact_copy.derivatives import DERIVATIVES
 from verify.engine.evaluating.exact_copy.elementary import ELEMENTARY, Counterparts, Function, ufunc
 from verify.engine.evaluating.exact_copy.introspection import INTROSPECTION, Method
@@ -41,28 +42,8 @@ from verify.engine.graph.poles import each
 from verify.engine.graph.traced import Traced
 
 
-def _filled(create: Function, dtype_position: int) -> Function:
-    """For functions that make floats unless they are asked for another type."""
-
-    def stand_in(*args: Any, **kwargs: Any) -> Array:
-        given = args[dtype_position] if len(args) > dtype_position else kwargs.get("dtype")
-        if given is not None and not is_float_type(given):
-            return cast(Array, create(*args, **kwargs))
-        if len(args) > dtype_position:
-            return cast(
-                Array, real_array(create(*args[:dtype_position], int, *args[dtype_position + 1 :]))
-            )
-        return cast(Array, real_array(create(*args, **kwargs | {"dtype": int})))
-
-    return stand_in
-
-
-def _from_function(function: Function, shape: Any, *, dtype: Any = float, **kwargs: Any) -> Array:
-    return cast(Array, function(*_filled(np.indices, 1)(shape, dtype), **kwargs))
-
-
 def _lifted(function: Function) -> Function:
-    """For functions that turn integers into floats."""
+    """Return the stand-in of a function that turns integers into floats."""
 
     def stand_in(x: Any, *args: Any, **kwargs: Any) -> Array:
         return cast(Array, on_objects(function, real_array(x), *args, **kwargs))
@@ -71,7 +52,7 @@ def _lifted(function: Function) -> Function:
 
 
 def _accumulating(function: Function) -> Function:
-    """For sums and products, in which machine integers would wrap."""
+    """Return the stand-in of a sum or a product, in which machine integers would wrap."""
 
     def stand_in(*args: Any, **kwargs: Any) -> Array:
         if isinstance(args[0], list | tuple) and not args[0]:  # NumPy takes it for floats
@@ -116,26 +97,6 @@ def _builtin_extreme(native: Function, over_balls: Function) -> Function:
         return functools.reduce(over_balls, items)
 
     return stand_in
-
-
-def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Array:
-    if np.ndim(start) or np.ndim(stop):
-        raise Undecided("linspace is exact only between two numbers")
-    return cast(
-        Array,
-        lift(start) + (lift(stop) - lift(start)) * lift(np.arange(num)) / max(num - endpoint, 1),
-    )
-
-
-def _arange(start: Any = None, stop: Any = None, step: Any = None, dtype: Any = None) -> Array:
-    start, stop = (0, start) if stop is None else (0 if start is None else start, stop)
-    step = 1 if step is None else step
-    if not holds_reals([start, stop, step]) and not is_float_type(dtype):
-        return np.arange(start, stop, step, dtype=dtype)
-    if dtype is not None and not is_float_type(dtype):
-        raise Undecided("arange rounds its step to the dtype; give it whole numbers")
-    start, stop, step = map(as_real, (start, stop, step))
-    return cast(Array, start + real_array(np.arange(math.ceil((stop - start) / step))) * step)
 
 
 def _average(x: Any, axis: Any = None, weights: Any = None) -> Array:
@@ -189,10 +150,6 @@ def _trapezoid(y: Any, x: Any = None, dx: Any = 1, axis: int = -1) -> Array:
     return lift((widths * (y[..., 1:] + y[..., :-1]) / 2).sum(axis=-1))
 
 
-def _logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10) -> Array:
-    return lift(base) ** _linspace(start, stop, num, endpoint)
-
-
 def _machine_limits(*_: Any) -> Any:
     raise Undecided("finfo describes floats; write the constant as a decimal, such as 1e-16")
 
@@ -207,9 +164,8 @@ def _bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
     counts = np.bincount(x, minlength=minlength)
     if weights is None:
         return counts
-    return cast(
-        Array, (np.arange(len(counts))[:, None] == np.asarray(x)).astype(int) @ real_array(weights)
-    )
+    is_in_bin = np.arange(len(counts))[:, None] == np.asarray(x)
+    return cast(Array, is_in_bin.astype(int) @ real_array(weights))
 
 
 def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Array:
@@ -218,28 +174,8 @@ def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Array:
     return array if isinstance(x, np.ndarray) else array[()]
 
 
-def _ranks(x: Any) -> Array:
-    """Floats in the order of the numbers, so that NumPy breaks their ties as it does for floats."""
-    if not holds_reals(x):
-        return cast(Array, x)
-    numbers = real_array(x)
-    return cast(Array, np.searchsorted(np.sort(numbers, axis=None), numbers).astype(float))
-
-
-def _by_rank(function: Function) -> Function:
-    return lambda x, *args, **kwargs: function(_ranks(x), *args, **kwargs)
-
-
-def _partition(x: Any, kth: Any, axis: Any = -1) -> Array:
-    if not holds_reals(x):
-        return np.partition(x, kth, axis)
-    return cast(
-        Array, np.sort(real_array(x), axis=None)[np.partition(_ranks(x), kth, axis).astype(int)]
-    )
-
-
 def _on_truth_values(function: Function, inputs: int) -> Function:
-    """For the logical functions, which on objects return an operand as `and` and `or` do."""
+    """Return the stand-in of a logical function, which on objects would return an operand."""
 
     def stand_in(*args: Any, **kwargs: Any) -> Array:
         truths = (np.asarray(x).astype(bool) for x in args[:inputs])
@@ -278,31 +214,21 @@ _BY_FUNCTION: Counterparts = [
     ((np.cov,), _covariance),
     ((np.interp,), _interpolate),
     ((np.trapezoid,), _trapezoid),
-    ((np.logspace,), _logspace),
     ((max,), _builtin_extreme(max, larger)),
     ((min,), _builtin_extreme(min, smaller)),
-    ((np.zeros,), _filled(np.zeros, 1)),
-    ((np.ones,), _filled(np.ones, 1)),
-    ((np.identity,), _filled(np.identity, 1)),
-    ((np.eye,), _filled(np.eye, 3)),
-    ((np.fromfunction,), _from_function),
-    ((np.linspace,), _linspace),
-    ((np.arange,), _arange),
     ((np.average,), _average),
-    ((np.tri,), _filled(np.tri, 3)),
     ((np.astype,), _astype),
     ((np.power,), _power),
     ((np.bincount,), _bincount),
     ((np.ptp,), lambda x, axis=None: _largest(x, axis) - _smallest(x, axis)),
     ((math.fsum,), lambda xs: sum(map(as_real, xs), Exact(0))),
     ((divmod, np.divmod), lambda x, y: tuple(OPERATORS[f](x, y) for f in _QUOTIENT_AND_REST)),
-    ((np.partition,), _partition),
-    *(((f,), _by_rank(f)) for f in (np.argsort, np.argpartition)),
     *(((f,), _on_truth_values(f, f.nin)) for f in _LOGICAL),
     ((np.max, np.amax), _largest),
     ((np.min, np.amin), _smallest),
     *(((f,), _lifted(f)) for f in (np.mean, np.var, np.std, np.median)),
     *(((f,), _accumulating(f)) for f in _INTEGER_ARITHMETIC),
+    *CREATION,
     *ELEMENTARY,
     *MATRICES,
     *SPECTRA,
@@ -314,10 +240,12 @@ _BY_FUNCTION: Counterparts = [
 
 # By the identity of the function, so that any way of importing it is caught.
 _STAND_INS = {id(f): stand_in for functions, stand_in in _BY_FUNCTION for f in functions}
-_AS_METHODS = "astype max min mean var std sum prod cumsum cumprod dot round clip argsort"
-_PLACES = "argpartition argmax argmin"
+_AS_METHODS = (
+    "astype max min mean var std sum prod cumsum cumprod dot round clip argsort argpartition "
+    "argmax argmin"
+)
 _METHODS: dict[str, Function] = {
-    **{name: _STAND_INS[id(getattr(np, name))] for name in f"{_AS_METHODS} {_PLACES}".split()},
+    **{name: _STAND_INS[id(getattr(np, name))] for name in _AS_METHODS.split()},
     "conj": _conjugate,
     "conjugate": _conjugate,
     "tobytes": _bytes_of,
@@ -364,26 +292,3 @@ def stand_in_for(function: Any) -> Function | None:
             stand_in: Function = stand_ins[name]
             return stand_in
     return None
-
-
-_ADVICE = {
-    "pinv matrix_rank": "leave out the tolerance",
-    "minimize minimize_scalar fminbound": (
-        "make its argument an input of the claim, and state the inequality that holds at every "
-        "value of it, with at_most or at_least; or write a convex problem in cvxpy"
-    ),
-    "brentq bisect fsolve root root_scalar newton fixed_point": (
-        "write fixed_point(T, start, modulus=...) from verify, or make the root an input"
-    ),
-    "linear_sum_assignment": "write the assignment as a linear program, with linprog",
-    "milp": "take the best of itertools.product",
-    "cdf sf pdf pmf": "of SciPy's laws, norm and binom are exact, as in norm.cdf(x, loc, scale)",
-    "ppf isf": "make the quantile an input of the claim, and compute its level with cdf",
-    "quad": "write the integral in closed form",
-}
-
-
-def advice_on(name: str) -> str:
-    """What to write in place of a function that has no exact counterpart."""
-    known = (advice for names, advice in _ADVICE.items() if name in names.split())
-    return next(known, "write it out with NumPy's arithmetic, in this file or one beside it")

@@ -31,7 +31,7 @@ from verify.engine.graph.traced import (
 )
 
 _NUMBERS = (Traced, np.ndarray, np.generic, Exact, Fraction, int, float)
-_METHODS_IN_PLACE = ("sort", "put", "ravel", "reshape", "squeeze", "swapaxes", "transpose")
+_WRITE_OR_VIEW = ("sort", "put", "ravel", "reshape", "squeeze", "swapaxes", "transpose")
 """The methods that write to an array or give a view of it."""
 
 
@@ -128,7 +128,7 @@ def _call(
         if function.name == "fill":
             store(first, Ellipsis, *args[1:])
             return None
-        if function.name not in _METHODS_IN_PLACE:
+        if function.name not in _WRITE_OR_VIEW:
             return function(as_traced(first), *args[1:], **kwargs)
     if library == "numpy" and function in LOWERINGS:
         if function in VIEWS and isinstance(first, np.ndarray):

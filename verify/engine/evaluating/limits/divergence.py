@@ -38,6 +38,8 @@ _SMALL_SIZES = (16, 36)
 
 @dataclass(frozen=True)
 class Limit:
+    """What lhs / rhs does along a family, after every check."""
+
     leading: Leading
     guard: Fraction | None = None
     """A small constant of the claim's on which it depends whether the ratio diverges."""

@@ -25,6 +25,7 @@ from verify.engine.evaluating.metering import TooCostly, metered
 
 
 def scaling_of(table: Table) -> Scaling:
+    """Return how a family's listed entries are scaled to lie in this domain."""
     return (
         "simplex" if isinstance(table, Simplex) else "ball" if isinstance(table, Ball) else "none"
     )

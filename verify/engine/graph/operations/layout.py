@@ -10,12 +10,7 @@ import numpy as np
 
 from instances.arithmetic import Array
 from verify.engine.graph.nodes import Node, Params, Shape
-from verify.engine.graph.operations.shapes import (
-    axes_in,
-    broadcast,
-    of_first,
-    same_length,
-)
+from verify.engine.graph.operations.shapes import axes_in, broadcast, of_first, same_length
 from verify.engine.graph.operations.table import Form, Op, define
 
 _Key: TypeAlias = tuple[slice | int | Array, ...]
@@ -65,7 +60,11 @@ def _take(node: Node, x: Array, *indices: Array) -> Array:
 def _put(node: Node, x: Array, value: Array, *indices: Array) -> Array:
     count = max(array.shape[-1] for array in (x, value, *indices))
     result = np.array(np.broadcast_to(x, (*x.shape[:-1], count)))
-    view, key, cases = _with_cases_indexed(result, axes_in(node.params)[0], indices)
+    (axis,) = axes_in(node.params)
+    if all(index.shape[-1] == 1 for index in indices):
+        result[_after(axis, *(index[..., 0].astype(int) for index in indices))] = value
+        return result
+    view, key, cases = _with_cases_indexed(result, axis, indices)
     shape = _taken_shape((node.args[0], *node.args[2:]), node.params)
     view[key] = np.moveaxis(value[(None,) * (len(shape) + 1 - value.ndim)], -1, cases)
     return result
@@ -98,9 +97,9 @@ def _joined_shape(args: Sequence[Node], params: Params) -> Shape:
 
 def _stack(node: Node, *arrays: Array) -> Array:
     count = max(array.shape[-1] for array in arrays)
-    result = np.empty((*node.shape, count), arrays[0].dtype)
+    result, (axis,) = np.empty((*node.shape, count), arrays[0].dtype), axes_in(node.params)
     for position, array in enumerate(arrays):
-        result[_after(axes_in(node.params)[0], position)] = array
+        result[_after(axis, position)] = array
     return result
 
 

@@ -7,15 +7,13 @@ from instances.domains.curves import interpolated
 from instances.errors import Undecided
 from instances.processes.discounted import policy_by_iteration
 from verify.engine.graph.nodes import Node
-from verify.engine.graph.operations.linear import cases_first, cases_last
+from verify.engine.graph.operations.linear import cases_last, whole_batches
 from verify.engine.graph.operations.shapes import of_entries, of_first
 from verify.engine.graph.operations.table import Op, define
 
 
 def _optimal_policy(node: Node, *parts: Array) -> Array:
-    count = max(part.shape[-1] for part in parts)
-    whole = (np.broadcast_to(part, (*part.shape[:-1], count)) for part in parts)
-    return cases_last(policy_by_iteration(*map(cases_first, whole)))
+    return cases_last(policy_by_iteration(*whole_batches(*parts)))
 
 
 def _curve(node: Node, knots: Array, u: Array) -> Array:
@@ -28,9 +26,8 @@ def _never_in_floats(node: Node, *parts: Array) -> Array:
 
 
 def _against_visits(node: Node, *parts: Array) -> Array:
-    from instances.measures.change_of_measure import (
-        solved_against_visits,
-    )  # the measures are slow to load
+    # The measures are slow to load.
+    from instances.measures.change_of_measure import solved_against_visits
 
     return solved_against_visits(*parts)
 

@@ -17,7 +17,14 @@ def cases_first(x: Array) -> Array:
 
 
 def cases_last(x: Array) -> Array:
+    """Return a batch with its axis of cases moved from the front to the end."""
     return np.ascontiguousarray(x.transpose(*range(1, x.ndim), 0))
+
+
+def whole_batches(*arrays: Array) -> list[Array]:
+    """Return the arrays with their cases first, and a constant repeated for each case."""
+    count = max(x.shape[-1] for x in arrays)
+    return [cases_first(np.broadcast_to(x, (*x.shape[:-1], count))) for x in arrays]
 
 
 def _square(matrix: Node) -> Shape:
@@ -53,6 +60,21 @@ def _on_finite_cases(function: Callable[[Array], Array]) -> Form:
         return np.where(finite, result, np.nan)
 
     return floats
+
+
+def _without_repeats(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    """Return a costly function of a batch that works on equal cases once.
+
+    The steps of a climb change one table each, so many of them share a matrix.
+    """
+
+    def once_each(cases: Array) -> Array:
+        firsts: dict[bytes, int] = {}
+        equals = [firsts.setdefault(x.tobytes(), k) for k, x in enumerate(cases)]
+        distinct, places = np.unique(equals, return_inverse=True)
+        return np.asarray(function(cases[distinct])[places])
+
+    return once_each
 
 
 def matrix_by_matrix(function: Callable[..., Array]) -> Form:
@@ -94,7 +116,7 @@ define(
     Op(
         name="pinv",
         shape=lambda args, params: (*args[0].shape[:-2], args[0].shape[-1], args[0].shape[-2]),
-        floats=_on_finite_cases(np.linalg.pinv),
+        floats=_on_finite_cases(_without_repeats(np.linalg.pinv)),
         exact=matrix_by_matrix(arithmetic.pseudo_inverse),
         source="$pinv({})",
         raises=True,

@@ -7,7 +7,7 @@ import numpy as np
 from instances.arithmetic import Array
 from instances.processes import average_reward, chains, connectivity, shortest_paths
 from verify.engine.graph.nodes import Kind, Node, Shape
-from verify.engine.graph.operations.linear import cases_first, cases_last
+from verify.engine.graph.operations.linear import cases_last, whole_batches
 from verify.engine.graph.operations.table import Op, define
 
 
@@ -17,9 +17,7 @@ def _define(
     """Enter a function that takes batch axes first. `shape` is given its first argument's."""
 
     def floats(node: Node, *parts: Array) -> Array:
-        count = max(part.shape[-1] for part in parts)
-        whole = (np.broadcast_to(part, (*part.shape[:-1], count)) for part in parts)
-        return cases_last(function(*map(cases_first, whole)))
+        return cases_last(function(*whole_batches(*parts)))
 
     define(
         Op(

@@ -9,7 +9,7 @@ from instances.arithmetic.programs import Optimum, Status
 from instances.arithmetic.programs.form import Program
 from instances.arithmetic.programs.highs import in_floats
 from verify.engine.graph.nodes import Node, Params, Shape
-from verify.engine.graph.operations.linear import cases_first
+from verify.engine.graph.operations.linear import whole_batches
 from verify.engine.graph.operations.table import Op, define
 
 
@@ -19,8 +19,7 @@ def _shape(args: Sequence[Node], params: Params) -> Shape:
 
 
 def _floats(node: Node, *parts: Array) -> Array:
-    count = max(part.shape[-1] for part in parts)
-    whole = (cases_first(np.broadcast_to(x, (*x.shape[:-1], count))).copy() for x in parts)
+    whole = (x.copy() for x in whole_batches(*parts))
     return np.stack([in_floats(Program(*case)) for case in zip(*whole, strict=True)], axis=-1)
 
 

@@ -8,11 +8,7 @@ import numpy as np
 from instances.arithmetic import Array, largest, smallest
 from verify.engine.graph.lengths import shortest
 from verify.engine.graph.nodes import Kind, Node, Params, Shape
-from verify.engine.graph.operations.shapes import (
-    of_first,
-    same_length,
-    without_axes,
-)
+from verify.engine.graph.operations.shapes import of_first, same_length, without_axes
 from verify.engine.graph.operations.table import Op, define
 
 
@@ -46,9 +42,8 @@ def _along_one_axis(name: str, kind: Kind | Literal["first"], *, keeps_it: bool)
 
     def floats(node: Node, x: Array) -> Array:
         result = function(x, node.params[0])
-        return cast(
-            Array, result.astype(float) if kind == "index" and x.dtype != object else result
-        )
+        as_floats = kind == "index" and x.dtype != object
+        return cast(Array, result.astype(float) if as_floats else result)
 
     define(
         Op(

@@ -12,6 +12,7 @@ from verify.engine.graph.nodes import Node, Params, Shape
 
 
 def same_length(first: int, second: int) -> int:
+    """Return the length of two axes that must agree."""
     if first != second and is_open((first, second)):
         refuse(f"an axis of length {first} meets one of {second}")
     if first != second:
@@ -37,12 +38,15 @@ def axes_in(params: Params) -> tuple[int, ...]:
 
 
 def of_entries(args: Sequence[Node], params: Params) -> Shape:
+    """Return the shape to which the arguments broadcast."""
     return broadcast(*(arg.shape for arg in args))
 
 
 def of_first(args: Sequence[Node], params: Params) -> Shape:
+    """Return the shape of the first argument."""
     return args[0].shape
 
 
 def without_axes(args: Sequence[Node], params: Params) -> Shape:
+    """Return the shape of the first argument, less the axes in the params."""
     return tuple(length for axis, length in enumerate(args[0].shape) if axis not in params)

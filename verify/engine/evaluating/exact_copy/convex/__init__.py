@@ -26,6 +26,7 @@ _TAKE_AN_EXPONENT = ("pow", "power", "norm", "pnorm")
 
 
 def is_cvxpys(x: object) -> bool:
+    """Say whether it is one of cvxpy's objects, without importing cvxpy."""
     return type(x).__module__.startswith("cvxpy")
 
 
@@ -37,6 +38,7 @@ def is_involved(home: str, args: Sequence[object]) -> bool:
 def perform(
     function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]
 ) -> object:
+    """Make one of cvxpy's calls with constants that keep their exact values, or solve exactly."""
     cp, name = sys.modules["cvxpy"], getattr(function, "__name__", "")
     if isinstance(problem := getattr(function, "__self__", None), cp.Problem) and name == "solve":
         return solve(problem)

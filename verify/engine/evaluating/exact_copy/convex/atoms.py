@@ -18,7 +18,10 @@ from verify.engine.graph.operations.entrywise import exp, log, relative_entropy,
 
 
 class Atom(NamedTuple):
-    """Both are given the entries from which one entry of the result is made."""
+    """An atom's exact value, and the form that bounds it in a program.
+
+    Both are given the entries from which one entry of the result is made.
+    """
 
     value: Callable[..., Number]
     bound: Callable[..., Form]
@@ -106,6 +109,8 @@ def name_of(atom: Any) -> str:
 
 
 def sum_of_the_largest(count: Number) -> Atom:
+    """Return the atom that adds up so many of its largest entries."""
+
     def bound(program: Conic, *xs: Form) -> Form:
         level = program.unknown()
         return level.times(count) + total(program.above((x - level, Form())) for x in xs)

@@ -40,7 +40,7 @@ class Form:
         return self + -other
 
     def __mul__(self, other: Form) -> Form:
-        """One of the two is a constant, since cvxpy has found the program convex."""
+        """Multiply two forms. One is a constant, since cvxpy has found the program convex."""
         assert not (self.terms and other.terms)
         return self.times(other.constant) if self.terms else other.times(self.constant)
 
@@ -49,6 +49,7 @@ ONE = Form(Exact(1))
 
 
 def total(forms: Iterable[Form]) -> Form:
+    """Return the sum of the forms."""
     return sum(forms, Form())
 
 
@@ -63,6 +64,8 @@ class Cone(NamedTuple):
 
 @dataclass
 class Conic:
+    """A program as it is built: forms that are at most zero, forms that are zero, and cones."""
+
     unknowns: int = 0
     nonpositive: list[Form] = field(default_factory=list)
     zero: list[Form] = field(default_factory=list)

@@ -84,12 +84,9 @@ def _in_words(status: Status | Array) -> str:
 
 def _unknowns(program: Conic, variable: Expression) -> Array:
     forms = np.array([program.unknown() for _ in range(variable.size)]).reshape(variable.shape)
-    for name in (
-        name
-        for name, x in variable.attributes.items()
-        if x not in (None, False)
-        if name != "bounds"
-    ):
+    for name, setting in variable.attributes.items():
+        if setting in (None, False) or name == "bounds":
+            continue
         if name not in _SIGNS:
             raise Undecided(f"a variable that is {name} has no exact counterpart")
         program.nonpositive += [form.times(_SIGNS[name]) for form in forms.flat]

@@ -27,16 +27,14 @@ def constants(numbers: Any) -> Array:
 
 
 def numbers_of(forms: Array) -> Array:
+    """Return the constants of an array of forms."""
     return np.asarray(entrywise(lambda form: form.constant, forms), dtype=object)
 
 
 def _whole(values: object) -> Array:
     values = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
-    if (
-        values.dtype.kind not in "fiub"
-        or not (values % 1 == 0).all()
-        or (abs(values * 1) >= 2**53).any()
-    ):
+    are_whole = values.dtype.kind in "fiub" and (values % 1 == 0).all()
+    if not are_whole or (abs(values * 1) >= 2**53).any():
         raise Undecided("cvxpy holds a number that it has rounded; pass it as a NumPy array")
     return values.astype(int)
 
