@@ -25,7 +25,8 @@ def signs(p: Value, n: int) -> tuple[Datasets, Array, Any]:
 @claim(p=Box(0, 1), k=Size(0, 7), delta=Box(1e-4, 0.99))
 def bernstein(p: Array, k: int, delta: Array) -> Comparison:
     """Bernstein's inequality, as Lemmas 10, 11 and 17 use it."""
-    datasets, shortfall, variance = signs(p, n := 2**k)
+    n = 2**k
+    datasets, shortfall, variance = signs(p, n)
     bound = np.sqrt(2 * variance * np.log(1 / delta) / n) + 4 * np.log(1 / delta) / (3 * n)
     return with_probability(1 - delta, at_most(shortfall, bound), over=datasets)
 
@@ -33,7 +34,8 @@ def bernstein(p: Array, k: int, delta: Array) -> Comparison:
 @bernstein.twin
 def variance_alone(p: Array, k: int, delta: Array) -> Comparison:
     """The term in the range is dropped."""
-    datasets, shortfall, variance = signs(p, n := 2**k)
+    n = 2**k
+    datasets, shortfall, variance = signs(p, n)
     bound = np.sqrt(2 * variance * np.log(1 / delta) / n)
     return with_probability(1 - delta, at_most(shortfall, bound), over=datasets)
 

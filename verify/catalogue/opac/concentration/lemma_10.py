@@ -37,7 +37,7 @@ UNLUCKY_LABELS = example(H=256, N=2, r=[0, 1], noise=[1, 1], k=4, delta="1/70000
 """Sixteen labels, which all fall on that rival."""
 TWO_RIVALS = example(H=1, N=3, r=["1/2", 0, 1], noise=[1, 1], k=0, delta="99/100")
 """One label, which favours one rival or the other for sure."""
-MANY_LABELS = example(H=1, N=2, r=[0, 1], noise=[1, 1], k=12, delta="1/10")
+MANY_LABELS = example(H=4, N=2, r=[0, 1], noise=[1, 1], k=12, delta="1/10")
 
 
 def reward_slack(H: int, size: Any, delta: Any, n: int) -> Any:
@@ -84,7 +84,8 @@ def on_one_path(r: Array, noise: Array, H: int, n: int) -> Losses:
 @claim(**ONE_PATH)
 def lemma_10(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """The population reward loss is at most twice the empirical excess, and a term in 1 / n."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 128 * H**2 * np.log(N / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -93,7 +94,8 @@ def lemma_10(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Co
 @lemma_10.twin
 def one_for_two(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """The empirical excess is not doubled."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, excess + 128 * H**2 * np.log(N / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -104,7 +106,8 @@ def linear_in_the_horizon(
     r: Array, noise: Array, H: int, N: int, k: int, delta: Array
 ) -> Comparison:
     """H stands in place of H^2."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 128 * H * np.log(N / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -113,7 +116,8 @@ def linear_in_the_horizon(
 @lemma_10.twin
 def three_halves(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """H^(3/2) stands in place of H^2."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 128 * H**1.5 * np.log(N / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -122,7 +126,8 @@ def three_halves(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -
 @lemma_10.twin
 def without_the_union_bound(r: Array, noise: Array, H: int, k: int, delta: Array) -> Comparison:
     """The size of the class is dropped from the logarithm."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 128 * H**2 * np.log(1 / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -139,7 +144,8 @@ def without_the_union_bound(r: Array, noise: Array, H: int, k: int, delta: Array
 @claim(**ONE_PATH)
 def lemma_10_sharp(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """Lemma 10 holds with 9 in place of 128/3."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 9 * H**2 * np.log(N / delta) / n)
     return with_probability(1 - delta, event, over=datasets)
 
@@ -148,7 +154,8 @@ def lemma_10_sharp(r: Array, noise: Array, H: int, N: int, k: int, delta: Array)
 @lemma_10_sharp.twin
 def with_three(r: Array, noise: Array, H: int, N: int, k: int, delta: Array) -> Comparison:
     """It holds with 3."""
-    datasets, loss, excess = on_one_path(r, noise, H, n := 2**k)
+    n = 2**k
+    datasets, loss, excess = on_one_path(r, noise, H, n)
     event = at_most(loss, 2 * excess + 3 * H**2 * np.log(N / delta) / n)
     return with_probability(1 - delta, event, over=datasets)
 
@@ -175,7 +182,8 @@ def uniformly(
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
     _, loss, excess = excess_losses(
-        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n := 2**k
+    n = 2**k
+        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n
     )
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, 2 * excess + slack))
@@ -194,7 +202,8 @@ def not_doubled(
 ) -> RandomEvent:
     """The empirical excess is not doubled."""
     _, loss, excess = excess_losses(
-        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n := 2**k
+    n = 2**k
+        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n
     )
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, excess + slack))

@@ -214,7 +214,8 @@ def uniformly(
     branches: Branches, H: int, k: int, delta: Array, rng: Generator, draws: int
 ) -> RandomEvent:
     """It holds over classes of policies, rewards and critics, on random MDPs."""
-    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n := 2**k)
+    n = 2**k
+    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n)
     bound = 2 * on_data + 256 * H**3 * np.log(2 * size / delta) / (3 * n) + 4 * eps_FF
     return with_probability(1 - delta, at_most(loss, bound))
 
@@ -224,7 +225,8 @@ def half_the_incompleteness(
     branches: Branches, H: int, k: int, delta: Array, rng: Generator, draws: int
 ) -> RandomEvent:
     """Half of eps_(F,F) is enough."""
-    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n := 2**k)
+    n = 2**k
+    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n)
     bound = 2 * on_data + 256 * H**3 * np.log(2 * size / delta) / (3 * n) + eps_FF / 2
     return with_probability(1 - delta, at_most(loss, bound))
 
@@ -234,6 +236,7 @@ def eight_at_any_horizon(
     branches: Branches, H: int, k: int, delta: Array, rng: Generator, draws: int
 ) -> RandomEvent:
     """8 stands in place of (256/3) H^3; at H = 4, with few samples and no rewards."""
-    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n := 2**k)
+    n = 2**k
+    _, loss, on_data, eps_FF, size = losses(drawn(rng, draws), branches, H, n)
     bound = 2 * on_data + 8 * np.log(2 * size / delta) / n + 4 * eps_FF
     return with_probability(1 - delta, at_most(loss, bound))

@@ -66,7 +66,8 @@ def excess_losses(
 )
 def lemma_17(mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Array) -> Comparison:
     """The excess log loss is at most twice the empirical one, and a term in 1 / n."""
-    datasets, loss, on_data = excess_losses(every_dataset, mdp, mu, rivals, g, n := 2**k)
+    n = 2**k
+    datasets, loss, on_data = excess_losses(every_dataset, mdp, mu, rivals, g, n)
     slack = like(delta, c_constant(g, 1)) * np.log(2 / delta) / n
     return with_probability(1 - delta, at_most(loss, 2 * on_data + slack), over=datasets)
 
@@ -76,7 +77,8 @@ def without_the_constant(
     mdp: MDP, mu: Policy, rivals: Array, g: int, k: int, delta: Array
 ) -> Comparison:
     """c_C is taken to be 1."""
-    datasets, loss, on_data = excess_losses(every_dataset, mdp, mu, rivals, g, n := 2**k)
+    n = 2**k
+    datasets, loss, on_data = excess_losses(every_dataset, mdp, mu, rivals, g, n)
     slack = np.log(2 / delta) / n
     return with_probability(1 - delta, at_most(loss, 2 * on_data + slack), over=datasets)
 
@@ -95,7 +97,8 @@ def uniformly(
     draws: int,
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
-    _, loss, on_data = excess_losses(drawn(rng, draws), mdp, mu, rivals, g, n := 2**k)
+    n = 2**k
+    _, loss, on_data = excess_losses(drawn(rng, draws), mdp, mu, rivals, g, n)
     slack = like(delta, c_constant(g, H)) * np.log((len(rivals) + 1) / delta) / n
     return with_probability(1 - delta, at_most(loss, 2 * on_data + slack))
 
@@ -113,6 +116,7 @@ def not_doubled(
     draws: int,
 ) -> RandomEvent:
     """The empirical excess is not doubled."""
-    _, loss, on_data = excess_losses(drawn(rng, draws), mdp, mu, rivals, g, n := 2**k)
+    n = 2**k
+    _, loss, on_data = excess_losses(drawn(rng, draws), mdp, mu, rivals, g, n)
     slack = like(delta, c_constant(g, H)) * np.log((len(rivals) + 1) / delta) / n
     return with_probability(1 - delta, at_most(loss, on_data + slack))

@@ -87,7 +87,8 @@ def on_a_fork(p: Value, rows: Array, f: Array, H: int, n: int) -> tuple[Datasets
 )
 def lemma_9(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Comparison:
     """The policy loss concentrates."""
-    datasets, errors = on_a_fork(p, rows, f, H, n := 2**k)
+    n = 2**k
+    datasets, errors = on_a_fork(p, rows, f, H, n)
     event = at_most(errors, np.sqrt(2 * H**2 * np.log(2 / delta) / n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -96,7 +97,8 @@ def lemma_9(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Co
 @lemma_9.twin
 def half_the_range(p: Array, rows: Array, f: Array, H: int, k: int, delta: Array) -> Comparison:
     """Each summand is taken to span V_max, and not twice that."""
-    datasets, errors = on_a_fork(p, rows, f, H, n := 2**k)
+    n = 2**k
+    datasets, errors = on_a_fork(p, rows, f, H, n)
     event = at_most(errors, np.sqrt(H**2 * np.log(2 / delta) / (2 * n)))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -123,7 +125,8 @@ def uniformly(
     draws: int,
 ) -> RandomEvent:
     """It does so over whole classes, on random MDPs."""
-    _, errors = deviations(drawn(rng, draws), mdp, mu, policies, critics, n := 2**k)
+    n = 2**k
+    _, errors = deviations(drawn(rng, draws), mdp, mu, policies, critics, n)
     H, size = mdp.horizon, len(policies) * len(critics) ** mdp.horizon
     slack = 2 * H**2 * np.log(2 * size / delta) / n
     return with_probability(1 - delta, at_most(errors, np.sqrt(slack)))
@@ -141,7 +144,8 @@ def a_faster_rate(
     draws: int,
 ) -> RandomEvent:
     """The error falls as n^(-3/4)."""
-    _, errors = deviations(drawn(rng, draws), mdp, mu, policies, critics, n := 2**k)
+    n = 2**k
+    _, errors = deviations(drawn(rng, draws), mdp, mu, policies, critics, n)
     H, size = mdp.horizon, len(policies) * len(critics) ** mdp.horizon
     slack = 2 * H**2 * np.log(2 * size / delta) / (n * 2 ** (k // 2))
     return with_probability(1 - delta, at_most(errors, np.sqrt(slack)))

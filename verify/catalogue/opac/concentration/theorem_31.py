@@ -64,7 +64,8 @@ def errors(source: Source, mdp: MDP, mu: Policy, rivals: Array, n: int) -> tuple
 def theorem_31(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Least squares recovers the rewards of each step at the rate kappa / n."""
     kappa = class_kappa(mdp, mu, rivals)
-    datasets, error = errors(every_dataset, mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    datasets, error = errors(every_dataset, mdp, mu, rivals, n)
     event = at_most(error, 128 * kappa * np.log(2 / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -73,7 +74,8 @@ def theorem_31(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Com
 def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """kappa is finite, and taken to be 1."""
     class_kappa(mdp, mu, rivals)
-    datasets, error = errors(every_dataset, mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    datasets, error = errors(every_dataset, mdp, mu, rivals, n)
     event = at_most(error, 128 * np.log(2 / delta) / (3 * n))
     return with_probability(1 - delta, event, over=datasets)
 
@@ -89,7 +91,8 @@ def without_kappa(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> 
 def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """Theorem 31 holds with C = 11."""
     kappa = class_kappa(mdp, mu, rivals)
-    datasets, error = errors(every_dataset, mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    datasets, error = errors(every_dataset, mdp, mu, rivals, n)
     event = at_most(error, 11 * kappa * np.log(2 / delta) / n)
     return with_probability(1 - delta, event, over=datasets)
 
@@ -98,7 +101,8 @@ def theorem_31_sharp(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) 
 def with_two(mdp: MDP, mu: Policy, rivals: Array, k: int, delta: Array) -> Comparison:
     """It holds with C = 2."""
     kappa = class_kappa(mdp, mu, rivals)
-    datasets, error = errors(every_dataset, mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    datasets, error = errors(every_dataset, mdp, mu, rivals, n)
     event = at_most(error, 2 * kappa * np.log(2 / delta) / n)
     return with_probability(1 - delta, event, over=datasets)
 
@@ -110,7 +114,8 @@ def uniformly(
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
     kappa = class_kappa(mdp, mu, rivals)
-    _, error = errors(drawn(rng, draws), mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    _, error = errors(drawn(rng, draws), mdp, mu, rivals, n)
     bound = 128 * kappa * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(error, bound))
 
@@ -121,7 +126,8 @@ def kappa_of_one(
 ) -> RandomEvent:
     """kappa is finite, and taken to be 1."""
     class_kappa(mdp, mu, rivals)
-    _, error = errors(drawn(rng, draws), mdp, mu, rivals, n := 2**k)
+    n = 2**k
+    _, error = errors(drawn(rng, draws), mdp, mu, rivals, n)
     bound = 128 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(error, bound))
 

@@ -1,6 +1,6 @@
 """Experiments on which one term of the bounds is needed, nearly in full.
 
-Each takes the sizes that only some claims have, such as `g` and `w`, and returns the example.
+A claim passes the inputs that are its own, such as `g` and `w`.
 """
 
 from fractions import Fraction
@@ -68,11 +68,30 @@ def unseen_best_arm(**more: Any) -> Example:
     return bandit([1, 0], [1, 0], "1/64", 10, errors=errors, log2_n=0, **more)
 
 
-def lock(H: int = 6, **more: Any) -> Example:
-    """The first action pays 1, and the second ends all pay. Each step adds to the regret."""
-    rewards = np.tile([[1, 0], [0, 0]], (H, 1, 1))
-    moves = np.tile([[[1, 0], [0, 1]], [[0, 1], [0, 1]]], (H - 1, 1, 1, 1))
-    return experiment(rewards, moves, [], **{"log2_beta": 20} | more)
+def _one_way(H: int) -> Array:
+    """The moves by which the second action leaves the first state for good."""
+    return np.tile([[[1, 0], [0, 1]], [[0, 1], [0, 1]]], (H - 1, 1, 1, 1))
+
+
+def lock(**more: Any) -> Example:
+    """The first action pays 1, and the second ends all pay. Each of six steps adds regret."""
+    rewards = np.tile([[1, 0], [0, 0]], (6, 1, 1))
+    return experiment(rewards, _one_way(6), [], log2_beta=20, **more)
+
+
+def widest_critic() -> Example:
+    """One iterate, whose critic tells the two actions apart by V_max at both steps."""
+    rewards, moves = np.tile([1, 0], (2, 1, 1)), np.ones((1, 1, 2, 1), dtype=int)
+    return experiment(rewards, moves, [], errors=np.tile([1, -1], (3, 2, 1, 1)), log2_beta=0, K=1)
+
+
+def straying_critic() -> Example:
+    """The only critic has a residual of -e on mu's path and e off it, so its loss is 4.25 e."""
+    errors = np.tile(np.array([6, 4, 2])[:, None, None], (1, 2, 2))
+    errors[:, 0, 0] = [-1, -2, -2]
+    scaled = np.stack([errors * Fraction(1, 96)] * 3)
+    rewards = np.full((3, 2, 2), Fraction(1, 2))
+    return experiment(rewards, _one_way(3), [], errors=scaled, log2_beta=0, K=1)
 
 
 def _fork(H: int, pay: Fraction) -> tuple[Array, Array, Array]:
@@ -102,11 +121,11 @@ def rare_branch(H: int, log2_beta: int, **more: Any) -> Example:
     return experiment(rewards, moves, [Fraction(1, 2**log2_beta)], errors=errors, **sizes)
 
 
-def hopeful_critic(H: int = 32, **more: Any) -> Example:
+def hopeful_critic(**more: Any) -> Example:
     """The only critic values an unseen branch as it does the other, and loses H sqrt(eps_F) / 2."""
-    rewards, moves, Q = _fork(H, Fraction(1, 32))
+    rewards, moves, Q = _fork(H := 32, Fraction(1, 32))
     errors = np.stack([Q[:, :1, :1] - Q] * 3) / H
-    return experiment(rewards, moves, [], errors=errors, **{"log2_beta": 20} | more)
+    return experiment(rewards, moves, [], errors=errors, log2_beta=20, **more)
 
 
 def denied_at_each_step(**more: Any) -> Example:
@@ -124,7 +143,7 @@ def denied_at_each_step(**more: Any) -> Example:
 
 
 def rare_success(**more: Any) -> Example:
-    """All-success needs two rare actions, so a rival that pays nothing has kappa = 2 C = 2^16."""
+    """All-success needs two rare actions, so a rival that pays nothing has kappa = 2 C = 54,000."""
     rewards, moves = np.tile([1, 0], (2, 1, 1)), np.ones((1, 1, 2, 1), dtype=int)
     sizes = {"w": 1, "log2_beta": 27, "log2_n": 36} | more
-    return experiment(rewards, moves, [Fraction(1, 2**15)] * 2, rival=0 * rewards, **sizes)
+    return experiment(rewards, moves, ["1/27000"] * 2, rival=0 * rewards, **sizes)

@@ -8,6 +8,7 @@ from verify.claims import Comparison, about
 from ..lemma_8 import regret_bound
 from ..lemma_15 import Terms, terms
 from ..runs import RUNS
+from ..runs.examples import widest_critic
 from ..runs.experiment import Experiment
 from ..runs.run import Run
 
@@ -42,6 +43,7 @@ def without_the_reward_term(e: Experiment, K: int) -> Comparison:
     reading="Lemma 8 on the critics of real runs, with V_max = H.",
     uses=["opac/lemma-8"],
 )
+@widest_critic()
 @claim(**RUNS | {"K": Size(1, 24)})
 def eq_54(e: Experiment, K: int, H: int, A: int) -> Comparison:
     """OPAC's actor has no regret."""

@@ -9,7 +9,7 @@ from verify import at_most, claim
 from verify.claims import Comparison, about
 
 from ..runs import AT_LONG_HORIZONS, BY_DEFINITION, LONG_RUNS, READING, RUNS
-from ..runs.examples import hopeful_critic, rare_branch, unseen_best_arm
+from ..runs.examples import hopeful_critic, rare_branch, straying_critic, unseen_best_arm
 from ..runs.experiment import Experiment
 from ..runs.links import remainder
 from ..runs.run import Run
@@ -58,10 +58,12 @@ def policy_gaps(run: Run) -> tuple[Array, Array]:
     reading=READING,
     uses=["opac/eq-58"],
 )
+@straying_critic()
 @claim(**RUNS)
 def eq_60(e: Experiment, K: int, H: int) -> Comparison:
     """Step B: the gap in policy loss passes to the data."""
-    true, seen = policy_gaps(run := Run(e, K))
+    run = Run(e, K)
+    true, seen = policy_gaps(run)
     xi = 2 * run.slacks.policy + 2 * H * np.sqrt(run.eps_F) + run.rounding
     return at_most(true, seen + xi)
 
@@ -69,7 +71,8 @@ def eq_60(e: Experiment, K: int, H: int) -> Comparison:
 @eq_60.twin
 def as_if_realizable(e: Experiment, K: int) -> Comparison:
     """The term in eps_F is dropped."""
-    true, seen = policy_gaps(run := Run(e, K))
+    run = Run(e, K)
+    true, seen = policy_gaps(run)
     return at_most(true, seen + remainder(run, 0))
 
 
@@ -111,6 +114,7 @@ def delta_k(run: Run) -> Any:
     reading="eps_apx is as Eq 63 defines it; Lemma 12 is about its size. " + READING,
     uses=["opac/eq-59", "opac/eq-60", "opac/eq-62", "opac/lemma-12"],
 )
+@straying_critic()
 @claim(**RUNS)
 def eq_64(e: Experiment, K: int, H: int) -> Comparison:
     """Step D: pessimism pays for both losses."""

@@ -9,13 +9,31 @@ from instances.experience.losses import (
     excess_preference_loss,
 )
 from instances.measures.change_of_measure import second_moment_of_sum
-from verify import Box, Size, at_most, claim, settings
+from verify import Box, Size, at_most, claim, example, settings
 from verify.claims import Comparison, Conclusion, about
 
 from ..change_of_measure import finite_concentrability
 from ..lemma_15 import terms
 from ..setting import BETAS, LEARNED, UNIT, curvature
 from ..theorem_1.eq_55_to_57 import reward_term
+
+RARE_ARMS = example(
+    H=3,
+    S=1,
+    A=2,
+    beta=1000,
+    gamma="2/5",
+    r=[[[0, 0]]] * 3,
+    f=[[[0, 0]]] * 3,
+    **{
+        "mdp.transitions": [[[[1], [1]]]] * 2,
+        "mdp.rewards": [[[1, 0]]] * 3,
+        "mu.probabilities": [[["1/40", "39/40"]]] * 3,
+        "pi.probabilities": [[[1, 0]]] * 3,
+        "learned.probabilities": [[[0, 1]]] * 3,
+    },
+)
+"""The reward errs on a rare arm at each step, which needs both H and C."""
 
 
 def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Any:
@@ -31,6 +49,7 @@ def variance_of_error(mdp: MDP, mu: Policy, r: Array) -> Any:
     r" + \frac\beta2\left(\mathcal L_\mu^{Pref}(r) - \mathcal L_\mu^{Pref}(r^\star)\right)",
     uses=["opac/lemma-16", "opac/lemma-18"],
 )
+@RARE_ARMS
 @settings(batched=True)
 @claim(**LEARNED, beta=BETAS, gamma=Box(0.1, 3))
 def eq_67(
@@ -73,6 +92,7 @@ def under_preferences(
     reading="Term (III) stands on both sides, and is left out.",
     uses=["opac/eq-55", "opac/eq-67"],
 )
+@RARE_ARMS
 @settings(batched=True)
 @claim(**LEARNED, beta=BETAS, gamma=Box(0.1, 3))
 def eq_68(

@@ -164,7 +164,8 @@ def algorithm_gap_alone(e: Experiment, K: int, w: Array) -> Comparison:
 @claim(**LONG_RUNS, **BLENDS)
 def eq_103(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """All but the actor's term."""
-    parts = terms_of(run := Run(e, K, w=w))
+    run = Run(e, K, w=w)
+    parts = terms_of(run)
     true, eps, beta = run.population, run.slacks, run.beta
     C, chi, V = run.C, least_chi(run, w), H
     on_bellman = np.sqrt(H * C) + 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H)
@@ -178,7 +179,8 @@ def eq_103(e: Experiment, K: int, H: int, w: Array) -> Comparison:
 @eq_103.twin
 def no_change_of_measure(e: Experiment, K: int, w: Array) -> Comparison:
     """Eq 98 is the whole of it."""
-    parts = terms_of(run := Run(e, K, w=w))
+    run = Run(e, K, w=w)
+    parts = terms_of(run)
     return at_most(parts.bellman + parts.start, paid_for(run))
 
 
@@ -186,7 +188,8 @@ def no_change_of_measure(e: Experiment, K: int, w: Array) -> Comparison:
 @eq_103.twin
 def without_kappa(e: Experiment, K: int, H: int, w: Array) -> Comparison:
     """kappa is taken to be 1."""
-    parts = terms_of(run := Run(e, K, w=w))
+    run = Run(e, K, w=w)
+    parts = terms_of(run)
     true, C, chi, V = run.population, run.C, least_chi(run, w), H
     on_bellman = np.sqrt(H * C) + 2 * V * np.sqrt(chi * H**3) + (V + 1) * np.sqrt(2 * chi * H)
     on_reward = (V + 1) * np.sqrt(H * C) + np.sqrt(2)
