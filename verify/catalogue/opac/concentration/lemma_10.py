@@ -181,10 +181,8 @@ def uniformly(
     draws: int,
 ) -> RandomEvent:
     """It holds over whole classes, on random MDPs."""
-    _, loss, excess = excess_losses(
     n = 2**k
-        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n
-    )
+    _, loss, excess = excess_losses(drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n)
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, 2 * excess + slack))
 
@@ -201,9 +199,7 @@ def not_doubled(
     draws: int,
 ) -> RandomEvent:
     """The empirical excess is not doubled."""
-    _, loss, excess = excess_losses(
     n = 2**k
-        drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n
-    )
+    _, loss, excess = excess_losses(drawn(rng, draws), mdp, mu, rivals, mdp.horizon * noise, n)
     slack = 128 * mdp.horizon**2 * np.log((len(rivals) + 1) / delta) / (3 * n)
     return with_probability(1 - delta, at_most(loss, excess + slack))

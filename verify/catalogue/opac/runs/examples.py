@@ -123,7 +123,8 @@ def rare_branch(H: int, log2_beta: int, **more: Any) -> Example:
 
 def hopeful_critic(**more: Any) -> Example:
     """The only critic values an unseen branch as it does the other, and loses H sqrt(eps_F) / 2."""
-    rewards, moves, Q = _fork(H := 32, Fraction(1, 32))
+    H = 32
+    rewards, moves, Q = _fork(H, Fraction(1, 32))
     errors = np.stack([Q[:, :1, :1] - Q] * 3) / H
     return experiment(rewards, moves, [], errors=errors, log2_beta=20, **more)
 
