@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from instances import ALL_SUCCESS, Policy, concentrability
+from instances.errors import OutOfScope
 from instances.families.bayes_risk import bayes_risk
 from instances.families.chain import bit_strings, follow, indicator_chain
 from instances.games import Bracket, minimax_risk
-from verify import Size, assume, at_least, claim, equal, minimax_at_least
+from verify import Size, at_least, claim, equal, minimax_at_least
 from verify.claims import Comparison, Conclusion, about
 from verify.constants import all_success
 from verify.constants.evaluation import evaluate, typeset
@@ -76,7 +77,8 @@ def all_success_risk(H: int, n: int) -> Any:
 @claim(H=Size(1, 3), n=Size(0, 6))
 def all_success_minimax(H: int, n: int) -> Conclusion:
     """The minimax risk on Theorem 5's family in closed form, and the printed bound below it."""
-    assume(math.comb(2 ** (H + 1) + n - 1, n) < 1000)
+    if math.comb(2 ** (H + 1) + n - 1, n) >= 1000:
+        raise OutOfScope("There are too many datasets to sum.")
     risk, formulas = all_success_risk(H, n), all_success.formulas()
     return (
         equal(evaluate(formulas["minimax_risk"], H=H, n=n), risk),
@@ -92,7 +94,8 @@ def failures_teach_nothing(H: int, n: int) -> Comparison:
 
 
 def game(H: int, n: int, members: int) -> Bracket:
-    assume(H + n <= 5)
+    if H + n > 5:  # not an `assume`, which a mutant would drop at great cost
+        raise OutOfScope("The linear program is too large.")
     family = [indicator_chain(theta) for theta in bit_strings(H)][:members]
     laws = np.array([sample_law(member, ALL_SUCCESS).ravel() for member in family])
     return minimax_risk(laws, regrets(family, ALL_SUCCESS), n)
