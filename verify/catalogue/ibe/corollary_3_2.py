@@ -191,9 +191,8 @@ def without_the_power_of_d(
 def reach_and_residual(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> tuple[Any, Any]:
     """Return the least multiple of B_h that holds T_h w, and the residual of L."""
     pi = perturbed_linear_policy(model.features, v, sigma)
-    return largest(abs(backup(model, pi, w))), closedness_residual(
-        model, pi, backup_maps(model, pi)
-    )
+    residual = closedness_residual(model, pi, backup_maps(model, pi))
+    return largest(abs(backup(model, pi, w))), residual
 
 
 def extrapolated(basis: list[tuple[int, ...]]) -> dict[str, Any]:
@@ -215,7 +214,7 @@ def extrapolated(basis: list[tuple[int, ...]]) -> dict[str, Any]:
     uses=["ibe/corollary-3.2/repaired"],
 )
 @example(**extrapolated([(28, 96), (28, -96)]))
-@example(**extrapolated([(10, 60, 0), (10, 0, 60), (10, -60, -60)]))  # it misses the hypothesis
+@example(**extrapolated([(10, 60, 0), (10, 0, 60), (10, -60, -60)]))  # shows why zeta <= 1
 @claim(model=ANY_MODEL, v=Ball("d"), sigma=Box(0.001, 1), w=Box(-8, 8, "d"))
 def stays_in_a_ball(model: FeatureMDP, v: Array, sigma: Array, w: Array) -> Comparison:
     """The second part of Corollary 3.2."""

@@ -47,11 +47,8 @@ def one_more_than_a_basis(d: int, survival: Value, reward: Value) -> FeatureMDP:
     make B finite, and change no backup.
     """
     features, laws = np.zeros((2, d + 1, 2, d), dtype=int), table(np.zeros((d + 1, d + 1), int))
-    features[0, :d], features[0, d], features[1, 0, :, 0] = (
-        np.eye(d, dtype=int)[:, None],
-        1,
-        (d, -d),
-    )
+    features[0, :d], features[0, d] = np.eye(d, dtype=int)[:, None], 1
+    features[1, 0, :, 0] = d, -d
     laws[:d, 0], laws[:d, d], laws[d, d] = survival, 1 - survival, 1
     rewards = table(np.zeros((2, d + 1, 2), dtype=int))
     rewards[0, d] = reward
