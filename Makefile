@@ -2,7 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: report test test-slow lint benchmarks reference
+SLOW := $(BIN)/pytest -m slow -n auto --dist worksteal
+SLOW_PARTS := test-tools test-volume test-suites test-install test-seeds
+VOLUME := tests/verify/differential tests/verify/test_no_false_refutation.py tests/verify/test_calibration.py
+INSTALL := tests/test_installation.py
+SEEDS := tests/verify/test_seeds.py
+
+.PHONY: report test test-slow $(SLOW_PARTS) lint benchmarks reference
 
 report: $(READY)
 	$(BIN)/rlverify run --effort quick
@@ -10,9 +16,22 @@ report: $(READY)
 test: $(READY)
 	$(BIN)/pytest -n auto --dist worksteal --ignore tests/suites
 
-test-slow: $(READY)
-	$(BIN)/pytest -m slow
-	$(BIN)/pytest -n auto tests/suites
+test-slow: $(SLOW_PARTS)
+
+test-tools: $(READY)
+	$(SLOW) $(addprefix --ignore ,$(VOLUME) $(INSTALL) $(SEEDS))
+
+test-volume: $(READY)
+	$(SLOW) $(VOLUME)
+
+test-suites: $(READY)
+	$(BIN)/pytest -n auto --dist worksteal tests/suites
+
+test-install: $(READY)
+	$(BIN)/pytest -m slow $(INSTALL)
+
+test-seeds: $(READY)
+	$(BIN)/pytest -m slow $(SEEDS) -k "$(ONLY)"
 
 lint: $(READY)
 	$(BIN)/ruff check .

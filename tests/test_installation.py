@@ -1,5 +1,7 @@
 """What a new user does, outside the checkout. These see the last commit, not the working tree."""
 
+import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -49,4 +51,11 @@ def test_an_installed_copy(source, clone, tmp_path):
         (requirement,) = (clone / "dist").glob("*.whl")
     output(sys.executable, "-m", "venv", "fresh", cwd=tmp_path)
     output(tmp_path / "fresh/bin/pip", "install", requirement, cwd=tmp_path)
-    assert "proved" in output(tmp_path / "fresh/bin/rlverify", "run", "opac/lemma-24", cwd=tmp_path)
+    rlverify, readme = tmp_path / "fresh/bin/rlverify", (clone / "README.md").read_text()
+    (tmp_path / "lemmas.py").write_text(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1])
+    commands = re.findall(r"^rlverify (.*)", readme, re.MULTILINE)
+    printed = [output(rlverify, *shlex.split(x, comments=True), cwd=tmp_path) for x in commands]
+    shown = "".join(re.findall(r"```output\n(.*?)```", readme, re.DOTALL)).splitlines()
+    assert shown
+    assert set(shown) <= set("".join(printed).splitlines())
+    assert "proved" in output(rlverify, "run", "opac/lemma-24", cwd=tmp_path)

@@ -9,7 +9,6 @@ from verify.claims import RateClaim
 from verify.engine.judging.replay import replay
 from verify.engine.loading.discovery import catalogue, find, left_for_standard_effort
 from verify.engine.running.runner import check
-from verify.engine.running.schedule import run
 from verify.report.store import read_counterexample, read_run
 
 REFERENCE = Path(__file__).parents[2] / "reports/reference"
@@ -71,14 +70,3 @@ def test_the_reference_counterexamples_replay(step):
     assert files
     for stored in map(read_counterexample, files):
         assert replay(find(stored.id), stored.inputs)[0], stored.id
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("effort", ["quick", "standard"])
-def test_every_verdict_on_five_seeds(effort, seed):
-    claims = [c for c in CLAIMS if effort == "standard" or c not in SLOW_RATES]
-    results = run(claims, effort, seed, jobs=2)
-    assert [(r.id, r.evidence) for r in results.everything() if not r.as_expected] == []
-    in_n = [r.rate for r in results.claims if r.id.endswith("/rate-n") and effort == "standard"]
-    assert all(rate.high - rate.low < 0.15 for rate in in_n)
