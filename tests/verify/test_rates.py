@@ -115,6 +115,21 @@ def test_an_exponential_is_no_polynomial(horizons, slope, one_sided, noise):
     assert float(result.evidence.split("exponential ")[1].split("^")[0]) == pytest.approx(1.6, 0.02)
 
 
+@pytest.mark.parametrize(("unit", "law"), [(1e-4, "exp(4.7e+03 H)"), (1e5, "exp(4.7e-06 H)")])
+def test_an_exponential_is_named_on_a_grid_of_any_scale(unit, law):
+    grid = [unit * k for k in (2, 3, 4, 6, 8)]
+    result = in_the_horizon(lambda H: 1.6 ** (H / unit), grid, 3, 0)
+    assert result.reason == "bends"
+    assert law in result.evidence
+
+
+@pytest.mark.parametrize("level", [np.nan, np.inf])
+def test_a_level_that_is_not_finite_is_named(level):
+    result = judged(power_law(-0.5), level=lambda n: level if n == 1000 else 1)
+    assert result.verdict == "error"
+    assert f"The level is {level} at n = 1000" in result.evidence
+
+
 @pytest.mark.parametrize("error", [lambda H: H**3, lambda H: H * (H + 1), lambda H: 1 + H / 99])
 @pytest.mark.parametrize("noise", [0, 0.5])
 def test_a_polynomial_is_no_exponential(error, noise):

@@ -25,7 +25,7 @@ import numpy as np
 
 from instances.arithmetic import Array
 from verify.claims.rates import Design
-from verify.engine.judging.trials import Sample
+from verify.engine.judging.trials import Sample, levels_of
 
 Miss = Literal["level", "slope above", "slope below"]
 
@@ -196,8 +196,7 @@ def _undominated(wealth: Array, slope: Array) -> Array:
 
 
 def _ceilings(design: Design) -> Array:
-    levels = np.array([design.level(x) for x in design.points], dtype=float)
-    return cast(Array, np.maximum(levels * (1 + ROUNDING), _TINY))
+    return cast(Array, np.maximum(levels_of(design) * (1 + ROUNDING), _TINY))
 
 
 def slope_weights(points: Sequence[float] | Array) -> Array:

@@ -45,6 +45,8 @@ class AboutAMean(Exception):
 
 @dataclass(frozen=True)
 class Draws:
+    """How the two sides compared in each of several draws at one case."""
+
     excess: Array
     """(lhs - rhs) / (|lhs| + |rhs|) of each draw, at its worst entry that is not mere rounding."""
     ratio: Array

@@ -28,6 +28,8 @@ _LARGEST_FLOAT = 10**308
 
 
 class Followed(NamedTuple):
+    """The constants along an author's family and, if they provably diverge, how fast."""
+
     growth: Growth
     family: Divergence | None = None
     needs: list[Need] = []  # noqa: RUF012
@@ -68,6 +70,7 @@ def _certified(growth: Growth, index: int, leading: Leading) -> Followed:
 
 
 def on_divergence(growth: Growth) -> str:
+    """Say which constants a diverging family needs, and how its divergence is known."""
     values = ", ".join(f"{y:.4g}" for y in growth.needed) or "above 1e308"
     why = "A formula that gives each of these tends to infinity."
     why = "A run on an infinitesimal proves that it diverges." if growth.certified else why
@@ -78,12 +81,9 @@ def on_divergence(growth: Growth) -> str:
 def on_growth(growth: Growth, least: float) -> str:
     """Say how a row that has no known limit rises."""
     row = ", ".join(f"{y:.4g}" for y in growth.needed)
-    is_steep = (growth.exponent or 0) > _STEEP
-    how = (
-        f"as {growth.variable} to the power {growth.exponent:.2f}"
-        if is_steep
-        else f"with {growth.variable}"
-    )
+    how = f"with {growth.variable}"
+    if (growth.exponent or 0) > _STEEP:
+        how = f"as {growth.variable} to the power {growth.exponent:.2f}"
     why = " The limit of the family's formula could not be established." * bool(growth.formula)
     return f"The constant must be at least {least:.4g}, and still grows {how}: {row}.{why}"
 

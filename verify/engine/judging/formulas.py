@@ -11,6 +11,7 @@ ELEMENTARY = (
     "sqrt", "exp", "log", "log2", "log10", "log1p", "abs", "float", "power", "pow", "max",
     "maximum", "min", "minimum",
 )  # fmt: skip
+_OWNERS = ("", "np", "numpy", "math")
 _ARITHMETIC = ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Pow | ast.USub
 
 
@@ -35,6 +36,7 @@ def called(node: ast.AST) -> str:
 
 
 def operands(node: ast.AST) -> list[ast.expr]:
+    """List the positional arguments of a call, or the expressions inside any other node."""
     children = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
     return [child for child in children if isinstance(child, ast.expr)]
 
@@ -43,12 +45,7 @@ def is_formula(node: ast.AST) -> bool:
     """Say whether the outermost step is arithmetic or an elementary function, and no method."""
     if isinstance(node, ast.BinOp | ast.UnaryOp):
         return isinstance(node.op, _ARITHMETIC)
-    is_plain = isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[0] in (
-        "",
-        "np",
-        "numpy",
-        "math",
-    )
+    is_plain = isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[0] in _OWNERS
     return is_plain and called(node) in ELEMENTARY and bool(operands(node))
 
 

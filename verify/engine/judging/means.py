@@ -211,17 +211,13 @@ class _Inquiry:
     def shrunk(self, failing: _Test) -> _Test:
         """Return the test of a plainer instance, if fresh draws fail as surely on it."""
         seed, count = self._seed(), max(2 * self.pilot, failing.mean.draws // 32)
-        least = (
-            _KEPT_DANGER * _danger(found)
-            if (found := self._glance(failing.case, seed, count))
-            else 0
-        )
+        found = self._glance(failing.case, seed, count)
+        least = _KEPT_DANGER * _danger(found) if found else 0
 
         def accepts(case: Case) -> bool:
             with contextlib.suppress(Exception):  # a plain value may be a singular one
-                return (
-                    _danger(seen) >= least if (seen := self._glance(case, seed, count)) else False
-                )
+                seen = self._glance(case, seed, count)
+                return seen is not None and _danger(seen) >= least
             return False
 
         attempts = min(_SHRINKING_ATTEMPTS, _SHRINKING_DRAWS * failing.mean.draws // count)

@@ -18,7 +18,7 @@ from verify.engine.judging.betting import (
     SlopeBets,
 )
 from verify.engine.judging.slopes import Measurement, measure, slope_of, times_the_level
-from verify.engine.judging.trials import Trials, instance_text
+from verify.engine.judging.trials import Trials, instance_text, levels_of
 
 _REPEAT_FACTORS: dict[Effort, int] = {"quick": 1, "standard": 2, "deep": 8}
 _CLAIM_BUDGET, _CONTROL_BUDGET = 16, 128
@@ -212,8 +212,9 @@ def _series(trials: Trials, found: Measurement) -> Series:
 
 
 def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Result:
+    """Run a rate's trials, and return its verdict with the curves that a report plots."""
     design, factor = claim.design, _REPEAT_FACTORS[effort]
-    trials = Trials(claim.function, design, rng)
+    levels, trials = levels_of(design), Trials(claim.function, design, rng)
     trials.run(design.repeats * factor)
     trials.require_range()
     verdict, reason, finding, found = _decide(trials, rng, is_control=claim.parent is not None)
@@ -229,7 +230,7 @@ def judge_rate(claim: RateClaim, effort: Effort, rng: np.random.Generator) -> Re
         band=(None if design.one_sided else design.band[0], design.band[1]),
         variable=design.variable,
         measured=design.measured,
-        levels=[design.level(x) for x in design.points],
+        levels=levels.tolist(),
         instances=len(design.instances),
         repeats=int(trials.counts.min()),
         references={name: list(map(f, design.points)) for name, f in design.references.items()},

@@ -50,7 +50,7 @@ class _Test(NamedTuple):
 
 
 def clopper_pearson(failures: int, draws: int, error: float) -> tuple[float, float]:
-    """Each end is wrong with probability at most `error`."""
+    """Return an interval for the chance of failure; each end errs with at most `error`."""
     low = betaincinv(failures, draws - failures + 1, error) if failures else 0
     high = betainccinv(failures + 1, draws - failures, error) if failures < draws else 1
     return float(low), float(high)
@@ -81,9 +81,8 @@ def _choose(
 
     def final(case: Case) -> float:
         try:
-            return draw(
-                claim, claim.space.map(to_float, case), rng, 10 * _PILOT_DRAWS, record=0
-            ).danger
+            floats = claim.space.map(to_float, case)
+            return draw(claim, floats, rng, 10 * _PILOT_DRAWS, record=0).danger
         except Inadmissible:
             return -math.inf
 

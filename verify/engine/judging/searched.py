@@ -254,12 +254,8 @@ class _Inquiry:
             shown = [x for x in self._obstacles if x.crashed or flaw is self._provers_doubt]
             return worded(result, finding=flaw.finding, obstacles=shown)
         if (step := self._false_step) is not None:
-            result.verdict, result.reason, result.false_step = (
-                Verdict.INCONCLUSIVE,
-                Reason.FALSE_STEP,
-                step,
-            )
-            place = step.id.rpartition(STEP)[2]
+            result.verdict, result.reason = Verdict.INCONCLUSIVE, Reason.FALSE_STEP
+            result.false_step, place = step, step.id.rpartition(STEP)[2]
             finding = (
                 f"Its step at {place} is false: `{step.summary}`. That does not refute the claim."
             )

@@ -10,7 +10,7 @@ import numpy as np
 from instances.arithmetic import Array
 from verify.claims.rates import Design
 from verify.engine.judging.betting import ROUNDING, slope_weights
-from verify.engine.judging.trials import Trials
+from verify.engine.judging.trials import Trials, levels_of
 
 _RESAMPLES = 2_000
 _MOST_RESAMPLED = 2_000
@@ -18,11 +18,13 @@ _MOST_RESAMPLED = 2_000
 _LEAST_GROWTH = math.log(2)
 """An error that does not even double over the grid is not called exponential."""
 _PLAINLY = 0.975
-"""A share of the resamples."""
+"""The share of the resamples that must favour an exponential for the curve to be called one."""
 
 
 @dataclass(frozen=True)
 class Measurement:
+    """A rate's worst mean errors, and what their bootstrap resamples say of the slope."""
+
     design: Design
     worst: Array
     """(points,): the greatest mean error over the instances."""
@@ -50,7 +52,7 @@ class Measurement:
         return times_the_level(self.design, self.worst) > 1 + ROUNDING
 
     def is_plainly_outside(self, band: tuple[float, float]) -> bool:
-        """Say whether the slope's whole interval is."""
+        """Say whether the slope's whole interval lies outside a band."""
         return self.has_slope and _misses(self.interval, band)
 
     def supports(self, confidence: float = 0.95) -> bool:
@@ -61,11 +63,12 @@ class Measurement:
         return least <= low and high <= most and not self.may_be_exponential(confidence)
 
     def may_be_exponential(self, confidence: float = 0.95) -> bool:
+        """Say whether an exponential fits better than any power in too many resamples to ignore."""
         return self._share_exponential > 1 - confidence
 
     @property
     def may_yet_support(self) -> bool:
-        """More trials may bring the slope's interval inside the band."""
+        """Whether more trials may bring the slope's interval inside the band."""
         is_off = self.is_over_the_level or self.is_plainly_outside(self.design.band)
         return self.has_slope and not (is_off or self.bend)
 
@@ -79,8 +82,8 @@ class Measurement:
             return None
         points, name = np.array(self.design.points, dtype=float), self.design.variable
         if self._share_exponential >= _PLAINLY:
-            base = math.exp(_fit(points, np.log(self.worst[None]))[0][0])
-            return f"The error is nearer to the exponential {base:.4g}^{name} than to any power."
+            law = _exponential(_fit(points, np.log(self.worst[None]))[0][0], name)
+            return f"The error is nearer to the exponential {law} than to any power."
         towards_zero = np.log(points).mean() < 0
         middle = np.median(np.unique(points))
         far = points <= middle if towards_zero else points >= middle
@@ -116,9 +119,17 @@ def slope_of(points: Sequence[float] | Array, errors: Array) -> Array:
 
 
 def times_the_level(design: Design, errors: Array) -> float:
-    levels = np.array([design.level(x) for x in design.points], dtype=float)
+    """Return the greatest ratio, over the points, of the error to its declared level."""
+    levels = levels_of(design).clip(min=0)
     with np.errstate(all="ignore"):
-        return float(np.where(errors > 0, errors / levels.clip(min=0), 0).max())
+        return float(np.where(errors > 0, errors / levels, 0).max())
+
+
+def _exponential(growth: float, name: str) -> str:
+    """Spell exp(growth * name) as a power, unless its base would round to 1 or overflow."""
+    if 0.05 < growth < 5:
+        return f"{math.exp(growth):.4g}^{name}"
+    return f"exp({growth:.3g} {name})"
 
 
 def _fit(x: Array, rows: Array) -> tuple[Array, Array]:

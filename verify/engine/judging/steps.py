@@ -31,11 +31,8 @@ def false_step(
     if alone.findings.witness is None:
         return None
     name, _, line = place.rpartition(":")
-    file = (
-        claim.file.with_name(name)
-        if name != claim.file.name and claim.file.is_file()
-        else claim.file
-    )
+    is_elsewhere = name != claim.file.name and claim.file.is_file()
+    file = claim.file.with_name(name) if is_elsewhere else claim.file
     return Result(
         id=alone.claim.id,
         kind="identity" if alone.findings.relations == {"=="} else "inequality",

@@ -158,6 +158,15 @@ def _state(source: np.random.BitGenerator) -> str:
     return str((source.state, getattr(source.seed_seq, "n_children_spawned", 0)))
 
 
+def levels_of(design: Design) -> Array:
+    """Return the declared level at each point. Raises `InvalidInput` if one is not finite."""
+    levels = np.array([design.level(x) for x in design.points], dtype=float)
+    for x, level in zip(design.points, levels, strict=True):
+        if not np.isfinite(level):
+            raise InvalidInput(f"The level is {level} at {design.variable} = {x}, and not finite.")
+    return levels
+
+
 def instance_text(instance: object) -> str:
     """A short name for one of a rate's instances, the same in every run."""
     if isinstance(instance, float):

@@ -26,8 +26,8 @@ def _in_the_default_place(prefix: str = "") -> list[Claim]:
     if message := hidden_package("algorithms"):
         raise InvalidInput(message)
     papers, first = _default_papers(), prefix.lower().split("/")[0]
-    named = [first] if first in papers else papers
-    return [claim for paper in named for claim in load_claims(DEFAULT_PLACE / paper)]
+    chosen = [first] if first in papers else papers
+    return [claim for paper in chosen for claim in load_claims(DEFAULT_PLACE / paper)]
 
 
 def catalogue() -> list[Claim]:
@@ -36,6 +36,7 @@ def catalogue() -> list[Claim]:
 
 
 def is_in_the_default_place(selector: str) -> bool:
+    """Say whether a selector begins with the name of a paper that comes with rlverify."""
     return selector.lower().split("/")[0] in _default_papers()
 
 
@@ -124,9 +125,9 @@ def select(selectors: Sequence[str]) -> list[Claim]:
 
 def left_for_standard_effort(claims: Iterable[Claim], selectors: Sequence[str]) -> list[Claim]:
     """Return the slower rates, unless they were asked for by their own ids."""
-    named = {selector.lower().rstrip("/") for selector in selectors}
+    asked = {selector.lower().rstrip("/") for selector in selectors}
     rates = [c for c in claims if isinstance(c, RateClaim) and c.parent is None]
-    return [claim for claim in rates if not claim.design.quick and claim.id.lower() not in named]
+    return [claim for claim in rates if not claim.design.quick and claim.id.lower() not in asked]
 
 
 def find(claim_id: str, source: str | None = None) -> Claim:

@@ -18,10 +18,12 @@ _DATA = {".csv", ".dat", ".json", ".npy", ".npz", ".toml", ".tsv", ".txt", ".yam
 
 
 def digest(parts: Iterable[bytes]) -> str:
+    """Return a hash of the parts, which also tells where each of them ends."""
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
 def our_code() -> str:
+    """Return a digest of rlverify's own source, whatever its line endings."""
     files = (file for name in OUR_PACKAGES for file in sorted((OUR_ROOT / name).rglob("*.py")))
     return digest(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
 

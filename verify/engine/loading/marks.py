@@ -23,6 +23,7 @@ def users_frame() -> FrameType | None:
 
 
 def line_of(file: str, line: int | None) -> str:
+    """Name a line of a file, or of a notebook's cell, for a message."""
     return f"{Path(file).name if Path(file).is_file() else 'its cell'}, line {line}"
 
 

@@ -32,6 +32,7 @@ _left_behind: set[str] = set()
 
 
 def as_it_is(content: bytes, file: str, variables: Variables) -> CodeType:
+    """Compile a module without rewriting it."""
     return compile(content, file, "exec", dont_inherit=True)
 
 
@@ -226,7 +227,7 @@ def _alone(home: Path, modules: dict[str, ModuleType]) -> Iterator[None]:
     """Import as if only these of a home's modules were loaded, and add to them."""
 
     def exchange(others: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
-        loaded = {n: m for n, m in sys.modules.items() if n != "__main__" and _lives_in(m, home)}
+        loaded = _loaded_from(home)
         for name in loaded:
             del sys.modules[name]
             package, _, child = name.rpartition(".")
@@ -244,6 +245,23 @@ def _alone(home: Path, modules: dict[str, ModuleType]) -> Iterator[None]:
         yield
     finally:
         modules.update(exchange(before))
+
+
+@functools.lru_cache(maxsize=8)
+def _strangers_to(home: Path) -> dict[str, ModuleType]:
+    """Return the record, by name, of the modules whose files were seen to lie outside a home."""
+    return {}
+
+
+def _loaded_from(home: Path) -> dict[str, ModuleType]:
+    """Return a home's modules that are loaded. Thousands are not its own, and are asked once."""
+    strangers, own = _strangers_to(home), {}
+    for name, module in [(n, m) for n, m in sys.modules.items() if strangers.get(n) is not m]:
+        if name != "__main__" and _lives_in(module, home):
+            own[name] = module
+        elif getattr(module, "__dict__", {}).get("__file__"):  # a namespace package may yet move
+            strangers[name] = module
+    return own
 
 
 def _lives_in(module: ModuleType, home: Path) -> bool:

@@ -79,6 +79,7 @@ def _leave(run: str) -> None:
 
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[Any]:
+    """Yield a client of the Dask scheduler at an address, or raise `InvalidInput`."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -92,7 +93,7 @@ def connected(address: str) -> Iterator[Any]:
 
 
 def on_cluster(tasks: Sequence[Task], wants: Wants, client: Any) -> Finished:
-    """Dask runs a task again if its worker dies."""
+    """Yield each task with its result as it finishes. Dask runs one again if its worker dies."""
     from distributed import KilledWorker, as_completed
 
     run, code = uuid.uuid4().hex, our_code()

@@ -21,7 +21,7 @@ from verify.engine.witness.exhibits import encoding
 
 
 def generator_for(claim_id: str, seed: int, part: int = 0) -> np.random.Generator:
-    """A stream that depends on neither the order of the claims nor the process that runs them."""
+    """Return a claim's random stream, which is the same in any order and in any process."""
     name = f"{claim_id} part {part}" if part else claim_id
     return np.random.default_rng([seed, *hashlib.sha256(name.encode()).digest()])
 
@@ -90,7 +90,7 @@ def check_part(
     known: Sequence[Mapping[str, Any]] = (),
     fixed: Mapping[str, Any] | None = None,
 ) -> Result:
-    """One part of one claim. Whatever it raises becomes its verdict."""
+    """Judge one part of one claim. Whatever it raises becomes its verdict."""
     started = time.perf_counter()
     try:
         share, effort = part_of(claim, effort)
@@ -114,7 +114,7 @@ def check_alone(
     *,
     sharpen: bool = False,
 ) -> Result:
-    """One claim without its twins, in this process."""
+    """Check one claim without its twins, in this process."""
     count, parts = count_parts(claim, effort), dict[int, Result]()
     while (result := merged(parts, count)) is None:
         first = () if parts else known
@@ -125,7 +125,7 @@ def check_alone(
 
 
 def described(result: Result, claim: Claim) -> Result:
-    """With what the claim says of itself, and without a verdict that is out of date."""
+    """Add what the claim says of itself to its result, and withhold a verdict that is stale."""
     result = as_of_now(result, claim.encodes)
     result.summary, result.statement = claim.summary, claim.about.statement
     result.reading, result.expected = claim.about.reading, claim.expect
@@ -141,7 +141,10 @@ def described(result: Result, claim: Claim) -> Result:
 
 
 def with_twins(result: Result, twins: list[Result]) -> Result:
-    """A claim stands only if the procedure that attacked it could refute its twins."""
+    """Add the twins' results, and say whether the verdict is the expected one.
+
+    A claim stands only if the procedure that attacked it could refute its twins.
+    """
     result.twins = twins
     survivors = [twin.id for twin in twins if twin.verdict is not Verdict.REFUTED]
     if survivors and result.verdict.stands:
@@ -161,5 +164,6 @@ def check(
     *,
     sharpen: bool = False,
 ) -> Result:
+    """Check a claim and its twins in this process. `known` holds witnesses to try first."""
     twins = [check_alone(twin, effort, seed) for twin in claim.twins]
     return with_twins(check_alone(claim, effort, seed, known, sharpen=sharpen), twins)

@@ -19,6 +19,8 @@ from verify.engine.running.tasks import MEMORY_GIB, TIMEOUTS, WITH_MUTANTS, Task
 
 @dataclass
 class Schedule:
+    """Lists the tasks of a run, takes their results in any order, and assembles the run."""
+
     claims: Sequence[Claim]
     effort: Effort
     seed: int
@@ -71,7 +73,10 @@ class Schedule:
         return bool(self.sharpen) and has_some and may_stand and name not in self._mutants
 
     def remaining(self) -> list[Task]:
-        """Rates take longest, so they start early, but apart: each finds more kernels compiled."""
+        """List the tasks that are still wanted, in the order in which to start them.
+
+        Rates take longest, so they start early, but apart: each finds more kernels compiled.
+        """
         members = list(self._members.values())
         rates = [c for c in members if isinstance(c, RateClaim) and c.parent is None]
         controls = [c for c in members if isinstance(c, RateClaim) and c.parent is not None]
@@ -86,6 +91,7 @@ class Schedule:
         return [task for task in tasks if self.wants(task)]
 
     def wants(self, task: Task) -> bool:
+        """Say whether a task's result is missing, and can still matter."""
         if task.sharpen:
             return self._awaits_mutants(task.id)
         return task.part <= self._last_wanted[task.id] and task.part not in self._parts[task.id]
@@ -94,12 +100,13 @@ class Schedule:
         return self._sources(claim.paper.root if claim.paper else claim.file).of(claim)
 
     def key(self, task: Task) -> str:
-        """The same exactly when nothing that the task's result rests on has changed."""
+        """Return a digest that changes whenever anything that the task's result rests on does."""
         asked = task.model_dump_json(exclude={"timeout", "memory_gib", "source"})
         parts = (self._our_code, self._fingerprint(self._members[task.id]), asked)
         return digest(part.encode() for part in parts)
 
     def record(self, task: Task, result: Result) -> None:
+        """Take a task's result, unless it no longer matters."""
         if not self.wants(task):
             return
         if task.sharpen:
@@ -137,7 +144,7 @@ class Schedule:
         return name in self._results and not self._awaits_mutants(name)
 
     def run(self) -> Run:
-        """A claim is pending until its twins are finished too."""
+        """Return the run so far. A claim is pending until its twins and mutants are finished."""
         done, pending = [], []
         for claim in self.claims:
             if all(self._is_finished(member.id) for member in (claim, *claim.twins)):

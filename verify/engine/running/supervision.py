@@ -55,7 +55,10 @@ class _Worker:
         self._lines.put("")
 
     def check(self, task: Task, wants: Wants) -> Result | None:
-        """None if the task stopped mattering. Unless it answered, the worker is then stopped."""
+        """Return a task's result, or None if it stopped mattering.
+
+        A worker that has not answered by then is stopped.
+        """
         assert self.process.stdin is not None
         with contextlib.suppress(OSError, ValueError):  # then it has died, as is found below
             print(task.model_dump_json(), file=self.process.stdin, flush=True)

@@ -14,6 +14,8 @@ MEMORY_GIB = 4.0
 
 
 class Task(BaseModel):
+    """One request to a worker, which travels as a line of JSON."""
+
     model_config = ConfigDict(frozen=True)
 
     id: str
@@ -33,6 +35,7 @@ class Task(BaseModel):
     """Where to work, if the source is a copy."""
 
     def lost(self, cause: str, trace: str = "", seconds: float = 0) -> Result:
+        """Return the error that stands for a result that no worker gave."""
         return Result(
             id=self.id,
             verdict=Verdict.ERROR,

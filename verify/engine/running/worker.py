@@ -33,6 +33,7 @@ It is a process, because no thread of the worker runs while a claim loops in com
 
 
 def serve() -> None:
+    """Answer tasks from the standard input until it closes."""
     command = [sys.executable, "-I", "-S", "-c", _RELAY, str(os.getpid())]
     relay = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
     # Claims may print and read, so the conversation moves off the standard streams.

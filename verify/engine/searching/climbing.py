@@ -50,6 +50,8 @@ class Climb:
 
 @dataclass(frozen=True)
 class Climber:
+    """Starts climbs on one objective, and takes them on a generation at a time."""
+
     space: Terrain
     objective: Objective
     rng: np.random.Generator

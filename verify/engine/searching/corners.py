@@ -22,7 +22,7 @@ def _choices(table: Table, shape: Shape) -> Array | None:
 
 
 class Corners:
-    """They are numbered in a mixed radix, with a digit for each cell."""
+    """All the deterministic instances of one shape, numbered with a digit for each cell."""
 
     def __init__(self, space: Space, sizes: Sizes) -> None:
         self.sizes = sizes

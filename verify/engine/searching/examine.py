@@ -37,6 +37,8 @@ _RUNS_OF_AN_ARTEFACT = 10
 
 
 class Examiner:
+    """Judges the cases that searches propose, and keeps their findings and their cost."""
+
     def __init__(self, claim: SearchedClaim) -> None:
         self.claim, self.space = claim, claim.space
         self.findings = Findings()

@@ -12,6 +12,8 @@ FEWEST_CASES = 30
 
 @dataclass
 class Findings:
+    """The counts of cases, and the first witness, failure and doubt among them."""
+
     cases: int = 0
     skipped: int = 0
     dismissed: int = 0

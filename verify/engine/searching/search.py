@@ -155,10 +155,8 @@ class Search:
             parts = [k for k, each in enumerate(conclusions) if each.relation != "=="]
             misses = 0 if parts else misses + 1
             if parts and isinstance(program, Batched):
-                ascent, price = (
-                    Ascent(program, self.rng.choice(parts), coordinates),
-                    price_of(claim),
-                )
+                ascent = Ascent(program, self.rng.choice(parts), coordinates)
+                price = price_of(claim)
                 end = ascent.run(most_work=self._budget * price / 4)
                 examiner.spent += round(ascent.work / price)
                 self._note(float(examiner.examine(end, 1)[0]), self.space.select(end, 0))

@@ -22,7 +22,7 @@ _ROOM = 0.1
 
 
 def shrink(claim: SearchedClaim, witness: Witness, rng: np.random.Generator) -> Witness:
-    """The fewest states, actions and steps that can be found, and then small fractions."""
+    """Return a witness with the fewest states, actions and steps found, and small fractions."""
     shrinker = _Shrinker(claim, witness, rng)
     shrinker.reduce_sizes()
     shrinker.widen_margin()

@@ -33,7 +33,7 @@ def _severity(witness: Witness) -> float:
 def worst_witness(
     claim: SearchedClaim, simplest: Witness, rng: np.random.Generator
 ) -> Witness | None:
-    """None if the search finds nothing clearly worse than the simplest."""
+    """Return a witness that fails by clearly more than the simplest, if a search finds one."""
     space, budget = claim.space, budget_of(claim, "quick")
     if claim.settings.exact_only or not space.tables:
         cases = _sampled(claim, rng, min(budget, 100))

@@ -23,6 +23,7 @@ _ROWS = 12
 
 
 def add_exhibits(result: Result, claim: SearchedClaim) -> None:
+    """Give a result the kind that its comparison names and, for a game, a table of its values."""
     if not result.cases:
         return
     tagged = ((case, [c for c in parts if c.kind]) for case, parts in _conclusions(claim))

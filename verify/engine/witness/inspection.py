@@ -28,7 +28,10 @@ def in_its_regime(
 def counterexample(
     claim: SearchedClaim, witness: Witness, rng: np.random.Generator, *, shrinking: bool
 ) -> Counterexample:
-    """A twin is meant to fail, so how badly it can is not looked for."""
+    """Write down a witness, shrunk if asked, with the worst one that a search finds.
+
+    A twin is meant to fail, so how badly it can is not looked for.
+    """
     simplest = shrink(claim, witness, rng) if shrinking else witness
     found = record(claim, simplest)
     if claim.parent is None and (worst := worst_witness(claim, simplest, rng)):

@@ -36,6 +36,8 @@ class _Conclusion(NamedTuple):
 
 
 class Watcher:
+    """Keeps a claim's variables as they stand at each hypothesis and each comparison."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._code = function.__code__
         self._concluded: list[_Conclusion] = []
@@ -77,6 +79,7 @@ class Watcher:
 
 @contextmanager
 def watching(function: Callable[..., Any]) -> Iterator[Watcher]:
+    """Yield a watcher that hears every `assume` and comparison made inside the block."""
     watcher = Watcher(function)
     token = OBSERVER.set(watcher.notice)
     try:

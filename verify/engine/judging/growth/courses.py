@@ -24,6 +24,8 @@ _AGREEMENT = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Course:
+    """Whether lhs / rhs settles or grows along one family, by what law, and on what evidence."""
+
     template: Template
     trend: Trend
     order: Order | None
@@ -73,6 +75,7 @@ class Course:
 
 
 def plain_number(x: Fraction) -> int | float:
+    """Return a fraction as JSON holds it: an integer if it is whole, and else a float."""
     return int(x) if x.denominator == 1 else float(x)
 
 

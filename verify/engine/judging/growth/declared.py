@@ -25,6 +25,8 @@ _RESIZINGS = 8
 
 
 class Best(NamedTuple):
+    """The greatest certified lhs / rhs that a search found, and its case."""
+
     ratio: float
     case: Case
 

@@ -16,6 +16,7 @@ from verify.engine.judging.growth.survey import Survey
 
 
 def as_need(claim: SearchedClaim, shortfall: Shortfall) -> Need:
+    """Return a shortfall as it is stored, beside the power that the right side states."""
     quantity, power, logs = shortfall.factor
     stated = stated_order(claim, quantity)
     return Need(
@@ -45,9 +46,8 @@ def _growth(course: Course, shortfall: Shortfall | None) -> Iterator[Growth]:
         quantity = shortfall and shortfall.factor.quantity
         is_n = quantity is not None and course.quantities.get(quantity) == Order(Fraction(1))
         sizes = " = ".join(course.template.growing)
-        variable = sizes or (
-            str(quantity) if is_n and quantity and quantity.form == "1/(1-{})" else "1/t"
-        )
+        is_a_horizon = is_n and quantity and quantity.form == "1/(1-{})"
+        variable = sizes or (str(quantity) if is_a_horizon else "1/t")
         points, needed = (list(map(float, column)) for column in zip(*course.rungs, strict=True))
         slope, limit = exponent(points, needed), "oo" if course.refutes else None
         yield Growth(
@@ -74,12 +74,9 @@ def record(survey: Survey, found: OpenConstant) -> None:
         shown = survey.illustrated(worst)
         found.family = family = shown.as_divergence()
         if family.power is not None and not lacking:  # no quantity has a name along it
-            found.needs.insert(
-                0,
-                Need(
-                    quantity=UNNAMED, power=family.power, logs=family.logs, certified=shown.refutes
-                ),
-            )
+            power, logs = family.power, family.logs
+            need = Need(quantity=UNNAMED, power=power, logs=logs, certified=shown.refutes)
+            found.needs.insert(0, need)
         found.growths += _growth(shown, rows.pop(worst, None))
     for course, each in reversed(rows.items()):
         found.growths += _growth(course if course.rungs else survey.illustrated(course), each)

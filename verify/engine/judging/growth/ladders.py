@@ -27,6 +27,8 @@ _EXACT_WORK = 1_500_000
 
 
 class Rung(NamedTuple):
+    """A family's lhs / rhs at t = 1/n, and what it cost to compute."""
+
     n: int
     ratio: float
     cost: Cost
@@ -75,9 +77,8 @@ def ladder(claim: SearchedClaim, template: Template, most_work: float) -> list[R
             with metered(most_work) as cost:
                 ratio = _ratio(claim, template, 1 / n, n)
             with metered(4 * most_work):
-                is_clean = 0 < ratio < math.inf and not _is_noisy(
-                    claim, template, n, max(least, 32)
-                )
+                small = max(least, 32)
+                is_clean = 0 < ratio < math.inf and not _is_noisy(claim, template, n, small)
         except TooCostly:
             break
         reached.append((n, cost.largest))

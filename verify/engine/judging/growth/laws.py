@@ -24,12 +24,16 @@ _SUMMABLE = 1.4
 
 
 class Trend(Enum):
+    """What a ratio does as n grows, the most alarming last."""
+
     SETTLES = auto()
     UNSETTLED = auto()
     GROWS = auto()
 
 
 class Law(NamedTuple):
+    """A row's trend, and its order in n."""
+
     trend: Trend
     order: Order | None = None
     """None if no simple one fits."""

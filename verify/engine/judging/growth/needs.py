@@ -17,6 +17,8 @@ from verify.engine.judging.growth.stated import stated_order
 
 
 class Shortfall(NamedTuple):
+    """A factor that a right side lacks or, if its power is negative, has to spare."""
+
     factor: Factor
     course: Course
     """The family that needs the most."""

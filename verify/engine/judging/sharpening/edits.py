@@ -15,6 +15,8 @@ _THROUGH = (*_LOGARITHMS, *_EXTREMES, "sqrt", "exp")
 
 
 class Edit(NamedTuple):
+    """One change to a formula."""
+
     kind: Change
     old: ast.expr
     new: ast.expr
@@ -58,18 +60,14 @@ def _of_an_operator(node: ast.BinOp) -> Iterator[Edit]:
     left, right = node.left, node.right
     if isinstance(node.op, ast.Add | ast.Sub) and not _is_a_complement(node):
         yield Edit("term", node, left)
-        yield Edit(
-            "term", node, right if isinstance(node.op, ast.Add) else ast.UnaryOp(ast.USub(), right)
-        )
+        signed = right if isinstance(node.op, ast.Add) else ast.UnaryOp(ast.USub(), right)
+        yield Edit("term", node, signed)
     elif isinstance(node.op, ast.Mult):
         yield from (Edit("factor", node, kept) for kept in (left, right))
     elif isinstance(node.op, ast.Div):
         yield Edit("factor", node, left)
-        if (
-            value_of(left) is None
-            and not isinstance(left, ast.BinOp)
-            and called(left) not in _LOGARITHMS
-        ):
+        has_own_edits = isinstance(left, ast.BinOp) or called(left) in _LOGARITHMS
+        if value_of(left) is None and not has_own_edits:
             yield Edit("factor", node, ast.BinOp(ast.Constant(1), ast.Div(), right))
     elif isinstance(node.op, ast.Pow) and (exponent := value_of(right)) is not None:
         yield from _exponents(node, left, exponent)
@@ -89,22 +87,19 @@ def edits_of(node: ast.expr) -> Iterator[Edit]:
     parts = operands(node)
     if isinstance(node, ast.BinOp):
         yield from _of_an_operator(node)
-        parts = (
-            parts[:1]
-            if isinstance(node.op, ast.Pow) and value_of(node.right) is not None
-            else parts
-        )
+        if isinstance(node.op, ast.MatMult):
+            return
+        if isinstance(node.op, ast.Pow) and value_of(node.right) is not None:
+            parts = parts[:1]
     elif (name := called(node)) in _LOGARITHMS and parts:
         yield Edit("logarithm", node, ast.Constant(1))
     elif name == "sqrt" and parts:
         yield from (Edit("exponent", node, _raised(parts[0], Fraction(k, 4))) for k in (1, 3))
     elif name in _EXTREMES and len(parts) == 2 and value_of(parts[1]) is None:
         yield from (Edit("term", node, part) for part in parts)
-    is_formula = isinstance(node, ast.BinOp | ast.UnaryOp) or called(node) in _THROUGH
-    for part in (
-        parts if is_formula and not isinstance(getattr(node, "op", None), ast.MatMult) else ()
-    ):
-        yield from edits_of(part)
+    if isinstance(node, ast.BinOp | ast.UnaryOp) or called(node) in _THROUGH:
+        for part in parts:
+            yield from edits_of(part)
 
 
 def of_a_whole_bound(bound: ast.expr) -> Iterator[Edit]:

@@ -31,6 +31,8 @@ _COMPARISONS = (
 
 
 class Candidate(NamedTuple):
+    """A change to a claim, in words and as the mutation that makes it."""
+
     kind: Change
     change: str
     mutation: Mutation

@@ -24,6 +24,8 @@ _ROUNDING = 1e-6
 
 
 class Strength(Enum):
+    """Where a mutant says more than its statement."""
+
     NONE = auto()
     MIXED = auto()
     """Stronger than the statement at some cases, and weaker at others."""
@@ -32,6 +34,7 @@ class Strength(Enum):
 
 
 def some_cases(claim: DomainClaim, rng: np.random.Generator, count: int) -> Iterator[Case]:
+    """Yield so many random cases of floats, every third at the largest shape."""
     space = claim.space
     for turn in range(count):
         sizes = space.largest() if turn % 3 == 0 else space.sample_sizes(rng)
@@ -42,15 +45,11 @@ def sides_at(claim: DomainClaim, case: Case) -> Sides:
     """Return a claim's sides in floats. A sampled claim gets the same draws each time."""
     with np.errstate(all="ignore"), precision():
         if isinstance(claim, SampledClaim):
-            comparisons = [
-                claim.draw(
-                    claim.space.map(np.copy, case), np.random.default_rng(0), _DRAWS
-                ).comparison
-            ]
+            event = claim.draw(claim.space.map(np.copy, case), np.random.default_rng(0), _DRAWS)
+            comparisons = [event.comparison]
         elif isinstance(claim, SearchedClaim) and claim.settings.exact_only:
-            comparisons = exact_version(claim).compare(
-                claim.space.map(lift, rationalise(claim, case))
-            )
+            exact = claim.space.map(lift, rationalise(claim, case))
+            comparisons = exact_version(claim).compare(exact)
         else:
             assert isinstance(claim, SearchedClaim)
             comparisons = claim.compare(claim.space.map(np.copy, case))

@@ -238,9 +238,8 @@ class Hunter:
                 climb = climber.start({}, 1)
             else:
                 count = self._widest(population, place, work / 3)
-                repeats = min(
-                    work / 3 / min(self._prices(population, place, count)), _MOST_STARTS / count
-                )
+                price = min(self._prices(population, place, count))
+                repeats = min(work / 3 / price, _MOST_STARTS / count)
                 starts = [climber.start({}, count) for _ in range(max(1, round(repeats)))]
                 climb = max(starts, key=lambda each: each.best)
             mark, idle = climb.best, 0

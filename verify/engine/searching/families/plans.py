@@ -76,9 +76,8 @@ class Planner:
     def curves(self, work: float) -> Iterator[End]:
         """Climb at fixed shapes: thrice to each opened end, for once that all are left closed."""
         hunter, limit = self._hunter, self._hunter.work + work
-        ends = [(x, True) for x in self._openings.above] + [
-            (x, False) for x in self._openings.below
-        ]
+        ends = [(x, True) for x in self._openings.above]
+        ends += [(x, False) for x in self._openings.below]
         pins = itertools.cycle([*ends, *ends, None, *ends])
         for turn, pinned in enumerate(pins if self._space.tables else ()):
             if hunter.work >= limit:
@@ -137,11 +136,9 @@ class Planner:
         counts_growth = not is_first and self._rng.random() < 0.5 and n // 2 >= self._least(growing)
         earlier = Place.at(n // 2) if counts_growth and not self._hunter.spares_shapes else None
         end = self._hunter.climb(population, Place.at(n), work, earlier=earlier)
-        return [
-            end
-            if earlier is None
-            else self._hunter.climb(population, end.place, 0, start=end.family)
-        ]
+        if earlier is not None:  # score it again without its rise, as the other ends are
+            end = self._hunter.climb(population, end.place, 0, start=end.family)
+        return [end]
 
     def polished(self, end: End, work: float) -> End:
         """Climb on from a family at a larger size, where t and its root are further apart."""

@@ -59,9 +59,8 @@ class Population:
         batch = {x: self._drawn(rng, x, (count, *y), is_pure) for x, y in self._shapes.items()}
         for name, partners in self._partners.items():
             # Perturbation bounds are tight where two inputs of one kind nearly agree.
-            if earlier := [
-                x for x in partners if self._movable.index(x) < self._movable.index(name)
-            ]:
+            before = self._movable[: self._movable.index(name)]
+            if earlier := [x for x in partners if x in before]:
                 is_copy = _cases(rng, count, 0.5, self._shapes[name])
                 copied = np.where(is_copy, batch[earlier[0]], batch[name])
                 batch[name] = self._moved(rng, batch | {name: copied}, name)
@@ -118,7 +117,7 @@ class Population:
         return self._with_weight(rng, changed)
 
     def extrapolate(self, rng: Rng, earlier: Case, batch: Case) -> Case:
-        """A menu has no direction in which to go on."""
+        """Mutate the batch, since a menu has no direction in which to go on."""
         return self.mutate(rng, batch)
 
     def _moved(self, rng: Rng, batch: Case, name: str) -> Array:

@@ -23,6 +23,8 @@ class NoProgram(BaseException):
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One operation on earlier steps, or an input or a constant."""
+
     form: str
     """An operator, or a template with a `{}` for each operand."""
     operands: tuple["Step", ...] = ()
@@ -35,6 +37,8 @@ class Step:
 
 
 class Steps:
+    """The steps and assertions of one computation, in order, each kept once."""
+
     def __init__(self, *, folding: bool) -> None:
         """With `folding`, arithmetic on small constants is done here, and left out of the lines."""
         self._folding = folding

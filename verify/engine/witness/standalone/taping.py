@@ -69,6 +69,8 @@ def _caller(frame: FrameType) -> str:
 
 
 class Tape:
+    """Records as steps the exact arithmetic that is done while it listens."""
+
     def __init__(self, *, folding: bool) -> None:
         self._steps = Steps(folding=folding)
         self._known: dict[int, tuple[object, Step]] = {}

@@ -38,6 +38,8 @@ _REVERSED = (comparisons.at_least, comparisons.greater_than)
 
 
 class Arithmetic(Enum):
+    """The numbers on which a quoted claim computes."""
+
     FRACTIONS = auto()
     FRACTIONS_THROUGHOUT = auto()
     """Also where one integer is divided by another, which takes more to read."""

@@ -29,22 +29,13 @@ from verify.engine.witness.standalone.translation import Arithmetic
 from verify.engine.witness.watching import watching
 
 _NEEDED = {
-    "inputs",
-    "exact",
-    "np",
-    "math",
-    "Fraction",
-    "max",
-    "min",
-    "abs",
-    "bool",
-    "round",
-    "list",
-}
+    "inputs", "exact", "np", "math", "Fraction", "max", "min", "abs", "bool", "round", "list",
+}  # fmt: skip
 """The names that the body of `sides` relies on."""
 
 
 def sides_at(comparison: Comparison, entry: tuple[int, ...]) -> list[Any]:
+    """Return the two sides of a comparison at one entry."""
     sides = (np.asarray(side, dtype=object) for side in (comparison.lhs, comparison.rhs))
     return [side[entry] for side in np.broadcast_arrays(*sides)]
 
