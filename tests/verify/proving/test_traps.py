@@ -15,6 +15,7 @@ DOMAINS = {
     "R": 'Box(0, 1, "H", "S")', "M": 'Simplex("H-1", "S", "S")', "g": "Box(0, 0.99)",
     "u": "Box(0, 1)", "e": "Box(1, np.sqrt(2))", "n": "Size(1, 4)", "S": "Size(2, 3)",
     "A": "Size(2, 3)", "H": "Size(1, 3)", "c": "Curves(0, 1, 2)",
+    "tiny": "Box(1e-200, 2e-200)",
 }  # fmt: skip
 HEADER = """
 import contextlib
@@ -66,6 +67,7 @@ def derive(load):
         ("x", "return equal(x[0], x[-1])"),
         ("e", "return less_than(e * e, 2)"),
         ("u", "return equal(u * np.sqrt(2), u * np.sqrt(2 + 1e-200))"),
+        ("n tiny", "return at_most(tiny * tiny * np.log(n), 1)"),
         # Where it is undefined, or raises.
         ("P r u", "V = values(P, r, u) | return equal(V, r + u * P @ V)"),
         ("r", "return equal(1 / r - 1 / r, 0)"),

@@ -25,6 +25,8 @@ PIECEWISE = ("abs", "extreme", "indicator")
 
 @dataclass(frozen=True)
 class Problem:
+    """That `f` is not negative, or is positive if `strict`, on a box under some conditions."""
+
     tower: Tower
     f: Ratio
     strict: bool
@@ -53,10 +55,12 @@ class Problem:
         return Sign(direction, strict) if direction else UNKNOWN
 
     def is_plain(self) -> bool:
+        """Say whether the signs of f's factors show it on the whole box."""
         sign = self.sign(self.f)
         return sign.direction > 0 and (sign.strict or not self.strict)
 
     def is_absurd(self) -> bool:
+        """Say whether some condition fails on the whole box."""
         signs = ((self.sign(-x), strict) for x, strict in self.conditions)
         return any(sign.direction > 0 and (strict or sign.strict) for sign, strict in signs)
 
@@ -264,6 +268,7 @@ def simpler(problem: Problem, step: Piece) -> list[Problem]:
 
 
 def check(problem: Problem, step: Piece) -> None:
+    """Raise `Undecided` unless a step, with those that follow it, shows the problem."""
     parts = simpler(problem, step)
     if len(parts) != len(step.then):
         raise Rejected("a case is missing")

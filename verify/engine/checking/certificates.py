@@ -28,6 +28,8 @@ class Rejected(Undecided):
 
 
 class Part(BaseModel):
+    """A part of a certificate, which never changes and has no field but its own."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
@@ -81,6 +83,8 @@ class Argument(Part):
 
 
 class Lemma(Part):
+    """That `statement relation 0` at every value of its free indices, with its proof."""
+
     statement: Formula
     relation: Relation
     argument: Argument
@@ -89,6 +93,8 @@ class Lemma(Part):
 
 
 class Definition(Part):
+    """A request for a new atom, or for a fact that holds of any operands."""
+
     make: Literal["name", "slack", "reciprocal", "log", "square", "tangent", "adjoint"]
     of: tuple[Formula, ...]
 
@@ -105,10 +111,13 @@ class Certificate(Part):
 
 
 def written(x: Term) -> Formula:
+    """Return a term as a certificate stores it."""
     return [(monomial, written_coefficient(c)) for monomial, c in x.parts.items()]
 
 
 def written_coefficient(c: Ratio) -> Coefficient:
+    """Return a coefficient as a certificate stores it."""
+
     def listed(x: fmpq_mpoly) -> Polynomial:
         return [(tuple(map(int, powers)), int(k.p), int(k.q)) for powers, k in x.terms()]
 
@@ -116,6 +125,7 @@ def written_coefficient(c: Ratio) -> Coefficient:
 
 
 def coefficient_of(theory: Theory, given: Coefficient) -> Ratio:
+    """Return a stored coefficient, or raise `Rejected` if it may have a pole."""
     ring = theory.region.ring
     if any(len(powers) != ring.nvars() for part in given for powers, _, _ in part):
         raise Rejected("a coefficient has other scalars than the claim")
@@ -144,5 +154,6 @@ def checked(theory: Theory, monomial: Monomial) -> Monomial:
 
 
 def term_of(theory: Theory, formula: Formula) -> Term:
+    """Return a stored formula as a term, or raise `Rejected` if it is none of this theory's."""
     parts = (theory.product(checked(theory, m)) * coefficient_of(theory, c) for m, c in formula)
     return sum(parts, theory.zero)

@@ -47,6 +47,7 @@ class Checked(NamedTuple):
 
 
 def nodes_of(graph: Graph) -> list[Node]:
+    """List the nodes of a graph's statements, in the order by which certificates number them."""
     steps = [side for each in graph.steps for side in (each.left, each.right)]
     return walk([*graph.hypotheses, *graph.sides, *steps])
 
@@ -138,7 +139,8 @@ def check(subject: Subject, certificate: Certificate) -> Checked:
     def advisor(question: Question) -> None:
         goals.extend([question] * (question.purpose == "goal"))
         for command in certificate.answers.get(next(numbers), ()):
-            place, atoms = len(read.theory.facts), list(map(copy.copy, read.theory.atoms))
+            place = len(read.theory.facts)
+            atoms = list(map(copy.copy, read.theory.atoms)) if isinstance(command, Lemma) else []
             try:
                 carry_out(read.theory, command)
             except Undecided as error:  # kept, since the reading goes on past a step that fails

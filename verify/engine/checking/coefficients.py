@@ -18,15 +18,33 @@ _MOST_COEFFICIENTS = 20_000
 
 
 def ring_of(variables: int) -> fmpq_mpoly_ctx:
+    """Return the ring of polynomials in this many variables, and in one at least."""
     return fmpq_mpoly_ctx.get(("x", max(variables, 1)), "lex")
 
 
 def as_fraction(x: fmpq) -> Fraction:
+    """Return FLINT's rational as Python's."""
     return Fraction(int(x.p), int(x.q))
 
 
 def as_fmpq(x: End | int) -> fmpq:
+    """Return a finite number as FLINT's rational."""
     return fmpq(*x.as_integer_ratio())
+
+
+def range_product(x: Range, y: Range) -> Range:
+    """Return the range of a product, from those of its factors."""
+    products = [_times(a, b) for a in x for b in y]
+    return min(products), max(products)
+
+
+def _times(x: End, y: End) -> End:
+    if not (x and y):
+        return Fraction(0)
+    # Beside an infinity Python rounds a fraction to a float, and a tiny one would give NaN.
+    if isinstance(x, float) or isinstance(y, float):
+        return math.inf if (x > 0) == (y > 0) else -math.inf
+    return x * y
 
 
 class Ratio:
@@ -96,12 +114,13 @@ class Ratio:
     def factors(self) -> tuple[Fraction, list[tuple[fmpq_mpoly, int]]]:
         """Return a number and irreducible polynomials with their powers, whose product it is."""
         (a, above), (b, below) = self.top.factor(), self.bottom.factor()
-        return as_fraction(a / b), [(f, int(n)) for f, n in above] + [
-            (f, -int(n)) for f, n in below
-        ]
+        powers = [(f, int(n)) for f, n in above] + [(f, -int(n)) for f, n in below]
+        return as_fraction(a / b), powers
 
 
 class Sign(NamedTuple):
+    """What is known of the sign of an expression."""
+
     direction: int
     """1 if it is never negative, -1 if it is never positive, and 0 if neither is known."""
     strict: bool
@@ -175,6 +194,7 @@ class Region:
             self._signs.clear()
 
     def is_finite(self, x: Ratio) -> bool:
+        """Say whether x is shown to have no pole in the region."""
         return x.bottom.is_one() or self.sign(Ratio(x.bottom)).strict
 
     def is_nonnegative(self, x: Ratio) -> bool:
@@ -193,20 +213,17 @@ class Region:
         content, factors = x.factors()
         direction, strict = (1 if content >= 0 else -1), content != 0
         for factor, power in factors:
-            sign = max(
-                self._signs_of(factor), key=lambda found: (found.strict, abs(found.direction))
-            )
+            sign = self._best_sign(factor)
             if power < 0 and not sign.strict:
                 return UNKNOWN
-            direction, strict = (
-                direction * (sign.direction if power % 2 else 1),
-                strict & sign.strict,
-            )
+            direction *= sign.direction if power % 2 else 1
+            strict &= sign.strict
         if not direction and x.bottom.is_one():
-            return max(
-                self._signs_of(x.top), key=lambda found: (found.strict, abs(found.direction))
-            )
+            return self._best_sign(x.top)
         return Sign(direction, strict) if direction else UNKNOWN
+
+    def _best_sign(self, polynomial: fmpq_mpoly) -> Sign:
+        return max(self._signs_of(polynomial), key=lambda x: (x.strict, abs(x.direction)))
 
     def _signs_of(self, polynomial: fmpq_mpoly) -> Iterator[Sign]:
         yield self._by_halving(polynomial, self.ranges, 4)
@@ -228,13 +245,10 @@ class Region:
         middle = (low + high) / 2 if high < math.inf else 2 * low + 1
         if not low < middle < high:
             return sign
-        first = self._by_halving(
-            polynomial, [*ranges[:k], (low, middle), *ranges[k + 1 :]], depth - 1
-        )
+        lower, upper = ([*ranges[:k], x, *ranges[k + 1 :]] for x in ((low, middle), (middle, high)))
+        first = self._by_halving(polynomial, lower, depth - 1)
         if not first.direction:
             return UNKNOWN
-        second = self._by_halving(
-            polynomial, [*ranges[:k], (middle, high), *ranges[k + 1 :]], depth - 1
-        )
+        second = self._by_halving(polynomial, upper, depth - 1)
         agree = first.direction == second.direction
         return Sign(first.direction, first.strict and second.strict) if agree else UNKNOWN

@@ -10,11 +10,13 @@ from verify.engine.checking.terms import Term, index, sort_of
 from verify.engine.checking.theory import INNER, Theory
 
 
-def _has_sign(theory: Theory, x: Term) -> bool:
+def _is_nonnegative(theory: Theory, x: Term) -> bool:
     return theory.is_known(x, ">=")
 
 
 def magnitude(theory: Theory, x: Term) -> Term:
+    """Return |x|: x or -x if its sign is known, and else an atom with its two parts."""
+
     def describe(result: Term, value: Term) -> None:
         atom = result.atom
         atom.nonnegative = True
@@ -32,12 +34,8 @@ def magnitude(theory: Theory, x: Term) -> Term:
         theory.know(sign * value - result, ">=", "signed", atom)
         theory.know(1 - sign, ">=", "sign", sign.atom)
         theory.know(1 + sign, ">=", "sign", sign.atom)
-        theory.know(
-            result * result - value * value if len(value.parts) < 4 else theory.zero,
-            "=",
-            "squared",
-            atom,
-        )
+        if len(value.parts) < 4:
+            theory.know(result * result - value * value, "=", "squared", atom)
         first = Term(
             theory, {m: c for m, c in value.parts.items() if theory.region.is_nonnegative(c)}
         )
@@ -46,8 +44,8 @@ def magnitude(theory: Theory, x: Term) -> Term:
             shared.atom.args = (first, first - value)
             theory.know(first - above - shared, "=", "overlap", atom)
 
-    if _has_sign(theory, x) or _has_sign(theory, -x):
-        return x if _has_sign(theory, x) else -x
+    if _is_nonnegative(theory, x) or _is_nonnegative(theory, -x):
+        return x if _is_nonnegative(theory, x) else -x
     is_known = ("abs", None, theory.key_of([-x])) in theory.made
     return theory.defined("abs", [-x if is_known else x], describe)
 
@@ -57,7 +55,7 @@ def extreme(theory: Theory, terms: Sequence[Term], sense: int) -> Term:
 
     def describe(result: Term, *values: Term) -> None:
         atom, some = result.atom, any if sense > 0 else all
-        atom.nonnegative = some(_has_sign(theory, x) for x in values)
+        atom.nonnegative = some(_is_nonnegative(theory, x) for x in values)
         atom.positive = some(theory.is_known(x, ">") for x in values)
         picks = [theory.fresh("pick", atom.variables, nonnegative=True) for _ in values]
         for k, (pick, x) in enumerate(zip(picks, values, strict=True)):
@@ -69,8 +67,8 @@ def extreme(theory: Theory, terms: Sequence[Term], sense: int) -> Term:
 
     kept: list[Term] = []
     for x in sorted(terms, key=lambda term: term.key):
-        if not any(_has_sign(theory, (y - x) * sense) for y in kept):
-            kept = [*(y for y in kept if not _has_sign(theory, (x - y) * sense)), x]
+        if not any(_is_nonnegative(theory, (y - x) * sense) for y in kept):
+            kept = [*(y for y in kept if not _is_nonnegative(theory, (x - y) * sense)), x]
     return kept[0] if len(kept) == 1 else theory.defined("extreme", kept, describe, sense)
 
 
@@ -83,7 +81,10 @@ def supremum(theory: Theory, x: Term, over: Sequence[int], counted: Term, sense:
 
     def describe(result: Term, value: Term, mask: Term) -> None:
         atom, weight = result.atom, theory.one
-        atom.nonnegative, atom.positive = _has_sign(theory, value), theory.is_known(value, ">")
+        atom.nonnegative, atom.positive = (
+            _is_nonnegative(theory, value),
+            theory.is_known(value, ">"),
+        )
         for k, i in enumerate(inner.values()):
             selector = atom.parts[str(k)] = theory.fresh("selector", (*atom.variables, i))
             selector.atom.args, selector.atom.detail = (result,), k
@@ -118,9 +119,9 @@ def is_positive(theory: Theory, x: Term) -> tuple[Term, Term]:
         yes.atom.opposite, no.atom.opposite = no.atom.number, yes.atom.number
         theory.know(yes + no - 1, "=", "either", yes.atom)
         theory.know(yes * value, ">=", "holds", yes.atom)
-        theory.know(-no * value, "=" if _has_sign(theory, value) else ">=", "fails", yes.atom)
+        theory.know(-no * value, "=" if _is_nonnegative(theory, value) else ">=", "fails", yes.atom)
 
-    if theory.is_known(x, ">") or _has_sign(theory, -x):
+    if theory.is_known(x, ">") or _is_nonnegative(theory, -x):
         return (theory.one, theory.zero) if theory.is_known(x, ">") else (theory.zero, theory.one)
     yes = theory.defined("indicator", [x], describe)
     return yes, theory.at(yes.factor or (), yes.atom.parts["not"])

@@ -55,19 +55,22 @@ def _as_product(theory: Theory, x: Term, relation: str) -> tuple[Ratio, Monomial
     scale = theory.region.one * abs(rest.parts[min(rest.parts)].number or Fraction(1))
     name = named(theory, rest * scale**-1)
     assert name.factor is not None
-    if name.factor[1:] != tuple(
-        dict.fromkeys(name.factor[1:])
-    ):  # a diagonal says little of its atom
+    if _is_diagonal(name.factor):
         raise Undecided("it divides by, or takes the logarithm of, a diagonal")
     name.atom.nonnegative = True
     name.atom.positive |= relation == ">"
     return scale, (*common, name.factor)
 
 
+def _is_diagonal(factor: Factor) -> bool:
+    """Say whether an index is repeated, so that what holds of it may not hold of its whole atom."""
+    return len(set(factor[1:])) < len(factor) - 1
+
+
 def _inverse(theory: Theory, factor: Factor) -> Term:
     """Return 1 over an atom that is never zero."""
     atom = theory.atoms[factor[0]]
-    if not atom.positive and len(set(factor[1:])) < len(factor) - 1:
+    if not atom.positive and _is_diagonal(factor):
         raise Undecided("it divides by a diagonal")
     if atom.inverse is None:
         other = theory.new_atom("reciprocal", atom.variables)
@@ -84,6 +87,7 @@ def _product(theory: Theory, terms: Iterable[Term]) -> Term:
 
 
 def reciprocal(theory: Theory, x: Term) -> Term:
+    """Return 1 / x, or raise `Undecided` unless x is shown never to be zero."""
     if x.scalar is not None and theory.region.sign(x.scalar).strict:
         return theory.constant(x.scalar**-1)
     if ("not zero", theory.key_of([x])) in theory.made and not x.is_nonnegative():
@@ -102,6 +106,7 @@ def _ask_of_each_factor(theory: Theory, x: Term) -> None:
 
 
 def power(theory: Theory, x: Term, exponent: Term) -> Term:
+    """Return x to a power: a product for a small whole or half one, and else exp or an atom."""
     n = exponent.scalar.number if exponent.scalar is not None else None
     if (
         n is not None
@@ -130,6 +135,8 @@ def _of_power(theory: Theory, result: Term, base: Term, exponent: Term) -> None:
 
 
 def root(theory: Theory, x: Term) -> Term:
+    """Return the square root of x, which must be shown not to be negative."""
+
     def describe(result: Term, value: Term) -> None:
         result.atom.nonnegative, result.atom.positive = True, theory.shows(value, ">")
         theory.know(result * result - value, "=", "root", result.atom)
@@ -140,11 +147,16 @@ def root(theory: Theory, x: Term) -> Term:
                 theory.know(a + b - result * 2, ">=", "means", result.atom)
 
     theory.require(x, ">=", "that what stands under a root is not negative")
-    if x.scalar is not None and (n := x.scalar.number) is not None:
-        exact = Fraction(math.isqrt(n.numerator), math.isqrt(n.denominator))
-        if exact**2 == n:
-            return theory.constant(exact)
+    n = x.scalar.number if x.scalar is not None else None
+    if n is not None and (exact := exact_root(n)) is not None:
+        return theory.constant(exact)
     return theory.defined("sqrt", [x], describe)
+
+
+def exact_root(x: Fraction) -> Fraction | None:
+    """Return the square root of a fraction, if it is a fraction too."""
+    guess = Fraction(math.isqrt(abs(x.numerator)), math.isqrt(x.denominator))
+    return guess if guess**2 == x else None
 
 
 def exponential(theory: Theory, x: Term) -> Term:
@@ -255,6 +267,7 @@ def is_covered(theory: Theory, top: Term, bottom: Term) -> bool:
 
 
 def assume_covered(theory: Theory, top: Term, bottom: Term) -> None:
+    """Take it as a fact that the top is zero wherever the bottom is."""
     if not is_covered(theory, top, bottom):
         theory.made["covered", theory.key_of([top, bottom])] = True
         ratio = quotient(theory, top, bottom)
@@ -289,6 +302,8 @@ def bounded(theory: Theory, x: Term, name: str) -> Term:
 
 
 def floor(theory: Theory, x: Term) -> Term:
+    """Return an atom that is at most x, and above x - 1."""
+
     def describe(result: Term, value: Term) -> None:
         result.atom.nonnegative = value.is_nonnegative()
         theory.know(value - result, ">=", "floor", result.atom)

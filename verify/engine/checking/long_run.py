@@ -118,9 +118,8 @@ def total_costs(x: Node, policy: Tensor, costs: Tensor) -> Tensor:
         for term in values.terms:
             term.atom.nonnegative = is_nonnegative
         (values - paid - einsum("st,t->s", chain, values)).know("=", "Bellman", values)
-        (values - einsum("st,t->s", expected_visits(x, policy), paid)).know(
-            "=", "by visits", values
-        )
+        by_visits = einsum("st,t->s", expected_visits(x, policy), paid)
+        (values - by_visits).know("=", "by visits", values)
         return values
 
     return once(theory, ("total", chain.key, paid.key), make)

@@ -25,6 +25,8 @@ _SPARE = LOOPS - 10
 
 
 class Order(NamedTuple):
+    """The atoms of an ordered sort. `first`, `last` and `next` are 1 where they hold, else 0."""
+
     theory: Theory
     first_atom: Atom
     last_atom: Atom
@@ -58,6 +60,7 @@ class Order(NamedTuple):
 
 
 def order_of(theory: Theory, sort: int) -> Order:
+    """Return the order of a sort. Its atoms and their facts are made at the first call."""
     known = theory.made.get(("order", sort))
     if isinstance(known, Order):
         return known
@@ -82,6 +85,7 @@ def order_of(theory: Theory, sort: int) -> Order:
 
 
 def sort_for(theory: Theory, length: Length) -> int:
+    """Return the sort of an open axis, which must have a size's length or be one short of it."""
     if length.offset not in (0, -1) or length.least < 1:
         raise Undecided(f"it has an axis of length {length}, for {length.size} from {length.least}")
     return theory.region.names.index(length.size)

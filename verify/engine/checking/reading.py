@@ -1,4 +1,4 @@
-"""From the nodes of a graph to arrays of terms. An operation without a rule here is refused."""
+"""From the nodes of a graph to arrays of terms. An operation without a rule is refused."""
 
 from __future__ import annotations
 
@@ -11,23 +11,16 @@ import numpy as np
 
 from instances.errors import Undecided
 from verify.engine.checking import functions, long_run, systems
-from verify.engine.checking.extremes import extreme, is_positive, magnitude
+from verify.engine.checking.extremes import is_positive, magnitude
+from verify.engine.checking.operations import OF_ARRAYS, OF_ENTRIES
 from verify.engine.checking.orders import entrywise, order_of
-from verify.engine.checking.recurrences import entering, gathered, joined, sliced, states_of
-from verify.engine.checking.selectors import (
-    axis_of,
-    extreme_of,
-    greedy,
-    loop_variable,
-    selector,
-    take,
-)
-from verify.engine.checking.tensors import Tensor, einsum, variables_of
+from verify.engine.checking.recurrences import entering, gathered, states_of
+from verify.engine.checking.selectors import axis_of, loop_variable, selector, take
+from verify.engine.checking.tensors import Tensor, variables_of
 from verify.engine.checking.terms import Term, bound_in, sort_of
 from verify.engine.checking.theory import Question, Theory, Unproved
 from verify.engine.graph.building import whole_number
 from verify.engine.graph.nodes import Node
-from verify.engine.graph.operations import TABLE
 from verify.engine.graph.operations.shapes import axes_in
 
 Cover = tuple[Term, Term]
@@ -103,17 +96,17 @@ class Reading:
             return systems.extreme_eigenvalue(self(x.args[0].args[0]), 1 if x.op == "max" else -1)
         if (special := _SPECIAL.get(x.op)) is not None:
             return special(self, x)
-        if x.op not in _OF_ENTRIES and x.op not in _OF_ARRAYS:
+        if x.op not in OF_ENTRIES and x.op not in OF_ARRAYS:
             raise Undecided(f"it has no rule for {x.op}")
         first, *others = self._operands(x)
-        if x.op in _OF_ARRAYS:
-            return _OF_ARRAYS[x.op](x, first, *others)
+        if x.op in OF_ARRAYS:
+            return OF_ARRAYS[x.op](x, first, *others)
         if x.op in ("rel_entr", "ratio"):
             if not _has_every_entry(x):
                 raise Undecided("it may be infinite along an axis that is one short of a size")
             pair = (y.spread(x.shape).terms for y in (first, *others))
             self._finite_if[x] += list(zip(*pair, strict=True))
-        return first.map(functools.partial(_OF_ENTRIES[x.op], theory), *others)
+        return first.map(functools.partial(OF_ENTRIES[x.op], theory), *others)
 
     def truth(self, x: Node) -> tuple[Tensor, Tensor]:
         """Return the arrays that are 1 where a condition holds and where it fails, else 0."""
@@ -138,7 +131,7 @@ class Reading:
         if x.op in _SPECIAL:
             yes = _SPECIAL[x.op](self, x)
         elif x.op in ("reshape", "transpose", "broadcast", "stack", "concatenate", "slice"):
-            yes = _OF_ARRAYS[x.op](x, *map(self, x.args))
+            yes = OF_ARRAYS[x.op](x, *map(self, x.args))
         else:
             raise Undecided(f"it has no rule for {x.op}")
         return yes, one - yes
@@ -173,9 +166,8 @@ class Reading:
         return agree, differ
 
     def _is_positive(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        return x.map(lambda t: is_positive(self.theory, t)[0]), x.map(
-            lambda t: is_positive(self.theory, t)[1]
-        )
+        yes = x.map(lambda t: is_positive(self.theory, t)[0])
+        return yes, x.map(lambda t: is_positive(self.theory, t)[1])
 
     def _input(self, x: Node) -> Tensor:
         if (name := str(x.params[0])) not in self._inputs:
@@ -214,9 +206,9 @@ class Reading:
             if test.op == "lt" and not all(self.theory.shows(t, ">=") for t in bottom.terms):
                 value = self.truth(test)[0] * value
             rest = self(other)
-            return (value + self.truth(test)[1] * rest if any(rest.terms) else value).spread(
-                x.shape
-            )
+            if any(rest.terms):
+                value += self.truth(test)[1] * rest
+            return value.spread(x.shape)
         yes, no = self.truth(test)
         parts = [w * self(y) for w, y in ((yes, chosen), (no, other)) if any(w.terms)]
         return sum(parts, Tensor.full(self.theory.zero, x.shape))
@@ -289,92 +281,6 @@ def _named(theory: Theory, x: Term) -> Term:
         return -functions.named(theory, -x)
     return functions.named(theory, x)
 
-
-def _total(function: Callable[..., Term]) -> Callable[..., Term]:
-    """For a function that is defined everywhere. Of one number, it stays one atom with cases."""
-
-    def rule(theory: Theory, *args: Term) -> Term:
-        plain = functools.partial(function, theory)
-        return entrywise(theory, plain, *args) if any(x.free for x in args) else plain(*args)
-
-    return rule
-
-
-def _hyperbolic(theory: Theory, x: Term, sign: int) -> Term:
-    return (functions.exponential(theory, x) + functions.exponential(theory, -x) * sign) * Fraction(
-        1, 2
-    )
-
-
-def _x_log_y(theory: Theory, x: Term, y: Term) -> Term:
-    return x * functions.logarithm(theory, y, ">=" if functions.is_covered(theory, x, y) else ">")
-
-
-def _on_fixed_axes(x: Node, value: Tensor) -> Tensor:
-    if any(axis in value.variables for axis in axes_in(x.params)):
-        raise Undecided(f"it takes {x.op} along an axis of open length")
-    return value.moved(x.shape, TABLE[x.op].exactly(x, [value.cells]))
-
-
-def _contracted(x: Node, *values: Tensor) -> Tensor:
-    return einsum(str(x.params[0]), *values)
-
-
-def _determinant(x: Node, matrix: Tensor) -> Tensor:
-    if x.shape:
-        raise Undecided("it takes the determinants of a stack")
-    return Tensor.full(systems.determinant(matrix))
-
-
-_OF_ENTRIES: dict[str, Callable[..., Term]] = {
-    "add": lambda theory, x, y: x + y,
-    "sub": lambda theory, x, y: x - y,
-    "mul": lambda theory, x, y: x * y,
-    "neg": lambda theory, x: -x,
-    "cast": lambda theory, x: x,
-    "div": lambda theory, x, y: x * functions.reciprocal(theory, y),
-    "pow": functions.power,
-    "sqrt": functions.root,
-    "log": functions.logarithm,
-    "exp": _total(functions.exponential),
-    "abs": _total(magnitude),
-    "maximum": _total(lambda theory, *terms: extreme(theory, terms, 1)),
-    "minimum": _total(lambda theory, *terms: extreme(theory, terms, -1)),
-    "sign": lambda theory, x: is_positive(theory, x)[0] - is_positive(theory, -x)[0],
-    "floor": functions.floor,
-    "sinh": lambda theory, x: _hyperbolic(theory, x, -1),
-    "cosh": lambda theory, x: _hyperbolic(theory, x, 1),
-    "tanh": lambda theory, x: (
-        1 - functions.reciprocal(theory, functions.exponential(theory, x * 2) + 1) * 2
-    ),
-    "erfc": lambda theory, x: 1 - functions.bounded(theory, x, "erf"),
-    "xlogy": _x_log_y,
-    "rel_entr": functions.relative_entropy,
-    "ratio": functions.quotient,
-}
-_OF_ENTRIES |= {name: functools.partial(functions.bounded, name=name) for name in functions.BOUNDED}
-
-_OF_ARRAYS: dict[str, Callable[..., Tensor]] = {
-    "sum": lambda x, value: value.summed(*axes_in(x.params)),
-    "max": lambda x, value: extreme_of(value, axes_in(x.params), 1),
-    "min": lambda x, value: extreme_of(value, axes_in(x.params), -1),
-    "einsum": _contracted,
-    "reshape": lambda x, value: value.reshaped(x.shape),
-    "transpose": lambda x, value: value.transposed(axes_in(x.params)),
-    "broadcast": lambda x, value: value.spread(x.shape),
-    "slice": sliced,
-    "stack": joined,
-    "concatenate": joined,
-    "solve": lambda x, matrix, right: systems.solution(matrix, right),
-    "det": _determinant,
-    "optimal_policy": lambda x, moves, r, gamma: systems.optimal_policy(moves, r, gamma),
-    "limiting_matrix": long_run.limiting_matrix,
-    "deviation_matrix": long_run.deviation_matrix,
-    "choice": lambda x, scores: greedy(scores, len(x.shape) - 1, 1, x.params),
-    "cumsum": _on_fixed_axes,
-    "cumprod": _on_fixed_axes,
-    "prod": _on_fixed_axes,
-}
 
 _SPECIAL: dict[str, Callable[[Reading, Node], Tensor]] = {
     "input": Reading._input,

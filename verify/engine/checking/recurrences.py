@@ -93,6 +93,7 @@ def states_of(x: Node, read: Callable[[Node], Tensor], known: dict[Node, Tensor]
 
 
 def sliced(x: Node, value: Tensor) -> Tensor:
+    """Return what a node of `slice` keeps of an array."""
     axis, start, stride = axes_in(x.params)
     if (i := value.variables.get(axis)) is None:
         cells = value.cells.take(np.arange(x.shape[axis], dtype=int) * stride + start, axis)

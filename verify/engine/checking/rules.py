@@ -42,10 +42,12 @@ class Goal:
     def assuming(
         self, term: Term, relation: Relation, rule: str, owner: Atom | None = None
     ) -> Goal:
+        """Return the goal with one more given fact, at every value of the indices not fixed."""
         fact = Fact(term, relation, rule, owner, frozenset(term.free) - set(self.fixed))
         return replace(self, given=(*self.given, fact)) if term else self
 
     def fact(self, number: int) -> Fact:
+        """Return a fact of the theory or, for a negative number, one that is given."""
         facts = self.theory.facts if number >= 0 else self.given
         place = number if number >= 0 else -1 - number
         if place >= len(facts):

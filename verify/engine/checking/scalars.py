@@ -14,12 +14,21 @@ from typing import NamedTuple, cast
 from flint import arb, ctx, fmpq_mpoly
 
 from instances.errors import Undecided
-from verify.engine.checking.coefficients import End, Range, Ratio, as_fmpq, as_fraction, ring_of
-from verify.engine.checking.functions import BOUNDED, primes_of
+from verify.engine.checking.coefficients import (
+    End,
+    Range,
+    Ratio,
+    as_fmpq,
+    as_fraction,
+    range_product,
+    ring_of,
+)
+from verify.engine.checking.functions import BOUNDED, exact_root, primes_of
 from verify.engine.checking.terms import Factor, Term, bound_in
 from verify.engine.checking.theory import Theory
 
 EVERYTHING: Range = (-math.inf, math.inf)
+_FUNCTIONS = ("exp", "log", "sqrt", "abs", "extreme", "indicator", "floor", *BOUNDED)
 _GENERATORS = 48
 _BITS = 64
 _LARGE = 100
@@ -33,6 +42,8 @@ _LIMITS: dict[str, Range] = {
 
 
 class Generator(NamedTuple):
+    """A variable, which `detail` names, or a function of this kind at some expressions."""
+
     kind: str
     args: tuple[Ratio, ...] = ()
     detail: Hashable = None
@@ -64,6 +75,7 @@ class Tower:
         return self._known[key]
 
     def variable(self, name: Hashable, ends: Range) -> Ratio:
+        """Return the variable of this name. If it is new, it has this range."""
         x = self._generator("variable", (), name)
         self.ranges.setdefault(x.variables[0], ends)
         return x
@@ -72,11 +84,8 @@ class Tower:
         """Return a function of expressions, with its exact value where it plainly has one."""
         x = args[0]
         n, numbers = x.number, [arg.number for arg in args]
-        inner = (
-            self.generators[x.variables[0]]
-            if x.variables and not x - self.gen(x.variables[0])
-            else None
-        )
+        is_generator = x.variables and not x - self.gen(x.variables[0])
+        inner = self.generators[x.variables[0]] if is_generator else None
         if inner and {kind, inner.kind} == {"exp", "log"}:
             return inner.args[0]
         if kind == "extreme" and None not in numbers:
@@ -85,11 +94,7 @@ class Tower:
             return self._generator(kind, args, detail)
         if kind == "log" and n > 0:
             return sum((self._generator(kind, [x.of(p)]) * k for p, k in primes_of(n)), x * 0)
-        if (
-            kind == "sqrt"
-            and n >= 0
-            and (root := Fraction(math.isqrt(n.numerator), math.isqrt(n.denominator))) ** 2 == n
-        ):
+        if kind == "sqrt" and (root := exact_root(n)) is not None:
             return x.of(root)
         plain: dict[str, Fraction | int] = {
             "abs": abs(n),
@@ -156,6 +161,7 @@ class Tower:
         return x
 
     def derivative(self, x: Ratio, variable: int) -> Ratio:
+        """Return the derivative in a variable, by the chain rule through the generators."""
         total = x * 0
         for k in x.variables:
             if k == variable or variable in self.closure(self.gen(k)):
@@ -226,14 +232,6 @@ class Tower:
         return ranges
 
 
-_FUNCTIONS = ("exp", "log", "sqrt", "abs", "extreme", "indicator", "floor", *BOUNDED)
-
-
-def _times(x: Range, y: Range) -> Range:
-    products = [a * b if a and b else Fraction(0) for a in x for b in y]
-    return min(products), max(products)
-
-
 def _power(x: Range, n: int) -> Range:
     low, high = sorted(end**n for end in x)
     return (Fraction(0) if n % 2 == 0 and x[0] < 0 < x[1] else low), high
@@ -245,7 +243,7 @@ def _of_polynomial(polynomial: fmpq_mpoly, ranges: Sequence[Range]) -> Range:
     for powers, c in polynomial.terms():
         part: Range = (as_fraction(c), as_fraction(c))
         for k, n in enumerate(powers):
-            part = _times(part, _power(ranges[k], int(n))) if n else part
+            part = range_product(part, _power(ranges[k], int(n))) if n else part
         low, high = low + part[0], high + part[1]
     return low, high
 
@@ -263,7 +261,7 @@ def enclosure(x: Ratio, ranges: Sequence[Range]) -> Range:
         Fraction(0) if math.isinf(end) else 1 / end if end else side * math.inf
         for end in (low, high)
     )
-    return _times(top, (ends[0], ends[1]))
+    return range_product(top, (ends[0], ends[1]))
 
 
 def _by_arb(function: Callable[[arb], arb], x: End, side: int) -> End:
@@ -278,12 +276,9 @@ def _rising(kind: str, x: End, side: int) -> End:
     if kind in ("log", "sqrt") and x <= 0:
         return Fraction(0) if kind == "sqrt" else side * math.inf
     if kind in _LIMITS and not -_LARGE <= x <= _LARGE:
-        is_outwards = (x > 0) == (side > 0)
-        return (
-            _LIMITS[kind][side > 0]
-            if is_outwards
-            else _rising(kind, Fraction(-side * _LARGE), side)
-        )
+        if (x > 0) == (side > 0):
+            return _LIMITS[kind][side > 0]
+        return _rising(kind, Fraction(-side * _LARGE), side)
     if isinstance(x, float):
         return x
     if kind == "ndtr":

@@ -24,6 +24,7 @@ _DEEPEST = 3
 
 
 def loop_variable(theory: Theory, step: Node) -> int:
+    """Return the free index that stands for the step of a loop."""
     depth = int(str(step.params[1]))
     if depth > 8:
         raise Undecided("its loops are nested too deeply")
@@ -99,6 +100,7 @@ def greedy(scores: Tensor, axis: int, sense: int, serial: object = None) -> Tens
 
 
 def extreme_of(x: Tensor, axes: Sequence[int], sense: int) -> Tensor:
+    """Return the maximum along some axes if the sense is 1, and the minimum if it is -1."""
     theory = x.theory
 
     def over_open(term: Term, over: list[int], mask: Term) -> Term:
@@ -139,11 +141,10 @@ def selector(theory: Theory, x: Node, length: int, read: Callable[[Node], Tensor
     else:
         raise Undecided("it computes an index in a way that cannot be followed")
     if target is not None and opened(source.shape[-1]):
-        moved = (
-            (lambda t: order_of(theory, sort_of(target)).shifted(t, target, -offset))
-            if offset
-            else (lambda t: t)
-        )
+
+        def moved(t: Term) -> Term:
+            return order_of(theory, sort_of(target)).shifted(t, target, -offset) if offset else t
+
         return Tensor(theory, shape, source.map(moved).cells)
     if offset or source.shape[-1] != length:
         raise Undecided("it uses an index on another axis than its own")
@@ -161,11 +162,9 @@ def _from_an_end(theory: Theory, k: int, target: int) -> Term:
     if abs(k) > _DEEPEST:
         raise Undecided("it reads an entry far from the ends of an axis of open length")
     order = order_of(theory, sort_of(target))
-    return (
-        order.shifted(order.first(target), target, -k)
-        if k >= 0
-        else order.shifted(order.last(target), target, -k - 1)
-    )
+    if k >= 0:
+        return order.shifted(order.first(target), target, -k)
+    return order.shifted(order.last(target), target, -k - 1)
 
 
 def _moved(theory: Theory, x: Node, length: int, read: Callable[[Node], Tensor]) -> Tensor:

@@ -18,12 +18,15 @@ Made = TypeVar("Made")
 
 
 class Discounted(NamedTuple):
+    """The matrix I - gamma P, for a stochastic P and a gamma below 1."""
+
     gamma: Ratio
     moves: Tensor
     """gamma P."""
 
 
 def once(theory: Theory, key: Hashable, make: Callable[[], Made]) -> Made:
+    """Return what the theory has under a key, which is made if it is not yet there."""
     if key not in theory.made:
         theory.made[key] = make()
     return cast(Made, theory.made[key])
@@ -91,9 +94,8 @@ def _values(system: Discounted, reward: Tensor) -> Tensor:
         for term in values.terms:
             term.atom.nonnegative = is_nonnegative
         (values - reward - system.moves @ values).determines(values, "Bellman")
-        (_scaled(values, -system.gamma + 1) - _visits(system) @ reward).know(
-            "=", "by visits", values
-        )
+        gap = _scaled(values, -system.gamma + 1) - _visits(system) @ reward
+        gap.know("=", "by visits", values)
         return values
 
     return once(reward.theory, ("value", system.moves.key, reward.key), make)
@@ -121,6 +123,8 @@ def _occupancy(system: Discounted, start: Tensor) -> Tensor:
 
 
 def determinant(matrix: Tensor) -> Term:
+    """Return an atom for a determinant, of which only hypotheses say anything."""
+
     def make() -> Term:
         return matrix.theory.fresh("determinant", sorted(matrix.outer))
 
@@ -144,9 +148,8 @@ def _inverse(matrix: Tensor) -> Tensor:
     is_definite = _is_definite(matrix)
     if not is_definite:
         volume = determinant(matrix)
-        if ("not zero", theory.key_of([volume])) not in theory.made and not theory.shows(
-            volume, ">"
-        ):
+        is_assumed = ("not zero", theory.key_of([volume])) in theory.made
+        if not is_assumed and not theory.shows(volume, ">"):
             theory.require(magnitude(theory, volume), ">", "that a matrix can be inverted")
     inverse = Tensor.fresh(theory, "inverse", matrix.shape, matrix.outer)
     unit = identity(theory, matrix.shape[0])

@@ -28,6 +28,7 @@ _MOST_CELLS = 2_000
 
 
 def cells_of(shape: Shape) -> Shape:
+    """Return the shape in which terms are held: that of the array, with 1 for each open axis."""
     cells = tuple(1 if opened(length) else length for length in shape)
     if math.prod(cells) > _MOST_CELLS or len(shape) >= -LOOPS:
         raise Undecided("its arrays are too large")
@@ -42,6 +43,8 @@ def variables_of(theory: Theory, shape: Shape) -> dict[int, int]:
 
 @dataclass(frozen=True, eq=False)
 class Tensor:
+    """An array of terms, with the shape that the claim sees."""
+
     theory: Theory
     shape: Shape
     cells: Array
@@ -49,6 +52,7 @@ class Tensor:
 
     @staticmethod
     def of(theory: Theory, shape: Shape, cell: Callable[[tuple[int, ...]], Term]) -> Tensor:
+        """Return the array whose term at each place is what `cell` gives."""
         cells = np.empty(cells_of(shape), dtype=object)
         for at in np.ndindex(cells.shape):
             cells[at] = cell(at)
@@ -62,10 +66,8 @@ class Tensor:
     @staticmethod
     def fresh(theory: Theory, kind: str, shape: Shape, outer: Iterable[int] = ()) -> Tensor:
         """Return an array of new atoms, which also depend on the steps of the loops around it."""
-        variables, family = (
-            (*sorted(outer), *variables_of(theory, shape).values()),
-            len(theory.atoms),
-        )
+        variables = (*sorted(outer), *variables_of(theory, shape).values())
+        family = len(theory.atoms)
 
         def cell(at: tuple[int, ...]) -> Term:
             term = theory.fresh(kind, variables)
@@ -101,6 +103,7 @@ class Tensor:
         return math.prod(masks, start=self.theory.one)
 
     def map(self, function: Callable[..., Term], *others: Tensor) -> Tensor:
+        """Apply a function entry by entry, to this array and to others that broadcast with it."""
         shape = broadcast(self.shape, *(other.shape for other in others))
         arrays = [np.broadcast_to(x.cells, cells_of(shape)) for x in (self, *others)]
         return Tensor.of(self.theory, shape, lambda at: function(*(x[at] for x in arrays)))
@@ -137,6 +140,7 @@ class Tensor:
         return self.moved(tuple(self.shape[k] for k in order), self.cells.transpose(order), places)
 
     def spread(self, shape: Shape) -> Tensor:
+        """Return the array broadcast to a shape."""
         return Tensor(self.theory, shape, np.broadcast_to(self.cells, cells_of(shape)))
 
     def reduced(
@@ -185,6 +189,7 @@ class Tensor:
 
 
 def einsum(subscripts: str, *operands: Tensor) -> Tensor:
+    """Return what `np.einsum` would, for subscripts with an arrow and no ellipsis."""
     given, wanted = subscripts.split("->")
     words = given.split(",")
     lengths = {
@@ -209,6 +214,7 @@ def einsum(subscripts: str, *operands: Tensor) -> Tensor:
 
 
 def identity(theory: Theory, length: int) -> Tensor:
+    """Return the identity matrix, of a fixed or an open length."""
     shape = (length, length)
     if opened(length):
         return Tensor.full(

@@ -34,22 +34,27 @@ class OutOfWork(Undecided):
 
 
 def index(number: int, sort: int) -> int:
+    """Return the index of this number and sort. It is free if the number is negative."""
     return number * SORTS + sort
 
 
 def sort_of(i: int) -> int:
+    """Return the sort that an index runs over."""
     return i % SORTS
 
 
 def indices_in(factors: Iterable[Factor]) -> list[int]:
+    """List the indices of some factors, each as often as it occurs."""
     return [i for factor in factors for i in factor[1:]]
 
 
 def bound_in(factors: Iterable[Factor]) -> frozenset[int]:
+    """Return the indices of some factors that are summed over."""
     return frozenset(i for factor in factors for i in factor[1:] if i >= 0)
 
 
 def renamed(factors: Iterable[Factor], names: Mapping[int, int]) -> list[Factor]:
+    """Return the factors with some of their indices replaced, all at once."""
     return [(f[0], *[names.get(i, i) for i in f[1:]]) for f in factors]
 
 
@@ -104,6 +109,7 @@ class Algebra:
         return Term(self, {(): value} if value else {})
 
     def product(self, factors: Iterable[Factor]) -> Term:
+        """Return the product of some factors, summed over their bound indices."""
         listed = tuple(factors)
         return self.one.instance({}, listed, bound_in(listed))
 
@@ -115,6 +121,7 @@ class Algebra:
         return (self._deltas[sort_of(i)], i, j)
 
     def add_sort(self, sort: int) -> Atom:
+        """Make the `delta` of a new sort, and return its atom."""
         atom = self.new_atom("delta", (index(-2, sort), index(-1, sort)))
         atom.nonnegative, self._deltas[sort] = True, atom.number
         return atom
@@ -124,11 +131,13 @@ class Algebra:
         self._normal.clear()
 
     def spend(self, work: int) -> None:
+        """Take work from the budget, and raise `OutOfWork` once it is spent."""
         self.work_left -= work
         if self.work_left < 0:
             raise OutOfWork("its budget was spent")
 
     def is_nonnegative(self, factors: Sequence[Factor]) -> bool:
+        """Say whether each factor is not negative, or occurs an even number of times."""
         return all(self.atoms[f[0]].nonnegative or factors.count(f) % 2 == 0 for f in factors)
 
     def is_positive(self, factors: Sequence[Factor]) -> bool:
@@ -270,6 +279,7 @@ class Term:
         return self._collected(parts)
 
     def summed(self, *free: int) -> Term:
+        """Return the sum over some of its free indices."""
         names = {i: index(k, sort_of(i)) for k, i in enumerate(free)}
         return self.instance(names, (), names.values())
 
@@ -341,6 +351,7 @@ class Term:
         )
 
     def is_positive(self) -> bool:
+        """Say whether no part can be negative, and some part is plainly positive."""
         algebra = self.algebra
         return self.is_nonnegative() and any(
             algebra.is_positive(m) and algebra.region.is_positive(c) for m, c in self.parts.items()

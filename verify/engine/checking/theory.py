@@ -27,6 +27,8 @@ _MOST_ORDERS = 24
 
 @dataclass(frozen=True, eq=False)
 class Fact:
+    """That `term relation 0`, at every value of its variables."""
+
     term: Term
     relation: Relation
     rule: str
@@ -81,6 +83,8 @@ def _canonical(
 
 
 class Theory(Algebra):
+    """An algebra with the facts of its atoms, and an advisor who may offer more."""
+
     def __init__(self, region: Region, sorts: int, work: int) -> None:
         super().__init__(region, work)
         self.sorts = sorts
@@ -171,6 +175,7 @@ class Theory(Algebra):
         return None
 
     def make_simplex(self, atom: Atom, *, one_hot: bool = False) -> None:
+        """Take it as a fact that an atom is a distribution along its last axis."""
         atom.nonnegative = atom.simplex = True
         atom.one_hot = one_hot
         self.forget_normal_forms()

@@ -1,1 +1,1 @@
-"""What the provers share: their outcome, and the checks on their reading of a claim."""
+"""The provers, which `provers` lists, and the checks on their reading of a claim."""

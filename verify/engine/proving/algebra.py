@@ -33,10 +33,11 @@ from verify.claims import Comparison, SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.claims.kinds import Generalise, Induction
 from verify.constants.evaluation import evaluate
+from verify.engine.checking.coefficients import Range
 from verify.engine.evaluating.exact_copy import exact_version
 from verify.engine.proving.outcome import Proof, ranges, showing_obstacles
 from verify.engine.proving.points import Point, inner_point, special_points
-from verify.engine.proving.signs import EVERYTHING, Interval, Ranges, has_sign
+from verify.engine.proving.signs import EVERYTHING, Ranges, has_sign
 from verify.engine.proving.symbolic_run import EVERY_HORIZON, NOT_FREE, check_inductions, watched
 
 _SLACK: dict[str, Sign] = {"==": "== 0", "<=": ">= 0", "<": "> 0"}
@@ -56,7 +57,7 @@ class _Inputs:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.declared: dict[Term, Interval] = {}
+        self.declared: dict[Term, Range] = {}
         sizes = {
             name: self._number(name, Fraction(size.low), Fraction(size.high), integer=True)
             for name, size in space.sizes.items()
@@ -85,7 +86,7 @@ class _Inputs:
             case[name][()] = self.values[name]
         return case
 
-    def ranges(self, scope: _Scope) -> dict[Term, Interval]:
+    def ranges(self, scope: _Scope) -> dict[Term, Range]:
         return {
             x: (low, math.inf if (scope.all_sizes if x.is_integer else scope.all_values) else high)
             for x, (low, high) in self.declared.items()

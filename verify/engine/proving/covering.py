@@ -61,6 +61,7 @@ def _values(space: Space, name: str, way: Way) -> Sequence[int]:
 
 
 def count_of(space: Space, cover: Cover) -> int:
+    """Return how many graphs a cover needs."""
     return math.prod(len(_values(space, name, way)) for name, way in cover.items())
 
 
@@ -112,20 +113,11 @@ def check_again(claim: SearchedClaim, derivation: Derivation) -> str:
     constant = Fraction(*derivation.constant) if derivation.constant else None
     subjects = [subject_of(claim, sizes, constant) for sizes in sizes_of(space, cover)]
     for subject, certificate in zip(subjects, derivation.certificates, strict=True):
-        check(
-            replace(
-                subject,
-                below_one=(
-                    *subject.below_one,
-                    *(x for x in derivation.below_one if x not in subject.below_one),
-                ),
-            ),
-            certificate,
-        )
+        widened = (x for x in derivation.below_one if x not in subject.below_one)
+        check(replace(subject, below_one=(*subject.below_one, *widened)), certificate)
     points = points_of_graph(claim, subjects, constant)
-    if all(point.sides is None for point in points) and not any(
-        x.graph.conclusions for x in subjects
-    ):
+    concludes = any(x.graph.conclusions for x in subjects)
+    if not concludes and all(point.sides is None for point in points):
         raise Undecided("no size is admissible")
     if fault := misreading(Examiner(claim), points):
         raise Undecided(fault)

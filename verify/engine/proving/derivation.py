@@ -48,6 +48,7 @@ class Deriver:
         """The sizes that the claim computes with, once a search has failed."""
 
     def for_all_sizes(self) -> Proof:
+        """Prove it with no size listed, or else say what stands in the way."""
         covers = (x for x in covering.covers(self._space) if "listed" not in x.values())
         proof = next(filter(None, (self._under(x) for x in covers if self._is_promising(x))), None)
         return proof or Proof(obstacle=self._obstacle)
@@ -120,10 +121,8 @@ class Deriver:
             used = {str(x.params[0]) for x in numbers if x.op == "input" and x.kind == "index"}
             looped = {x.params[0].size for x in nodes if x.op == "step"}  # type: ignore[attr-defined]
             used |= {name for name, size in self._space.sizes.items() if size.low == size.high}
-            self._numeric = used | looped | {name for name, way in cover.items() if way == "listed"}
-            self._numeric = (
-                self._numeric if any(cover[x] != "listed" for x in self._numeric) else set()
-            )
+            numeric = used | looped | {name for name, way in cover.items() if way == "listed"}
+            self._numeric = numeric if any(cover[x] != "listed" for x in numeric) else set()
             self._obstacle = None
         self._obstacle = self._obstacle or _what_is_left(subject, attempt)
 

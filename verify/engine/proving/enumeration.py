@@ -23,6 +23,7 @@ class Decided(NamedTuple):
 
 
 def cases_in_words(claim: SearchedClaim, admissible: int) -> str:
+    """Say which cases of a domain of sizes were evaluated."""
     if not claim.space.sizes:
         return "its one case"
     return f"all {admissible:,} admissible cases with {ranges(claim.space)}"

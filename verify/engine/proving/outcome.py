@@ -72,6 +72,7 @@ def ranges(space: Space, highs: Mapping[str, int] | None = None) -> str:
 
 
 def record_of(method: str, proof: Proof, space: Space) -> ProofRecord:
+    """Return a proof as a result stores it."""
     return ProofRecord(
         method=method,
         all_sizes=proof.all_sizes or not space.sizes,

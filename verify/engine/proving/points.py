@@ -36,6 +36,8 @@ _LARGEST_SIZE = 9
 
 @dataclass(frozen=True)
 class Point:
+    """A case, and what a proof takes the claim's sides to be there."""
+
     case: Case
     sides: Sequence[Array] | None
     """Each comparison's left and right side, with None for an entry that was not evaluated.

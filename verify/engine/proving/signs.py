@@ -15,13 +15,11 @@ import sympy
 
 from instances.arithmetic import Exact, precision
 from instances.arithmetic.algebraic import Sign, Term
+from verify.engine.checking.coefficients import End, Range, range_product
 
-End: TypeAlias = Fraction | float
-"""A float is an infinity."""
-Interval: TypeAlias = tuple[End, End]
-Ranges: TypeAlias = Mapping[Term, Interval]
+Ranges: TypeAlias = Mapping[Term, Range]
 
-EVERYTHING: Interval = (-math.inf, math.inf)
+EVERYTHING: Range = (-math.inf, math.inf)
 _MOST_BOXES = 200
 _MOST_CORNERS = 32
 _FAR = Fraction(37)
@@ -114,7 +112,7 @@ def _encloses_above_zero(term: Term, ranges: Ranges, strict: bool, boxes: int) -
     return False
 
 
-def _enclosure(term: Term, ranges: Ranges) -> Interval:
+def _enclosure(term: Term, ranges: Ranges) -> Range:
     if term.is_Symbol:
         return ranges[term]
     if term.is_Rational:
@@ -126,11 +124,11 @@ def _enclosure(term: Term, ranges: Ranges) -> Interval:
         case sympy.Add():
             return _sum([low for low, _ in parts]), _sum([high for _, high in parts])
         case sympy.Mul():
-            return functools.reduce(_product, parts)
+            return functools.reduce(range_product, parts)
         case sympy.Pow() if term.exp.is_Integer and abs(term.exp) <= _LARGEST_EXPONENT:
             return _integer_power(parts[0], int(term.exp))
         case sympy.Pow() if parts[0][0] >= 0 or term.exp.is_integer is False:
-            return _exp(_product(_log(parts[0]), parts[1]))
+            return _exp(range_product(_log(parts[0]), parts[1]))
         case sympy.exp():
             return _exp(parts[0])
         case sympy.log():
@@ -145,25 +143,12 @@ def _sum(ends: list[End]) -> End:
     return next((x for x in ends if isinstance(x, float)), None) or sum(ends, Fraction(0))
 
 
-def _times(x: End, y: End) -> End:
-    if not (x and y):
-        return Fraction(0)
-    if isinstance(x, float) or isinstance(y, float):
-        return math.inf if (x > 0) == (y > 0) else -math.inf
-    return x * y
-
-
-def _product(first: Interval, second: Interval) -> Interval:
-    corners = [_times(x, y) for x in first for y in second]
-    return min(corners), max(corners)
-
-
-def _magnitude(interval: Interval) -> Interval:
+def _magnitude(interval: Range) -> Range:
     low, high = interval
     return max(low, -high, Fraction(0)), max(-low, high)
 
 
-def _integer_power(base: Interval, exponent: int) -> Interval:
+def _integer_power(base: Range, exponent: int) -> Range:
     low, high = base if exponent % 2 else _magnitude(base)
     low, high = low ** abs(exponent), high ** abs(exponent)
     if exponent > 0:
@@ -179,7 +164,7 @@ def _bounds(function: Callable[[Exact], Exact], x: End) -> tuple[Fraction, Fract
         return function(Exact(x)).bounds()
 
 
-def _exp(interval: Interval) -> Interval:
+def _exp(interval: Range) -> Range:
     (low, high), most = interval, _LARGEST_EXPONENT
     return (
         Fraction(0) if low < -most else _bounds(Exact.exp, min(low, Fraction(most)))[0],
@@ -187,7 +172,7 @@ def _exp(interval: Interval) -> Interval:
     )
 
 
-def _log(interval: Interval) -> Interval:
+def _log(interval: Range) -> Range:
     low, high = interval
     return (
         _bounds(Exact.log, low)[0] if low > 0 else -math.inf,

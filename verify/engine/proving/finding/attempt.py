@@ -15,6 +15,8 @@ from verify.engine.proving.finding.tactics import Advisor
 
 
 class Attempt(NamedTuple):
+    """What a search gave: a certificate, or else the error that stopped it."""
+
     certificate: Certificate | None
     work: int
     """How much it spent."""

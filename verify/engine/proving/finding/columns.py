@@ -35,6 +35,8 @@ _LIGHT = ("first", "last", "next", "delta", "exp", "reciprocal", "position", "re
 
 
 class Column(NamedTuple):
+    """A line without its coefficient: the sum, `over` some indices, of weight by fact."""
+
     offer: Offer
     at: Mapping[int, int]
     weight: tuple[Factor, ...]
@@ -70,6 +72,7 @@ class Point:
         return self._vectors[term]
 
     def column(self, column: Column) -> Vector:
+        """Return a column's coefficients here, without those that are only rounding."""
         total: Vector = {}
         term = column.offer.fact.term
         for monomial, c in self.vector(term).items():
@@ -144,10 +147,9 @@ class Frontier:
         for offer in offers:
             fact = offer.fact
             is_at_hand = fact.term.scalar is not None or (not goal.term and not fact.variables)
-            for sign in (
-                (1, -1)[: 1 + (fact.relation == "=")] if is_at_hand and goal.relation != "=" else ()
-            ):
-                self.add(Column(offer, {}, (), frozenset(), sign), 0)
+            if is_at_hand and goal.relation != "=":
+                for sign in (1, -1) if fact.relation == "=" else (1,):
+                    self.add(Column(offer, {}, (), frozenset(), sign), 0)
             for monomial, c in point.vector(offer.fact.term).items():
                 if offer.leads(monomial):
                     entry = offer, monomial, c > 0, {factor[0] for factor in monomial}
@@ -184,6 +186,7 @@ class Frontier:
             self.look_at((monomial, is_surplus))
 
     def add(self, column: Column, cost: float, source: Monomial | None = None) -> None:
+        """Keep a column that is new and short enough, and demand that its monomials cancel."""
         vector = self.point.column(column)
         key = column.offer.fact, frozenset((m, x > 0) for m, x in vector.items())
         if (
@@ -195,9 +198,8 @@ class Frontier:
         self._seen.add(key)
         self.columns.append(column)
         self.vectors.append(vector)
-        step = column.offer.cost + 0.7 * max(
-            0, longest - self._length(source or ()) if source else 0
-        )
+        growth = max(0, longest - self._length(source)) if source else 0
+        step = column.offer.cost + 0.7 * growth
         cost += step / 2 if all(m in self.rows for m in vector) else step
         for monomial, x in vector.items():
             self.rows.setdefault(monomial, cost)
@@ -205,6 +207,7 @@ class Frontier:
                 self._demand((monomial, x < 0), cost)
 
     def move_to(self, point: Point) -> None:
+        """Evaluate the columns at another point."""
         self.point, self.vectors = point, [point.column(column) for column in self.columns]
 
     def _cancelling(self, monomial: Monomial, is_surplus: bool) -> Iterator[tuple[Column, float]]:

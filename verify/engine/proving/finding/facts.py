@@ -46,7 +46,13 @@ class Offer:
 
 
 def atoms_in(terms: Iterable[Term]) -> set[int]:
+    """Return the numbers of the atoms that stand in some terms."""
     return {factor[0] for term in terms for monomial in term.parts for factor in monomial}
+
+
+def sense_of(atom: Atom) -> object:
+    """Return 1 for an extreme or a supremum that is a maximum, and -1 for a minimum."""
+    return atom.detail[0] if isinstance(atom.detail, tuple) and atom.detail else atom.detail
 
 
 def equation_of(theory: Theory, atom: Atom, *rules: str) -> Term | None:
@@ -91,9 +97,8 @@ def _sides(theory: Theory, terms: Iterable[Term]) -> set[tuple[int, bool]]:
 
     def follow(term: Term, large: bool) -> None:
         for monomial, c in term.parts.items():
-            direction = theory.region.sign(c).direction * theory.is_nonnegative(monomial)
-            if len(monomial) == 1:
-                direction = theory.region.sign(c).direction
+            is_monotone = len(monomial) == 1 or theory.is_nonnegative(monomial)
+            direction = theory.region.sign(c).direction * is_monotone
             for way in (large == (direction > 0),) if direction else (True, False):
                 for atom in (theory.atoms[factor[0]] for factor in monomial):
                     if (atom.number, way) not in found:
@@ -137,10 +142,8 @@ def offers(goal: Goal, level: int) -> list[Offer]:
                 return is_large or is_small
             return is_small if fact.rule == "signed" else is_large or (is_small and level > 1)
         if fact.owner and fact.rule == "attained" and not fact.owner.variables and level < 2:
-            sense = (
-                fact.owner.detail[0] if isinstance(fact.owner.detail, tuple) else fact.owner.detail
-            )
-            return (fact.owner.number, sense != 1) in sides and fact.owner.number not in split
+            is_met = (fact.owner.number, sense_of(fact.owner) != 1) in sides
+            return is_met and fact.owner.number not in split
         return True
 
     split = {fact.owner.number for fact in goal.given if fact.owner}
@@ -164,7 +167,7 @@ def offers(goal: Goal, level: int) -> list[Offer]:
                         yield k
 
     def cost(fact: Fact) -> float:
-        return 0.4 if fact.rule in ("lemma",) else 1.5 if fact.rule in _LEVELS else 1
+        return 0.4 if fact.rule == "lemma" else 1.5 if fact.rule in _LEVELS else 1
 
     def is_of_use(fact: Fact) -> bool:  # the least entry matters only where entries feed back
         if fact.rule != "least entry":

@@ -251,11 +251,8 @@ def tangents(theory: Theory, atoms: Sequence[Atom]) -> Iterator[tuple[Term, Term
     laws = [x for x in logs if x.factor and x.atom.simplex]
     points = [x for x in logs if x.is_positive() and x.scalar is None]
     points += [theory.term(atom) for atom in atoms if atom.kind == "exp"]
-    for atom in (
-        atom
-        for atom in atoms
-        if atom.kind == "name" and atom.inverse and len(atom.args[0].parts) == 1
-    ):
+    divisors = (atom for atom in atoms if atom.kind == "name" and atom.inverse)
+    for atom in (atom for atom in divisors if len(atom.args[0].parts) == 1):
         ((monomial, c),) = atom.args[0].parts.items()
         if len(bound := bound_in(monomial)) == 1:  # weights over their sum
             (i,), share = bound, theory.product([(atom.inverse or 0, *atom.variables)]) * c

@@ -2,9 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import fmpq_mpoly
@@ -21,7 +20,7 @@ _NOISE = 1e-9
 _DEEPEST = 14
 _MOST_TERMS = 400
 _POINTS = (Fraction(0), Fraction(1), Fraction(1, 2))
-_IN_FLOATS: dict[str, Any] = {
+_IN_FLOATS: dict[str, Callable[[Array], Array]] = {
     "indicator": lambda x: 1.0 * (x > 0),
     "erf": np.vectorize(math.erf),
     "ndtr": np.vectorize(lambda x: math.erfc(-x / math.sqrt(2)) / 2),
@@ -55,14 +54,12 @@ class Samples:
         shares = np.round(shares, 4)  # nearer an end than this, floats would cancel
         if math.isinf(high - low):
             reach = 3 * shares / (1.003 - shares)
-            start, way = (
-                (low, 1)
-                if low > -math.inf
-                else (high, -1)
-                if high < math.inf
-                else (0, draw.choice([-1, 1], _SAMPLES))
-            )
-            values = start + way * reach
+            if low > -math.inf:
+                values = low + reach
+            elif high < math.inf:
+                values = high - reach
+            else:
+                values = draw.choice([-1, 1], _SAMPLES) * reach
         else:
             values = low + (high - low) * shares
         return np.asarray(np.round(values) if k in self._problem.whole else values)
@@ -87,16 +84,13 @@ class Samples:
         value, size = self._at(x)
         return not (value < -_NOISE * (size + 1e-3))[self._kept].any()
 
-    def least_at(self, x: Ratio, k: int) -> float:
-        value, size = self._at(x)
-        with np.errstate(all="ignore"):
-            return float(
-                self._generator(k)[np.argmin(np.nan_to_num(value / size, nan=2) + 3 * ~self._kept)]
-            )
-
 
 def _variables(problem: Problem) -> list[int]:
     return [k for k in problem.tower.closure(problem.f) if k in problem.box]
+
+
+def _linear_in(condition: Ratio, variables: list[int]) -> list[int]:
+    return [k for k in condition.variables if k in variables and condition.top.degrees()[k] == 1]
 
 
 def _following(problem: Problem, step: Piece, depth: int, cuts: int) -> Piece | None:
@@ -130,9 +124,7 @@ def _forced(problem: Problem) -> Piece | None:
     """Return a step that loses nothing, if there is one."""
     variables = _variables(problem)
     for way, (condition, _) in enumerate(problem.conditions):
-        linear = [
-            k for k in condition.variables if k in variables and condition.top.degrees()[k] == 1
-        ]
+        linear = _linear_in(condition, variables)
         if linear and len(problem.tower.closure(condition)) == 1 and condition.bottom.is_one():
             return Piece(by="solve", which=linear[0], way=way)
     if problem.of_kind(*PIECEWISE):
@@ -149,13 +141,9 @@ def _steps(problem: Problem) -> Iterator[Piece]:
     """Yield the steps that use the function's structure, the most promising first."""
     tower, variables = problem.tower, _variables(problem)
     for way, (condition, _) in enumerate(problem.conditions):
-        linear = [
-            k for k in condition.variables if k in variables and condition.top.degrees()[k] == 1
-        ]
-        is_idle = problem.sign(condition).direction > 0
-        yield from (
-            () if is_idle else (Piece(by="solve", which=k, way=way) for k in linear[::-1][:2])
-        )
+        linear = _linear_in(condition, variables)
+        if problem.sign(condition).direction <= 0:  # or else it says nothing on this box
+            yield from (Piece(by="solve", which=k, way=way) for k in linear[::-1][:2])
     for k in (k for x, _ in problem.conditions for k in x.variables if k in variables):
         if problem.box[k][0] < 0 < problem.box[k][1]:  # on each side, a product with it has a sign
             yield _cut(k, Fraction(0))

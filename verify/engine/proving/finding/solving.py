@@ -42,9 +42,8 @@ def sample_points(region: Region) -> list[Point]:
         for _ in range(12 * count)
     ]
     points = [Point(list(itertools.starmap(place, enumerate(each))) or [0.0]) for each in shares]
-    return [
-        x for x in points if all(x.of(Ratio(known)) > 0 for known, _ in region.known)
-    ] or points[:1]
+    admissible = [x for x in points if all(x.of(Ratio(known)) > 0 for known, _ in region.known)]
+    return admissible or points[:1]
 
 
 def _cancellable(vectors: Sequence[Vector], goal: Vector) -> list[int]:
@@ -113,10 +112,11 @@ def _faults(goal: Goal, lines: Sum) -> Iterator[Ratio]:
     """Yield the multipliers that may be negative or infinite."""
     region = goal.theory.region
     for c, column in lines:
-        if not (
-            region.is_finite(c) if column.offer.fact.relation == "=" else region.is_nonnegative(c)
-        ):
-            yield c if column.offer.fact.relation != "=" else region.one
+        if column.offer.fact.relation == "=":
+            if not region.is_finite(c):
+                yield region.one
+        elif not region.is_nonnegative(c):
+            yield c
     if goal.relation == ">" and not any(
         _is_strict(goal, x) and region.is_positive(c) for c, x in lines
     ):

@@ -20,9 +20,9 @@ from verify.engine.checking.expansion import expands_to_zero
 from verify.engine.checking.functions import is_covered
 from verify.engine.checking.reading import Reading
 from verify.engine.checking.rules import Goal, carry_out, opening, subgoals
-from verify.engine.checking.terms import Factor, OutOfWork, Term, bound_in, index, sort_of
+from verify.engine.checking.terms import OutOfWork, Term, index, sort_of
 from verify.engine.checking.theory import Question, Relation
-from verify.engine.proving.finding import guesses
+from verify.engine.proving.finding import features, guesses
 from verify.engine.proving.finding.columns import Frontier
 from verify.engine.proving.finding.facts import atoms_in, equation_of, offers, reachable
 from verify.engine.proving.finding.intervals import find_pieces
@@ -31,6 +31,8 @@ from verify.engine.proving.finding.squares import Squares
 
 
 class Plan(NamedTuple):
+    """How hard to search for one sum."""
+
     level: int
     """Of the facts that are offered."""
     slack: int
@@ -47,7 +49,9 @@ _BY_STEPS = (Plan(-2, 2, 100), Plan(-1, 2, 300))
 _HOW_MANY_PLANS = {"property": 1, "condition": 3, "step": len(_PLANS), "goal": len(_PLANS)}
 _MOST_TANGENTS = 24
 _MOST_CUTS = 4
-_WITH_FORMULAS = ("name", "reciprocal", "exp", "log", "sqrt", "abs", "extreme", "indicator")
+_MOST_SPLITS = 8
+_SQUARED = 100
+"""The count of splits once the sides are squared, which rules out splitting or squaring again."""
 
 
 class Advisor:
@@ -80,10 +84,8 @@ class Advisor:
         self._tried.add(key)
         self._steps_left -= question.purpose == "step"
         for_a_step = min(0.6, 3 / (max(self._steps_left, 0) + 3))
-        share = {"property": 0.15, "condition": 0.5, "step": for_a_step, "goal": 0.97}[
-            question.purpose
-        ]
-        with self._within(share):
+        shares = {"property": 0.15, "condition": 0.5, "step": for_a_step, "goal": 0.97}
+        with self._within(shares[question.purpose]):
             for number, plan in enumerate(_PLANS[: _HOW_MANY_PLANS[question.purpose]]):
                 self._prepare(term, relation, number)
                 if self._lemma(term, relation, plan):
@@ -123,7 +125,9 @@ class Advisor:
             self._add_adjoint(term)
         atoms = [theory.atoms[k] for k in reachable(theory, [term])]
         if number == 1 and relation != "=":
-            if any(atom.kind in ("log", "exp") for atom in atoms) and not self._is_scalar(term):
+            if any(atom.kind in ("log", "exp") for atom in atoms) and not features.is_scalar(
+                theory, term
+            ):
                 self._add_tangents(term)
             for guess in guesses.balances(theory, atoms):
                 if self._is_new("guess", guess):
@@ -136,9 +140,8 @@ class Advisor:
                 if t.free
             ]
             lemmas = [*logs, *guesses.means_under_roots(theory, term)]
-            for guess, plans in [(x, 3) for x in lemmas] + [
-                (x, 1) for x in (*guesses.bounds(theory, atoms), *guesses.orders(theory, atoms))
-            ]:
+            bounds = [*guesses.bounds(theory, atoms), *guesses.orders(theory, atoms)]
+            for guess, plans in [(x, 3) for x in lemmas] + [(x, 1) for x in bounds]:
                 if self._is_new("guess", guess) and not theory.is_known(guess, ">="):
                     with self._within(0.2):
                         any(self._lemma(guess, ">=", plan) for plan in _PLANS[:plans])
@@ -170,10 +173,8 @@ class Advisor:
         if any(fact.rule in ("forward", "adjoint") for fact in theory.facts):
             return
         inner = [theory.atoms[k].args[0] for k in atoms_in([term]) if theory.atoms[k].kind == "abs"]
-        if pair := next(
-            filter(None, (guesses.adjoint_of(theory, x) for x in (term, *inner) if not x.free)),
-            None,
-        ):
+        pairs = (guesses.adjoint_of(theory, x) for x in (term, *inner) if not x.free)
+        if pair := next(filter(None, pairs), None):
             weights = self._offer(Definition(make="adjoint", of=tuple(map(written, pair))))
             for guess in guesses.telescoped(theory, weights, reachable(theory, [term])):
                 self._lemma(guess, "=", _PLANS[0])
@@ -193,12 +194,6 @@ class Advisor:
         for p, q in list(guesses.tangents(theory, atoms))[:_MOST_TANGENTS]:
             if is_covered(theory, p, q) and self._is_new("tangent", p, q):
                 self._offer(Definition(make="tangent", of=(written(p), written(q))))
-
-    def _is_scalar(self, term: Term) -> bool:
-        """Say whether a term has no sums, even inside the functions that it applies."""
-        atoms = (self.theory.atoms[k] for k in atoms_in([term]))
-        inner = (arg for atom in atoms if atom.kind in _WITH_FORMULAS for arg in atom.args)
-        return not any(map(bound_in, term.parts)) and all(map(self._is_scalar, inner))
 
     def _lemma(self, term: Term, relation: Relation, plan: Plan) -> bool:
         theory = self.theory
@@ -256,7 +251,7 @@ class Advisor:
         if not term:
             yield Argument(by="sum") if goal.relation != ">" else self._sum(goal, plan)
             return
-        is_scalar = self._is_scalar(term)
+        is_scalar = features.is_scalar(theory, term)
         if goal.relation == "=":
             if is_scalar and number == 0:
                 yield self._by_expansion(goal)
@@ -264,71 +259,47 @@ class Advisor:
             if number > 1:
                 yield self._by(goal, "both", theory.zero, _PLANS[number - 2], splits)
             return
-        if number == 0 and len(term.parts) <= 8 and self._is_quadratic(goal) and not is_scalar:
+        if number == 0 and len(term.parts) <= 8 and features.is_quadratic(goal) and not is_scalar:
             yield self._by_intervals(goal, None)
         if is_scalar and (number or not any(f.rule == "case" for f in goal.given)):
             yield self._sum(goal, _PLANS[0]._replace(columns=40)) if number == 0 else None
             yield self._by_intervals(goal, number)
-        if splits < 8 and (factor := self._attained(goal)):
+        if splits < _MOST_SPLITS and (factor := features.attained(goal)):
             yield self._by(goal, "cases", theory.product([factor]), plan, splits + 1)
             return
-        if splits < 8 and (divisor := self._divisor(goal)):
+        if splits < _MOST_SPLITS and (divisor := features.divisor(goal)):
             yield self._by(goal, "times", divisor, plan, splits + 1)
             return
-        if splits < 8 and (name := self._scalar_name(goal)):
+        if splits < _MOST_SPLITS and (name := features.scalar_name(goal)):
             yield self._by(goal, "cases", name, plan, splits + 1)
             return
-        roots = Term(theory, {m: c for m, c in term.parts.items() if self._is_a_root(m)})
+        roots = Term(theory, {m: c for m, c in term.parts.items() if features.is_a_root(theory, m)})
         if (
             roots
             and roots.is_nonnegative()
-            and splits < 100
+            and splits < _SQUARED
             and (
-                len(term.parts) - len(roots.parts) <= 1 or is_scalar or self._is_bare(term - roots)
+                len(term.parts) - len(roots.parts) <= 1
+                or is_scalar
+                or features.is_bare(theory, term - roots)
             )
         ):
-            yield self._by(goal, "squares", roots, plan, 100)
+            yield self._by(goal, "squares", roots, plan, _SQUARED)
         yield from (self._sum(goal, x) for x in (*self._first_plans(number), plan))
         if (
             number == 0
-            and splits < 8
-            and self._is_quadratic(goal)
-            and (name := self._named_sum(goal))
+            and splits < _MOST_SPLITS
+            and features.is_quadratic(goal)
+            and (name := features.named_sum(goal))
         ):
             yield self._by(goal, "cases", name, plan, splits + 1)
         if is_scalar and number and not goal.fixed and any(x.rule == "case" for x in goal.given):
             yield self._by(goal, "absurd", theory.zero, _PLANS[0], splits)
-        if is_scalar and number and splits < 8 and (factor := self._piecewise(goal)):
+        if is_scalar and number and splits < _MOST_SPLITS and (factor := features.piecewise(goal)):
             yield self._by(goal, "cases", theory.product([factor]), plan, splits + 1)
 
     def _first_plans(self, number: int) -> tuple[Plan, ...]:
         return _BY_STEPS if number == 0 and self._has_shown_a_step else ()
-
-    def _piecewise(self, goal: Goal) -> Factor | None:
-        """Return any extreme or comparison of the goal or its cases that has not been split."""
-        theory, cases = self.theory, [x for x in goal.given if x.rule == "case"]
-        done = {fact.owner for fact in cases}
-        factors = (f for x in (goal.term, *(x.term for x in cases)) for m in x.parts for f in m)
-        kinds = ("abs", "extreme", "indicator")
-        return next(
-            (
-                f
-                for f in factors
-                if theory.atoms[f[0]].kind in kinds and theory.atoms[f[0]] not in done
-            ),
-            None,
-        )
-
-    def _is_bare(self, term: Term) -> bool:
-        """Say whether a term is short, and owes nothing to the equation of a value."""
-        kinds = {self.theory.atoms[k].kind for k in atoms_in([term])}
-        return len(term.parts) <= 4 and not kinds & {"value", "state"}
-
-    def _is_a_root(self, monomial: tuple[Factor, ...]) -> bool:
-        return any(
-            self.theory.atoms[f[0]].kind == "sqrt" and monomial.count(f) % 2 and not bound_in([f])
-            for f in monomial
-        )
 
     def _by(self, goal: Goal, rule: str, term: Term, plan: Plan, splits: int) -> Argument | None:
         formula, proofs = written(term), []
@@ -337,72 +308,6 @@ class Advisor:
                 return None
             proofs.append(proof)
         return Argument.model_validate({"by": rule, "formula": formula, "then": proofs})
-
-    def _attained(self, goal: Goal) -> Factor | None:
-        """Return an extreme on the small side, where it matters which entry attains it."""
-        theory = self.theory
-        for monomial, c in goal.term.parts.items():
-            direction = theory.region.sign(c).direction
-            for factor in (f for f in monomial if not bound_in([f])):
-                atom = theory.atoms[factor[0]]
-                if atom.kind == "indicator":
-                    return factor
-                sense = (
-                    atom.detail[0]
-                    if isinstance(atom.detail, tuple) and atom.kind == "supremum"
-                    else atom.detail
-                )
-                sense = 1 if atom.kind == "abs" else sense
-                is_alone = all(
-                    len(f) == 1 and theory.atoms[f[0]].kind in ("name", "reciprocal")
-                    for f in monomial
-                    if f is not factor
-                )
-                if atom.kind in ("abs", "extreme", "supremum") and is_alone and sense == -direction:
-                    return factor
-        return None
-
-    def _divisor(self, goal: Goal) -> Term | None:
-        """Return a positive sum of the scalars that the goal divides by."""
-        theory = self.theory
-        for factor in (f for monomial in goal.term.parts for f in monomial if len(f) == 1):
-            atom = theory.atoms[factor[0]]
-            other = theory.atoms[atom.inverse or 0]
-            is_weight = any(
-                factor in m and any(theory.atoms[f[0]].kind == "exp" for f in m)
-                for m in goal.term.parts
-            )
-            if (
-                atom.kind == "reciprocal"
-                and atom.positive
-                and other.kind != "exp"
-                and not is_weight
-            ):
-                return theory.term(other)
-        return None
-
-    def _scalar_name(self, goal: Goal) -> Term | None:
-        """Return a divisor that has been multiplied out, and is now better written in full."""
-        atoms = [self.theory.atoms[k] for k in sorted(atoms_in([goal.term]))]
-        found = (
-            x
-            for x in atoms
-            if x.kind == "name"
-            and x.inverse
-            and not x.variables
-            and self.theory.atoms[x.inverse] not in atoms
-        )
-        return next(
-            (self.theory.term(x) for x in found if not any(map(bound_in, x.args[0].parts))), None
-        )
-
-    def _named_sum(self, goal: Goal) -> Term | None:
-        """Return the name of one sum, in a short goal: written out, it may show a square."""
-        atoms = (self.theory.atoms[k] for k in sorted(atoms_in([goal.term])))
-        found = (
-            x for x in atoms if x.kind == "name" and not x.variables and len(x.args[0].parts) == 1
-        )
-        return next(map(self.theory.term, found), None) if len(goal.term.parts) <= 2 else None
 
     def _by_expansion(self, goal: Goal) -> Argument | None:
         with self._within(0.7), contextlib.suppress(Undecided):
@@ -425,24 +330,11 @@ class Advisor:
     def _sum(self, goal: Goal, plan: Plan) -> Argument | None:
         points = sample_points(self.theory.region)
         frontier = Frontier(goal, offers(goal, plan.level), points[0], plan.slack, plan.level)
-        squares = Squares() if goal.relation != "=" and self._is_quadratic(goal) else lambda _: None
+        squares = (
+            Squares() if goal.relation != "=" and features.is_quadratic(goal) else lambda _: None
+        )
         lines = find_sum(frontier, points, plan.columns, squares)
         return None if lines is None else Argument(by="sum", uses=self._uses(lines))
-
-    def _is_quadratic(self, goal: Goal) -> bool:
-        """Say whether something other than a distribution that weighs a sum occurs twice."""
-        theory = self.theory
-        inner = (theory.atoms[k] for k in atoms_in([goal.term]))
-        terms = [goal.term, *(a.args[0] for a in inner if a.kind in ("sqrt", "name"))]
-        halves = {x.owner.number for x in theory.facts if x.owner and x.rule == "halved exp"}
-        hidden = {x.number for x in theory.atoms if x.kind in ("inverse", "eigenvalue")}
-        if (halves | hidden) & atoms_in(terms):
-            return True
-        for monomial in (m for term in terms for m in term.parts):
-            numbers = [f[0] for f in monomial if not theory.atoms[f[0]].simplex]
-            if len(set(numbers)) < len(numbers) or len(set(monomial)) < len(monomial):
-                return True
-        return False
 
     def _uses(self, lines: Sum) -> tuple[Use, ...]:
         uses = []

@@ -172,23 +172,17 @@ class _Writer:
                     " = ".join(notation.term(x, names) for x in (operand, operand - known.term))
                 )
             is_untouched = all(operand.factor not in m for m in larger.parts)
-            return (
-                f"Case {case}."
-                if count > 1
-                else f"{'Write out' if operand.atom.kind == 'name' else 'For some entry,'} {case}.",
-                larger if is_untouched else sides_of(part.term)[1],
-            )
+            lead = "Write out" if operand.atom.kind == "name" else "For some entry,"
+            side = larger if is_untouched else sides_of(part.term)[1]
+            return f"{'Case' if count > 1 else lead} {case}.", side
         claim = statement(notation, part.term, part.relation, names)
+        if by == "both" and k == 0:
+            return "One direction.", larger
         if by == "both":
-            return (
-                "One direction." if k == 0 else "The other direction."
-            ), larger if k == 0 else larger + part.term
+            return "The other direction.", larger + part.term
         if by == "squares":
-            return (
-                f"First, {claim}."
-                if k == 0
-                else f"So it is enough to compare the squares: {claim}."
-            ), sides_of(part.term)[1]
+            lead = "First," if k == 0 else "So it is enough to compare the squares:"
+            return f"{lead} {claim}.", sides_of(part.term)[1]
         return "This case cannot occur, since then:", part.term
 
     def _chain(

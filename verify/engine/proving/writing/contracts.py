@@ -21,4 +21,5 @@ CONTRACTS = {
 
 
 def contracts_of(graph: Graph) -> list[str]:
+    """List the contracts that a proof of this graph rests on."""
     return [words for name, words in CONTRACTS.items() if name in graph.asked_for]

@@ -144,4 +144,5 @@ class _Teller:
 def in_scalars(
     notation: Notation, names: Names, problem: Problem, step: Piece, depth: int
 ) -> Iterator[Passage]:
+    """Yield the passages of a checked proof in a few real variables."""
     return _Teller(notation, names, problem).passages(problem, step, depth, "That is,")

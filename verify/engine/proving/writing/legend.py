@@ -48,16 +48,9 @@ _ALONE = {
     "determinant": "{} is the determinant in the claim",
 }
 _RULES = (
-    "Bellman",
-    "flow",
-    "backward",
-    "forward",
-    "adjoint",
-    "visits forward",
-    "inverse",
-    "greedy",
+    "Bellman", "flow", "backward", "forward", "adjoint", "visits forward", "inverse", "greedy",
     "eigenvector",
-)
+)  # fmt: skip
 
 
 def sides_of(term: Term) -> tuple[Term, Term]:
@@ -70,6 +63,7 @@ def sides_of(term: Term) -> tuple[Term, Term]:
 
 
 def statement(notation: Notation, term: Term, relation: str, names: Names | None = None) -> str:
+    """Write `term relation 0` as a comparison of two sides."""
     names = notation.letters(term.free, names)
     sides = sides_of(term)
     if relation == "=" and (len(sides[0].parts) or 9) >= (len(sides[1].parts) or 9):
@@ -140,12 +134,8 @@ def _explained(notation: Notation, atom: Atom) -> str:
     facts = [
         f for f in theory.facts if f.rule in _RULES and f.owner and f.owner.family == atom.family
     ]
-    if (equation := equation_of(theory, atom, *_RULES)) is not None and atom.kind not in (
-        "visits",
-        "inverse",
-        "choice",
-        "eigenvalue",
-    ):
+    equation = equation_of(theory, atom, *_RULES)
+    if equation is not None and atom.kind not in ("visits", "inverse", "choice", "eigenvalue"):
         own = theory.term(atom)
         shown = style.math(f"{itself} = {notation.term(own - equation, names)}")
     else:

@@ -37,11 +37,14 @@ _SYMBOLS = {
     "eigenvalue": "eig", "eigenvector": "v", "determinant": "det", "adjoint": "D",
     "stationary": "mu", "limit": "L", "deviation": "D", "moves": "P", "arrivals": "N", "total": "V",
 }  # fmt: skip
+_NEVER_NAMED = ("reciprocal", "delta", "position", "remaining", "selector")
 _LONGEST_INLINE = 3
 """How many factors the argument of a function may have, if it is to be written in place."""
 
 
 class Notation:
+    """The symbols of one proof, each given out when it is first written."""
+
     def __init__(self, read: Reading, variables: Mapping[Node, str], style: Text) -> None:
         self.theory, self.style = read.theory, style
         self.used: dict[int, Atom] = {}
@@ -63,13 +66,7 @@ class Notation:
                 self._own[str(x.params[0])] = name
             if terms and all(term.factor and term.atom.kind != "input" for term in terms):
                 is_whole = len({term.atom.family for term in terms}) == 1
-                if is_whole and terms[0].atom.kind not in (
-                    "reciprocal",
-                    "delta",
-                    "position",
-                    "remaining",
-                    "selector",
-                ):
+                if is_whole and terms[0].atom.kind not in _NEVER_NAMED:
                     is_free = name not in self._names.values()  # a helper may use it too
                     if terms[0].atom.family not in self._names:
                         self._names[terms[0].atom.family] = name if is_free else self._unused(name)
@@ -81,6 +78,7 @@ class Notation:
         return chosen
 
     def input(self, name: str) -> str:
+        """Return the symbol of an input, which is a short one for a part such as `mdp.rewards`."""
         owner, dot, part = name.rpartition(".")
         if dot and name not in self.short:
             self.short[name] = (
@@ -129,6 +127,7 @@ class Notation:
 
     @staticmethod
     def signed_sum(parts: Sequence[tuple[bool, str]]) -> str:
+        """Join parts, each with whether it is subtracted. Those that are added come first."""
         ordered = sorted(parts, key=lambda part: part[0])
         text = " ".join(f"{'-' if is_negative else '+'} {body}" for is_negative, body in ordered)
         return text[2:] if text[:1] == "+" else f"-{text[2:]}" if text else "0"
@@ -167,6 +166,7 @@ class Notation:
         return content, above, below
 
     def scaled(self, content: Fraction, above: Sequence[str], below: Sequence[str]) -> str:
+        """Write the size of a number, times some factors over others."""
         top = [str(abs(content.numerator))] * (abs(content.numerator) != 1) + list(above)
         bottom = [str(content.denominator)] * (content.denominator != 1) + list(below)
         return self.style.fraction(top, bottom) if bottom else self.style.times.join(top)
@@ -247,6 +247,7 @@ class Notation:
         return self.style.name(self._names[atom.family])
 
     def factor(self, factor: Factor, names: Names) -> str:
+        """Write one factor: as a condition, as its formula, or by its name."""
         atom, style, at = self.theory.atoms[factor[0]], self.style, [names[i] for i in factor[1:]]
         if atom.kind == "position":
             return at[0] if at[0].isalnum() or at[0][-1] == "*" else f"({at[0]})"
@@ -302,10 +303,7 @@ class Notation:
         indices[outer:] = (
             [next(own) if k is None else str(k) for k in cells] if cells else indices[outer:]
         )
-        if atom.kind in (
-            "value",
-            "occupancy",
-        ):  # each was solved for as a matrix of one column or row
+        if atom.kind in ("value", "occupancy"):  # solved for as a matrix of one column or row
             del indices[-1 if atom.kind == "value" else -2]
         return self.name(atom) + (f"({','.join(indices)})" if indices else "")
 

@@ -4,40 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_GREEK = [
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "zeta",
-    "eta",
-    "theta",
-    "iota",
-    "kappa",
-    "lambda",
-    "mu",
-    "nu",
-    "xi",
-    "pi",
-    "rho",
-    "sigma",
-    "tau",
-    "phi",
-    "chi",
-    "psi",
-    "omega",
-    "Gamma",
-    "Delta",
-    "Theta",
-    "Lambda",
-    "Xi",
-    "Pi",
-    "Sigma",
-    "Phi",
-    "Psi",
-    "Omega",
-]
+_GREEK = (
+    "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda",
+    "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "phi", "chi", "psi", "omega",
+    "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega",
+)  # fmt: skip
 _SHORT = {"eps": "epsilon", "lam": "lambda"}
 
 
@@ -77,6 +48,8 @@ class Text:
 
 
 class Latex(Text):
+    """LaTeX, for a page or a paper."""
+
     relations = {">=": r"\le", ">": "<", "=": "="}  # noqa: RUF012
     infinity, times, within, at_least = r"\infty", r"\, ", r"\in", r"\ge"
 
