@@ -12,7 +12,7 @@ from verify.engine.loading.discovery import find
         ("eq-92/pointwise", 0.999),
         ("eq-92", 0.999),
         ("eq-93", 0.97),
-        ("remark-5", 0.1),
+        ("remark-5", 0.3),
         ("theorem-6/without-chi/remainder", 0.999),
         ("lemma-30", 0.25),
         ("eq-100/sharp", 0.4),
@@ -23,7 +23,6 @@ def test_the_examples_of_a_bound_are_admissible_and_near_it(name, least):
     for inputs in claim.examples:
         (bound,) = claim.compare(claim.space.map(to_float, claim.space.read(inputs)))
         shares.append(np.max(bound.lhs) / np.max(bound.rhs))
-    print(shares)
     assert least <= min(shares)
     assert 0.8 < max(shares) <= 1 + 1e-9
 
