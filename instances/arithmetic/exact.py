@@ -245,8 +245,10 @@ class Exact:
         return Exact(other).__mod__(self)
 
     def __pow__(self, exponent: Any) -> Any:
-        if _unwrap(exponent) is None:
+        if (value := _unwrap(exponent)) is None:
             return NotImplemented
+        if type(value) is float and self >= 0:
+            return self._infinite_power(value)
         power = Exact(exponent)
         if power.is_rational and power.value.q == 1:
             return self._integer_power(int(power.value.p))
@@ -263,6 +265,15 @@ class Exact:
 
     def __rpow__(self, base: Any) -> Any:
         return NotImplemented if _unwrap(base) is None else Exact(base).__pow__(self)
+
+    def _infinite_power(self, exponent: float) -> Exact | float:
+        """Return the limit of the powers of a number that is not negative, as floats do."""
+        side = (self - 1).sign()
+        if side == 0:
+            return self
+        if exponent < 0 and not self:
+            raise ZeroDivisionError("division by zero")
+        return math.inf if side * exponent > 0 else Exact(0)
 
     def _integer_power(self, exponent: int) -> Exact:
         if exponent < 0:

@@ -291,8 +291,9 @@ def _is_a_number(x: object) -> bool:
 def Choice(options: Iterable[object], *shape: Axis) -> Table | Composite:
     """One of the options, or an array of them: `Choice([-1, 1], "n")` is n signs.
 
-    Options that are not all finite numbers, such as names or functions, take no shape. A witness
-    then gives the `position` of the one that was chosen, from 0.
+    `Choice([False, True], "S")` is a set of states, as a mask. Other options that are not all
+    finite numbers, such as names or functions, take no shape. A witness then gives the `position`
+    of the one that was chosen, from 0.
     """
     if not isinstance(options, list | tuple | range | np.ndarray):
         raise InvalidInput(f"Choice takes a list, as in Choice([-1, 1]), and not {options!r:.40}.")
@@ -301,8 +302,14 @@ def Choice(options: Iterable[object], *shape: Axis) -> Table | Composite:
     listed = list(options)
     if all(map(_is_a_number, listed)):
         return _Numbers(cast(list[Real], listed), shape)
+    if shape and all(isinstance(x, bool | np.bool_) for x in listed):
+        flags = Whole(int(all(listed)), int(any(listed)), *shape)
+        return Composite(lambda is_true: is_true == 1, {"is_true": flags})
     if shape:
-        raise InvalidInput("A Choice with a shape takes options that are finite numbers.")
+        raise InvalidInput(
+            "A Choice with a shape takes options that are finite numbers, or False and True. "
+            "For others, choose their positions with Integers."
+        )
     return Composite(lambda position: listed[position], {"position": Whole(0, len(listed) - 1)})
 
 

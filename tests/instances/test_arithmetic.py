@@ -159,3 +159,17 @@ def test_polynomials_expand_but_never_branch():
     ):
         with pytest.raises(Undecided):
             branch()
+
+
+@pytest.mark.parametrize("base", ["1/3", "1", "3/2"])
+@pytest.mark.parametrize("exponent", [math.inf, -math.inf])
+def test_an_infinite_power_is_that_of_floats(base, exponent):
+    assert to_float(np.array(Exact(base) ** exponent)) == float(Fraction(base)) ** exponent
+
+
+def test_an_infinite_power_of_zero_or_less():
+    assert Exact(0) ** math.inf == 0
+    with pytest.raises(ZeroDivisionError):
+        Exact(0) ** -math.inf
+    with pytest.raises(Undecided):
+        Exact(-2) ** math.inf

@@ -305,3 +305,17 @@ def test_a_project_keeps_its_own_algorithms_package(claims_file, tmp_path):
 def test_help_imports_nothing_heavy(tmp_path):
     code = "import sys, verify.cli; print({'numpy', 'sympy', 'algorithms'} & set(sys.modules))"
     assert python("-c", code, cwd=tmp_path).stdout == "set()\n"
+
+
+def test_show_says_why_a_claim_is_inconclusive(cli, claims_file):
+    file = claims_file("""
+        @settings(budget=0.02)
+        @claim(x=Box(0, 1))
+        def lemma(x):
+            assume(x > 2)
+            return at_most(x, 1)
+    """)
+    cli("run", file, "--effort", "quick", "--jobs", 1)
+    status, output, _ = cli("show", "lemmas/lemma")
+    assert status == 0
+    assert "met its hypotheses" in output

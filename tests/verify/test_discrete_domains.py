@@ -141,3 +141,28 @@ def test_an_authors_family_must_give_members(load, domain):
         def lemma(x): return at_most(np.sqrt(x), x)
     """)
     assert "x is 1/2, which is" in check_alone(claim, "quick", 0).evidence
+
+
+def test_a_choice_of_truth_values_is_a_mask(load):
+    claim = load("""
+        @claim(S=Size(1, 3), known=Choice([False, True], "S"), x=Box(0, 1, "S"))
+        def true(known, x): return equal(x[known].sum() + (x * ~known).sum(), x.sum())
+        @true.twin
+        def false(known, x): return at_most((x * ~known).sum(), 1)
+    """)
+    assert check_alone(claim, "quick", 0).verdict.stands
+    found = check_alone(claim.twins[0], "quick", 0).counterexample
+    assert found.inputs["known.is_true"] == ["0", "0"]
+    assert found.program
+
+
+def test_a_slow_search_goes_on_while_the_left_side_is_mostly_zero(load):
+    claim = load("""
+        @settings(budget=0.02)
+        @claim(k=Integers(0, 3, 4), x=Box(0, 1, 2))
+        def flat(k, x): return at_most(x[x > 2].sum(), 1 + k[0])
+        @flat.twin
+        def as_flat(k, x): return at_most(x[x > 2].sum(), 1 + k[0])
+    """)
+    own, twins = (check_alone(each, "quick", 0).cases for each in (claim, *claim.twins))
+    assert own > 3 * twins

@@ -235,6 +235,28 @@ def test_a_surviving_twin_makes_its_claim_inconclusive(load):
     result = check(claim, "quick")
     assert (result.verdict, result.as_expected) == ("inconclusive", False)
     assert "lemmas/lemma/twin/still_true was not refuted" in result.evidence
+    assert "If it is false, the search needs more effort" in result.evidence
+
+
+def test_a_returned_truth_value_is_told_what_to_write(load):
+    claim = load("""
+        @claim(x=Box(0, 1, 2))
+        def lemma(x):
+            return all(y <= 1 for y in x)
+    """)
+    assert "For `all(...)`, return a list of comparisons" in check(claim, "quick").evidence
+
+
+@pytest.mark.parametrize(
+    ("depth", "verdict"), [("np.inf", "refuted"), ("1 / (0 * gamma)", "inconclusive")]
+)
+def test_a_discount_at_an_infinite_depth_is_zero_unless_that_is_a_pole(load, depth, verdict):
+    claim = load(f"""
+        @claim(gamma=Box(0.1, 0.9))
+        def lemma(gamma):
+            return at_most(gamma, gamma ** ({depth}))
+    """)
+    assert check(claim, "quick").verdict == verdict
 
 
 def test_an_example_finds_what_the_search_cannot(load):

@@ -117,7 +117,10 @@ def comparisons_in(conclusion: Any) -> list[Comparison]:
         return [comparison for part in parts for comparison in comparisons_in(part)]
     mistake = f"not this {type(conclusion).__name__}"
     if isinstance(conclusion, bool | np.bool_ | np.ndarray):
-        mistake += ": `lhs <= rhs` hides the sides, which the search needs"
+        mistake += (
+            ": `lhs <= rhs` hides the sides, which the search needs. For `all(...)`, return a list "
+            "of comparisons; for a condition that has no sides, equal(int(condition), 1)"
+        )
     elif conclusion is None:
         mistake = "and this one returned nothing; to skip a case, write assume(...)"
     raise TypeError(f"A claim returns at_most(lhs, rhs) or equal(lhs, rhs), {mistake}.")

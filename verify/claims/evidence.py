@@ -33,6 +33,7 @@ def states_its_cases(result: Result) -> bool:
 def _sentences(result: Result, grounds: Grounds) -> Iterator[str]:
     if grounds.surviving_twin:
         yield f"The twin {grounds.surviving_twin} was not refuted."
+        yield "If it is false, the search needs more effort or smaller sizes."
     yield grounds.finding or _on_too_few_cases(result)
     if result.constant is not None and result.kind == "open constant":
         yield from on_open_constant(result, result.constant)

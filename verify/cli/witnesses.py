@@ -184,7 +184,7 @@ def _print_result(result: "Result", style: str) -> None:
     from verify.report import display, terminal
 
     measured = result.rate or result.sampled or result.constant or result.failure or result.mutants
-    explained = result.reason in ("floats-only", "unsettled", "not-checked", "out-of-date")
+    explained = result.verdict == "inconclusive"
     if not (measured or explained) or style not in ("text", "json"):
         twin = next((twin.id for twin in result.twins if twin.counterexample), None)
         hint = f"; its twin {shlex.quote(twin)} has one" if twin else ""

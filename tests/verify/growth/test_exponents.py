@@ -12,6 +12,7 @@ from instances.errors import InvalidInput
 from verify.claims.factors import Quantity
 from verify.claims.openings import openings_of
 from verify.engine.evaluating.metering import fits_in_memory
+from verify.engine.judging.growth.declared import Adversary
 from verify.engine.judging.growth.laws import Trend, law_of, law_of_a_short_row
 from verify.engine.judging.growth.stated import stated_order
 from verify.engine.loading.discovery import select
@@ -271,6 +272,13 @@ def test_a_stored_family_is_shown_replayed_and_followed_as_code(cli, claims_file
 )
 def test_a_right_side_that_vanishes_beyond_the_declared_range(judged, domains, conclusion):
     assert judged(domains, conclusion).reason == "large-constant"
+
+
+def test_a_family_whose_right_side_vanishes_inside_the_range_gives_a_witness(judged, monkeypatch):
+    monkeypatch.setattr(Adversary, "needed", lambda *_, **__: None)  # as if it had missed the case
+    result = judged("g=Box(0, 0.99); x=Box(0, 1)", "x, 0 * g")
+    assert result.verdict == "refuted"
+    assert result.counterexample is not None
 
 
 def test_a_regime_opens_nothing(load):

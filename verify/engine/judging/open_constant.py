@@ -105,6 +105,9 @@ class _Inquiry:
         survey.follow_curves()
         if not survey.refutes:
             survey.follow_sizes()
+        if not survey.refutes and (hopeless := survey.beyond_any_constant()):
+            template, n = hopeless
+            self.adversary.try_nearest(template.at(1 / n, n))
         if champion and self._is_unexplained(champion) and not survey.with_trend(Trend.GROWS):
             rows = list(self.adversary.rows(champion))
             self._rows += rows

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from instances.domains import Sizes
+from instances.domains.discrete import Picks, Whole
 from instances.errors import InvalidInput
 from verify.claims import SearchedClaim
 from verify.claims.evidence import worded
@@ -14,7 +15,7 @@ from verify.claims.kinds import inductions
 from verify.claims.results import Effort, Grounds, Obstacle, Reason, Result, Verdict
 from verify.claims.steps import STEP, hearing_steps
 from verify.engine.evaluating.certify import rationalise
-from verify.engine.evaluating.floats import mixes_its_cases
+from verify.engine.evaluating.floats import mixes_its_cases, runs_in_batches
 from verify.engine.judging.flaws import Flaw, doubt, flaw_in, violation_or_error
 from verify.engine.judging.steps import false_step
 from verify.engine.proving.enumeration import Decided, cases_in_words
@@ -38,6 +39,7 @@ _QUICK_FIRST_SHARE, _MANY_CASES = 0.1, 1_000
 """The same at quick effort, for a claim that is expected to stand and has had so many cases."""
 _OVERTIME = (2, 4)
 """How far a search goes on if it would otherwise end with too few cases for a verdict."""
+_ENOUGH_OFF_THE_FLOOR = 400
 _CASES_AT_A_SHAPE = 20
 
 
@@ -174,13 +176,27 @@ class _Inquiry:
         if self._proved is None or self._proved[1].partial:
             search.run()
         for share in _OVERTIME:
-            if 0 < findings.cases < FEWEST_CASES and findings.doubt is None:
+            is_short = 0 < findings.cases < FEWEST_CASES or self._has_seen_little()
+            if is_short and findings.doubt is None:
                 search.run(share)
         if findings.witness is None:
             examiner.certify_contenders()
         unseen = findings.certified and not (findings.visible or examiner.exact_only)
         if unseen and findings.witness is None:
             self._search_exactly()
+
+    def _has_seen_little(self) -> bool:
+        """Say whether a slow search over integers has spent itself on a left side of zero.
+
+        A planner's regret is so on most deterministic MDPs. Twins get no more time for this, so
+        it can take support from a claim and never lend it any.
+        """
+        claim, findings = self.claim, self.findings
+        if claim.parent or claim.mutation or self._proved or runs_in_batches(claim):
+            return False
+        is_discrete = any(isinstance(x, Picks | Whole) for x in claim.space.tables.values())
+        telling = findings.cases - findings.flat
+        return is_discrete and telling < min(findings.flat / 2, _ENOUGH_OFF_THE_FLOOR)
 
     def _search_exactly(self) -> None:
         """Search again in exact arithmetic, since floats cannot tell sides this small from 0."""

@@ -69,6 +69,7 @@ class Examiner:
         quiet = (excess <= ALARM) & (excess > SKIPPED)
         self.findings.cases += int(quiet.sum())
         self.findings.skipped += count - int(quiet.sum()) - len(flagged)
+        self.findings.flat += int((excess[quiet] <= ALARM - 1).sum())
         self.findings.visible |= bool((excess[quiet] > NOTHING_TO_COMPARE).any())
         for index in flagged:
             if self.findings.witness is None:

@@ -17,6 +17,8 @@ class Findings:
     cases: int = 0
     skipped: int = 0
     dismissed: int = 0
+    flat: int = 0
+    """Cases at the floor of the score, as when a regret is zero. No climb learns from them."""
     certified: int = 0
     """Cases that exact arithmetic decided."""
     enclosed: int = 0

@@ -68,6 +68,11 @@ class Adversary:
         ratios = ((self._certify(case).tightness, case) for case in cases[:3])
         return _greatest(Best(ratio, case) for ratio, case in ratios if ratio is not None)
 
+    def try_nearest(self, case: Case) -> None:
+        """Judge the case of the domain that is nearest to one of floats, if its sizes fit."""
+        if all(x.low <= case[name] <= x.high for name, x in self.claim.space.sizes.items()):
+            self._certify(case)
+
     def rows(self, champion: Best) -> Iterator[Growth]:
         """Go up through each open size and down again, each search starting from its neighbour's.
 
