@@ -111,7 +111,7 @@ def uniform_policy(n: int, gap: float, rng: Generator) -> float:
     slope=-1 / 2,
     level=lambda n: 2 * worst_risk("lower", n, H),
     instances=GAPS,
-    repeats=30,
+    repeats=50,
     references=MINIMAX | BOUND,
     quick=False,
 )
