@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from verify.engine.loading.discovery import select
 from verify.engine.running.runner import check_alone
+from verify.engine.running.schedule import Schedule
 from verify.report.mutants import finding, in_all, tally
 from verify.report.store import read_run
 
@@ -178,3 +180,14 @@ def test_a_mutant_that_crashes_changes_no_verdict(cli, claims_file):
     status, output, _ = cli("run", file, "--sharpen", "--jobs", 1)
     assert status == 0, output
     assert "its mutants were not judged: Its process died (exit status 3)" in output
+
+
+def test_mutants_are_sought_again_when_a_twins_example_changes(claims_file):
+    def keys(x):
+        source = "from verify import example\n" + textwrap.dedent(NEEDLE).replace('"0.31415926"', x)
+        schedule = Schedule(select([str(claims_file(source))]), "quick", 0, sharpen="quick")
+        return [schedule.key(task) for task in schedule.remaining() if task.id == "lemmas/f"]
+
+    (claim, mutants), (same_claim, other_mutants) = keys("0.25"), keys("0.125")
+    assert claim == same_claim
+    assert mutants != other_mutants

@@ -85,6 +85,8 @@ def discounts_of(space: Space, least: Fraction | int = _NEARLY_ONE) -> tuple[str
 def subject_of(claim: SearchedClaim, sizes: Sizes, constant: Fraction | None) -> Subject:
     """Trace what is to be proved. An open constant is put in, and must serve every discount."""
     graph, space = trace(claim, sizes, for_proof=True), exact_version(claim).space
+    if any(each.kind == "induction" for each in graph.conclusions):
+        raise Undecided("it is an induction of the author's, which polynomials check")
     if constant is None:
         return Subject(graph, space, sizes)
     bounds = tuple(

@@ -97,8 +97,6 @@ class Deriver:
             except Untraceable as error:
                 self._obstacle = self._obstacle or str(error)
                 return None
-            if any(each.kind == "induction" for each in subject.graph.conclusions):
-                raise Undecided("it is an induction of the author's, which polynomials check")
             if not subjects and self._numeric is None:
                 self._work += self._allowance * min(len(subject.graph.steps), 12)
             attempt = find_certificate(

@@ -102,7 +102,9 @@ class Schedule:
     def key(self, task: Task) -> str:
         """Return a digest that changes whenever anything that the task's result rests on does."""
         asked = task.model_dump_json(exclude={"timeout", "memory_gib", "source"})
-        parts = (self._our_code, self._fingerprint(self._members[task.id]), asked)
+        claim = self._members[task.id]
+        read = (claim, *claim.twins) if task.sharpen else (claim,)  # for the twins' examples
+        parts = (self._our_code, *map(self._fingerprint, read), asked)
         return digest(part.encode() for part in parts)
 
     def record(self, task: Task, result: Result) -> None:
