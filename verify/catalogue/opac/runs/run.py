@@ -25,6 +25,7 @@ from instances.arithmetic import (
     maximum,
     to_float,
 )
+from instances.experience.datasets import Log
 from instances.experience.losses import (
     Samples,
     bellman_loss,
@@ -142,7 +143,8 @@ class Run:
 
     @cached_property
     def empirical(self) -> Losses:
-        paths = self.data.trajectories() if isinstance(self.data, PreferenceData) else self.data.log
+        is_paired = isinstance(self.data, PreferenceData)
+        paths = _merged(self.data.trajectories()) if is_paired else self.data.log
         samples = Samples(paths, like(self.beta, paths.counts[:, None]) / paths.size)
         cases = ((self.model, self.f), (self.mdp, self._realizers[0]))
         policy = [samples.policy_loss(m, self.learned, f, self.sigma)[:, 0] for m, f in cases]
@@ -179,6 +181,13 @@ class Run:
         """L_mu(pi_k, Q^(pi_k))."""
         q = self.mdp.q_values(self.learned, self.sigma)
         return policy_loss(self.mdp, self.mu, self.learned, q, self.sigma)
+
+
+def _merged(paths: Log) -> Log:
+    """The same log with one row for each trajectory, which pairs list once for each opponent."""
+    rows, which = np.unique(np.hstack([paths.states, paths.actions]), axis=0, return_inverse=True)
+    states, actions = np.hsplit(rows, 2)
+    return Log(states, actions, paths.shape, np.bincount(which.ravel(), paths.counts).astype(int))
 
 
 def _rounded(rows: Array) -> Any:
