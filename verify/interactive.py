@@ -5,13 +5,13 @@ import zlib
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import TypeAlias, cast
 
 from instances.errors import InvalidInput, Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.base import DECLARED
 from verify.claims.drafts import Stub
-from verify.claims.results import Effort, Result
+from verify.claims.results import Effort, Result, StoredCounterexample
 from verify.engine.evaluating.exact_copy import forget_copies
 from verify.engine.loading.discovery import is_in_the_default_place, select
 from verify.engine.loading.marks import is_rewritten
@@ -48,13 +48,15 @@ class Checked(Result):
             return families.as_python(family.template)
         return witness.as_python(self._stored())
 
-    def _stored(self) -> Any:
+    def _stored(self) -> StoredCounterexample:
         if self.counterexample is None:
             raise InvalidInput(f"{self.id} is {self.verdict} and has no counterexample.")
         return store.standalone(self, Path.cwd())
 
 
 class Results(list[Checked]):
+    """The results of `check_all`, which print one to a line."""
+
     def __repr__(self) -> str:
         return "\n".join(map(display.headline, self))
 
@@ -72,7 +74,10 @@ def _claims(selector: Selector) -> list[Claim]:
 
 
 def _declared_by_caller() -> list[Claim]:
-    """A notebook's cell may have run many times, so the last claim of each name counts."""
+    """Return the claims of the calling module.
+
+    A notebook's cell may have run many times, so the last claim of each name counts.
+    """
     frame = inspect.currentframe()
     while frame is not None and frame.f_globals.get("__name__", "").startswith("verify."):
         frame = frame.f_back
@@ -108,9 +113,8 @@ def check(
     if not named:
         raise InvalidInput(f"{claim} has {len(claims)} claims; use check_all.")
     chosen = named[0]
-    if is_rewritten(
-        chosen.function.__globals__
-    ):  # its file is being copied, top-level code and all
+    if is_rewritten(chosen.function.__globals__):
+        # Its file is being copied, top-level code and all.
         raise Undecided("a check inside a check")
     if where is not None:
         if not isinstance(chosen, SearchedClaim):

@@ -167,6 +167,37 @@ def test_what_puts_a_claim_out_of_date(init, old, new, counts):
     assert check(LEMMA, effort="quick").verdict == "proved"
 
 
+def test_a_reference_made_by_a_macro_is_no_change_when_its_number_is(init):
+    edit(r"\title", r"\newcommand{\see}[1]{(A\ref{ass:#1})}\title")
+    edit(r"Assumption~\ref{ass:small}", r"\see{small}")
+    init()
+    encode("lemma_double")
+    edit(r"\begin{assumption}", FIRST + r"\begin{assumption}")
+    assert check(LEMMA, effort="quick").verdict == "proved"
+
+
+def test_a_claim_is_out_of_date_when_an_assumption_of_its_proof_leaves_the_paper(init):
+    assumed = r"\begin{assumption}\label{ass:odd} And $n$ is odd. \end{assumption}"
+    write(BODY.replace("By Lemma", r"By \ref{ass:odd} and Lemma") + assumed)
+    init()
+    encode("theorem_main", "at_most(n, 3 * n)")
+    write(BODY)
+    assert "has left the paper, “And $n$ is odd.”" in check(THEOREM, effort="quick").evidence
+    init()
+    assert check(THEOREM, effort="quick").is_out_of_date
+    init("--accept", "thm:main")
+    assert check(THEOREM, effort="quick").verdict == "proved"
+
+
+def test_a_claim_is_out_of_date_when_what_its_assumption_cites_changes(init):
+    assumed = r"\begin{assumption}\label{ass:odd} And $n$ is odd. \end{assumption}"
+    write(BODY.replace("Here", r"Given \ref{ass:odd},") + assumed)
+    init()
+    encode("lemma_double")
+    edit("is odd", "is even")
+    assert check(LEMMA, effort="quick").is_out_of_date
+
+
 def test_a_refutation_of_the_old_text_is_withheld(init):
     encode("theorem_main", "at_most(3 * n, n)")
     assert Proofs(run()).theorem(THEOREM).state == "fails"

@@ -58,6 +58,7 @@ class Lesson:
 
 
 def check_options(algorithm: str, given: Sequence[str]) -> None:
+    """Refuse a parameter or a flag that the learner does not take."""
     if stray := [name for name in given if name not in _TAKES[algorithm]]:
         known = ", ".join(_TAKES[algorithm]) or "no parameters"
         raise InvalidInput(f"{algorithm} does not take {stray[0]}; it takes {known}.")

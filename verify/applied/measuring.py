@@ -29,6 +29,8 @@ Quantities = dict[str, Quantity]
 
 @dataclass(frozen=True, eq=False)
 class Setting:
+    """All that the user has given to `measure`, and what follows from it."""
+
     objective: Objective
     target: Sequence[Steps] | None = None
     """The policy to compete with; by default an optimal one."""
@@ -101,7 +103,7 @@ class Setting:
 
 
 def measure(setting: Setting) -> Quantities:
-    """Notices go to the MDP's."""
+    """Return every quantity that the setting determines. Notices go to the MDP's."""
     return _values(setting) | _coverage(setting) | _coefficients(setting) | _linearity(setting)
 
 
@@ -123,6 +125,8 @@ def _values(setting: Setting) -> Quantities:
 
 
 class StateValue(NamedTuple):
+    """A state's optimal value, at one step if there is a horizon."""
+
     step: int | None
     state: str
     value: Quantity

@@ -13,7 +13,7 @@ from verify.constants.evaluation import Quantity
 
 
 def measured(number: Any, note: str = "") -> Quantity:
-    """From a fraction, a ball, a bracket or a float."""
+    """Return a fraction, a ball, a bracket or a float as a quantity."""
     if isinstance(number, Bounds):
         if number.value is not None:
             return measured(number.value, note)
@@ -40,7 +40,7 @@ def at_most(quantity: Quantity) -> float:
 
 
 def difference(x: Any, y: Any) -> Any:
-    """A float if either is."""
+    """Return x - y: exactly, unless either is a float."""
     x, y = (z if isinstance(z, float | Exact) else Exact(z) for z in (x, y))
     if isinstance(x, float) or isinstance(y, float):
         return float(to_float(x) - to_float(y))

@@ -29,6 +29,7 @@ _LARGEST_RISK = 50
 
 
 def aggregation_named(text: str) -> Aggregation:
+    """Return the aggregation that `--aggregation` names."""
     name, _, parameter = text.strip().lower().replace("_", "-").partition(":")
     if name == "exponential" and parameter:
         if abs(risk := read_setting("risk", parameter)) > _LARGEST_RISK:
@@ -42,7 +43,10 @@ def aggregation_named(text: str) -> Aggregation:
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """Sums are computed on the sparse MDP, and the other aggregations on its dense tables."""
+    """An MDP with an aggregation of its rewards.
+
+    Sums are computed on the sparse MDP, and the other aggregations on its dense tables.
+    """
 
     mdp: SparseMDP
     sigma: Aggregation = CUMULATIVE
@@ -54,7 +58,7 @@ class Objective:
 
     @property
     def has_optimum(self) -> bool:
-        """Whether dynamic programming finds it."""
+        """Whether dynamic programming finds the optimal value."""
         return isinstance(self.sigma, AffineAggregation)
 
     @cached_property
@@ -64,6 +68,7 @@ class Objective:
         return self.dense.optimal_value(self.sigma)
 
     def least(self) -> float:
+        """Return the value of the worst policy."""
         if self.sigma is CUMULATIVE:
             return planning.least_value(self.mdp)
         return float(self.dense.floats().start @ self._q_values(np.min)[0].min(axis=-1))
@@ -76,7 +81,10 @@ class Objective:
         return expected_outcome(self.dense, self.dense_policy(mixture), self.sigma)
 
     def optimal_policy(self, covered: Steps | None) -> Steps:
-        """Tied actions share equally, among those that the data take if there are any."""
+        """Return an optimal policy.
+
+        Tied actions share equally, among those that the data take if there are any.
+        """
         if self.sigma is CUMULATIVE:
             best = planning.optimal_actions(self.mdp)
         else:

@@ -66,7 +66,7 @@ class Assessment:
 def assess(
     setting: Setting, found: Quantities, samples: int | None, gamma: Fraction | None
 ) -> dict[str, Assessment]:
-    """By the ids of the theorems in the catalogue."""
+    """Return what each upper bound says of the setting, by its id in the catalogue."""
     theorems = {
         "opac/theorem-1": _outcomes(setting, found),
         "opac/theorem-3": _preferences(setting, found, gamma),
@@ -205,7 +205,7 @@ def _generalized(setting: Setting, found: Quantities) -> Theorem:
 
 
 def _approximation_errors(setting: Setting) -> tuple[float, float]:
-    """Of Assumptions 2 and 3; the first at the worst pair that any policy reaches."""
+    """Return the errors of Assumptions 2 and 3; the first at the worst reachable pair."""
     assert setting.covered is not None
     mdp, sigma = setting.objective.dense.floats(), setting.objective.sigma
     critics = to_float(setting.critic_class)

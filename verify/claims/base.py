@@ -52,6 +52,8 @@ def require_texts(decorator: str, **texts: object) -> None:
 
 @dataclass(frozen=True)
 class About:
+    """What `@about` says of a claim."""
+
     id: str | None = None
     statement: str | None = None
     """LaTeX."""
@@ -87,6 +89,8 @@ class About:
 
 @dataclass(eq=False)
 class Claim:
+    """A function that states something, with its description and its twins."""
+
     function: Callable[..., Any]
     about: About = field(default=About(), kw_only=True)
     parent: Claim | None = field(default=None, kw_only=True)
@@ -104,6 +108,7 @@ class Claim:
         """The statement of a draft that it is about."""
 
     def declare(self) -> Self:
+        """Add the claim to those of its module, and return it."""
         self.function.__globals__.setdefault(DECLARED, []).append(self)
         return self
 

@@ -47,24 +47,27 @@ def _concluding(lhs: Any, relation: Relation, rhs: Any) -> Comparison:
 
 
 def at_most(lhs: Any, rhs: Any) -> Comparison:
+    """State that lhs <= rhs, in every entry."""
     return _concluding(lhs, "<=", rhs)
 
 
 def less_than(lhs: Any, rhs: Any) -> Comparison:
+    """State that lhs < rhs, in every entry."""
     return _concluding(lhs, "<", rhs)
 
 
 def equal(lhs: Any, rhs: Any) -> Comparison:
+    """State that lhs == rhs, in every entry."""
     return _concluding(lhs, "==", rhs)
 
 
 def at_least(value: Any, bound: Any) -> Comparison:
-    """`at_most(bound, value)`: results always have the smaller side on the left."""
+    """State that value >= bound. It is `at_most(bound, value)`, so the bound is the left side."""
     return at_most(bound, value)
 
 
 def greater_than(value: Any, bound: Any) -> Comparison:
-    """`less_than(bound, value)`."""
+    """State that value > bound. It is `less_than(bound, value)`."""
     return less_than(bound, value)
 
 
@@ -87,9 +90,8 @@ def assume(condition: Any) -> None:
         condition.assumed()
         return
     admissible = _batch.get()
-    holds = np.asarray(list(condition) if isinstance(condition, Iterator) else condition).astype(
-        bool
-    )
+    entries = list(condition) if isinstance(condition, Iterator) else condition
+    holds = np.asarray(entries).astype(bool)
     if admissible is not None and holds.ndim:
         admissible &= holds.reshape(len(admissible), -1).all(axis=1)
     elif not holds.all():
@@ -108,6 +110,7 @@ def batch_of(count: int) -> Iterator[Any]:
 
 
 def comparisons_in(conclusion: Any) -> list[Comparison]:
+    """List the comparisons in what a claim returned, and raise `TypeError` at anything else."""
     if isinstance(conclusion, Comparison):
         return [conclusion]
     if isinstance(conclusion, Symbolic):

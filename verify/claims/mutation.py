@@ -13,11 +13,14 @@ from typing import Any, TypeAlias
 Place: TypeAlias = tuple[str, int]
 """A file and a line."""
 
+_MACHINERY = ("verify.claims", "verify.engine")
 _waived = ContextVar[Place | None]("the hypothesis that is left out", default=None)
 
 
 @dataclass(frozen=True, eq=False)
 class Mutation:
+    """One change to a claim: a new definition, or the place of a hypothesis to leave out."""
+
     definition: ast.FunctionDef | None = None
     """The claim's function as it is changed, with the lines that it has in its file."""
     waived: Place | None = None
@@ -51,12 +54,11 @@ def waiving(mutation: Mutation | None) -> Iterator[None]:
 def place_of_caller() -> Place | None:
     """Return the innermost line that is running outside of rlverify's own machinery."""
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").startswith(
-        ("verify.claims", "verify.engine")
-    ):
+    while frame and frame.f_globals.get("__name__", "").startswith(_MACHINERY):
         frame = frame.f_back
     return (frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
 def is_waived() -> bool:
+    """Say whether the hypothesis that is being stated is the one left out."""
     return (waived := _waived.get()) is not None and waived == place_of_caller()

@@ -11,6 +11,7 @@ UNNAMED = "1/t"
 
 
 def exponents(need: Need) -> Order:
+    """Return a need's power and its power of a logarithm, as an order of growth."""
     return Order(Fraction(need.power), Fraction(need.logs).limit_denominator(1000))
 
 
@@ -33,6 +34,7 @@ def power_of(base: str, power: Fraction, logs: Fraction | float = 0) -> str:
 
 
 def product_of(needs: Sequence[Need]) -> str:
+    """Write the factor that these needs make together."""
     return " times ".join(power_of(need.quantity, *exponents(need)) for need in needs)
 
 
@@ -73,6 +75,7 @@ def _on_family(family: Divergence) -> Iterator[str]:
 
 
 def on_repair(repair: Repair, needs: Sequence[Need]) -> str:
+    """Say how a bound fared once its right side was mended."""
     given = "that" if repair.factors == list(needs) else product_of(repair.factors)
     if repair.verdict is Verdict.PROVED:
         return f"With {given}, it is proved for {repair.scope}."

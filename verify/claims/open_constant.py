@@ -22,6 +22,8 @@ FEWEST_POINTS = 4
 
 @dataclass(frozen=True)
 class Family:
+    """An author's family of inputs, as `@along` declares it."""
+
     build: Callable[[Any], Mapping[str, Any]]
     variable: str
     points: Sequence[Any]
@@ -35,6 +37,8 @@ class Family:
 
 @dataclass(eq=False)
 class OpenConstantClaim(SearchedClaim):
+    """A bound that holds up to a universal constant."""
+
     families: list[Family] = field(default_factory=list)
 
     def _require_domain(self, name: str) -> None:
@@ -67,6 +71,7 @@ class OpenConstantClaim(SearchedClaim):
         return {name: value for name, value in given.items() if name in taken}
 
     def compare_at(self, family: Family, x: Any) -> list[Comparison]:
+        """Return the claim's conclusion at one point of a family."""
         with waiving(self.mutation):
             return comparisons_in(self.function(**self.inputs_at(family, x)))
 

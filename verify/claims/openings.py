@@ -27,6 +27,8 @@ _USUAL_NAME = re.compile(r"gam|disc|beta|lam|rho|\b[gγβλ]\d?$", re.IGNORECASE
 
 @dataclass
 class Openings:
+    """The ends of a domain that a family may go beyond."""
+
     sizes: list[str] = field(default_factory=list)
     """Those that grow without end."""
     below: dict[str, End] = field(default_factory=dict)

@@ -18,6 +18,8 @@ Function = Callable[..., Any]
 
 @dataclass(eq=False)
 class DomainClaim(Claim):
+    """A claim about every input in a space."""
+
     space: Space
     mutation: Mutation | None = field(default=None, kw_only=True)
     """If it is a near miss of its parent that was made by machine, the change."""

@@ -77,6 +77,8 @@ class Design:
 
 @dataclass(eq=False)
 class RateClaim(Claim):
+    """A claim whose function is one trial of a learner, repeated as its design says."""
+
     design: Design
     diagnostics: list[tuple[Trial, Design]] = field(default_factory=list)
 

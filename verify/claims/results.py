@@ -93,6 +93,8 @@ class Counterexample(Record):
 
 
 class StoredCounterexample(Counterexample):
+    """A counterexample in a file of its own."""
+
     format: Literal[1]
     id: str
     summary: str = ""
@@ -112,6 +114,8 @@ class Candidate(Record):
 
 
 class Failure(Record):
+    """An exception that a claim raised, and the inputs at which it did."""
+
     traceback: str
     inputs: dict[str, Any]
 
@@ -131,6 +135,8 @@ class Series(Record):
 
 
 class Rate(Series):
+    """A measured rate, beside the slope and the levels that were claimed."""
+
     predicted: float
     band: tuple[float | None, float]
     variable: str
@@ -250,6 +256,8 @@ class Repair(Record):
 
 
 class OpenConstant(Record):
+    """What is known of the constant that a bound needs."""
+
     least: float | None = None
     """The greatest certified lhs / rhs."""
     closed_form: str | None = None
@@ -394,6 +402,8 @@ Kind = Literal[
 
 
 class Result(Record):
+    """The verdict on one claim, with its evidence and the results of its twins."""
+
     id: str
     kind: Kind = "unknown"
     verdict: Verdict
@@ -518,6 +528,8 @@ class Draft(Record):
 
 
 class Run(Record):
+    """All the results of one run, as `results.json` holds them."""
+
     format: Literal[1]
     seed: int
     effort: Effort
@@ -549,6 +561,7 @@ class Run(Record):
         return {x.id: f"Former {x.heading}" if x.removed else x.heading for x in statements}
 
     def everything(self) -> Iterator[Result]:
+        """Yield each claim's result, and after it those of its twins and of any false step."""
         for result in self.claims:
             yield result
             yield from result.twins

@@ -17,6 +17,8 @@ from verify.claims.over_domains import DomainClaim
 
 @dataclass(eq=False)
 class SampledClaim(DomainClaim):
+    """A claim about a tail or a mean, which is judged from random draws."""
+
     supplied: ClassVar[tuple[str, ...]] = ("rng", "draws")
 
     @functools.cached_property

@@ -27,6 +27,8 @@ _AS_IT_IS = contextlib.nullcontext()
 
 @dataclass(frozen=True)
 class Settings:
+    """How a claim may be checked; `settings` explains each field."""
+
     batched: bool = False
     exact_only: bool = False
     budget: float = 1
@@ -39,6 +41,8 @@ class Settings:
 
 @dataclass(eq=False)
 class SearchedClaim(DomainClaim):
+    """A claim that is searched for a counterexample, and then given to the provers."""
+
     settings: Settings = field(default_factory=Settings)
     examples: list[Mapping[str, Any]] = field(default_factory=list)
     regime: str | None = field(default=None, kw_only=True)

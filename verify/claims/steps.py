@@ -34,6 +34,7 @@ def have(step: Conclusion) -> None:
 
 @contextmanager
 def hearing_steps(listener: Listener) -> Iterator[None]:
+    """Tell the listener of each step that is stated inside the block."""
     token = _listener.set(listener)
     try:
         yield

@@ -36,6 +36,7 @@ def _refuse(message: str) -> NoReturn:
 
 @guarded_output()
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the command and exit. Bad usage or input ends in one line, and the status 2."""
     try:
         sys.exit(rlverify.main(arguments, "rlverify", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -11,6 +11,7 @@ AGGREGATIONS = "cumulative, all-success, game-over, maximum, or exponential:RISK
 
 
 def reading_options(command: Command) -> Command:
+    """Add the flags of `READING` to a command."""
     for option in (
         click.option(
             "--rename",
@@ -31,5 +32,6 @@ def reading_options(command: Command) -> Command:
 
 
 def notify(notices: Iterable[str]) -> None:
+    """Print each distinct notice to standard error."""
     for notice in dict.fromkeys(notices):
         click.echo(f"note: {notice}", err=True)

@@ -86,6 +86,7 @@ def print_measurements(
     *,
     as_json: bool,
 ) -> None:
+    """Print what `measure` found: the quantities, each state's value, and each theorem."""
     if as_json:
         listed = {name: _theorem_as_json(theorem) for name, theorem in theorems.items()}
         states = list(map(_state_as_json, values))
@@ -110,6 +111,7 @@ def print_lesson(
     *,
     as_json: bool,
 ) -> None:
+    """Print what `learn` found, and where its policy is written."""
     if as_json:
         pairs = [dict(zip(("step", "state", "action"), pair, strict=True)) for pair in unvisited]
         return _print_json(quantities, unvisited=pairs, policy=str(out))

@@ -34,6 +34,8 @@ _INTERRUPTED = 130
 
 
 class Session:
+    """A run that is to be written to the folder `out`, or resumed there."""
+
     def __init__(self, request: Request, out: Path, resume: bool) -> None:
         self.request, self.out, self.resume = request, out, resume
         self._recording = threading.Lock()  # the saver reads the schedule from its own thread
@@ -134,7 +136,7 @@ class Session:
 
 
 def _fixed_inputs(claims: list[Claim], options: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """For each claim that the MDP meets the hypotheses of. Twins keep their own domains."""
+    """Return the inputs that the MDP fixes in each claim that applies to it, but in no twin."""
     from instances.formats.sources import read_mdp, refuse_endless
 
     mdp = read_mdp(options["on"], **{name: options[name] for name in READING})

@@ -32,6 +32,7 @@ def _unseen(strings: Formula) -> Formula:
 
 @functools.cache
 def formulas() -> dict[str, Formula]:
+    """Return the constants as formulas, by name."""
     # The best learner plays theta if it saw it, and otherwise guesses among the unseen strings.
     # Averaged over theta, that guess wins with probability P(some string is unseen) / N.
     term = (-1) ** (j + 1) * binomial(N, j) * _unseen(j)  # of inclusion and exclusion
@@ -69,6 +70,7 @@ def minimax_risk(horizon: int, samples: int) -> Exact:
 
 
 def values(horizon: int, samples: int) -> dict[str, Quantity]:
+    """Return the constants at these parameters, by name."""
     check_range("The horizon", horizon, 1, 200)
     check_range("The number of samples", samples, 0, 1e18)
     given: dict[str, Fraction | int] = {"H": horizon, "n": samples}

@@ -43,6 +43,7 @@ def true_error() -> Formula:
 
 @functools.cache
 def formulas() -> dict[str, Formula]:
+    """Return the constants as formulas, by name."""
     sign = sympy.Symbol("s", real=True)  # 1 - 2 b_rew
     theta = Matrix([sign, Rational(1, R)])
     at_s, at_t = alpha * Matrix([0, level * eps]), alpha * Matrix([1, level * eps])
@@ -71,6 +72,7 @@ _NOTES = {
 
 
 def values(levels: int) -> dict[str, Quantity]:
+    """Return the constants at these parameters, by name."""
     check_range("The number of levels", levels, 1, 1e18)
     return {
         name: quantity(f, {"L": levels}, _NOTES.get(name, "")) for name, f in formulas().items()

@@ -40,6 +40,7 @@ _BISECTIONS = 130
 
 
 def formulas() -> dict[str, Formula]:
+    """Return the constants as formulas, by name."""
     names = ("alpha_C", "a_C", "B_C", "b_C", "stationarity in p", "c_C", "best x = gamma H")
     return {name: derivation()[name] for name in names}
 
@@ -127,6 +128,7 @@ def best_width() -> Exact:
 
 
 def values(gamma: Fraction, horizon: int) -> dict[str, Quantity]:
+    """Return the constants at these parameters, by name."""
     check_range("The horizon", horizon, 1, 1e9)
     check_range("gamma times the horizon", gamma * horizon, 1e-12, 1e4)
     given: dict[str, Fraction | int] = {"gamma": gamma, "H": horizon}

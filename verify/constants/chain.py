@@ -24,6 +24,7 @@ THEOREM_GAP = H / (16 * sqrt(n))
 
 
 def formulas() -> dict[str, Formula]:
+    """Return the constants as formulas, by name."""
     return {name: derivation()[name] for name in _NOTES}
 
 
@@ -71,6 +72,7 @@ _NOTES = {
 
 
 def values(horizon: int, samples: int) -> dict[str, Quantity]:
+    """Return the constants at these parameters, by name."""
     check_range("The horizon", horizon, 1, 1e4)
     check_range("The number of samples", samples, 1, 1e18)
     if 256 * samples <= horizon**2:

@@ -37,6 +37,8 @@ _EXACT_FLOATS = (math.inf, math.pi, math.e)
 
 @dataclass(frozen=True)
 class Quantity:
+    """A number to report, with its closed form if it has one."""
+
     value: Any
     """An exact number, or an infinity."""
     exact: str | None
@@ -69,7 +71,7 @@ class Quantity:
 
 
 def require(step_holds: Any, step: str) -> None:
-    """A derivation stops at any step that sympy cannot confirm."""
+    """Stop a derivation at a step that sympy cannot confirm."""
     if step_holds not in (True, sympy.true):
         raise Undecided(f"sympy could not confirm that {step}")
 
@@ -192,6 +194,7 @@ def exact_text(value: Any) -> str | None:
 
 
 def quantity(formula: Formula, values: Mapping[str, Fraction | int], note: str = "") -> Quantity:
+    """Evaluate a formula accurately, and keep its closed form at these values."""
     value = accurately(lambda: evaluate(formula, **values))
     if value == math.inf or value.is_rational:
         return Quantity(value, "oo" if value == math.inf else exact_text(value), note)
@@ -208,6 +211,7 @@ def _beta_as_integral(m: Formula, _b: Formula, _start: Formula, x: Formula) -> F
 
 
 def check_range(name: str, value: Fraction | int, low: float, high: float) -> None:
+    """Refuse a parameter that lies outside [low, high]."""
     if not Fraction(str(low)) <= value <= Fraction(str(high)):
         shown = f"{float(value):g}" if abs(Fraction(value)) < 10**300 else "larger"
         raise InvalidInput(f"{name} must lie between {low:g} and {high:g}, and it is {shown}.")

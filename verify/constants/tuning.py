@@ -49,6 +49,7 @@ class Minimum:
 
 @functools.cache
 def minimum(name: str) -> Minimum:
+    """Minimise one of the bounds over its free parameter."""
     bound, free = _BOUNDS[name]
     require(sympy.factor(sympy.diff(bound, free, 2)).is_positive, "the bound is convex")
     derivative = sympy.diff(bound, free)
@@ -72,6 +73,8 @@ def degree(theorem: str, variable: str, *, without: str | None = None) -> Formul
 
 
 def steps(name: str) -> Callable[[], list[tuple[str, str]]]:
+    """Return a function that typesets how a bound is tuned, as (name, LaTeX)."""
+
     def typeset() -> list[tuple[str, str]]:
         if name in _ORDERS:
             return [("the tuned bound", sympy.latex(statistical_term(name)))]

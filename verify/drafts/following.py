@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
 from pathlib import Path
 
 from verify.claims.drafts import tokens
@@ -15,18 +14,13 @@ from verify.manuscript import Manuscript, Statement
 
 _ALIKE = 0.7
 """The share of its tokens that an edited statement without a label must keep to be recognised."""
-_BLANK = " \t\r\n~"
-_REFERENCE = re.compile(r"\\[A-Za-z]*ref\*?\s*\{[^{}]*\}")
-_PART = re.compile(rf"(?:{_REFERENCE.pattern}|\\[A-Za-z]+|\w+(?:\.\w+)*|\S)[{_BLANK}]*")
-_NUMBERS = re.compile(r"[\w\s~.,()'-]+")
-"""What references print, as in "Lemma~3.2 and (4)"."""
-_MOST_PAIRS = 10**7
 _PREFIXES = (
     "as", "asm", "ass", "assum", "cor", "def", "defn", "lem", "lm", "prop", "rem", "rmk", "th",
     "theo", "thm",
 )  # fmt: skip
 _LONGEST_KEY = 48
 _WORDS_IN_A_KEY = 5
+_GONE = "an assumption or definition that has left the paper"
 
 
 def followed(entries: Sequence[Entry], manuscript: Manuscript, folder: Path) -> list[Entry]:
@@ -48,31 +42,12 @@ def followed(entries: Sequence[Entry], manuscript: Manuscript, folder: Path) -> 
     found = []
     for place, statement in statements.items():
         uses = [keys[used] for used in statement.uses if used in keys and used != place]
-        entry = Entry(
-            statement=_numbered(statement, keys[place], uses), wording=_wording(statement)
-        )
+        numbered = _numbered(statement, keys[place], uses)
+        entry = Entry(statement=numbered, wording=statement.unresolved)
         if place in known:
             entry.encoded, entry.stub = known[place].encoded, known[place].stub
         found.append(entry)
     return found + [_removed(entry) for entry in entries if entry.key not in keys.values()]
-
-
-@lru_cache(maxsize=4096)
-def _wording(statement: Statement) -> str:
-    """Return a statement's expanded text, with each reference in place of the number it prints.
-
-    A number that cannot be told for a reference stays, so that a doubt counts as a change.
-    """
-    written, printed = _PART.findall(statement.latex), _PART.findall(statement.expanded)
-    if not _REFERENCE.search(statement.latex) or len(written) * len(printed) > _MOST_PAIRS:
-        return statement.expanded
-    left, right = ([part.rstrip(_BLANK) for part in parts] for parts in (written, printed))
-    pieces = []
-    for _, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
-        source, text = "".join(written[a:b]), "".join(printed[c:d])
-        only_refers = _REFERENCE.search(source) and not _REFERENCE.sub("", source).strip(_BLANK)
-        pieces.append(source if only_refers and _NUMBERS.fullmatch(text) else text)
-    return "".join(pieces)
 
 
 def _numbered(statement: Statement, key: str, uses: list[str]) -> Numbered:
@@ -88,7 +63,7 @@ def _removed(entry: Entry) -> Entry:
 def _recognised(entries: Sequence[Entry], statements: dict[int, Statement]) -> dict[int, Entry]:
     """Pair statements with entries: by label, then by their text, and last by a similar text."""
     old = {entry.key: (entry.statement.label, tokens(entry.wording)) for entry in entries}
-    new = {place: (x.label, tokens(_wording(x))) for place, x in statements.items()}
+    new = {place: (x.label, tokens(x.unresolved)) for place, x in statements.items()}
     by_key, known = {entry.key: entry for entry in entries}, dict[int, Entry]()
 
     def pair(place: int, key: str) -> None:
@@ -150,17 +125,29 @@ def _key_for(statement: Statement, taken: Collection[str]) -> str:
 
 
 def wordings_behind(entry: Entry, entries: Sequence[Entry]) -> dict[str, str]:
-    """Return what a claim encodes: its statement, and the assumptions and definitions it cites."""
-    cited = (x for x in entries if x.key in entry.statement.uses)
-    premises = (x for x in cited if x.statement.kind in ("assumption", "definition"))
-    return {x.key: x.wording for x in (entry, *premises)}
+    """Return what a claim encodes: its statement, and the assumptions and definitions it cites.
+
+    Those that they cite in turn count too, since they give the others their meaning.
+    """
+    premises = {x.key: x for x in entries if x.statement.kind in ("assumption", "definition")}
+    behind, waiting = {entry.key: entry.wording}, list(entry.statement.uses)
+    while waiting:
+        if (key := waiting.pop(0)) in premises and key not in behind:
+            behind[key] = premises[key].wording
+            waiting += premises[key].statement.uses
+    return behind
 
 
 def revisions(entry: Entry, entries: Sequence[Entry]) -> list[Revision]:
-    """List how the texts that a statement's file was written for have changed since."""
-    headings = {x.key: x.statement.heading for x in entries}
-    return [
-        Revision(of=headings[key], before=before, after=now)
-        for key, now in wordings_behind(entry, entries).items()
-        if tokens(before := entry.encoded.get(key, now)) != tokens(now)
-    ]
+    """List how the texts that a statement's file was written for have changed since.
+
+    An assumption counts even if it is cited no longer, since the claim may still assume it.
+    """
+    present = {x.key: x for x in entries if not x.statement.removed}
+    found = []
+    for key, before in entry.encoded.items():
+        if (now := present.get(key)) is None:
+            found.append(Revision(of=_GONE, before=before, after=""))
+        elif tokens(before) != tokens(now.wording):
+            found.append(Revision(of=now.statement.heading, before=before, after=now.wording))
+    return found

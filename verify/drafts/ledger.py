@@ -32,6 +32,8 @@ class Entry(Record):
 
 
 class Ledger(Record):
+    """The stored form of `LEDGER`."""
+
     format: Literal[1]
     tex: str
     """The paper's main file, from the folder."""
@@ -48,6 +50,7 @@ class Ledger(Record):
 
 
 def is_a_draft(folder: Path) -> bool:
+    """Say whether `init` wrote this folder."""
     return (folder / LEDGER).is_file()
 
 
@@ -58,6 +61,7 @@ def default_folder(tex: Path) -> Path:
 
 
 def read_ledger(folder: Path) -> Ledger:
+    """Read a folder's ledger, and raise `InvalidInput` if it is damaged."""
     try:
         return Ledger.model_validate_json(read_json_bytes(folder / LEDGER, MAX_JSON_BYTES))
     except ValidationError as error:

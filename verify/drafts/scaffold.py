@@ -142,11 +142,12 @@ def _change(
         fate = "its stub is deleted" if is_ours else f"{file} is yours, and stays"
         return f"What was {before.statement.heading} is no longer in the paper; {fate}."
     events = [f"was {before.statement.heading}"] * (before.statement.heading != now.heading)
-    if revisions(entry, entries) and is_ours:
+    is_revised = bool(revisions(entry, entries))
+    if is_revised and is_ours:
         events.append("has changed, and its stub with it")
-    elif revisions(entry, entries) and entry.key in accepted:
+    elif is_revised and entry.key in accepted:
         events.append(f"is accepted as it now stands, for {file}")
-    elif revisions(entry, entries):
+    elif is_revised:
         events.append(f"has changed since {file} was written; mend that, then --accept {entry.key}")
     return f"{now.heading} {', and '.join(events)}." if events else None
 

@@ -29,7 +29,7 @@ def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator
 
 
 def is_taken(paper: Paper, name: str, at: Token) -> bool:
-    """LaTeX complains of a second declaration, and keeps the first."""
+    """Say whether a theorem is declared already. LaTeX then complains, and keeps the first."""
     is_declared = paper.setting(f"theorem {name}") and is_defined(paper, "\\" + name)
     return bool(is_declared) and "renew" not in at.name
 

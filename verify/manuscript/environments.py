@@ -125,6 +125,8 @@ def _appendix_hook(paper: Paper, at: Token) -> None:
 
 
 def begin_document(paper: Paper, at: Token) -> None:
+    """Run the hooks of the document's opening, and then leave the preamble."""
+
     def begin() -> None:
         paper.in_preamble = False
         paper.open_group(at, "document")
@@ -215,6 +217,7 @@ def leave(paper: Paper, name: str, at: Token) -> None:
 
 
 def mismatch(group: Group | None, name: str, at: Token) -> InvalidInput:
+    """Return the error for an `end` that does not match the innermost environment."""
     if group is None or group.environment == "document":
         return InvalidInput(rf"{at.place}: \end{{{name}}} has no \begin.")
     return InvalidInput(
@@ -224,6 +227,7 @@ def mismatch(group: Group | None, name: str, at: Token) -> InvalidInput:
 
 
 def check_all_ended(paper: Paper) -> None:
+    """Refuse a paper that ends with an environment or a statement still open."""
     for group in reversed(paper.groups):
         if group.environment is None:
             unbalanced(paper, group.opener, "This { is never closed by }.")

@@ -50,6 +50,7 @@ FLOATS = re.compile(r"(wrap|sub)?(figure|table)\*?|tabular.?")
 
 
 def load(paper: Paper, file: Path, *, in_style: bool = False) -> Source:
+    """Read a file of the paper's, and count it against the limits."""
     content = read_bytes(file, limits.MAX_SOURCE_BYTES)
     paper.files_read += 1
     paper.bytes_read += len(content)
@@ -67,6 +68,7 @@ def load(paper: Paper, file: Path, *, in_style: bool = False) -> Source:
 
 
 def built_in(name: str) -> Source:
+    """Return one of the files in `styles`."""
     text = (files(__package__) / "styles" / f"{name}.tex").read_text("utf-8")
     return Source(text, "", in_style=True)
 
@@ -81,15 +83,18 @@ def candidates(paper: Paper, *names: str) -> list[Path]:
 
 
 def find(paper: Paper, *names: str) -> Path | None:
+    """Return the first of these files that exists inside the paper's folder."""
     inside = (path for path in candidates(paper, *names) if path.is_relative_to(paper.folder))
     return next(filter(os.path.isfile, inside), None)
 
 
 def is_outside(paper: Paper, *names: str) -> bool:
+    """Say whether one of the names may lead out of the paper's folder."""
     return not all(path.is_relative_to(paper.folder) for path in candidates(paper, *names))
 
 
 def read_input(paper: Paper, name: str, at: Token) -> None:
+    """Read a file next. One that is absent is an error, unless it can hold no statement."""
     name = name.replace('"', "")
     if name.endswith(NO_STATEMENTS) or name == "glyphtounicode":
         return
@@ -193,6 +198,8 @@ def _use(paper: Paper, at: Token) -> None:
 
 
 def use_style(paper: Paper, name: str, options: str, *, is_class: bool) -> None:
+    """Read a class or a package from `styles` or from the folder, or warn that it is not read."""
+
     def known(table: dict[str, str]) -> str | None:
         stem = os.path.basename(name)
         return next((table[key] for key in table if fnmatchcase(stem, key)), None)

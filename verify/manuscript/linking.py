@@ -76,7 +76,7 @@ class Links:
         return [self.original.get(passage, passage) for passage in found if passage]
 
     def find_repetitions(self) -> None:
-        """A statement that is printed again under the same number stands for the first."""
+        """Link each statement that is printed again to its first printing, in `original`."""
         for passage in sorted(self.printed, key=lambda each: not each.has_own_number):
             if passage.is_copy:
                 self.original[passage] = self.by_macro.get(passage.repeats, passage)
@@ -86,6 +86,7 @@ class Links:
                 self.by_heading.setdefault(heading, passage)
 
     def repeated_by(self, passage: Passage) -> Passage | None:
+        """Return the earlier statement that a passage prints again, if there is one."""
         name, number = self.heading(passage)
         title = passage.title or ""
         if number is None:
@@ -170,6 +171,7 @@ class Links:
                     self.by_label.setdefault(label, owner)
 
     def statements(self) -> tuple[Statement, ...]:
+        """Return the paper's statements in order, each once and with those that it uses."""
         self.find_repetitions()
         self.assign_texts()
         kept = [p for p in self.printed if p not in self.original]
@@ -207,6 +209,7 @@ class Links:
             kind=kind_of(name),
             latex=passage.latex,
             expanded=self.resolved(passage.text),
+            unresolved=LABEL.sub("", passage.text).strip(),
             file=passage.place.file,
             line=passage.place.line,
             uses=tuple(uses),

@@ -18,6 +18,7 @@ FLOAT = re.compile(r"(?:wrap)?(figure|table|algorithm)(?:2e)?\*?")
 
 
 def sectioning(name: str) -> None:
+    """Add the command for one level of heading."""
     COMMANDS(name)(lambda paper, at: heading(paper, name, at))
 
 
@@ -33,6 +34,7 @@ def _startsection(paper: Paper, at: Token) -> None:
 
 
 def heading(paper: Paper, name: str, at: Token) -> None:
+    """Read a heading, step its counter, and make it a passage unless one is open."""
     if paper.in_preamble or paper.stream.peek_past_space() == "}":
         return  # It is only named, as in \titleformat{\section}.
     if name == "chapter" and not paper.setting("loaded chapters"):
@@ -99,6 +101,7 @@ def enter(paper: Paper, name: str, at: Token) -> None:
 
 
 def end_row(paper: Paper) -> None:
+    """Number a row of a display, and point its labels at that number."""
     tag = paper.setting("tag")
     if not tag and paper.setting("display") == "numbered":
         tag = step(paper, "equation")
@@ -152,6 +155,7 @@ def _label(paper: Paper, at: Token) -> None:
 
 
 def add_label(paper: Paper, label: str) -> None:
+    """Point a label at the current number. A statement takes the first as its own."""
     paper.output.append(rf"\label{{{label}}}")
     if paper.setting("display"):
         paper.row_labels.append(label)
@@ -170,6 +174,8 @@ def add_label(paper: Paper, label: str) -> None:
 
 
 def reference(names: str, form: str) -> None:
+    """Add commands that refer to a label, each written out as `form`."""
+
     @COMMANDS(names)
     def refer(paper: Paper, at: Token) -> None:
         paper.stream.accept("*")

@@ -22,6 +22,8 @@ class Statement:
     """The body as written, less comments and its own label."""
     expanded: str
     """The body with the author's macros expanded and printed numbers in place of references."""
+    unresolved: str
+    """The same with its references left as labels, so that renumbering does not change it."""
     file: str
     """Relative to the paper's folder."""
     line: int

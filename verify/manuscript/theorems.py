@@ -70,6 +70,7 @@ class Theorem:
 
 
 def begin_statement(paper: Paper, name: str, number: str | None) -> Passage:
+    """Open a statement, and record its LaTeX until its environment ends."""
     paper.statements_read += 1
     if paper.statements_read > limits.MAX_STATEMENTS:
         raise paper.past(f"There are more statements than the limit of {limits.MAX_STATEMENTS:,}")
@@ -98,6 +99,7 @@ def end_statement(paper: Paper, at: Token) -> None:
 
 
 def declare(paper: Paper, name: str, theorem: Theorem) -> None:
+    """Make an environment of this name begin and end a statement."""
     paper.define("\\" + name, Primitive(theorem), everywhere=True)
     paper.define(r"\end" + name, Primitive(end_statement), everywhere=True)
     paper.define(f"theorem {name}", "yes", everywhere=True)
@@ -121,6 +123,8 @@ def _restatable(paper: Paper, at: Token) -> None:
 
 
 def define_repetition(paper: Paper, macro: str, statement: list[Token]) -> None:
+    """Define thm-restate's macro, which prints the statement or, if starred, marks a copy."""
+
     def repeat(paper: Paper, at: Token) -> None:
         if paper.stream.accept("*") or not statement:
             copy = Passage("statement", paper.site.place, repeats=macro, is_copy=True)

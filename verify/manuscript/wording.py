@@ -27,7 +27,10 @@ LAYOUT = re.compile(
 
 
 def kind_of(name: str) -> Kind:
-    """The last word that is known decides, as in "Main Assumption". Any other name is a result."""
+    """Return the kind of statement that a printed name stands for.
+
+    The last word that is known decides, as in "Main Assumption". Any other name is a result.
+    """
     for word in reversed(re.findall(r"\w+", name.lower())):
         for kind, words in KINDS.items():
             if word in words.split() or word.removesuffix("s") in words.split():

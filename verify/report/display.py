@@ -24,6 +24,7 @@ def _qualifiers(result: Result) -> str:
 
 
 def headline(result: Result) -> str:
+    """Write a result's id, verdict and scope on one line."""
     return f"{result.id}: {verdict_of(result)}{_qualifiers(result)}"
 
 
@@ -77,6 +78,7 @@ def _details(result: Result) -> list[str]:
 
 
 def as_text(result: Result) -> str:
+    """Write a result in full, with its measurements, its witness and its twins."""
     return "\n\n".join([f"{headline(result)}\n{result.evidence}", *_details(result)])
 
 
@@ -100,10 +102,12 @@ def _body(result: Result) -> str:
 
 
 def as_html(result: Result) -> str:
+    """Write a result in full, for a notebook."""
     return f"<div><p>{_heading(result)}</p>{_body(result)}</div>"
 
 
 def as_html_list(results: Iterable[Result]) -> str:
+    """Write results for a notebook, each folded under its headline."""
     return "".join(
         f"<details><summary>{_heading(result)}</summary>{_body(result)}</details>"
         for result in results

@@ -20,6 +20,8 @@ _RADIUS, _LINE = 20, 15
 
 @dataclass(frozen=True)
 class Model:
+    """An MDP, a chain or a game among a witness's inputs, with its numbers as text."""
+
     name: str
     kernels: Any
     """(steps, S, A, S) of text, or S + 1 with a goal. A stationary model has one step."""
@@ -144,7 +146,7 @@ def _with_setting(model: Model, tables: list[Any], known: Mapping[str, object]) 
 
 
 def _is_plain(table: Any) -> bool:
-    """Short fractions alone: a stored file may hold anything."""
+    """Say whether a table is small and holds only short texts; a stored file may hold anything."""
     return table.size < 10_000 and all(
         isinstance(x, str) and len(x) < 100 and "e" not in x.lower() for x in table.flat
     )

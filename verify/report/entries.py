@@ -17,6 +17,7 @@ def as_printed(value: Any, digits: int = DIGITS, *, in_full: bool = False) -> An
 
 
 def flat(value: Any) -> Iterator[Any]:
+    """Yield the entries of nested lists."""
     if isinstance(value, list):
         for part in value:
             yield from flat(part)
@@ -25,6 +26,7 @@ def flat(value: Any) -> Iterator[Any]:
 
 
 def inline(value: Any) -> str:
+    """Write nested lists on one line."""
     return f"[{', '.join(map(inline, value))}]" if isinstance(value, list) else str(value)
 
 

@@ -10,6 +10,7 @@ from instances.domains.base import Axis, read_axis
 from verify.claims.on_constants import lacking, law, product_of
 from verify.claims.results import Divergence, Growth, OpenConstant, Result, Verdict
 from verify.claims.templates import BANDS, CLASSES, Entry, Listing, Template
+from verify.report.outline import listed
 from verify.report.paragraph import symbol, typewritten
 from verify.report.tex import latex_text
 
@@ -23,10 +24,6 @@ def _nested(entries: Array | Entry, written: Callable[[Entry], str]) -> str:
     return f"[{', '.join(_nested(part, written) for part in entries)}]"
 
 
-def _listed(names: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def _shown(template: Template, table: Listing) -> Array:
     """Return a table's entries, without the growing axes along which nothing changes."""
     entries = table.parsed.reshape(template.listed_shape(table.axes))
@@ -38,12 +35,12 @@ def in_words(template: Template) -> Iterator[str]:
     """Yield the sentences that say how a family's tables are to be read."""
     growing, fixed = " = ".join(template.growing), [f"{x} = {k}" for x, k in template.sizes.items()]
     way = f"{growing} = n grows, and t = 1/n" if growing else "t tends to 0"
-    yield f"Here {way}" + (f", with {_listed(fixed)}." if fixed else ".")
+    yield f"Here {way}" + (f", with {listed(fixed)}." if fixed else ".")
     tables = template.tables
     if along := [x for x in tables if template.growing_axes(tables[x].axes)]:
-        sizes, classes = _listed(template.growing, "or"), CLASSES[template.pattern].names
+        sizes, classes = listed(template.growing, "or"), CLASSES[template.pattern].names
         if template.pattern == "constant" and not template.banded:
-            yield f"No entry of {_listed(along, 'or')} changes along {sizes}; that axis is omitted."
+            yield f"No entry of {listed(along, 'or')} changes along {sizes}; that axis is omitted."
         else:
             yield f"An axis of length {sizes} lists one entry for each of: {', '.join(classes)}."
     for name in (x for x in tables if template.band(tables[x].axes)):
@@ -52,11 +49,11 @@ def in_words(template: Template) -> Iterator[str]:
         )
         yield (
             f"The last such axis of {name} lists three more, which {effect} at the "
-            f"{_listed(list(BANDS))} position to that on the axis before, cyclically."
+            f"{listed(list(BANDS))} position to that on the axis before, cyclically."
         )
     for scaling, divisor in _SCALINGS.items():
         if names := [x for x in tables if tables[x].scaling == scaling]:
-            yield f"Each row of {_listed(names)} is divided by {divisor}."
+            yield f"Each row of {listed(names)} is divided by {divisor}."
     for name, table in tables.items():
         if table.picks:
             yield f"A row of {name} picks the option of {table.picks} at its first greatest entry."
@@ -81,6 +78,7 @@ def on_its_ratio(family: Divergence) -> str:
 
 
 def as_text(family: Divergence) -> str:
+    """Write a family's tables, and its ratio, for a terminal."""
     if (template := family.template) is None:
         return f"The family is the claim's own “{family.along}”. {on_its_ratio(family)}"
     width = max(map(len, template.tables), default=0)
@@ -137,9 +135,8 @@ def members_in_latex(family: Divergence, constant: OpenConstant | None) -> str:
         lines += [f"Take {taken}."] * bool(taken)
     if family.power is not None:
         power, logs = Fraction(family.power), Fraction(family.logs).limit_denominator(1000)
-        order = f"t^{{{-power}}}" * bool(power) + rf"\log^{{{logs}}}(1/t)".replace(
-            "^{1}", ""
-        ) * bool(logs)
+        logarithm = r"\log(1/t)" if logs == 1 else rf"\log^{{{logs}}}(1/t)"
+        order = f"t^{{{-power}}}" * bool(power) + logarithm * bool(logs)
         verb = "grows" if family.method else "seems to grow"
         lines.append(f"The left side divided by the right {verb} as ${order or 1}$.")
     if family.instance is not None:
@@ -172,12 +169,12 @@ def _length(template: Template, axis: Axis) -> str:
 
 def _table_in_python(template: Template, table: Listing) -> Iterator[str]:
     """Yield the statements that leave a table in x."""
-    listed = _nested(table.parsed, _in_python)
+    entries = _nested(table.parsed, _in_python)
     shape = template.listed_shape(table.axes)
     yield (
-        f"x = np.array({listed}, float)" + f".reshape{shape}" * (0 in shape)
+        f"x = np.array({entries}, float)" + f".reshape{shape}" * (0 in shape)
         if table.axes
-        else f"x = {listed}"
+        else f"x = {entries}"
     )
     if growing := template.growing_axes(table.axes):
         lengths = [_length(template, axis) for axis in table.axes]

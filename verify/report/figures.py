@@ -37,6 +37,7 @@ class Plot:
 
 
 def plots(result: Result) -> list[Plot]:
+    """List a result's plots, without drawing them."""
     stem = f"figures/{file_stem(result.id)}"
     if (rate := result.rate) is not None:
         runs = counted(rate.repeats, "run")
@@ -69,6 +70,7 @@ def _growths(result: Result) -> list[Growth]:
 
 
 def svg(plot: Plot) -> str:
+    """Draw a plot, with its legend below it."""
     import matplotlib.style
     from matplotlib.figure import Figure
 

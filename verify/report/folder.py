@@ -99,6 +99,7 @@ class Folder:
         return place
 
     def save_results(self, run: Run) -> None:
+        """Write results.json and each witness, family and proof, and remove the stale ones."""
         (self.path / "counterexamples").mkdir(exist_ok=True)
         witnessed = _witnessed(run)
         for name, result in witnessed.items():
@@ -119,6 +120,7 @@ class Folder:
         self._witnessed = witnessed
 
     def save_pages(self, run: Run) -> None:
+        """Write the pages and figures, and remove those that are stale."""
         files = render(run, self.path)
         for name, text in files.items():
             self._write(name, text)
@@ -132,6 +134,7 @@ class Folder:
             self.save_pages(run)
 
     def notices(self) -> list[str]:
+        """Say which files were not written, because one of the user's stood there."""
         files = sorted(self._left_alone)
         return [f"{x} is yours, or edited, and was left alone; move it to get ours." for x in files]
 

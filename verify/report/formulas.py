@@ -24,7 +24,10 @@ _CLOSING = set(")]}|‖!")
 
 
 def _style_letter(letter: str, variant: str) -> str:
-    """Chromium ignores `mathvariant`, so bold, script and the rest use Unicode's own letters."""
+    """Return Unicode's bold, script or other form of a letter.
+
+    Chromium ignores `mathvariant`, so bold, script and the rest use Unicode's own letters.
+    """
     style = variant.upper().replace("BOLD-", "BOLD ")
     name = re.sub(r"^(LATIN|GREEK) | LETTER", "", unicodedata.name(letter, ""))
     # A few were in Unicode before the rest, under other names.
@@ -83,7 +86,7 @@ def _converted(latex: str) -> Element | None:
 
 
 def _pieces(row: Element) -> list[list[Element]]:
-    """A browser never breaks a formula, so it is cut at wide spaces and outer relations."""
+    """Cut a formula at wide spaces and outer relations, since a browser never breaks one."""
     pieces: list[list[Element]] = [[]]
     depth = 0
     for node in row:
@@ -99,7 +102,7 @@ def _pieces(row: Element) -> list[list[Element]]:
 
 @functools.lru_cache(maxsize=16_384)  # a run is rendered again and again as it goes
 def mathml(latex: str, *, displayed: bool = True) -> Markup:
-    """The source itself, as text, where it is not a formula."""
+    """Typeset a formula as MathML. What cannot be converted is shown as its source."""
     if (math := _converted(latex)) is None:
         return Markup("<code>{}</code>").format(latex)
     written = []

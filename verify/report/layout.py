@@ -26,6 +26,7 @@ class Layout:
 
 
 def lay_out(widths: Mapping[str, float], edges: Iterable[Edge]) -> Layout:
+    """Place nodes of these widths in layers, and route the edges between them."""
     kept = _essential(widths, edges)
     depth = _depths(widths, kept)
     layers: list[list[Hashable]] = [[] for _ in range(max(depth.values()) + 1)]

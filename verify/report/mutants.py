@@ -38,6 +38,7 @@ def finding(mutant: Mutant) -> str:
 
 
 def table(result: Result) -> DataTable:
+    """Lay out a claim's mutants, each with its verdict and what it shows."""
     rows = [[x.change, x.verdict.value, finding(x)] for x in result.mutants]
     return DataTable(title="Mutants", columns=["change", "verdict", "what it shows"], rows=rows)
 

@@ -20,7 +20,7 @@ WORDS = (*Verdict, "true by construction", "out of date", "not yet checked")
 
 
 def in_words(part: str) -> str:
-    """`lemma-c.1` is Lemma C.1."""
+    """Write a part of an id as it is printed: `lemma-c.1` is Lemma C.1."""
     numbered = _NUMBERED.fullmatch(part)
     if numbered and numbered[1] in HEADINGS:
         rest = re.sub(r"(?<!^)-|-(?!\d)", " ", numbered[3])
@@ -50,6 +50,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: list[str], last: str = "and") -> str:
+    """Join names as in "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def verdict_of(result: Result) -> str:
     """Its verdict or, in a draft, why it has none."""
     if result.is_stub:
@@ -62,6 +67,7 @@ def word_for(result: Result) -> str:
 
 
 def tally(results: list[Result]) -> str:
+    """Count results by their verdicts, and the twins that were refuted."""
     counts = Counter(map(word_for, results))
     text = ", ".join(f"{counts[word]} {word}" for word in WORDS if counts[word])
     twins = [twin.verdict is Verdict.REFUTED for result in results for twin in result.twins]
@@ -70,6 +76,7 @@ def tally(results: list[Result]) -> str:
 
 
 def grouped(results: Iterable[Result], parts: int) -> dict[str, list[Result]]:
+    """Group results by the first parts of their ids."""
     groups: dict[str, list[Result]] = {}
     for result in results:
         groups.setdefault(leading(result.id, parts), []).append(result)
@@ -117,7 +124,7 @@ class Section:
 
     @property
     def statements(self) -> dict[str, list[Result]]:
-        """A file's claims are one group."""
+        """The results by statement. A lone file's are one group."""
         return grouped(self.results, 2 if self.is_paper else 1)
 
 

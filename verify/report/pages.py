@@ -116,4 +116,5 @@ def _environment() -> jinja2.Environment:
 
 
 def fill(template: str, context: Mapping[str, Any]) -> str:
+    """Render the template of this name, such as `index.html`."""
     return _environment().get_template(f"{template}.jinja").render(context)

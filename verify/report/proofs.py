@@ -7,6 +7,7 @@ from verify.report import tex
 
 
 def as_text(found: Result | StoredProof, proof: ProofRecord) -> str:
+    """Write a proof's steps, and what it takes on trust, for a terminal."""
     heading = [f"{found.id}: proved for {found.scope}", *filter(None, [found.summary]), ""]
     trusted = (
         ["", "It takes on trust:", *(f"  {x}" for x in proof.assumes)] if proof.assumes else []

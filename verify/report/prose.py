@@ -72,6 +72,7 @@ def pieces(text: str, *, symbols: bool = True) -> list[tuple[str, bool]]:
 
 @lru_cache(maxsize=4096)
 def as_html(text: str) -> Markup:
+    """Escape a text for a page, with its formulas as MathML."""
     parts = (mathml(x, displayed=False) if is_formula else x for x, is_formula in pieces(text))
     return Markup().join(parts)
 
@@ -102,6 +103,8 @@ def as_markdown(text: str, *, symbols: bool = True) -> str:
 
 
 def as_latex(text: str, *, symbols: bool = True) -> str:
+    """Escape a text for LaTeX, and keep its plain formulas."""
+
     def words(part: str) -> str:
         return " " * part.startswith(" ") + tex.text(part) + " " * part[1:].endswith(" ")
 

@@ -34,6 +34,8 @@ class Cause:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The causes of some failures, by their severity."""
+
     statements: list[Cause]
     """Those that change a statement, the widest in reach first."""
     unrated: list[Cause]
@@ -88,6 +90,8 @@ class Coverage:
 
 
 def coverage(theorem: Theorem, section: Section, proofs: Proofs) -> Coverage:
+    """Count the checks that a theorem rests on by their outcomes, and list its known gaps."""
+
     def kind(result: Result) -> str:
         if fails(result) or not (result.as_expected and result.verdict.stands):
             return "unsettled"

@@ -35,7 +35,10 @@ def _drawing_file(result: Result) -> str:
 
 @lru_cache(maxsize=256)
 def _images(result_json: str) -> dict[str, str]:
-    """A long run is rendered again and again, and plots are the slow part."""
+    """Draw a result's plots, by file.
+
+    A long run is rendered again and again, and plots are the slow part.
+    """
     result = Result.model_validate_json(result_json)
     return {plot.file: figures.svg(plot) for plot in figures.plots(result)}
 

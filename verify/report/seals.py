@@ -22,7 +22,7 @@ class Seal(Enum):
 
 
 def digest(text: str) -> str:
-    """The same for either kind of line ending, since git converts them."""
+    """Hash a text, alike for either kind of line ending, since git converts them."""
     return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
 
 
@@ -37,11 +37,12 @@ def sealed(text: str, suffix: str) -> str:
 
 
 def _digest_of_fields(fields: dict[str, object]) -> str:
-    """Spacing and the order of keys are no edit."""
+    """Hash JSON fields, whatever their spacing and the order of their keys."""
     return digest(json.dumps(fields | {_FIELD: None}, sort_keys=True))
 
 
 def seal_in(text: str, suffix: str) -> Seal:
+    """Say whether a text has a digest, and whether that still fits it."""
     if suffix != ".json":
         if (line := _LAST_LINE.search(text)) is None:
             return Seal.ABSENT

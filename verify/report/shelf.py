@@ -14,6 +14,8 @@ KEPT_RUNS = 5
 
 
 class Shelf:
+    """The earlier runs of one report."""
+
     def __init__(self, report: Path) -> None:
         self._report, self._path = report, report / STATE / "earlier"
 

@@ -69,6 +69,7 @@ def _read(file: Path, model: type[Stored], what: str) -> Stored:
 
 
 def read_run(folder: Path) -> Run:
+    """Read the results in a report's folder, or a results file itself."""
     file = folder if folder.is_file() else folder / RESULTS
     if not file.exists():
         raise InvalidInput(f"{folder} has no {RESULTS}; `rlverify run` writes one.")

@@ -26,7 +26,7 @@ class Table:
 
 
 def _decimal(text: str) -> str | None:
-    """Of a fraction, with a sign of approximation unless it is exact."""
+    """Write a fraction as a decimal, marked if it is rounded; None for any other text."""
     with contextlib.suppress(ArithmeticError, ValueError):
         if re.fullmatch(r"-?\d+/\d+", text):
             digits = f"{float(Fraction(text)):.10g}"
@@ -50,14 +50,14 @@ def arrays(values: Mapping[str, Any]) -> list[Table]:
 
 
 def is_large(found: Counterexample) -> bool:
-    """Too large for a paragraph or a script on the page."""
+    """Say whether a witness is too large for a paragraph or a script on the page."""
     tables = (v for v in (*found.inputs.values(), *found.values.values()) if isinstance(v, list))
     numbers = sum(len(row) for table in tables for _, row in _rows(table))
     return numbers > _MOST_NUMBERS
 
 
 def measured(result: Result) -> list[DataTable]:
-    """The numbers behind its plots."""
+    """Lay out the numbers behind a result's plots."""
     found = []
     if rate := result.rate:
         columns = [rate.variable, rate.measured, "95% from", "to", "declared level"]

@@ -31,6 +31,7 @@ def _console() -> Console:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    """Print aligned columns, with no header if every heading is empty."""
     table = Table(box=None, pad_edge=False, show_header=any(headings))
     for heading in headings:
         table.add_column(printable(heading), overflow="fold")

@@ -48,7 +48,7 @@ _PAIRS = {"{": "}", r"\left": r"\right", r"\begin": r"\end"}
 
 
 def latex_text(text: str) -> str:
-    """Letters that plain LaTeX has no glyph for are given by their code points."""
+    """Escape text for LaTeX. A letter that it has no glyph for is given by its code point."""
     flat = " ".join(text.split())
     return "".join(_LATEX_ESCAPES.get(c) or _glyph(c) for c in flat)
 
@@ -61,7 +61,7 @@ def _glyph(char: str) -> str:
 
 
 def is_plain(latex: str) -> bool:
-    """It is balanced, and has only macros of amsmath and amssymb that do nothing but typeset."""
+    """Say whether a formula is balanced, and has only standard macros that just typeset."""
     tokens = re.findall(r"\\[A-Za-z]+|\\.?|\^\^|.", " ".join(latex.split()))
     closers: list[str] = []
     for token in tokens:
@@ -82,6 +82,7 @@ def _is_harmless(token: str) -> bool:
 
 
 def text(words: object) -> str:
+    """Escape text for LaTeX, and keep two hyphens from becoming a dash."""
     return re.sub("-(?=-)", "-{}", latex_text(str(words)))  # or a flag's hyphens would be a dash
 
 

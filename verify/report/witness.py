@@ -84,6 +84,7 @@ def _instance(found: Counterexample) -> list[str]:
 
 
 def as_lines(found: Counterexample) -> str:
+    """Write a witness's violation, inputs, hypotheses and MDP as lines of text."""
     lines = [f"Claimed lhs {found.relation} rhs, but {_violation(found) or _no_violation(found)}"]
     lines += [f"This witness was sought where {found.regime}."] * bool(found.regime)
     lines += [*_instance(found), *witness_lines(found)]
@@ -109,6 +110,7 @@ def worst_instances(rate: Rate) -> str:
 
 
 def as_text(found: StoredCounterexample) -> str:
+    """Write a stored counterexample under its id and summary."""
     heading = "\n".join(filter(None, [found.id, found.summary]))
     closing = "This is what was recorded; `rlverify replay FILE` checks it again."
     return f"{heading}\n\n{as_lines(found)}\n\n{closing}"

@@ -5,7 +5,7 @@ import shlex
 from verify.claims.evidence import states_its_cases
 from verify.claims.results import Counterexample, Growth, Reason, Result, Run, Verdict
 from verify.claims.theorems import Proofs, Theorem, fails, leading, refutes
-from verify.report.outline import Section, counted, is_by_construction, label, verdict_of
+from verify.report.outline import Section, counted, is_by_construction, label, listed, verdict_of
 from verify.report.ranking import Cause, Coverage, Ranking, ranked
 from verify.report.witness import as_sentence
 
@@ -141,6 +141,7 @@ def tightness(ratio: float) -> str:
 
 
 def command(run: Run, result: Result) -> str:
+    """Spell the command that checks this claim again as the run did."""
     on = f" --on {run.on}" if run.on else ""  # it is stored quoted, with its flags
     sharpen = " --sharpen" * result.sharpened
     if sharpen and run.sharpen_effort not in (None, run.effort):
@@ -152,11 +153,8 @@ def command(run: Run, result: Result) -> str:
     return f"rlverify run {selector}{on} --effort {run.effort} --seed {run.seed}{sharpen}"
 
 
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def on_theorems(section: Section, proofs: Proofs) -> str:
+    """Say how many of a paper's main theorems stand."""
     theorems = proofs.theorems(section.main)
     checked = [theorem for theorem in theorems if theorem.own]
     if not checked:
@@ -183,6 +181,7 @@ def on_theorems(section: Section, proofs: Proofs) -> str:
 
 
 def on_failures(section: Section, proofs: Proofs) -> str:
+    """Say how many of a paper's claims fail, how gravely, and whether they are repaired."""
     failed, total = len(section.failures), sum(not r.is_stub for r in section.results)
     printed = f" {section.as_given}" if section.is_paper else ""
     if not total:
@@ -235,7 +234,7 @@ def on_weight(result: Result, proofs: Proofs) -> str:
 
 
 def on_omissions(section: Section) -> str:
-    """In a line or two; `not_checked` has the reasons."""
+    """Say in a line or two what was not checked; `not_checked` has the reasons."""
     names = list(section.unchecked)
     parts = names if len(names) <= _MOST_NAMED else names[: _MOST_NAMED - 1]
     if len(parts) < len(names):
@@ -248,6 +247,7 @@ def on_omissions(section: Section) -> str:
 
 
 def not_checked(section: Section) -> list[tuple[str, str]]:
+    """List what was not checked, as pairs of a heading and its text."""
     left = {"Left for standard effort": section.deferred, "Not finished": section.pending}
     ids = [(why, f"{', '.join(names)}.") for why, names in left.items() if names]
     return [*section.unchecked.items(), *ids]
@@ -272,6 +272,8 @@ def status(theorem: Theorem, proofs: Proofs) -> str:
         return f"stands; {counted(len(ranks.slips), 'slip')}"
     if theorem.state == "doubtful" and all(r.as_expected or r.is_stub for r in theorem.support):
         return "not refuted, but its proof has a gap"
+    if theorem.state == "waiting" and theorem.stubs:
+        return f"rests on {len(theorem.stubs)} not yet checked"
     return {
         "absent": "not in this run",
         "untested": "true only by construction",
@@ -281,9 +283,7 @@ def status(theorem: Theorem, proofs: Proofs) -> str:
         "restated": "fails as printed; stands once repaired",
         "fails": "fails as printed",
         "unchecked": "not yet checked",
-        "waiting": f"rests on {len(theorem.stubs)} not yet checked"
-        if theorem.stubs
-        else "rests on what this run left out",
+        "waiting": "rests on what this run left out",
         "outdated": "out of date",
     }[theorem.state]
 
@@ -303,6 +303,7 @@ def on_support(theorem: Theorem, counts: Coverage, proofs: Proofs) -> str:
 
 
 def on_failure(result: Result) -> str:
+    """Say what a failure comes to: its declared consequence, or else its witness or evidence."""
     found = result.counterexample
     return result.consequence or (as_sentence(found) if found else result.evidence)
 
@@ -342,7 +343,7 @@ def on_reach(result: Result, proofs: Proofs) -> str:
 
 
 def users_by_fate(failed: Result, proofs: Proofs) -> dict[str, list[Result]]:
-    """Whether the repair of a failed step carries the claims that use it."""
+    """Group the claims that use a failed step by whether its repair carries them."""
     fates: dict[str, list[Result]] = {}
     for user in proofs.users(failed):
         if user.verdict.stands:
@@ -369,7 +370,7 @@ def on_divergence(growth: Growth) -> str:
 
 
 def on_limit(growth: Growth) -> str:
-    """Introduces the formula."""
+    """Write the sentence that leads into a family's formula."""
     limits = {None: "has no known limit", "oo": "grows without bound"}
     fate = limits.get(growth.limit, f"tends to {growth.limit}")
     return f"Along “{growth.label}”, the constant needed {fate} as {growth.variable} grows. It is"

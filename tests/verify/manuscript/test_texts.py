@@ -50,7 +50,7 @@ def test_a_statement_is_kept_as_written_and_as_expanded(read):
         r"\newcommand{\g}{\gamma}\title{On $\g$\\ in G\"odel's \emph{work}\thanks{Funded.}}",
     )
     assert manuscript.title == "On $\\gamma$ in Gödel's work"
-    texts = r"$\g<1$ holds.", r"$\gamma<1$ holds."
+    texts = r"$\g<1$ holds.", r"$\gamma<1$ holds.", r"$\gamma<1$ holds."
     assert manuscript.statements == (
         Statement("Lemma", "1", "a", r"The {\gamma} bound", "result", *texts, "main.tex", 3, ()),
     )

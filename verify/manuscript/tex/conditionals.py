@@ -45,6 +45,7 @@ def skip_branch(machine: Machine, at: Token, *ends: str) -> tuple[list[Token], s
 
 
 def guess(machine: Machine, at: Token, if_true: list[Token], if_false: list[Token]) -> None:
+    """Take the false branch, and warn if either branch could change a number."""
     machine.guesses += 1
     text = written([*if_true, *if_false])
     opened = re.findall(r"\\begin\s*\{([^{}]*)\}", text)
@@ -55,6 +56,7 @@ def guess(machine: Machine, at: Token, if_true: list[Token], if_false: list[Toke
 
 
 def branch(machine: Machine, at: Token, holds: bool | None) -> None:
+    """Go on in the branch of a TeX conditional that applies. None is an undecided test."""
     if holds:
         return
     skipped, end = skip_branch(machine, at, r"\else")
@@ -63,6 +65,8 @@ def branch(machine: Machine, at: Token, holds: bool | None) -> None:
 
 
 def tex_conditional(names: str) -> Callable[[Test], Test]:
+    """Return a decorator that makes a test into conditionals that end in `fi`."""
+
     def add(test: Test) -> Test:
         COMMANDS(names, is_conditional=True)(lambda m, at: branch(m, at, test(m, at)))
         return test
@@ -71,6 +75,8 @@ def tex_conditional(names: str) -> Callable[[Test], Test]:
 
 
 def latex_conditional(names: str) -> Callable[[Test], Test]:
+    """Return a decorator that makes a test into conditionals whose branches are arguments."""
+
     def add(test: Test) -> Test:
         COMMANDS(names)(lambda machine, at: choose(machine, at, test(machine, at)))
         return test
@@ -157,6 +163,7 @@ def _ifnum(machine: Machine, at: Token) -> bool | None:
 
 
 def switch(machine: Machine, name: str) -> bool | None:
+    """Return the value of a switch made by `newif`, or None if the name is not one."""
     meaning = machine.meanings.get(name)
     known = (value for value in (True, False) if meaning is COMMANDS[rf"\if{value}".lower()])
     return next(known, None)

@@ -27,15 +27,18 @@ def new_counter(machine: Machine, name: str) -> Counter:
 
 
 def print_as(machine: Machine, name: str, form: str) -> None:
+    """Set the LaTeX with which a counter is printed."""
     machine.define(rf"\the{name}", Macro(tuple(lex(form, machine.site))), everywhere=True)
 
 
 def number_within(machine: Machine, name: str, parent: str) -> None:
+    """Reset a counter with its parent, and print it after the parent's number."""
     counter(machine, parent).resets.append(counter(machine, name))
     print_as(machine, name, rf"\csname the{parent}\endcsname.\arabic{{{name}}}")
 
 
 def alias(machine: Machine, name: str, other: str) -> None:
+    """Make `name` another name of the counter `other`."""
     machine.define(rf"\c@{name}", counter(machine, other), everywhere=True)
     machine.define(rf"\the{name}", machine.meanings.get(rf"\the{other}"), everywhere=True)
 
@@ -55,6 +58,7 @@ def step(machine: Machine, name: str) -> str:
 
 
 def printed(machine: Machine, name: str) -> str:
+    """Return a counter's value as it is printed."""
     return machine.text_of([machine.site.renamed(rf"\the{name}")._replace(depth=1)])
 
 
@@ -84,6 +88,7 @@ def read_number(machine: Machine) -> int | None:
 
 
 def read_sum(machine: Machine) -> int | None:
+    """Take a sum of integers and counters from the stream; None if a term is not known."""
     total = read_number(machine)
     while total is not None and machine.stream.peek_past_space() in ("+", "-"):
         term = read_number(machine)
@@ -100,6 +105,7 @@ def evaluate(machine: Machine, tokens: list[Token]) -> int | None:
 
 
 def formatted(value: int, style: str) -> str:
+    """Write a number in a style such as `alph` or `Roman`."""
     if style.lower() == "alph":
         text = chr(ord("a") + value - 1) if 1 <= value <= 26 else ""
     elif style.lower().startswith("roman") and value < 10_000:

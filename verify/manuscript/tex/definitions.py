@@ -31,6 +31,8 @@ def required(machine: Machine, at: Token) -> list[Token]:
 
 
 def optional(default: list[Token], opening: str = "[", closing: str = "]") -> Reader:
+    """Return the reader of an optional argument."""
+
     def read(machine: Machine, at: Token) -> list[Token]:
         if machine.stream.peek_past_space() != opening:
             return [token._replace(depth=at.depth + 1) for token in default]
@@ -42,16 +44,19 @@ def optional(default: list[Token], opening: str = "[", closing: str = "]") -> Re
 
 
 def delimited(delimiter: list[str]) -> Reader:
+    """Return the reader of an argument that runs up to these tokens."""
     return lambda machine, at: unbraced(machine.stream.until(delimiter, at))
 
 
 def flag(name: str) -> Reader:
+    """Return the reader of an optional token, such as a star."""
     return lambda machine, at: [
         at.renamed(r"\BooleanTrue" if machine.stream.accept(name) else r"\BooleanFalse")
     ]
 
 
 def command_argument(machine: Machine) -> str:
+    """Take an argument that is a command, after any star, and return its name."""
     machine.stream.accept("*")
     return next((token.name for token in machine.stream.argument() if token.name != " "), "")
 
@@ -156,6 +161,7 @@ def xargs_signature(machine: Machine, at: Token) -> Macro:
 
 
 def signature(machine: Machine, at: Token) -> Macro:
+    """Read a definition's arguments, in the syntax that the defining command's name implies."""
     if at.name.endswith("x"):
         return xargs_signature(machine, at)
     return (xparse_signature if "Document" in at.name else latex_signature)(machine, at)

@@ -26,6 +26,8 @@ NUMBERING = re.compile(
 
 @dataclass(frozen=True)
 class Macro:
+    """A command that is replaced by its body, after its `readers` have taken its arguments."""
+
     body: tuple[Token, ...]
     readers: tuple[Reader, ...] = ()
     prefix: tuple[str, ...] = ()
@@ -36,6 +38,8 @@ class Macro:
 
 @dataclass(frozen=True)
 class Primitive:
+    """A command that is carried out in Python."""
+
     run: Callable[[Any, Token], None]
     expands: bool = False
     """Whether it only replaces tokens by others."""
@@ -73,6 +77,8 @@ class Commands(dict[str, Primitive], Generic[M]):
 
 @dataclass
 class Group:
+    """An open brace or environment, with the meanings that its end restores."""
+
     opener: Token
     environment: str | None = None
     saved: dict[str, Meaning | None] = field(default_factory=dict)
@@ -134,6 +140,7 @@ class Machine:
             self._set(name, meaning)
 
     def past(self, message: str) -> PastLimit:
+        """Return the error for a limit that is passed at the current place."""
         return PastLimit(f"{self.site.place}: {message}.")
 
     def charge(self, count: int) -> None:
@@ -174,6 +181,7 @@ class Machine:
             self.carry_out(token)
 
     def carry_out(self, token: Token) -> None:
+        """Run, expand or copy one token, by its meaning."""
         meaning = self.meanings.get(token.name)
         if isinstance(meaning, Primitive):
             meaning.run(self, token)
@@ -195,6 +203,7 @@ class Machine:
         return False
 
     def expand(self, token: Token, macro: Macro) -> None:
+        """Take a macro's arguments, and put its body next in the stream."""
         if token.depth >= limits.MAX_MACRO_DEPTH:
             if not self.guesses and not token.place.in_style:
                 limit = limits.MAX_MACRO_DEPTH
