@@ -43,6 +43,7 @@ def weighted_visits(log: Log, weights: Array | float = 1) -> Array:
 
 
 def empirical_model(log: Log) -> EmpiricalModel:
+    """Count a log's visits and transitions, as shares."""
     H, S, A = log.shape
     visits, moves = weighted_visits(log), pair_indices(log)[:, :-1] * S + log.states[:, 1:]
     joint = np.bincount(moves.ravel(), (log.counts / log.size).repeat(H - 1), H * S * A * S)

@@ -14,6 +14,8 @@ MAX_POLICY_ENTRIES = 10**8
 
 @dataclass(frozen=True, eq=False)
 class Learned:
+    """What a learner returns: its policy, and how well its steps were solved."""
+
     policy: Mixture
     """Uniform over the iterates."""
     gap: float
@@ -43,11 +45,13 @@ def uniform_iterates(iterations: int, shape: tuple[int, int, int]) -> Array:
 
 
 def mixture_of(iterates: Array, shape: tuple[int, int, int]) -> Mixture:
+    """Return the uniform mixture of the iterates, without the spare last one."""
     K = len(iterates) - 1
     return Mixture(np.full(K, 1 / K), Policy(iterates[:K].reshape(K, *shape)))
 
 
 def check_positive(**parameters: float) -> None:
+    """Raise `InvalidInput` unless each parameter is positive and finite."""
     for name, value in parameters.items():
         if not 0 < value < math.inf:
             raise InvalidInput(f"{name} must be a positive number, not {value}.")

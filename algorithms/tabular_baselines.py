@@ -18,6 +18,7 @@ class Data(Protocol):
 
 
 def uniform_policy(data: Data) -> Policy:
+    """Return the policy that takes every action equally often, in the data's shape."""
     return greedy(0 * data.visits())
 
 
@@ -29,7 +30,7 @@ def behaviour_cloning(data: Data) -> Policy:
 
 
 def greedy(q: Array) -> Policy:
-    """Ties share their probability."""
+    """Return the policy that maximises q. Tied actions share their probability."""
     best = q == q.max(axis=-1, keepdims=True)
     return Policy(best / best.sum(axis=-1, keepdims=True))
 

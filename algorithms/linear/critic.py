@@ -22,6 +22,8 @@ class InfeasibleCritic(ArithmeticError):
 
 @dataclass(frozen=True, eq=False)
 class Critique:
+    """A solution of Eq 19."""
+
     weights: Array
     """(H, d)."""
     value: float
@@ -30,6 +32,8 @@ class Critique:
 
 
 class Critic:
+    """Solves Eq 19 on one dataset, for any policy."""
+
     def __init__(self, fit: Regressions, alpha: float, beta: float) -> None:
         check_positive(beta=beta)
         if not 0 <= alpha < math.inf:
@@ -38,6 +42,7 @@ class Critic:
         self.by_state, self.room = np.zeros(len(fit.start)), sweeps.room_for(fit)
 
     def solve(self, mean_features: Array) -> Critique:
+        """Return the pessimistic weights for a policy with these mean features, (H, S, d)."""
         m, w = np.zeros((2, *self.fit.rewards.shape))
         program = mean_features, self.alpha, self.beta, m, w, self.by_state
         if (gap := closed_form.solve(self.fit, *program)) == math.inf:
@@ -48,21 +53,19 @@ class Critic:
         return self.solve_cone(mean_features)
 
     def solve_cone(self, mean_features: Array) -> Critique:
+        """Solve by Clarabel, and certify its answer, or that there is none, by duality."""
         fit, (H, d) = self.fit, self.fit.rewards.shape
         objective = np.zeros((H, d))
         objective[0] = fit.start @ mean_features[0]
         # Scaled by the largest singular value, since Sigma_h grows with n.
         scales = np.linalg.norm(fit.factors, axis=(1, 2))
         whiten = np.swapaxes(fit.factors, 1, 2) / scales[:, None, None]
-        shift = block_diag(*(fit.transfers @ np.roll(mean_features, -1, axis=0))) @ np.eye(
-            H * d, k=d
-        )
+        backups = fit.transfers @ np.roll(mean_features, -1, axis=0)
+        shift = block_diag(*backups) @ np.eye(H * d, k=d)
         rows, right = np.zeros((2, H, d + 1, H * d)), np.zeros((2, H, d + 1))
         rows[0, :, 1:] = whiten @ (np.eye(H * d) - shift).reshape(H, d, -1)
-        right[0, :, 0], right[0, :, 1:] = (
-            self.alpha / scales,
-            np.einsum("hij,hj->hi", whiten, fit.rewards),
-        )
+        right[0, :, 0] = self.alpha / scales
+        right[0, :, 1:] = np.einsum("hij,hj->hi", whiten, fit.rewards)
         rows[1, :, 1:], right[1, :, 0] = -np.eye(H * d).reshape(H, d, -1), self.beta
         settings = clarabel.DefaultSettings()
         settings.verbose = False
@@ -102,6 +105,5 @@ def critic(data: TransitionData, policy: Policy, *, alpha: float, beta: float) -
         raise InvalidInput(
             f"The policy has shape {pi.shape}, but the data {data.features.shape[:3]}."
         )
-    return Critic(regressions(data), alpha, beta).solve(
-        np.einsum("hsa,hsad->hsd", pi, data.features)
-    )
+    mean_features = np.einsum("hsa,hsad->hsd", pi, data.features)
+    return Critic(regressions(data), alpha, beta).solve(mean_features)

@@ -1,4 +1,4 @@
-"""Definition 4.2."""
+"""The parameters of the actor and the critic, by the rules of Definition 4.2."""
 
 import math
 from dataclasses import dataclass

@@ -25,10 +25,10 @@ class Regressions(NamedTuple):
 
 
 def regressions(data: TransitionData, ridge: float = 1) -> Regressions:
+    """Fit each step's rewards and next states on its features, by ridge regression."""
     phi, visits = data.features, data.visits()
-    grams = ridge * np.eye(phi.shape[-1]) + np.einsum(
-        "hsad,hsae->hde", visits[..., None] * phi, phi
-    )
+    moments = np.einsum("hsad,hsae->hde", visits[..., None] * phi, phi)
+    grams = ridge * np.eye(phi.shape[-1]) + moments
     inverses = np.linalg.inv(grams)
     rewards = np.linalg.solve(
         grams, np.einsum("hsad,hsa->hd", phi, visits * data.rewards)[..., None]

@@ -17,6 +17,8 @@ from instances.arithmetic import Array
 
 
 class FiniteSolver(Solver):
+    """Solves the step over finite classes, and keeps each iteration's critic and reward."""
+
     def __init__(
         self,
         model: EmpiricalModel,

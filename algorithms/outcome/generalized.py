@@ -35,10 +35,11 @@ def generalized_opac(
     lipschitz: float = 1,
     pessimism: float = 1,
 ) -> Learned:
-    """`classes` is a list of rewards, with tabular critics, or a `FiniteClass`.
+    """Learn from outcomes that aggregate each trajectory's rewards by an affine `sigma`.
 
-    Either way each step is the global optimum. With no class, rewards are all tables in [0, 1] and
-    each step is only a local optimum. The default beta is that of Appendix G.4.
+    `classes` is a list of rewards, with tabular critics, or a `FiniteClass`. Either way each step
+    is the global optimum. With no class, rewards are all tables in [0, 1] and each step is only a
+    local optimum. The default beta is that of Appendix G.4.
     """
     sigma, shape, n = require_affine(sigma), data.log.shape, data.log.size
     check_size(shape)

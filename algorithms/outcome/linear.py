@@ -30,6 +30,8 @@ _FEASIBLE = 1e-9
 
 
 class LinearSolver(Solver):
+    """Solves the step over a linear class, from the last iteration's answer."""
+
     def __init__(self, step: Step, linear: LinearClass) -> None:
         super().__init__(step.model.shape)
         (H, S, A), visits = self.shape, step.model.visits.ravel()
@@ -52,9 +54,8 @@ class LinearSolver(Solver):
             return hessian @ theta - 2 * loss.moment @ self.span, hessian
         upsets = expit(-self.contrasts @ theta)
         curvature = loss.shares * upsets * (1 - upsets)
-        return -(
-            loss.shares * upsets
-        ) @ self.contrasts, self.contrasts.T * curvature @ self.contrasts
+        gradient = -(loss.shares * upsets) @ self.contrasts
+        return gradient, self.contrasts.T * curvature @ self.contrasts
 
     def solve(self, policy: Array) -> Solution:
         step, span, d = self.step, self.span, self.span.shape[1]
@@ -115,11 +116,8 @@ class LinearSolver(Solver):
         from scipy.optimize import LinearConstraint, milp
 
         inside = LinearConstraint(self.values, 0, self.ceilings)
-        return float(
-            abs(
-                gradient @ self.x - milp(gradient, constraints=inside, bounds=(-np.inf, np.inf)).fun
-            )
-        )
+        least = milp(gradient, constraints=inside, bounds=(-np.inf, np.inf)).fun
+        return float(abs(gradient @ self.x - least))
 
     def _check_fit(self, target: Array) -> None:
         """Eq 3b's inner minimum runs over the class, and ours over its span: do they differ?"""

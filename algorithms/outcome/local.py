@@ -26,6 +26,8 @@ from instances.processes.aggregations import AffineAggregation
 
 
 class LocalSolver(Solver):
+    """Descends on the reward, with the critic solved exactly for each one."""
+
     def __init__(
         self,
         data: OutcomeData,
@@ -83,8 +85,7 @@ class LocalSolver(Solver):
 
         residuals = f - a * later - b
         fit = (visits * residuals**2).sum() + outcome_losses(self.data, self.sigma, r[None])[0]
-        fit_gradient = outcome_gradient(self.data, self.sigma, r) - 2 * visits * residuals * (
-            a_prime * later + b_prime
-        )
+        in_targets = 2 * visits * residuals * (a_prime * later + b_prime)
+        fit_gradient = outcome_gradient(self.data, self.sigma, r) - in_targets
         gradient = self.pessimism * in_slopes * a_prime + self.beta * fit_gradient
         return self.pessimism * mismatch + self.beta * fit, gradient.ravel()

@@ -56,6 +56,7 @@ def squared_loss(data: OutcomeData | ProcessData) -> SquaredLoss:
 
 
 def preference_loss(data: PreferenceData, gamma: float) -> PreferenceLoss:
+    """Return Eq 9's loss, with equal comparisons merged."""
     first, second = pair_indices(data.first), pair_indices(data.second)
     # A pair that both trajectories visit cancels, so many comparisons are one and the same.
     first, second = (np.where(first == second, 0, pairs) for pairs in (first, second))
@@ -94,6 +95,8 @@ def tolerance(beta: float, horizon: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The critic and the reward that one step chose, each (H, S, A)."""
+
     critic: Array
     reward: Array
     gap: float

@@ -33,12 +33,12 @@ from instances.experience.datasets import Log, OutcomeData, PreferenceData, Proc
 
 
 def default_beta(n: int, horizon: int, concentrability: float) -> float:
-    """Appendix C.5, with epsilon = H^3 / n."""
+    """Return the beta of Appendix C.5, with epsilon = H^3 / n."""
     return 2 * math.sqrt((concentrability + 1) * n) / horizon
 
 
 def default_preference_beta(n: int, horizon: int, concentrability: float, gamma: float) -> float:
-    """Appendix D.2, with the slack (H^3 + c_C) / n."""
+    """Return the beta of Appendix D.2, with the slack (H^3 + c_C) / n."""
     H, C, width = horizon, concentrability, gamma * horizon
     if width > 600:
         raise InvalidInput(f"The paper's beta overflows at gamma H = {width:g}; give beta.")
@@ -133,12 +133,12 @@ def _learn(
     H, _, A = log.shape
     eta = default_temperature(H, iterations, A) if eta is None else eta
     check_positive(beta=beta, eta=eta)
-    return solver_for(log, Step(empirical_model(log), loss, beta, pessimism), classes).learn(
-        iterations, eta
-    )
+    step = Step(empirical_model(log), loss, beta, pessimism)
+    return solver_for(log, step, classes).learn(iterations, eta)
 
 
 def solver_for(log: Log, step: Step, classes: LinearClass | FiniteClass | None) -> Solver:
+    """Return the solver of the step for these classes. None is the tabular ones."""
     if classes is None:
         return TabularSolver(step)
     if isinstance(classes, LinearClass):

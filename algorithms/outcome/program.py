@@ -19,6 +19,8 @@ MAX_PAIRS = 5_000
 
 
 class Program(NamedTuple):
+    """The data of one step, apart from its policy."""
+
     visits: Array
     pair_weights: Array
     """Of the pessimistic term: the visits, times W_h for a generalized objective."""
@@ -45,6 +47,8 @@ class Program(NamedTuple):
 
 
 class Workspace(NamedTuple):
+    """The solver's state, which it keeps from one iteration to the next."""
+
     point: Array
     status: Array
     gradient: Array
@@ -79,6 +83,7 @@ def new_program(
     beta: float,
     pessimism: float,
 ) -> Program:
+    """Flatten a step's data. Without a `loss` the reward is given, and only the critic is free."""
     (H, S, A), N = model.shape, model.visits.size
     nothing = np.zeros((0, H), dtype=int)
     squared = loss if isinstance(loss, SquaredLoss) else SquaredLoss(np.zeros((N, N)), np.zeros(N))

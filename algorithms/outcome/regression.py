@@ -34,6 +34,7 @@ def outcome_losses(data: OutcomeData, sigma: Aggregation, rewards: Array) -> Arr
 
 
 def outcome_gradient(data: OutcomeData, sigma: Aggregation, reward: Array) -> Array:
+    """Return the gradient of Eq 15c at one reward, (H, S, A)."""
     steps = data.log.along(reward)
     nudges = DIFFERENCE * np.eye(steps.shape[1])[:, None, :]
     slopes = (sigma.outcome(steps + nudges) - sigma.outcome(steps - nudges)).T / (2 * DIFFERENCE)

@@ -11,6 +11,8 @@ from instances.arithmetic import Array
 
 
 class Solver(ABC):
+    """A solver of the pessimistic step, with the loop that makes a learner of it."""
+
     def __init__(self, shape: tuple[int, int, int]) -> None:
         self.shape, self.fallbacks, self.fit_outside_class = shape, 0, 0.0
 
@@ -25,6 +27,7 @@ class Solver(ABC):
         return first
 
     def learn(self, iterations: int, eta: float) -> Learned:
+        """Alternate the step and the policy's update, and return the mixture of the iterates."""
         policies = uniform_iterates(iterations, self.shape)
         scores, gaps, k = np.zeros(policies.shape[1]), np.zeros(iterations), 0
         while (k := self.run_compiled(policies, scores, float(eta), gaps, k)) < iterations:

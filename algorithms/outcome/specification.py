@@ -22,14 +22,10 @@ class _Critic:
 
     def __init__(self, model: EmpiricalModel, ceilings: Array) -> None:
         H, S, A = model.shape
-        self.model, self.pi, self.f = (
-            model,
-            cp.Parameter(H * S * A, nonneg=True),
-            cp.Variable(H * S * A),
-        )
-        self.f_of_pi = sparse.kron(sparse.eye(H * S), np.ones((1, A))) @ cp.multiply(
-            self.pi, self.f
-        )
+        self.model = model
+        self.pi, self.f = cp.Parameter(H * S * A, nonneg=True), cp.Variable(H * S * A)
+        over_actions = sparse.kron(sparse.eye(H * S), np.ones((1, A)))
+        self.f_of_pi = over_actions @ cp.multiply(self.pi, self.f)
         self.in_range = [self.f >= 0, self.f <= ceilings.ravel()]
 
     def mismatch(self, weights: Array) -> Any:
