@@ -191,3 +191,23 @@ def test_mutants_are_sought_again_when_a_twins_example_changes(claims_file):
     (claim, mutants), (same_claim, other_mutants) = keys("0.25"), keys("0.125")
     assert claim == same_claim
     assert mutants != other_mutants
+
+
+def test_a_mutant_that_is_proved_for_small_sizes_alone_is_not_tested(sharpened):
+    _, mutants = sharpened("""
+        @claim(n=Size(1, 3))
+        def f(n): return at_most(math.factorial(n), 20)
+    """)
+    assert mutants["20 -> 18"].verdict == "proved"
+    assert finding(mutants["20 -> 18"]).startswith("Not tested")
+
+
+def test_a_term_that_matters_only_at_an_example_is_dropped_too(sharpened):
+    _, mutants = sharpened("""
+        from verify import example
+        @example(x=0, y=1)
+        @settings(budget=0.1)
+        @claim(x=Box(0, 1e6), y=Size(1, 1))
+        def f(x, y): return at_most(x + y * (x == 0) / 10**9, x + y / 10**9)
+    """)
+    assert mutants["x + y / 10 ** 9 -> x"].verdict == "refuted"

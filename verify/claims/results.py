@@ -381,7 +381,7 @@ class Mutant(Record):
     lhs: str | None = None
     rhs: str | None = None
     sizes: dict[str, int] = {}
-    """If it stands for the declared sizes alone: those that the change is in, and their ends."""
+    """If it stands for the declared sizes alone: the ends of those that may hide its fault."""
 
     @property
     def falls(self) -> bool:
@@ -391,7 +391,7 @@ class Mutant(Record):
 
     @property
     def is_proved(self) -> bool:
-        """It is proved, and not just because a size that the change is in stays small."""
+        """It is proved for all sizes."""
         return self.verdict is Verdict.PROVED and not self.sizes
 
 

@@ -100,7 +100,7 @@ class Links:
         if (first.has_own_number and not passage.has_own_number) or RESTATED.search(title):
             return first
         words = [self.resolved(each.text).split()[:300] for each in (first, passage)]
-        if SequenceMatcher(None, *words).ratio() > 0.6:
+        if SequenceMatcher(None, words[0], words[1]).ratio() > 0.6:
             return first
         self.paper.warn(passage.place, f"{name} {number} is also the number at {first.place}.")
         return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_linear_policy
 from instances.arithmetic import Array, Value, largest, solve
-from instances.domains import Composite, Domain, Space
+from instances.domains import Composite, Space, Table
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
 from instances.processes.features import norm, root
@@ -64,7 +64,11 @@ NEARLY_COMPLETE = Composite(
     },
     {"H": Size(2, 3), "J": Size(2, 2), "d": Size(2, 3)},
 )
-_SHORT: dict[str, Domain] = {"small": Box(0, 0.001, 2), "kept": Box(0, 1), "other": Simplex(2)}
+_SHORT: dict[str, Table | Composite] = {
+    "small": Box(0, 0.001, 2),
+    "kept": Box(0, 1),
+    "other": Simplex(2),
+}
 ONE_STEP = Composite(one_step, _SHORT)
 EITHER = Composite(
     lambda family, long, short: short if family else long,

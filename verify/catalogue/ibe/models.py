@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from instances import MDP, FeatureMDP, MDPs
-from instances.arithmetic import Array, Value, table
-from instances.domains import Composite, Domain
+from instances.arithmetic import Array, Exact, Value, table
+from instances.domains import Composite, Table
 from instances.domains.text import write_numbers
 from verify import Ball, Size
 
@@ -17,7 +17,7 @@ def _flattened(mdp: MDP, features: Array) -> FeatureMDP:
     return FeatureMDP(mdp, features)
 
 
-_PARTS: dict[str, Domain] = {"mdp": MDPs(), "features": Ball("H", "S", "A", "d")}
+_PARTS: dict[str, Table | Composite] = {"mdp": MDPs(), "features": Ball("H", "S", "A", "d")}
 _SIZES = {"H": Size(2, 3), "S": Size(1, 3), "A": Size(1, 3), "d": Size(1, 3)}
 ANY_MODEL = Composite(FeatureMDP, _PARTS, _SIZES)
 PLANAR_LATER = Composite(_flattened, _PARTS, _SIZES)
@@ -38,7 +38,7 @@ def without_rewards(model: FeatureMDP) -> FeatureMDP:
     return FeatureMDP(model.mdp.with_rewards(0 * model.mdp.rewards), model.features)
 
 
-def one_more_than_a_basis(d: int, survival: Value, reward: Value) -> FeatureMDP:
+def one_more_than_a_basis(d: int, survival: Value | Exact, reward: Value | Exact) -> FeatureMDP:
     """Return two steps on which a barycentric spanner misses by d + 1 times the least residual.
 
     Of the first states, d have the features e_i / d and reach the live state with the chance

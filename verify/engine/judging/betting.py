@@ -196,7 +196,7 @@ def _undominated(wealth: Array, slope: Array) -> Array:
 
 
 def _ceilings(design: Design) -> Array:
-    return cast(Array, np.maximum(levels_of(design) * (1 + ROUNDING), _TINY))
+    return np.maximum(levels_of(design) * (1 + ROUNDING), _TINY)
 
 
 def slope_weights(points: Sequence[float] | Array) -> Array:

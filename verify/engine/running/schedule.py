@@ -62,7 +62,12 @@ class Schedule:
 
     def _sharpening(self, claim: Claim, effort: Effort) -> Task:
         timeout = self.timeout or TIMEOUTS[effort] * WITH_MUTANTS
-        changes = {"sharpen": True, "effort": effort, "known": [], "timeout": timeout}
+        changes: dict[str, Any] = {
+            "sharpen": True,
+            "effort": effort,
+            "known": [],
+            "timeout": timeout,
+        }
         return self._task(claim, 0).model_copy(update=changes)
 
     def _awaits_mutants(self, name: str) -> bool:

@@ -159,7 +159,7 @@ def losses(source: Source, given: Branches, H: int, n: int) -> tuple[Datasets, A
 
 def samples_at(H: int, k: int) -> int:
     """n = 2^k, cut to 128 from three steps on, where F has more members to sum over."""
-    return 2 ** (k if H < 3 else min(k, 7))
+    return 1 << (k if H < 3 else min(k, 7))
 
 
 @about(

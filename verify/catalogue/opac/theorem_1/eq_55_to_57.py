@@ -4,9 +4,8 @@ import numpy as np
 
 from instances import MDP, Policy, expect
 from instances.arithmetic import Array, largest
-from instances.experience.losses import (
-    bellman_loss,
-)
+from instances.domains import Domain
+from instances.experience.losses import bellman_loss
 from instances.measures.change_of_measure import second_moment_of_sum
 from verify import Box, Simplex, Size, at_most, claim, equal, example, have, settings
 from verify.claims import Comparison, about
@@ -20,7 +19,7 @@ from ..proof_steps import (
 )
 from ..setting import BETAS, LEARNED, finite_ratio, for_a_twin, scaled
 
-LONGER = LEARNED | {"H": Size(1, 5), "beta": BETAS}
+LONGER: dict[str, Domain] = LEARNED | {"H": Size(1, 5), "beta": BETAS}
 RARE_ARMS = example(
     H=5,
     S=1,

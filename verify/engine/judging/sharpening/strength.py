@@ -34,11 +34,13 @@ class Strength(Enum):
 
 
 def some_cases(claim: DomainClaim, rng: np.random.Generator, count: int) -> Iterator[Case]:
-    """Yield so many random cases of floats, every third at the largest shape."""
-    space = claim.space
+    """Yield up to so many random cases of floats, every third at the largest shape."""
+    space, seen = claim.space, set[tuple[int, ...]]()
     for turn in range(count):
         sizes = space.largest() if turn % 3 == 0 else space.sample_sizes(rng)
-        yield space.select(space.sample(rng, sizes, 1), 0)
+        if space.tables or tuple(sizes.values()) not in seen:  # sizes alone make one case
+            yield space.select(space.sample(rng, sizes, 1), 0)
+        seen.add(tuple(sizes.values()))
 
 
 def sides_at(claim: DomainClaim, case: Case) -> Sides:
@@ -72,6 +74,12 @@ class Sample:
                 self._points.append((case, sides_at(claim, case)))
             if len(self._points) == count:
                 break
+        self._drawn = sum(sides[0].size for _, sides in self._points)
+        """How many entries are of random cases. The examples' follow, and keep their own scale."""
+        for inputs in claim.examples if isinstance(claim, SearchedClaim) else ():
+            with contextlib.suppress(Exception, Inadmissible):
+                case = claim.space.map(to_float, claim.space.read(inputs))
+                self._points.append((case, sides_at(claim, case)))
         self._seen: set[bytes] = set()
 
     def strength(self, mutant: DomainClaim) -> Strength:
@@ -88,7 +96,8 @@ class Sample:
         new_left, new_right, _ = map(np.concatenate, zip(*news, strict=True))
         size = abs(left) + abs(right)
         usual = np.quantile(size[np.isfinite(size)], 0.75) if np.isfinite(size).any() else 0
-        gain = np.nan_to_num(((new_left - new_right) - (left - right)) / (size + usual))
+        floor = np.where(np.arange(size.size) < self._drawn, usual, 0)
+        gain = np.nan_to_num(((new_left - new_right) - (left - right)) / (size + floor))
         gain = np.clip(np.where(is_identity, abs(gain), gain), -1e6, 1e6)
         share = new_right / right * np.where(left, left / new_left, 1)
         share = share[np.isfinite(share)]

@@ -15,6 +15,8 @@ from verify.engine.judging.sharpening.strength import Sample, Strength
 from verify.engine.searching.budgets import budget_of
 
 MOST_MUTANTS = 40
+_BY_WEIGHT = ("hypothesis", "term", "factor", "logarithm", "exponent", "bound", "constant")
+"""If a claim has too many mutants, it is the slightest changes that are left out."""
 _CASES = 120
 
 
@@ -41,6 +43,8 @@ def _recorded(
     inputs = next((x.inputs for x in (found, result.sampled, result.failure) if x), None)
     all_sizes = bool(result.proof and result.proof.all_sizes)
     is_bounded = result.verdict.stands and not (all_sizes or isinstance(claim, OpenConstantClaim))
+    named = [x for x in sizes if x in candidate.names]
+    limiting = named or (list(sizes) if result.verdict is Verdict.PROVED else [])
     return Mutant(
         change=candidate.change,
         kind=candidate.kind,
@@ -52,7 +56,7 @@ def _recorded(
         inputs=None if result.verdict.stands else inputs,
         lhs=found.lhs if found else None,
         rhs=found.rhs if found else None,
-        sizes={x: sizes[x].high for x in sizes if x in candidate.names and is_bounded},
+        sizes={x: sizes[x].high for x in limiting if is_bounded},
     )
 
 
@@ -62,7 +66,7 @@ def _stronger(
     """Yield each change that makes the claim stronger somewhere, with its mutant."""
     affordable = budget_of(claim, "quick") // 8 if isinstance(claim, SearchedClaim) else _CASES
     sample = Sample(claim, rng, min(max(affordable, 12), _CASES))
-    for candidate in list(candidates(claim, rng)):
+    for candidate in sorted(candidates(claim, rng), key=lambda x: _BY_WEIGHT.index(x.kind)):
         mutant, is_hypothesis = claim.mutated(candidate.mutation), candidate.kind == "hypothesis"
         strength = Strength.EVERYWHERE if is_hypothesis else sample.strength(mutant)
         if strength is not Strength.NONE:
