@@ -7,8 +7,9 @@ MAIN = [f"opac/theorem-{number}" for number in (1, 2, 3, 5, 6, 22, 31, 32)]
 UNCHECKED = {
     "Theorems 1, 3 and 6, as Õ bounds": "Their constants and logarithms are hidden. Checked "
     "instead: the explicit bounds that the proofs reach, on real runs; the exponents; the rates.",
-    "The rates in n and H, under the paper's own β, η and K": "Every measured rate of OPAC but "
-    "opac/theorem-1/rate-k tunes at least one of them, and is marked as ours.",
+    "The rates other than in n, under the paper's own β, η and K": "For Theorems 1, 3 and 6, only "
+    "the rates in n and Theorem 1's in K follow the paper's rule, with its hidden constants and "
+    "logarithms set to 1. The others tune at least one parameter, and are marked as ours.",
     "The size of Π in Theorems 1, 3 and 6": "The union bounds need a finite Π that holds every "
     "iterate, and the paper does not say how large that makes it. Counting the iterates that K "
     "steps can reach gives log|Π| ≤ min(K log|F|, |F| log(K + 1)), which with K ≥ n is no small "
