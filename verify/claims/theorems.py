@@ -180,8 +180,9 @@ class Proofs:
         used = dict.fromkeys(step for result in support for step in result.uses)
         missing = [step for step in used if not self.at(step)]
         state = self._state(name, support)
-        if missing and name in self.headings and state in ("stands", "repaired"):
-            state = "waiting"  # in a draft, what the run left out may have no claim at all
+        # In a draft, what the run left out may have no claim at all.
+        if missing and name in self.headings and state in ("stands", "repaired", "restated"):
+            state = "fails" if state == "restated" else "waiting"
         missing += [i for i in self._left_out if is_under(i, name) and i not in missing]
         return Theorem(name, own, support, missing, state)
 
