@@ -110,7 +110,7 @@ def squared_error(
     slope=-1,
     level=lambda n: 2 / n,
     instances=GAPS,
-    repeats=80,
+    repeats=320,
     measured="worst mean squared error",
     references={"Theorem 32": lambda n: 2 / (16 * n)},
     quick=False,

@@ -24,7 +24,6 @@ from verify.constants.evaluation import accurately, evaluate
 STATEMENT = r"J(\pi^\star) - J(\bar\pi) = \widetilde O\left(H^2\sqrt{C_{sa}(\pi^\star)/n}\right)"
 PRINTED = "Theorem 1, constant 1"
 GAPS = [2.0**-j for j in range(1, 10)]
-SIZES = [1000 * 4**k for k in range(5)]
 
 
 def bound(n: int, H: int, C: float) -> float:
