@@ -74,7 +74,7 @@ def backup_residual(model: FeatureMDP, v: Array, sigma: Value, w: Array) -> Any:
 
 
 def short_weights(length: Value) -> dict[str, Any]:
-    """Two pairs with one feature earn 0 and 1/10 and end there; w = (length, 0) and sigma = 1."""
+    """The rewards stay 1/20 from linear, however short w is."""
     model = shifted(0).in_the_box(rewards=(0, 1 / 10))
     return {"model": model, "v": table([0, 1]), "sigma": 1, "w": table([length, 0]), "d": 2}
 
@@ -112,8 +112,9 @@ DIMENSIONS = [2, 4, 8, 16]
     expect="refuted",
     severity="slip",
     consequence="At $w=0$ it says that the rewards are exactly linear. Add "
-    r"$\varepsilon_{\mathsf{BE}}$, as the proof of Corollary 3.3 does. Theorem 4.1 survives: it "
-    r"bounds $\|w\|_2$ by $\beta\ge1$, and $\varepsilon_{\mathsf{BE}}\le\zeta$.",
+    r"$\varepsilon_{\mathsf{BE}}$, as the proof of Corollary 3.3 does. The repair is read for "
+    r"$\sigma\le1$, as the paper uses it. Theorem 4.1 survives: it bounds $\|w\|_2$ by "
+    r"$\beta\ge1$, and $\varepsilon_{\mathsf{BE}}\le\zeta$.",
     answer="The authors may reply that Assumption 2.3 makes rewards linear. It does so at the "
     "logged pairs only, and the corollary is for every pair and cites Eq 5.",
     uses=["ibe/lemma-3.1", "ibe/eq-5"],

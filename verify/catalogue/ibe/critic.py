@@ -7,7 +7,8 @@ import numpy as np
 
 from instances import MDP, BellmanCompleteMDPs, FeatureMDP, Policy, perturbed_linear_policy
 from instances.arithmetic import Array, Value, largest, solve
-from instances.domains import Composite, Space, Table
+from instances.domains import Composite, Space
+from instances.domains.base import Table
 from instances.measures import backup_maps, boundedness, closedness_residual
 from instances.measures.closedness import reward_weights, scores, value_weights
 from instances.processes.features import norm, root

@@ -41,7 +41,7 @@ def loss(eps: Value, sigma: Value) -> Any:
     r" V^{\pi^\star} - V^{\hat\pi^{\mathsf{naive}}} = 1 - \varepsilon_{\mathsf{BE}}/2",
     reading="The text's Omega(1) is made exact. The toy is not normalised, so its inherent Bellman "
     "error is that of the transitions, in the worst case that look-alike actions lead apart.",
-    note="The suboptimality is printed as -Omega(1).",
+    note=r"The suboptimality is printed as $-\Omega(1)$, where $\Omega(1)$ is meant.",
 )
 @claim(eps=EPS)
 def eq_2(eps: Array) -> Conclusion:

@@ -55,7 +55,8 @@ EQ_31 = (
     reading="Eq 31 itself is true. What fails is the unnumbered display between Eq 30 and Eq 31, "
     r"for $\beta=2BH\ge2$.",
     definitions=r"$\Sigma_h = I + \sum_i\phi_i\phi_i^\top$ over $n$ features in the unit ball, "
-    "and $N$ is the size of the cover.",
+    "and $N$ is the size of the cover. The values called left and right are the two factors "
+    r"$\log^{1/2}(\cdot)$.",
     expect="refuted",
     severity="slip",
     in_proof=True,

@@ -48,11 +48,12 @@ def transition_residual(model: FeatureMDP, *, in_ball: bool) -> Any:
     "ibe/eq-4",
     r"\exists\,\mathcal T_h^\circ:\mathcal B_{h+1}\to\mathcal B_h" + EQ_4,
     reading=r"The map must land in $\mathcal B_h$, as printed.",
-    definitions=rf"{SYMBOLS} Here $H=d=2$. At the first step three actions have the features "
-    rf"$(1,0)$, $(1/2,1/2)$ and $(0,1)$, pay 0, 0 and the given reward, and reach the live state "
-    rf"with chances 1, the given survival, and 0. The live state has the features $e_1$, $-e_1$ "
-    rf"and 0; otherwise the next feature is 0. A third state, which nothing reaches, has $e_2$. "
-    rf"The second step pays nothing.",
+    definitions=f"{SYMBOLS} Here $H=d=2$. At the first step three actions have the features "
+    "$(1,0)$, $(1/2,1/2)$ and $(0,1)$, pay 0, 0 and the given reward, and reach the live state "
+    "with chances 1, the given survival, and 0. The live state has the features $e_1$, $-e_1$ and "
+    "0; otherwise the next feature is 0. A third state, which nothing reaches, has $e_2$. The "
+    r"second step pays nothing. The left side is the least miss at $\theta=e_1$, whose backups "
+    "are the three chances.",
     expect="refuted",
     severity="slip",
     consequence=r"The difference of two members of $\mathcal B_h$ need not be one, and the best "

@@ -42,7 +42,7 @@ def on_a_tie(g: Value, length: Value, sigma: Value) -> dict[str, Any]:
 
 
 def long_weights(g: Value) -> dict[str, Any]:
-    """The next features are +-(1, g) / 2 or +-(1, -g) / 2, with w = (0, 1 / g) and sigma = 1."""
+    """A weight of 1 / g tells apart two states whose features differ by only g."""
     return on_a_tie(g, 1 / g, 1)
 
 
@@ -101,11 +101,12 @@ def short_weights(length: Value) -> dict[str, Any]:
     rf"\forall w\in\mathbb R^d,\ \sigma>0:\quad {RESIDUAL} \le {ZETA}",
     reading="Two pairs share a feature and lead to different states, so the best $L$ misses one "
     "of them by half the distance between their targets.",
-    definitions=rf"{SYMBOLS} In the family of long weights, $H=d=2$ and nothing is paid. Two "
-    rf"pairs have the feature $e_1$. One leads to a state with the features $\pm(1,g)/2$, and the "
-    rf"other to one with $\pm(1,-g)/2$. Further pairs make each $\mathcal B_h$ the square "
-    rf"$[-1,1]^2$, so that the error is $g$. The policy has $w=(0,1/g)$ and $\sigma=1$, and $g$ "
-    rf"tends to 0.",
+    definitions=f"{SYMBOLS} In the family of long weights, $H=d=2$ and nothing is paid. Two pairs "
+    r"have the feature $e_1$. One leads to a state with the features $\pm(1,g)/2$, and the other "
+    r"to one with $\pm(1,-g)/2$. Further pairs, which lead to the feature 0, make each $\mathcal "
+    "B_h$ the square $[-1,1]^2$, so that the error is $g$. The policy has $w=(0,1/g)$ and "
+    r"$\sigma=1$, and $g$ tends to 0. The two mean next features then lie "
+    r"$\mathrm{erf}(1/\sqrt{2+2g^2})$ apart.",
     note=r"The logarithm is read for $\sigma\le1$, as the paper uses it. The proof calls Lemma "
     r"3.4 without checking that its $\sigma$ and $\epsilon$ are below 1/2; our explicit bound "
     "needs neither limit.",

@@ -72,8 +72,7 @@ NARROW = [10.0**-k for k in range(2, 6)]
     reading="The set is a ball of radius B, and f has steps along one coordinate, which is the "
     "shape that maximises a directional derivative. Beyond the margin f is as steep as D allows.",
     note=r"$f$ is printed as a map into $\mathbb R^d$, and is real-valued. The factor $\sqrt d$ "
-    "is not needed, since a directional derivative sees one coordinate of the noise; so no twin "
-    "drops it.",
+    "is not needed, since a directional derivative sees one coordinate of the noise.",
     uses=["ibe/lemma-3.4/tail", "ibe/lemma-3.4/mean-norm/repaired", "ibe/eq-15/repaired"],
 )
 @along(a_jump, sigma=NARROW, towards=0, needs=lambda sigma: sympy.sqrt(2 / sympy.pi))
@@ -127,7 +126,7 @@ def a_quarter(d: int, t: Array) -> Comparison:
     "ibe/lemma-3.4/mean-norm",
     r"\mathbb E_{Z\sim\mathcal N(0,\sigma^2I_d)}\|Z\|_2 = \sigma\sqrt d",
     reading="Both sides are proportional to sigma, which is set to 1.",
-    definitions=r"$Z$ is a centred Gaussian in $d$ dimensions, and $\sigma=1$.",
+    definitions="$Z$ is a centred Gaussian in $d$ dimensions.",
     expect="refuted",
     severity="slip",
     in_proof=True,
@@ -171,17 +170,18 @@ INTEGRAL = r"\int_{\Delta^2}^\infty e^{-y/(20\sigma^2)}\,dy = "
 @about(
     "ibe/eq-15",
     INTEGRAL + r"\frac{1}{20\sigma^2}\,e^{-\Delta^2/(20\sigma^2)}",
-    reading="The second line of Eq 15, with sympy's integral on the left.",
+    reading=r"The second line of Eq 15, with $dy$ for the printed $d\sigma$.",
     definitions=r"The margin is the $\Delta$ of the proof, "
-    r"$100\sigma\sqrt{d\log(BD/(\epsilon\sigma))}$; the identity fails at every value of it.",
+    r"$100\sigma\sqrt{d\log(BD/(\epsilon\sigma))}$. The ratio of the sides is $400\sigma^4$ at "
+    r"every $\Delta$, so the witness takes a smaller one than the proof does.",
     note="The variable of integration is printed as sigma, and the last line has a stray epsilon.",
     expect="refuted",
     severity="slip",
-    consequence="The factor is upside down. It is at most 5, which the exponential in the next "
-    f"line absorbs. {SURVIVES}",
+    consequence=r"The factor is upside down. The true one is at most 5 for $\sigma<1/2$, which "
+    f"the exponential in the next line absorbs. {SURVIVES}",
     answer="The authors may reply that the next line needs only an upper bound. For "
-    r"$\sigma^2\le1/20$ the printed value is one, and above that the true factor is at most 5; so "
-    "only the equality is lost.",
+    r"$\sigma^2\le1/20$ the printed value is such a bound, and above that the true factor is at "
+    "most 5; so only the equality is lost.",
 )
 @settings(exact_only=True)
 @claim(sigma=Box(0.1, 0.499), margin=Box(1, 10))

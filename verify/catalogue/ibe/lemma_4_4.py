@@ -79,7 +79,8 @@ def a_quarter_of_the_draws(state: State, d: int, N: int, delta: Array) -> Compar
     expect="refuted",
     severity="slip",
     in_proof=True,
-    consequence="Hoeffding's inequality at accuracy eps / sqrt d needs d times as many draws. "
+    consequence=r"Hoeffding's inequality at accuracy $\varepsilon_{\mathsf{apx}}/\sqrt d$ needs "
+    "$d$ times as many draws, and so $d$ times the running time. Only this route needs them: "
     "Lemma 4.4 itself stands, and Theorem 4.1 survives either way.",
     answer="The authors may reply that the lemma's own bound, in the Euclidean norm, is true. We "
     "find so too; the printed route through the sup norm does not give it.",

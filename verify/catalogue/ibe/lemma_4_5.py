@@ -16,19 +16,21 @@ ITEM_2 = (
 @about(
     "ibe/lemma-4.5",
     r"V_1^{M^{f,\pi},\pi} \le V_1^{M,\pi}" + ITEM_2,
-    reading="At H = 1 the good event is one inequality, and holds. The error is at most twice the "
-    "start's feature, and the violation is there however small that is, so 3 B H zeta <= 1 holds "
-    "whatever the constant in zeta.",
+    reading="At $H=1$ the good event is one inequality, and holds. The inherent Bellman error is "
+    "at most twice the start's feature, and the violation is there however small that is, so "
+    r"$3BH\zeta_\sigma\le1$ holds whatever the constant in $\zeta_\sigma$.",
     definitions=r"Here $H=d=B=1$ and $\theta^{\mathsf r}=1$. The data are 100 samples of a pair "
     "with feature and reward 1. The start has two actions with the given small features, and each "
     r"pays the share of its feature that is kept. The policy $\pi$ has $w=0$ and $\sigma=1$. The "
-    r"radius $\alpha$ is the given room over $\sqrt{101}$, so the good event holds. The left side "
-    "is the critic's value less the true one.",
+    r"radius $\alpha$ is the given room over $\sqrt{101}$, so the good event holds. The input "
+    r"called other is $\pi'$, which item 1 does not use. The critic's weight is "
+    r"$(100-\mathrm{room})/101$, and the left side is its value less the true one.",
     expect="refuted",
     severity="statement",
     cost=r"The critic is pessimistic only up to $3H^2B\zeta_\sigma$; Eq 36 has room for that.",
     consequence="Item 1 takes the weights of Corollary 3.3 to give V exactly, but they miss it by "
-    "up to 3 H^2 B zeta. Add that term. Theorem 4.1 survives: Eq 36 holds as printed.",
+    r"up to $3H^2B\zeta_\sigma$. Add that term. Theorem 4.1 survives: item 2 needs only half of "
+    r"its $3\beta H\zeta_\sigma$, and the other half is this term, so Eq 36 holds as printed.",
     answer=r"The authors may reply that Definition 4.2 takes a larger $\alpha$, or that the "
     r"excess is of the order of $\zeta_\sigma$. The lemma is for every $\alpha$, and with many "
     "samples that larger one too leaves the critic's value positive where nothing is paid.",

@@ -67,7 +67,7 @@ def plain(n: int, later: list[Any], **given: Any) -> dict[str, Any]:
 
 
 def small_features(B: int) -> dict[str, Any]:
-    """Four samples of the feature 1 / B, each followed by the feature 1/2; beta = 2 B H."""
+    """Four samples of the feature 1 / B weigh little against the ridge I."""
     return plain(4, ["1/2", 0], B=B, beta=4 * B)
 
 
@@ -94,11 +94,13 @@ GROWING = [10**k for k in range(6)]
     "ibe/lemma-4.6",
     ALPHA + LIKELY,
     reading=ONE_DIMENSION,
-    definitions=rf"{SYMBOLS} In the family of small features, $d=1$, $H=2$ and nothing is paid. "
-    rf"Every first pair has the feature $1/B$ and leads to a state with the feature 1/2; a state "
-    rf"that nothing reaches has the feature 1. There are $n=4$ samples, $\beta=4B$, $\sigma=1$ "
-    rf"and $\delta=1/2$. The error is 0, and the constant needed is the least $\alpha$ over "
-    rf"$\beta\log^{{1/2}}(n\beta/(\sigma\delta))$.",
+    definitions=f"{SYMBOLS} In the family of small features, $d=1$, $H=2$ and nothing is paid. "
+    "Every first pair has the feature $1/B$ and leads to a state with the feature 1/2; a state "
+    "that nothing reaches has the feature 1. There are $n=4$ samples, "
+    r"$\varepsilon_{\mathsf{apx}}=1/2$, $\beta=4B$, $\sigma=1$ and $\delta=1/2$. The error is 0, "
+    r"and the constant needed is the least $\alpha$ over "
+    r"$\beta\log^{1/2}(n\beta/(\sigma\delta))$. The supremum in Eq 22 is at $|w|=\beta$ with "
+    r"every estimated feature 0, and is $\beta(B/2+2/B)/\sqrt{1+4/B^2}$.",
     note=r"It is read for $\beta\ge1$, which its proof assumes, and $\sigma\le1$. The event is "
     r"stated for one $h$; all steps at once need $\delta/H$, which $\beta\ge H$ covers.",
     expect="refuted",

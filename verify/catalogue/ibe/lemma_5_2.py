@@ -63,14 +63,15 @@ def measured(half: int, start_bit: int, pattern: int, scale: Value) -> tuple[Any
     "ibe/lemma-5.2",
     LEMMA + r"(1-2b_{\mathsf{rew}}, 1/R)",
     reading=LAYERED,
-    definitions=MEMBER,
-    note="Rewards take both signs, which Assumption 2.2 allows and Section 2's [0, 1] does not. "
-    "The state q_2 is listed and never defined.",
+    definitions=rf"{MEMBER} $\varepsilon(M^{{\mathbf b}})$ is its inherent Bellman error. The "
+    r"values shown are the greatest reward, the greatest $\|\phi_h\|_2^2$, $B^2$, and "
+    r"$\|\theta_2^{\mathsf r}\|_2$ for each $b_{\mathsf{rew}}$; only the last is too large.",
+    note=r"The state $\mathfrak q_2$ is listed and never defined.",
     expect="refuted",
     severity="slip",
-    consequence="Item 3 of Assumption 2.2 bounds the length of theta^r, which is sqrt(257) / 16; "
-    "the proof bounds only the rewards. Scale it by 16/17. Theorem 5.1 survives: every gap shrinks "
-    "by that factor.",
+    consequence=r"Item 3 of Assumption 2.2 bounds the length of $\theta^{\mathsf r}$, which is "
+    r"$\sqrt{257}/16$; the proof bounds only the rewards. Scale it by 16/17, or by any factor up "
+    r"to $16/\sqrt{257}$. Theorem 5.1 survives: every gap shrinks by that factor.",
     answer="The authors may reply that every reward is at most 1, which is what they verify. Item "
     r"3 asks for $\|\theta^{\mathsf r}\|_2\le1$, and gives the bound on rewards only as its "
     "consequence.",
@@ -171,8 +172,9 @@ EXACTLY = settings(exact_only=True, budget=0.4)
     rf"side.",
     expect="refuted",
     severity="slip",
-    consequence="The first coordinate of those features is alpha, and the proof takes it for 1. "
-    "Divide T_1 by alpha; it stays in B_1. The bound on the error and Theorem 5.1 survive.",
+    consequence=r"The first coordinate of those features is $\alpha$, and the proof takes it for "
+    r"1. Divide $\mathcal T_1$ by $\alpha$; it stays in $\mathcal B_1$. The bound on the error "
+    "and Theorem 5.1 survive.",
     answer="The authors may reply that this is a matter of normalisation. It is: the proof takes "
     r"the first coordinate of the feature for 1, and Section 5.1 defines it as $\alpha$.",
 )

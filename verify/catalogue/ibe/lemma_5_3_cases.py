@@ -150,7 +150,7 @@ def last_line(learner: Learner) -> Comparison:
 @settings(batched=True)
 @claim(learner=Learners(), side=Size(0, 1))
 def last_line_repaired(learner: Learner, side: int) -> Comparison:
-    """The same, less what the second coordinate of the reward can give back."""
+    """The end of Eq 52 from a rise of 1/4, less what the reward's second coordinate gives back."""
     return at_least(cost_of_shifting(learner, side), 1 / 4 - 1 / (2 * R * learner.levels))
 
 
@@ -184,7 +184,9 @@ MEMBER = f"The member is that of Eq 50, on the side that rises more. {MERGED}"
     consequence="The split before it gives rises that sum to 1/2, and the heading drops their "
     "1 / L. With that hypothesis the bound 1/40 holds. Lemma 5.3 and Theorem 5.1 survive.",
     answer="The authors may reply that the heading lost its $1/L$ in print. It did, as Eq 52 did; "
-    "with it put back, our witness goes to the repaired Case 2.",
+    "with it put back, our witness goes to the repaired Case 2. They may also take the other side "
+    r"for $e^\star$, where the learner can lose more. But the proof admits any side that rises by "
+    r"$\sqrt\varepsilon/4$, as ours does.",
     uses=["ibe/eq-49", "ibe/eq-52", "ibe/eq-52/last-line"],
 )
 @example(**SMALL_RISES)
@@ -244,7 +246,7 @@ ANY_RHO: dict[str, Any] = {"half": Size(1, 6), "above": Box(0, 2, "half", 2)}
     consequence="The first sum has L / 2 + 1 terms, so it can exceed L / 4 with each below 1/2. "
     "Start it at L / 2 + 1; Case 2 holds with that sum too. Lemma 5.3 and Theorem 5.1 survive.",
     answer="The authors may reply that their cases, as headed, leave no learner out. That is so, "
-    "but Case 3 is false under its heading, and needs what this sentence claims.",
+    "but the argument of Case 3 fails under its heading, and needs what this sentence claims.",
 )
 @settings(batched=True)
 @claim(**ANY_RHO)

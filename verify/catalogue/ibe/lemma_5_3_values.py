@@ -16,9 +16,11 @@ LEARNER = (
     "The family is that of Section 5.1, with $L$ twice the input called half, "
     r"$\varepsilon=1/L^2$ and $R=16$; $\rho$, $\rho_e$, $Z_0$, $\bar\eta$ and $\bar\gamma$ are as "
     "in the proof of Lemma 5.3. The learner draws one of two Markov policies with the given "
-    r"weights. For each, the tables give the chance of action 0 at $\mathfrak t_1$ (first), at "
-    r"$\mathfrak t_{2,0}^0$ (root) and at each side and level of the other $\mathfrak t$-states, "
-    r"and its law at each $\mathfrak s$-state. Values are divided by $\alpha$."
+    r"weights. Policy $k$ takes action 0 with the chance first$[k]$ at $\mathfrak t_1$, and "
+    r"root$[k]$ at $\mathfrak t_{2,0}^0$. The table at $[k,e]$ for the $\mathfrak t$-states lists "
+    r"that chance at $\mathfrak t_{2,e}^{\ell\varepsilon}$ for $\ell=1,\ldots,L$. For the "
+    r"$\mathfrak s$-states, each row is the law of the action at one level. The proof's rule "
+    r"$Z_0\ge1/2$ fixes $b_{\mathsf{init}}$. Values are divided by $\alpha$."
 )
 
 
@@ -74,7 +76,8 @@ def only_in_case_3(learner: Learner, least_rise: Value) -> None:
     r"{rew}})(\bar\eta(\ell)+\bar\gamma(\ell)) + \frac{\ell\varepsilon}{R}\left(Z_0(\rho(\ell)-1)"
     r" + 1 - Z_0\right)\right]",
     reading=f"With it go the equalities of Eq 45, 46 and 47. {MERGED}",
-    note="Case 2 and Eq 53 quote it as an equality, and use only this direction.",
+    note="Case 2 and Eq 53 quote it as an equality. It is an upper bound, which is all that they "
+    "use.",
 )
 @settings(batched=True)
 @claim(learner=Learners(), bit=Size(0, 1))

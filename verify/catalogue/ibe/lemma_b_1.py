@@ -45,7 +45,7 @@ def share_failing(on_each_path: Comparison) -> Any:
     B_1,
     reading="The noise is fair signs, so sigma = 1, and each feature in the plane may depend on "
     "all earlier signs. Every sequence is summed.",
-    note="Gamma_i and Gamma_t are both read as Gamma_n.",
+    note=r"$\Gamma_i$ and $\Gamma_t$ are both read as $\Gamma_n$.",
 )
 @settings(batched=True)
 @claim(

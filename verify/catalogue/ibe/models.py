@@ -6,7 +6,8 @@ import numpy as np
 
 from instances import MDP, FeatureMDP, MDPs
 from instances.arithmetic import Array, Exact, Value, table
-from instances.domains import Composite, Table
+from instances.domains import Composite
+from instances.domains.base import Table
 from instances.domains.text import write_numbers
 from verify import Ball, Size
 

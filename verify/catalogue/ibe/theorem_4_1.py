@@ -30,13 +30,15 @@ BOUND = (
     "ibe/theorem-4.1",
     GAP + BOUND,
     reading=f"The output is the mixture of the iterates, as in the proof. {IN_THE_LIMIT}",
-    definitions=THE_ARMS,
+    definitions=f"{THE_ARMS} The left side is the mean loss of the $T$ iterates, about "
+    r"$(1-(1-p)^H)\,\eta/(\sqrt\pi\,pT)$.",
     note=r"Its cost is stated as polynomial in $\log B$, but Definition 4.2 takes a number of "
     "iterations that grows as $B^2$.",
     expect="refuted",
     severity="statement",
-    cost=r"The last term is about $H\varepsilon_{\mathsf{final}}/10$, not "
-    r"$\varepsilon_{\mathsf{final}}$: the actor needs $H^2$ times as many iterations.",
+    cost=r"The last term can be about $H\varepsilon_{\mathsf{final}}/10$, not "
+    r"$\varepsilon_{\mathsf{final}}$: the actor needs of the order of $H^2$ times as many "
+    "iterations.",
     consequence="Eq 39 pays the actor's regret once, where Eq 37 has it at each of $H$ steps. On "
     r"these arms the gap nears $H\varepsilon_{\mathsf{final}}/10$. Multiply $T$ by $H^2$. With "
     "that, the ridge that Lemma 4.6 needs and the mixture as output, our argument gives the "
@@ -111,7 +113,7 @@ def without_the_dimension(H: int, p: Array, final: Array, overlap: Array, d: int
     "returns one iterate, drawn uniformly. The gaps fall with t, so more than a share delta of "
     "them exceed eps_final just when number floor(delta T) + 1 does.",
     definitions=rf"{THE_ARMS} Here $H=1$, and the left side is the loss of iterate $\lfloor\delta "
-    rf"T\rfloor+1$.",
+    r"T\rfloor+1$. The value called rounds is $\lfloor\delta T\rfloor$.",
     expect="refuted",
     severity="slip",
     consequence="The early iterates are near uniform, and their share does not depend on delta. "

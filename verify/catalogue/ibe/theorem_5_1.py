@@ -45,13 +45,14 @@ def with_hidden_transition(root: int) -> Bracket:
 @about(
     "ibe/theorem-5.1/sampling-term",
     r"\theta_2^{\mathsf r}\in\{(0,1),(1,0)\}:\quad " + MINIMAX + r"\frac{c}{\sqrt n}",
-    reading="The instance that opens the proof, with n = (2 half)^2 and c = 1/1000; the value is "
-    "0, so no c will do. Half of the data are at the second step, without which the coverage is "
-    "infinite.",
-    definitions="The two MDPs open the proof of Theorem 5.1: the first action leads to "
-    r"$\mathfrak s_1$ with chance $1/2\pm1/(10\sqrt n)$, and either $\mathfrak s_1$ or $\mathfrak "
-    r"s_2$ pays 1. Here $\sqrt n$ is twice the input called half, and $c=1/1000$. The right side "
-    "of the witness is the least worst-case gap of any learner.",
+    reading="The instance that opens the proof, with half of the data at the second step, without "
+    "which the coverage is infinite. The paper does not say at which step its pairs are logged. "
+    "The least gap is 0, so no $c$ will do.",
+    definitions="The two MDPs open the proof of Theorem 5.1: in both, actions 0 and 1 lead to "
+    r"$\mathfrak s_1$ with the chances $1/2+1/(10\sqrt n)$ and $1/2-1/(10\sqrt n)$, and otherwise "
+    r"to $\mathfrak s_2$. They differ in whether $\mathfrak s_1$ or $\mathfrak s_2$ pays 1. Here "
+    r"$\sqrt n$ is twice the input called half, and $c=1/1000$. The right side of the witness is "
+    "the least worst-case gap of any learner.",
     note="The fourth logged pair is printed as (s_2, 0) again.",
     expect="refuted",
     severity="slip",

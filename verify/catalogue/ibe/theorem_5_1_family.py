@@ -96,8 +96,8 @@ def coverage(L: int, start_bit: int) -> Any:
     severity="slip",
     in_proof=True,
     consequence="The proof gives the comparator's mean feature at the second step as "
-    "alpha (0, L eps), but it is the mean over the L levels, alpha (0, (L + 1) eps / 2). "
-    "Theorem 5.1 survives: it needs only a bounded coverage.",
+    r"$\alpha(0,L\varepsilon)$, but it is the mean over the $L$ levels, "
+    r"$\alpha(0,(L+1)\varepsilon/2)$. Theorem 5.1 survives: it needs only a bounded coverage.",
     answer="The authors may reply that the printed value is an upper bound, which is all that "
     "they need. It is; only the equality is lost.",
 )

@@ -67,8 +67,8 @@ def gamble_and_sure_thing(sigma: AffineAggregation, rewards: Array) -> tuple[Any
     r" J(\text{gamble}) \le J(\text{its mean})",
     reading="With rewards in [0, 1] this is contractive, and its outcome is 1 - exp(lambda sum r).",
     note="The paper lists risk-averse utilities among the contractive cases of b = 0 and g = 1. "
-    "Maximising that J prefers a gamble to its mean for every lambda, as the twin shows; risk "
-    "aversion needs this shifted form. No theorem rests on it.",
+    "Maximising that J prefers a gamble to its mean for every lambda; risk aversion needs this "
+    "shifted form. No theorem rests on it.",
     ours=True,
 )
 @claim(risk=Box(-2, 0), rewards=Box(0, 1, 2))

@@ -19,12 +19,7 @@ NOISE = r"\frac{H V_{\max}^2\log(|\mathcal F||\Pi|/\delta)}{n}"
 
 
 def drifting_critics(H: int) -> dict[str, Any]:
-    """A chain with no rewards, where mu takes action 0 and Pi is the two constant policies.
-
-    With J = (H + 2) / 2, F_h holds ((H - h + 1) / 2) (1, 1), each (k / 2, J) for k < H, and (J, J).
-    The first is off by 1/2 at every step; the others fit the data, and are far off at action 1. So
-    eps_F = 1/4 and eps_(F,F) = 0, and the loss is H / 4. Here n = 4 H^5 and delta = 1/2.
-    """
+    """The best critic is off by 1/2 at every step; others fit the data, and err away from it."""
     halves = np.full((H + 2, H, 1, 2), H + 2)
     halves[:H, :, 0, 0], halves[-1] = np.arange(H)[:, None], np.arange(H, 0, -1)[:, None, None]
     return {
@@ -104,17 +99,17 @@ def on_drifting_critics(weight: Any) -> Any:
     severity="statement",
     cost=r"The term $\varepsilon_F$ needs a factor $\min(H, \log_2|\mathcal F|)$. The "
     r"$\widetilde O$ of Theorems 1, 3 and 6 hides it, so it changes none of them.",
-    consequence=r"A critic that is off by $1/2$ at every step has $\varepsilon_F = 1/4$ and a loss "
-    r"of $H/4$ at every $n$. Each step at which $\mathcal F_h$ has more than one member can add "
-    r"$\varepsilon_F$, and there are at most $\min(H, \log_2|\mathcal F|)$ of those.",
+    consequence=r"A critic that is off by $1/2$ at every step has $\varepsilon_F = 1/4$ and a "
+    r"loss of $H/4$ at every $n$. Each step at which $\mathcal F_h$ has more than one member can "
+    r"add $\varepsilon_F$. The repair has $m$ for the number of such steps.",
     answer=r"The authors may reply that the factor is at most $\log_2|\mathcal F|$, and that "
     r"Appendix C.5 uses the lemma inside an $\widetilde O$. That saves the theorems, but the lemma "
     r"is stated with $O$ and shows its logarithms, and here the factor is $H$ itself.",
     definitions=r"The family of drifting critics has one state at each of $H \ge 2$ steps, two "
     r"actions and no reward. $\Pi$ holds the two constant policies, and $\mu$ takes the first "
-    r"action. Write a critic as its values at the two actions, and let $J = (H+2)/2$. "
-    r"$\mathcal F_h$ holds $\frac{H-h+1}{2}(1,1)$, $(J,J)$, and $(k/2,J)$ for $0 \le k < H$. Then "
-    r"$f_\pi$ takes the first at every step, $\varepsilon_F = 1/4$ and $\varepsilon_{F,F} = 0$. "
+    r"action. Write a critic as its values at the two actions, and let $J = (H+2)/2$. $\mathcal "
+    r"F_h$ holds $\frac{H-h+1}{2}(1,1)$, $(J,J)$, and $(k/2,J)$ for $0 \le k < H$. Then $f_\pi$ "
+    r"takes the first of these at every step, $\varepsilon_F = 1/4$ and $\varepsilon_{F,F} = 0$. "
     r"Here $V_{\max} = H$, $n = 4H^5$ and $\delta = 1/2$.",
 )
 @along(drifting_critics, H=HORIZONS, needs=on_drifting_critics(0))

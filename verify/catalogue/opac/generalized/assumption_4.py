@@ -34,9 +34,9 @@ def changes(sigma: AffineAggregation, u: Any, other: Any) -> Array:
     r" f \le v \implies \exists \tilde r \in [0, 1]:\ \sigma(\tilde r, v) = f",
     reading='Appendix H says that all-success "fits the generalized Bellman form". Parts 1 to 3 '
     "are read on rewards in [0, 1], and part 4 as a condition on the class of critics.",
-    note="Part 4 excludes a critic that exceeds its own continuation; see the twin. The paper does "
-    "not say that every class meets it. Extending the aggregation beyond rewards of 1 lifts the "
-    "restriction, and opac/theorem-6/without-chi needs no part 4.",
+    note="Part 4 excludes a critic that exceeds its own continuation. The paper does not say that "
+    "every class meets it. Extending the aggregation beyond rewards of 1 lifts the restriction, "
+    "and opac/theorem-6/without-chi needs no part 4.",
 )
 @claim(**VALUES)
 def all_success(f: Array, v: Array, u: Array, other: Array) -> Conclusion:

@@ -29,7 +29,7 @@ def pointwise_gap(mdp: MDP, learned: Policy, r: Array, f: Array, sigma: AffineAg
     r"|\Delta_h^r(s,a)| \le L\,(V_{\max}+1)\,|r_h^\star - r_h|(s,a)",
     reading=LEAST,
     note="The paper bounds the critics and the return by V_max, but not g. At the last step the "
-    "bound needs |g| <= V_max, as all its examples have; see the twin.",
+    "bound needs |g| <= V_max, as all its examples have.",
 )
 @wrong_rewards
 @settings(batched=True)

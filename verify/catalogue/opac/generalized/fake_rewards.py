@@ -128,12 +128,13 @@ THE_CLASS = (
 )
 ENLARGED = r"$\chi$ ranges over $\mathcal R$ together with the fake rewards."
 CLASSES = (
-    r"The outcome is all-success: $\sigma(u,v) = uv$ on rewards in $[0,1]$, and $g = 1$, so "
-    r"$L = V_{\max} = 1$. The MDP's rewards are $r^\star$. The classes are "
-    r"$\mathcal R = \{r^\star, r\}$, $\Pi = \{\mu, \hat\pi\}$ and $\mathcal F = \{f\}$, where "
-    r"$\hat\pi$ is the input pi and $f$ is its Q-function under the input fake. Every continuation "
-    r"value is positive and at least $f$, so Assumption 4 holds, and fake is the only solution "
-    r"$\tilde r$ of Eq 88. The errors of Assumptions 2 and 3 do not enter."
+    r"The outcome is all-success: $\sigma(u,v) = uv$ on rewards in $[0,1]$, and $g = 1$, so $L = "
+    r"V_{\max} = 1$. The MDP's rewards are $r^\star$. The classes are $\mathcal R = \{r^\star, "
+    r"r\}$, $\Pi = \{\mu, \hat\pi\}$ and $\mathcal F = \{f\}$, where $\hat\pi$ is the input pi "
+    "and $f$ is its Q-function under the input fake. Every continuation value is positive and at "
+    r"least $f$, so Assumption 4 holds, and fake is the only solution $\tilde r$ of Eq 88. The "
+    "errors of Assumptions 2 and 3 do not enter. A table at $[h]$ has a row for each state and a "
+    "column for each action, and runs start in state 0."
 )
 
 

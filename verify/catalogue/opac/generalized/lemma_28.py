@@ -23,7 +23,7 @@ def constants(
     "opac/lemma-28",
     r"|R(\tau;r') - R(\tau;r)| \le L\,(V_{\max}+1)\sum_h |r_h' - r_h|",
     reading="L and V_max are the least that these curves and these two rewards allow.",
-    note="The hypothesis on R_h for all h must include H + 1, so |g| <= V_max; see the twin.",
+    note="The hypothesis on R_h for all h must include H + 1, so |g| <= V_max.",
     uses=["opac/lemma-27"],
 )
 @settings(batched=True)

@@ -108,7 +108,7 @@ def for_any_behaviour(H: int, p: Array) -> Comparison:
     r" \le \sqrt{H C_{sa}(\pi^\star)\,\mathcal L_\mu^{RM}(r)}",
     reading="This is also what Appendix H means by a bound as if kappa were 1.",
     note="For the cumulative return Lemma 7 bounds the signed sum, which is all that the proof "
-    "needs there. It does not bound Eq 92's sum of absolute values; the twin shows it.",
+    "needs there. It does not bound Eq 92's sum of absolute values.",
     uses=["opac/lemma-7"],
 )
 @settings(batched=True)

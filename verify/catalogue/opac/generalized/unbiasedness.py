@@ -55,7 +55,7 @@ def expected_loss(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int, baseline: 
 @about(
     "opac/appendix-g/unbiased",
     r"\mathbb{E}[\mathcal L_{\mathcal D}^{BE}(\pi,r,f)] = \mathcal L_\mu^{BE}(\pi,r,f)",
-    reading='Appendix G.1 says that "the empirical loss is an unbiased estimator". The return is '
+    reading="Appendix G.1 says that “the empirical loss is an unbiased estimator”. The return is "
     "cumulative, and the mean is summed over every dataset.",
     expect="refuted",
     severity="slip",
@@ -65,9 +65,12 @@ def expected_loss(mdp: MDP, mu: Policy, pi: Policy, f: Array, n: int, baseline: 
     answer="The authors may reply that the sentence is informal, and points to the property that "
     "the proof of Lemma 11 uses. We agree: that property is Eq 33, and only the sentence needs to "
     "change.",
-    definitions=r"$\mathcal F_h$ holds every table with values in $[0, H-h+1]$, $\Pi$ every Markov "
-    r"policy, and $\mathcal R$ the true reward $r$ alone, so Assumptions 1 to 4 hold with no "
-    r"error. The two losses are those of Eq 15b and 84, on $n$ trajectories from $\mu$.",
+    definitions=r"$\mathcal F_h$ holds every table with values in $[0, H-h+1]$, $\Pi$ every "
+    r"Markov policy, and $\mathcal R$ the true reward $r$ alone, so Assumptions 1 to 4 hold with "
+    r"no error. The two losses are those of Eq 15b and 84, on $n$ trajectories from $\mu$. A "
+    "table at $[h]$ has a row for each state and a column for each action, and runs start in "
+    r"state 0. In the repair, $L_{\mathcal D}(g)$ is the mean of $\sum_h(g_h-y_h^{r,f,\pi})^2$ "
+    "over the data.",
 )
 @FAIR_COIN
 @claim(**SETTING)

@@ -149,9 +149,11 @@ FAMILY = (
 @about(
     "opac/theorem-3/eq-11",
     OPENING + r"\Big]" + APPROXIMATION + CLOSING,
-    reading=r"The left side holds for every $K$, $\beta$ and $\eta$, and every way of breaking "
-    r"ties. $\log n$ and the logarithm of the number of possible iterates are of order $H$, so the "
-    r"$\widetilde O$ hides only a power of $H$, while the ratio of the sides grows as $2^H/H$.",
+    reading=r"The loss of $1/4$ on the left holds for every $K$, $\beta$ and $\eta$, and every "
+    r"way of breaking ties. $\log n$ and the logarithm of the number of possible iterates are of "
+    r"order $H$, so the $\widetilde O$ hides only a power of $H$, while the ratio of the sides "
+    r"grows as $2^H/H$. In the table $\alpha_C$ is that of Eq 66, and $c_C$ is replaced by its "
+    "upper bound $10H+4$, which favours the paper.",
     expect="refuted",
     severity="statement",
     cost=r"Eq 11 closes a bracket too early: its term $\sqrt{H C_{sa}\varepsilon_F}$ needs the "
@@ -160,9 +162,10 @@ FAMILY = (
     r"and Eq 11 should read as it does. The factor grows as $e^{\gamma H/2}$. The theorem's second "
     r"display, for $\varepsilon_F = \varepsilon_{F,F} = 0$, is not affected. Our witness needs the "
     r"factor on $\varepsilon_F$, and says nothing of $\varepsilon_{F,F}$.",
-    answer='The authors may reply, with Section 4, "We regard the BTL model as fixed", so that the '
-    r"factor is a constant. Here $\gamma$ is fixed and only $H$ grows, and Eq 11 shows its "
-    r"dependence on both $H$ and $\alpha_C$; their proof is right, and only the bracket must move.",
+    answer="The authors may reply, with Section 4, “We regard the BTL model as fixed”, so that "
+    r"the factor is a constant. Here $\gamma$ is fixed and only $H$ grows. Eq 66 makes $\alpha_C$ "
+    "depend on $H$, and Eq 11 shows its dependence on both. Their proof is right, and only the "
+    "bracket must move.",
     definitions=FAMILY,
 )
 @along(lopsided_comparisons, H=HORIZONS, needs=ratio_with(0))

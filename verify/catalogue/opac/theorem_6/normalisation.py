@@ -77,8 +77,8 @@ SCALE_ALONE = (
     reading=r"$V_{\max}$, $L$, $\kappa$ and $\chi$ are upper bounds that are at least 1, which "
     'Appendix G.4 calls "the usual normalization". ' + SCALE_ALONE,
     note=r"The normalisation is stated in the proof and not in the theorem. With $V_{\max}$ and "
-    r"$L$ below 1, Eq 17 needs the third term of Eq 105; see the twin. The least $\kappa$ can be "
-    r"below 1 too, as low as $1/H$ for the cumulative return.",
+    r"$L$ below 1, Eq 17 needs the third term of Eq 105. The least $\kappa$ can be below 1 too, "
+    "as low as $1/H$ for the cumulative return.",
     by_construction=True,
 )
 @along(small_outcomes, V=SCALES, towards=0)
