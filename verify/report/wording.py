@@ -31,7 +31,7 @@ GLOSSARY = {
     "theorem.",
     "Changes a statement": "The error changes what a numbered result says, or a theorem's bound. "
     "Failures with one cause are counted once.",
-    "Slip": "The printed line is false, and its repair changes no result.",
+    "Slip": "The printed line is false, and its repair changes no result as the paper uses it.",
     "In the proof": "What fails is a step in the proof of a statement, and not that statement.",
     "Unchecked": "In a theorem's row: the entries under Not checked that name it or one of its "
     "steps, and the steps that this run left out. The other two counts are of our checks, with "
