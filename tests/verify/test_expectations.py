@@ -124,3 +124,23 @@ def test_a_stopped_mean_is_biased_and_a_stopped_sum_is_not(load):
     assert (found.inputs, found.lhs) == ({"n": 2, "p": "1/2"}, "5/8")
     assert found.values == {"adversary": "stop at the counts [0, 1]; else go on"}
     assert found.program
+
+
+@pytest.mark.parametrize(
+    ("sample", "verdict"),
+    [
+        ("np.full(draws, rng.random() < 0.9999)", "error"),
+        ("(rng.random(draws) < 2) * (rng.random(3) < 0.9999).max()", "error"),
+        ("np.random.default_rng(rng.integers(2**31)).random(draws) < 0.9999", "refuted"),
+        ("np.array([rng.random() < 0.9999 for _ in range(draws)])", "refuted"),
+    ],
+)
+@pytest.mark.parametrize(
+    "kind", ["in_expectation({}, within=(0, 1))", "with_probability(0.5, {})"], ids=["mean", "tail"]
+)
+def test_draws_that_share_a_random_number_refute_nothing(load, kind, sample, verdict):
+    conclusion = kind.format(f"at_most(1.0 * ({sample}), 0.5)")
+    claim = load(f"@sampled(n=Size(1, 1))\ndef lemma(n, rng, draws): return {conclusion}")
+    result = check_alone(claim, "quick", 0)
+    assert result.verdict == verdict
+    assert ("not independent" in result.evidence) == (verdict == "error")

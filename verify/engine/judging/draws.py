@@ -184,8 +184,12 @@ class Tape(np.random.Generator):
         self._replayed, self._plain.bit_generator.state = iter(self._recorded), self._start
         return self
 
+    def drawn(self) -> list[Any]:
+        """List what each call has returned."""
+        return [value for value, _ in self._recorded]
+
     def __getattribute__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("rewound", "bit_generator"):
+        if name.startswith("_") or name in ("rewound", "drawn", "bit_generator"):
             return super().__getattribute__(name)
         sampler = getattr(self._plain, name)
         if name in _REARRANGING:  # these hand back the inputs, which must be the nudged ones

@@ -16,6 +16,7 @@ from verify.claims.results import Effort, Mean, Reason, Result, Verdict
 from verify.engine.evaluating.excess import NOTHING_TO_COMPARE
 from verify.engine.evaluating.metering import TooCostly, metered
 from verify.engine.judging.averages import Averages, Sampler, pooled, rounding_of
+from verify.engine.judging.independence import require_separate_draws
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.climbing import Climber
 from verify.engine.searching.polish import Polisher
@@ -253,6 +254,7 @@ def judge_mean(claim: SampledClaim, effort: Effort, rng: np.random.Generator) ->
     result.mean = test.mean
     finding = _on_the_means(test.mean, inquiry.tried, is_shrunk=test is not worst)
     if test.refutes:
+        require_separate_draws(claim, test.case)
         result.verdict = Verdict.REFUTED
         finding += f" That rests on its range, by which no gap is below {test.mean.floor:.4g}."
     elif test.exceeds:

@@ -15,6 +15,7 @@ from verify.claims.evidence import worded
 from verify.claims.results import Effort, Reason, Result, Tail, Verdict
 from verify.engine.evaluating.excess import NOTHING_TO_COMPARE
 from verify.engine.judging.draws import AboutAMean, Draws, draw
+from verify.engine.judging.independence import require_separate_draws
 from verify.engine.judging.means import judge_mean
 from verify.engine.searching.adversary import best_cases
 from verify.engine.searching.polish import Polisher
@@ -179,6 +180,7 @@ def _judge_tail(claim: SampledClaim, effort: Effort, rng: np.random.Generator) -
         f"a chance in [{tail.low:.3g}, {tail.high:.3g}], where {tail.allowed:.3g} is allowed."
     )
     if test.refutes:
+        require_separate_draws(claim, test.case)
         result.verdict = Verdict.REFUTED
     elif test.dismissed and tail.high > tail.allowed:
         result.reason = Reason.UNSETTLED
