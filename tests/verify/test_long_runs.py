@@ -315,6 +315,6 @@ def test_a_crash_on_a_cluster_is_that_claims_error(cli, claims_file, cluster):
     dies, raises, holds = results()["claims"]
     assert (dies["evidence"], holds["verdict"]) == (
         "Its process died (exit status 3).",
-        "supported",
+        "proved",
     )
     assert str(file) in raises["failure"]["traceback"]
