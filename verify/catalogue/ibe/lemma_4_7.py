@@ -17,6 +17,8 @@ ON_A_LINE = (
     "d = 1, where both classes are intervals and the least covers are known. Both sides are "
     "exponentiated, so that C is a factor."
 )
+OPEN_ENDS = {"eps": 0, "sigma": 0, "beta": np.inf}
+"""On closed ranges any bound holds with some constant."""
 GROWING = [10**k for k in range(1, 5)]
 
 
@@ -47,7 +49,7 @@ def a_large_ball(beta: int) -> dict[str, Any]:
     uses=["ibe/lemma-4.7/total-variation/repaired"],
 )
 @along(a_fine_cover, k=GROWING)
-@settings(batched=True, budget=0.1)
+@settings(batched=True, budget=0.1, limits=OPEN_ENDS)
 @up_to_a_constant(eps=Box(0.001, 1), sigma=Box(0.2, 1), beta=Box(1, 100))
 def lemma_4_7(eps: Array, sigma: Array, beta: Array) -> Conclusion:
     """The covering numbers of the policies and of the weights."""
@@ -73,7 +75,7 @@ def root_of_the_radius(eps: Array, sigma: Array, beta: Array) -> Comparison:
     uses=["ibe/lemma-4.7/total-variation/repaired"],
 )
 @along(a_large_ball, beta=GROWING)
-@settings(batched=True, budget=0.1)
+@settings(batched=True, budget=0.1, limits=OPEN_ENDS)
 @up_to_a_constant(eps=Box(0.001, 4), sigma=Box(0.2, 100), beta=Box(0.01, 100))
 def repaired(eps: Array, sigma: Array, beta: Array) -> Conclusion:
     """The same at every scale, with 1 added inside each logarithm."""
