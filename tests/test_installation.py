@@ -53,7 +53,8 @@ def test_an_installed_copy(source, clone, tmp_path):
     output(tmp_path / "fresh/bin/pip", "install", requirement, cwd=tmp_path)
     rlverify, readme = tmp_path / "fresh/bin/rlverify", (clone / "README.md").read_text()
     (tmp_path / "lemmas.py").write_text(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1])
-    commands = re.findall(r"^rlverify (.*)", readme, re.MULTILINE)
+    shell = "".join(re.findall(r"```sh\n(.*?)```", readme, re.DOTALL))
+    commands = re.findall(r"^rlverify (.*)", shell, re.MULTILINE)
     printed = [output(rlverify, *shlex.split(x, comments=True), cwd=tmp_path) for x in commands]
     shown = "".join(re.findall(r"```output\n(.*?)```", readme, re.DOTALL)).splitlines()
     assert shown
