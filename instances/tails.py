@@ -8,9 +8,10 @@ from typing import Any, cast, overload
 import numpy as np
 from flint import arb
 
-from instances.arithmetic import Array, Exact, alike, is_float, lift, like
+from instances.arithmetic import Array, Exact, alike, is_float, is_polynomial, lift, like, to_float
 from instances.errors import InvalidInput
 from instances.probability.counts import AdaptiveDatasets, compositions, gathered_by
+from instances.probability.distributions import check_distributions
 from instances.probability.trees import Adversary, every_path
 
 __all__ = ["Datasets", "binomial_tail", "every_dataset", "every_path"]
@@ -80,6 +81,16 @@ def _weights(p: Exact, n: int) -> Array:
     return np.array(list(terms))
 
 
+def _check_law(law: Array) -> None:
+    """Raise `InvalidInput` unless the chances are those of a distribution, up to rounding."""
+    if is_polynomial(law):
+        return
+    try:
+        check_distributions("the law", np.asarray(law))
+    except InvalidInput:  # floats that were read as written may miss 1 in their last digit
+        check_distributions("the law", to_float(law))
+
+
 @overload
 def every_dataset(n: int, law: Array) -> Datasets: ...
 @overload
@@ -93,6 +104,7 @@ def every_dataset(
     """
     if against is not None:
         return gathered_by(against, n, law)
+    _check_law(law)
     parts = len(law)
     if parts == 1:
         return Datasets(np.array([[n]]), np.asarray(law))

@@ -3,12 +3,10 @@
 import pytest
 
 from verify.claims import SearchedClaim
+from verify.engine.judging.searched import judge_briefly
 from verify.engine.loading.discovery import catalogue
 from verify.engine.running.properties import hypothesis_test, require_no_violation
 from verify.engine.running.runner import generator_for
-from verify.engine.searching.budgets import budget_of
-from verify.engine.searching.examine import Examiner
-from verify.engine.searching.search import Search
 
 SEARCHED = [c for claim in catalogue() for c in (claim, *claim.twins) if type(c) is SearchedClaim]
 
@@ -31,10 +29,8 @@ def test_holds(claim, attack, request):
 @claims_that("refuted")
 @hypothesis_test
 def test_is_violated(claim, attack, request):
-    """Hypothesis seldom reaches a tie or a tiny leak, so the search goes on where it fails."""
+    """Hypothesis seldom reaches a tie or a tiny leak, so a run's own procedure takes over."""
     alone = attack().witness is not None
     request.node.user_properties.append(("twin" if claim.parent else "erratum", alone))
     if not alone:
-        examiner = Examiner(claim)
-        Search(examiner, generator_for(claim.id, 0), budget_of(claim, "standard")).run()
-        assert examiner.findings.witness is not None
+        assert judge_briefly(claim, "standard", generator_for(claim.id, 0)).verdict == "refuted"

@@ -44,6 +44,25 @@ def test_datasets_have_the_multinomial_law():
         every_dataset(1000, np.full(10, 0.1))
 
 
+@pytest.mark.parametrize(
+    ("law", "fault"),
+    [
+        ([0.5, 0.6], "sums to 1.1"),
+        (["1/2", "1/3"], "sums to 0.83"),
+        (["3/2", "-1/2"], "-0.5, which is not a probability"),
+        ([0.5], "sums to 0.5"),
+    ],
+)
+def test_datasets_need_a_distribution(law, fault):
+    with pytest.raises(InvalidInput, match=fault):
+        every_dataset(3, table(law))
+
+
+def test_a_law_may_be_off_by_rounding():
+    datasets = every_dataset(3, table([str(1 / 3)] * 3))
+    assert to_float(datasets.chances().sum()) == pytest.approx(1)
+
+
 def test_games_have_their_known_values():
     value = game_value([[3, 0], [1, 2]])
     assert value.low == value.high == Fraction(3, 2)
