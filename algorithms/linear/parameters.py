@@ -50,7 +50,13 @@ def paper_parameters(
     accuracy: float | None = None,
     ridge: float = 1,
 ) -> Parameters:
-    """Each parameter that is not given follows the paper's rule, from those before it."""
+    """Each parameter that is not given follows the paper's rule, from those before it.
+
+    `bound` is B, by default an upper bound computed from the features. `closedness_constant` and
+    `confidence_constant` are the two that the paper leaves unspecified. `ridge` is the multiple of
+    I in the critic's regressions. `accuracy` is that of Algorithm 3, whose cost grows with
+    1 / accuracy^2, which is n by default.
+    """
     (H, _, _, d), n, eps = data.features.shape, data.size, bellman_error
     check_positive(final_error=final_error, delta=delta, ridge=ridge)
     if not 0 <= eps < 1 or delta >= 1:

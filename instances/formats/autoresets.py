@@ -2,6 +2,8 @@
 
 By default ("next-step") the step after an end only resets: it shows the final state, ignores its
 action, pays 0 and leads to a start. With "same-step" the end's own next state is the new start.
+The first kind of row is left out, and under the second the next state of a time-out is unknown.
+With "disabled", every row is a step.
 """
 
 from dataclasses import dataclass

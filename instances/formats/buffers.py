@@ -67,7 +67,11 @@ def read_buffer(file: Path, wanted: Collection[str], vocabulary: Vocabulary) -> 
 
 
 def _axis_of_time(file: Path, arrays: Mapping[str, Array], shape: tuple[int, ...]) -> int:
-    """Return which of two axes the steps run along, by the first sign that tells them apart."""
+    """Return which of two axes the steps run along, by the first sign that tells them apart.
+
+    The signs are one more observation than actions, a chain of next states, and a common first
+    state.
+    """
     if arrays["state"].ndim < 2 or not all(shape):
         raise InvalidInput(f"{file}: state has shape {arrays['state'].shape}, not {shape}.")
     signs = []

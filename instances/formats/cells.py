@@ -1,4 +1,9 @@
-"""What the text of one cell means. Each error is a phrase that follows the column's name."""
+"""What the text of one cell means. Each error is a phrase that follows the column's name.
+
+A number may have a decimal comma, but 1,500 is refused as ambiguous. As names, 7.0 and 7.000e+00
+are the same as 7, and two that differ only in letter case are taken for a slip. NA, NaN and their
+like are blanks, and so are no names.
+"""
 
 import re
 import unicodedata

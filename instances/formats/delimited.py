@@ -1,4 +1,10 @@
-"""Sheets from CSV files, as spreadsheets and programs save them."""
+"""Sheets from CSV files, as spreadsheets and programs save them.
+
+A file is named .csv, .tsv or .txt. It is UTF-8, with or without a byte order mark, and with any
+line ends. Its separator is a comma, semicolon, tab, bar or space. The header may be in any order
+and letter case, below up to 49 lines of title, and after the # of `np.savetxt`. `cells` says how
+numbers, names, flags and blanks may be written.
+"""
 
 import csv
 import io

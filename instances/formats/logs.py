@@ -1,4 +1,9 @@
-"""Logs of trajectories: a row for each step, with outcomes, step rewards or preferences."""
+"""Logs of trajectories: a row for each step, with outcomes, step rewards or preferences.
+
+If every episode closes with a row that has no action, and rewards stand beside the states that they
+led to, each reward is moved up a row. Rewards that only seem to be a row late are read as they
+stand. Either way there is a notice. A step may count through the whole run.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,14 @@
-"""Giving back to a distribution what rounding took from it, and nothing more."""
+"""Giving back to a distribution what rounding took from it, and nothing more.
+
+Some distributions as they are written, and as they are read:
+
+    0.333, 0.333, 0.333       thirds: small fractions lie within the last of three or more places,
+                              and sum to 1. So are thirds in float32 or float64.
+    0.1234, 0.4322, 0.4443    each divided by their sum: with four or more places, rounding
+                              explains the miss, or it is at most 1e-6.
+    0.333333, 0.666667        as written, since it sums to 1.
+    0.33, 0.33, 0.33          refused, as is 0.5, 0.499.
+"""
 
 import functools
 import math

@@ -32,6 +32,9 @@ def BellmanCompleteMDPs(*, mixing: Any = 0, jitter: Any = 0) -> Composite:
     """Each has 2 J + 1 states, 4 actions and d features; the hull of each state is planar.
 
     `mixing` and `jitter`, from 0 to 1, are the greatest settings of the dials. Rewards stay linear.
+    Each member has its own settings. By default H is 2 to 4, J is 2 to 3 and d is 2 to 5.
+    `mixing` gives a closedness residual of the order of eps, and `jitter` one of the order of
+    eps / sigma, for weights near a tie.
     """
     parts: dict[str, Table] = {
         "ends": Simplex("H", "J", 2, "d"),

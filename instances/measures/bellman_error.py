@@ -5,6 +5,10 @@ with Linear Function Approximation".
     y(theta) = r_h(s, a) + E[max_a' <phi_{h+1}(s', a'), theta>],    phi_H = 0.
 
 The inner minimum is convex in y, so the supremum is at one of the corners in `corners`.
+
+Within the limits in `bounds`, every corner is tried: in rationals for small exact tables, and else
+in floats, by Qhull and HiGHS. Beyond them, a short climb gives a lower bound and least squares an
+upper one, and the bracket may be wide. The work is estimated before anything is enumerated.
 """
 
 from dataclasses import dataclass, replace

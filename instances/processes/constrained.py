@@ -106,7 +106,10 @@ class ConstrainedMDP:
         return cast(Array, visits / visits.sum(axis=1, keepdims=True))
 
     def multipliers(self) -> Array:
-        """Optimal ones, by the dual program over lambda and V: (K,). Of several, the least."""
+        """Optimal ones, by the dual program over lambda and V: (K,).
+
+        Of several, they are the least in dictionary order.
+        """
         self._require_feasible()
         K, S, _ = map(int, self.costs.shape)
         dual = minimise(

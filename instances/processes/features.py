@@ -92,7 +92,12 @@ def softmax_policy(features: Array, weights: Any) -> Policy:
 def perturbed_linear_policy(features: Array, weights: Any, sigma: Any) -> Policy:
     """Draw theta from N(w_h, sigma^2 I) and act greedily for it; sigma = 0 is the limit.
 
-    Actions with the same feature share their probability equally.
+    Actions with the same feature share their probability equally; Definition 2.1, read literally,
+    would count it twice. Weights are (d,) or (H, d).
+
+    Unless each state's features lie in a plane, the probabilities are estimated in floats, on one
+    fixed set of 65,536 Sobol points. All states of a step share them, so a complete MDP stays
+    closed.
     """
     if sigma < 0:
         raise InvalidInput(f"sigma is a standard deviation, so it cannot be {sigma}.")

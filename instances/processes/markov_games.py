@@ -123,7 +123,11 @@ class MarkovGame:
         return maximin_laws(q), maximin_laws(-np.swapaxes(q, 1, 2))
 
     def optimal_values(self) -> Array:
-        """V*: (S,)."""
+        """V*: (S,). It is enclosed where it is irrational.
+
+        Its greedy policies are an equilibrium, but a tie among irrational payoffs leaves a case
+        undecided.
+        """
         return fixed_point(self.backup, 0 * self.start, modulus=self.gamma)
 
     def optimal_value(self) -> Array:
