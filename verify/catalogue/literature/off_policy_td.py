@@ -61,11 +61,12 @@ def under_any_law(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> Co
     r"\|V - \Phi w_f\|_f^2 \le \frac{\min_w \|V - \Phi w\|_f^2}{1-\gamma}, \qquad "
     r"f = (1-\gamma)\, \xi\, (I - \gamma P)^{-1}",
     reading="Hallak, Tamar and Mannor, “Emphatic TD Bellman Operator is a Contraction” (2015), "
-    "show that these weights give the modulus root gamma. The bound follows by Pythagoras.",
+    "show that these weights give the modulus root gamma. The bound follows by Pythagoras. "
+    "Features that are nearly dependent are left out.",
 )
 @claim(**SETTING)
 def with_emphasis(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> Comparison:
-    """With emphatic weights on the states, it is nearly as good as the best fit."""
+    """With emphatic weights on the states, TD's fixed point is nearly as good as the best fit."""
     error, least = errors(P, r, gamma, Phi, emphasis(P, gamma, xi))
     return at_most(error, least / (1 - gamma))
 

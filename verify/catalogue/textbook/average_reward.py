@@ -128,11 +128,8 @@ def one_mixing_time(mdp: AverageRewardMDP, pi: Array) -> Comparison:
 @claim(mdp=UnichainMDPs(), pi=StationaryPolicies(), gamma=Box(0, 0.99))
 def discounted_and_average(mdp: AverageRewardMDP, pi: Array, gamma: Array) -> Comparison:
     """A discounted value per step is within (1 - gamma) spans of the gain."""
-    discounted, g, h = (
-        DiscountedMDP(mdp.transitions, mdp.rewards, gamma),
-        mdp.gain(pi),
-        mdp.bias(pi),
-    )
+    discounted = DiscountedMDP(mdp.transitions, mdp.rewards, gamma)
+    g, h = mdp.gain(pi), mdp.bias(pi)
     V, later = discounted.values(pi), discounted.with_rewards(mdp.expected_next(h)).values(pi)
     have(equal(g + h, mdp.backup(h, pi)))
     have(equal(V + (1 - gamma) * later, g / (1 - gamma) + h))

@@ -23,6 +23,7 @@ from verify import (
     claim,
     equal,
     in_expectation,
+    settings,
 )
 from verify.claims import Comparison
 
@@ -105,6 +106,7 @@ def one_arm_is_known(m: int, T: int, mu: Array) -> Comparison:
 
 
 def regret_of_hedge(losses: Array, eta: Array) -> Array:
+    """Return the regret of exponential weights on losses (T, K), against the best expert."""
     weights = softmax(-eta * (np.cumsum(losses, axis=0) - losses), axis=1)
     regret: Array = (weights * losses).sum() - losses.sum(axis=0).min()
     return regret
@@ -137,7 +139,9 @@ def run_exp3(losses: Array, eta: Array) -> tuple[Paths, Array]:
     for loss in losses:
         weights = softmax(-eta * estimates, axis=1)
         arm = paths.draw(weights)
-        estimates = estimates + np.where(arm[:, None] == np.arange(K), loss / weights, 0)
+        seen = np.where(arm[:, None] == np.arange(K), loss, 0)
+        # The estimates can grow as a tower. The floor alters only paths of a chance below it.
+        estimates = estimates + seen / np.maximum(weights, 1e-12)
         paid = paid + loss[arm]
     return paths, paid - losses.sum(axis=0).min()
 
@@ -147,9 +151,11 @@ def run_exp3(losses: Array, eta: Array) -> tuple[Paths, Array]:
     r"\mathbb{E}\sum_t \ell_t(A_t) - \min_a \sum_t \ell_t(a) \le \frac{\log K}{\eta} + "
     r"\frac{\eta}{2} \sum_{t, a} \ell_t(a)^2",
     reading="From Bandit Algorithms, before the losses are bounded by 1. Proof: the second-order "
-    "bound of Hedge on the estimates, whose weighted squares have the mean sum_a loss(a)^2.",
+    "bound of Hedge on the estimates, whose weighted squares have the mean sum_a loss(a)^2. Up "
+    "to T = 5 even uniform play meets the bound.",
 )
-@claim(T=Size(1, 4), losses=Box(0, 1, "T", 2), eta=Box(0.1, 1.5))
+@settings(budget=0.4)
+@claim(T=Size(1, 7), losses=Box(0, 1, "T", 2), eta=Box(0.1, 1.5))
 def exp3(losses: Array, eta: Array) -> Comparison:
     """With only its own arm's loss to see, Exp3 pays for every arm's."""
     paths, regret = run_exp3(losses, eta)
@@ -158,9 +164,9 @@ def exp3(losses: Array, eta: Array) -> Comparison:
     )
 
 
-@exp3.twin
+@exp3.twin(T=Size(1, 4))
 def full_information(T: int, losses: Array, eta: Array) -> Comparison:
-    """It is given the bound of Hedge."""
+    """It is given the bound of Hedge; four rounds are enough."""
     paths, regret = run_exp3(losses, eta)
     return in_expectation(at_most(regret, np.log(2) / eta + eta * T / 8), over=paths)
 
@@ -177,6 +183,7 @@ def run_policy(policy: Array, mu: Array) -> tuple[Paths, Array]:
 
 
 def divergence_of_histories(policy: Array, mu: Array, other: Array) -> Array:
+    """Return the relative entropy between the policy's histories in two bandits."""
     runs = (run_policy(policy, means)[0] for means in (mu, other))
     return kl_divergence(*(paths.chances() for paths in runs))
 

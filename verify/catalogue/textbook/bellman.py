@@ -159,7 +159,7 @@ def optimality_residual(mdp: DiscountedMDP, pi: Array, f: Array) -> Comparison:
 )
 @claim(mdp=MDPs(), pi=Policies(), f=QFunctions(-5, 5, by_step=True))
 def finite_telescoping(mdp: MDP, pi: Policy, f: Array) -> Comparison:
-    """The same over H steps."""
+    """Over H steps, the error of any critic is the sum of its mean residuals under the policy."""
     return equal(pi.mean(f)[0, 0] - mdp.value(pi), expect(mdp.occupancy(pi), f - mdp.backup(pi, f)))
 
 

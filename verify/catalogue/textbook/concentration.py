@@ -142,6 +142,7 @@ def fixed_design(n: int, mu: Array, design: Adversary) -> Comparison:
 
 
 def best_correlation(vectors: Array, rng: np.random.Generator, draws: int) -> Array:
+    """Return, for each draw of random signs, their greatest inner product with a vector."""
     signs = 2.0 * rng.integers(2, size=(draws, vectors.shape[1])) - 1
     best: Array = (vectors @ signs.T).max(axis=0)
     return best

@@ -103,6 +103,6 @@ def few_randomisations(cmdp: ConstrainedMDP, K: int) -> Conclusion:
 
 @few_randomisations.twin
 def one_in_all(cmdp: ConstrainedMDP) -> Comparison:
-    """One random choice is said to do for any number of constraints."""
+    """The optimal policy at that vertex is said to make one random choice, whatever K is."""
     pi = cmdp.optimal_policy()
     return at_most(np.count_nonzero(pi) - len(pi), 1)

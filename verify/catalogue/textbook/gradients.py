@@ -5,14 +5,23 @@ from scipy.special import logsumexp
 
 from instances import DiscountedMDP, DiscountedMDPs, QFunctions, StationaryPolicies, greedy
 from instances.arithmetic import Array
-from verify import Box, Size, about, assume, at_least, at_most, claim, equal, have
+from verify import Box, Size, about, assume, at_least, at_most, claim, equal, gradient, have
 from verify.claims import Comparison, Conclusion
 
 
 def derivative(mdp: DiscountedMDP, pi: Array, direction: Array) -> Array:
-    """Of J as the policy moves in a direction, by differentiating the Bellman equation."""
-    system = np.eye(len(pi)) - mdp.gamma * mdp.chain(pi)
-    return mdp.start @ np.linalg.solve(system, (direction * mdp.q_values(pi)).sum(axis=1))
+    """Return the slope of J as the policy moves in a direction."""
+    return gradient(lambda t: mdp.value(pi + t * direction), 0 * mdp.gamma)
+
+
+def in_the_logits(mdp: DiscountedMDP, pi: Array, v: Array) -> Array:
+    """Return the slope of J as the logits of a softmax policy move in the direction v."""
+
+    def value(t: Array) -> Array:
+        weights = pi * np.exp(t * v)
+        return mdp.value(weights / weights.sum(axis=1, keepdims=True))
+
+    return gradient(value, 0 * mdp.gamma)
 
 
 @about(
@@ -29,7 +38,7 @@ def policy_gradient(mdp: DiscountedMDP, pi: Array, v: Array) -> Comparison:
     """The gradient is the mean of the score times the advantage, under the occupancy."""
     score = v - (pi * v).sum(axis=1, keepdims=True)
     estimate = (mdp.occupancy(pi) * score * mdp.advantage(pi)).sum() / (1 - mdp.gamma)
-    return equal(derivative(mdp, pi, pi * score), estimate)
+    return equal(in_the_logits(mdp, pi, v), estimate)
 
 
 @policy_gradient.twin
@@ -38,7 +47,7 @@ def another_discount(mdp: DiscountedMDP, pi: Array, v: Array) -> Comparison:
     score = v - (pi * v).sum(axis=1, keepdims=True)
     visits = mdp.with_gamma((1 + mdp.gamma) / 2).occupancy(pi)
     estimate = (visits * score * mdp.advantage(pi)).sum() / (1 - mdp.gamma)
-    return equal(derivative(mdp, pi, pi * score), estimate)
+    return equal(in_the_logits(mdp, pi, v), estimate)
 
 
 @about(

@@ -1,7 +1,5 @@
 """Performance difference, and the bounds on a change of policy that follow from it."""
 
-from typing import Any
-
 import numpy as np
 
 from instances import (
@@ -34,9 +32,10 @@ def performance_difference(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
     return equal(mdp.value(new), mdp.value(pi) + advantage / (1 - mdp.gamma))
 
 
-def surrogate(mdp: DiscountedMDP, pi: Array, new: Array) -> Any:
-    """The gain, if the new policy were to visit the old one's states."""
-    return mdp.state_occupancy(pi) @ (new * mdp.advantage(pi)).sum(axis=1) / (1 - mdp.gamma)
+def surrogate(mdp: DiscountedMDP, pi: Array, new: Array) -> Array:
+    """Return the gain, if the new policy were to visit the old one's states."""
+    gain: Array = mdp.state_occupancy(pi) @ (new * mdp.advantage(pi)).sum(axis=1) / (1 - mdp.gamma)
+    return gain
 
 
 @performance_difference.twin
@@ -70,8 +69,9 @@ def two_backups(mdp: DiscountedMDP, pi: Array) -> Conclusion:
     r"J(\pi_\alpha) - J(\pi) \ge \frac{\alpha}{1-\gamma} \left(\mathbb{A} - "
     r"\frac{2\alpha\gamma\varepsilon}{1-\gamma(1-\alpha)}\right), \qquad \pi_\alpha = "
     r"(1-\alpha)\pi + \alpha\pi', \qquad \varepsilon = \max_s |A^\pi(s,\pi')|",
-    reading="Proof: the mixture has followed the old policy up to step t with probability (1 - "
-    "alpha)^t, and otherwise its mean advantage is off by at most 2 alpha eps.",
+    reading="The first term in the bracket is the mean advantage of pi' over the states of pi. "
+    "Proof: the mixture has followed the old policy up to step t with probability (1 - alpha)^t, "
+    "and otherwise its mean advantage is off by at most 2 alpha eps.",
 )
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies(), alpha=Box(0, 1))
 def conservative_update(mdp: DiscountedMDP, pi: Array, new: Array, alpha: Array) -> Comparison:
@@ -123,8 +123,9 @@ def agreement_at_the_start(mdp: DiscountedMDP, pi: Array, new: Array) -> Compari
     "textbook/trust-region",
     r"|J(\pi') - J(\pi) - L_\pi(\pi')| \le \frac{4\gamma\,\|A^\pi\|_\infty}{(1-\gamma)^2} \max_s"
     r" \mathrm{TV}(\pi'_s, \pi_s)^2",
-    reading="Proof: the error is (d' - d) times the mean advantage, over 1 - gamma; bound the "
-    "first by the occupancy shift and the second by 2 TV max |A|.",
+    reading="L is the gain if pi' were to visit the states of pi. Proof: the error is (d' - d) "
+    "times the mean advantage, over 1 - gamma; bound the first by the occupancy shift and the "
+    "second by 2 TV max |A|.",
 )
 @claim(mdp=DiscountedMDPs(), pi=StationaryPolicies(), new=StationaryPolicies())
 def trust_region(mdp: DiscountedMDP, pi: Array, new: Array) -> Comparison:

@@ -22,7 +22,7 @@ from verify.claims import Comparison
 
 
 def stationary(P: Array) -> Array:
-    """The one distribution that the chain keeps."""
+    """Return the chain's stationary law, and skip a chain that nearly has two."""
     system = (np.eye(len(P)) - P + 1).T
     assume(abs(np.linalg.det(system)) > 0.001)
     return np.linalg.solve(system, np.ones(len(P)))
@@ -44,7 +44,7 @@ def errors(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> tuple[Arr
     r"\qquad \xi P = \xi",
     reading="Proof: by Pythagoras the left side is the best error plus the square of the "
     "projection of gamma P (V - Phi w), and P does not expand the norm of its stationary "
-    "law.",
+    "law. Chains that nearly split, and features that are nearly dependent, are left out.",
 )
 @claim(
     S=Size(2, 4),
@@ -72,7 +72,7 @@ def off_policy(P: Array, r: Array, gamma: Array, Phi: Array, xi: Array) -> Compa
     r"x^\top \Xi\,(I - \gamma P)\,x \ge (1-\gamma) \min_s \xi(s)\, \|x\|_2^2, \qquad \Xi = "
     r"\mathrm{diag}(\xi), \quad \xi P = \xi",
     reading="Proof: by Cauchy-Schwarz, E[x(s) x(s')] is at most E[x(s)^2], since s and s' have one "
-    "law.",
+    "law. Chains that nearly split are left out.",
 )
 @claim(S=Size(2, 4), P=Simplex("S", "S"), gamma=Box(0, 0.99))
 def td_stability(P: Array, gamma: Array, S: int) -> Comparison:

@@ -61,7 +61,7 @@ def one_policy(soft: RegularisedMDP, U: Array, V: Array) -> Comparison:
 
 @about(
     "textbook/soft/bias",
-    r"V^* - \frac{\tau \log A}{1-\gamma} \le V^{\pi_\tau^*} \le V^* \le V_\tau^* \le V^* + "
+    r"V^* - \frac{\tau \log A}{1-\gamma} \le V^{\pi_\tau^*}, \qquad V^* \le V_\tau^* \le V^* + "
     r"\frac{\tau \log A}{1-\gamma}",
     reading="Proof: the bonus of a step lies between 0 and tau log A.",
 )

@@ -1,6 +1,7 @@
-"""Stochastic shortest paths: costs in [0, 1] until a goal, which every policy is sure to reach.
+"""Stochastic shortest paths: costs in [0, 1] until a goal.
 
-The setting is that of Bertsekas and Tsitsiklis, "An Analysis of Stochastic Shortest Path Problems".
+Every policy is sure to reach it, unless a claim says otherwise. The setting is that of Bertsekas
+and Tsitsiklis, "An Analysis of Stochastic Shortest Path Problems".
 """
 
 from instances import (

@@ -49,7 +49,7 @@ def one_horizon(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
 )
 @claim(mdp=DiscountedMDPs(), model=Transitions(), pi=StationaryPolicies())
 def sharp_simulation(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
-    """The form that is attained, and never exceeds the range of the values."""
+    """The simulation lemma has a form that is attained, and stays in the range of the values."""
     gap = sup_norm(mdp.values(pi) - mdp.with_transitions(model).values(pi))
     eps, gamma = total_variation(mdp.transitions, model).max(), mdp.gamma
     return at_most(gap, 1 / (1 - gamma) - 1 / (1 - gamma * (1 - eps)))
@@ -124,7 +124,7 @@ def linear_in_the_horizon(mdp: MDP, model: Array, pi: Policy, H: int) -> Compari
     pi=StationaryPolicies(),
 )
 def simulation_constant(mdp: DiscountedMDP, model: Array, pi: Array) -> Comparison:
-    """The lemma as it is often quoted, with its constant left open."""
+    """The simulation lemma as it is often quoted, with its constant left open."""
     gap = abs(mdp.value(pi) - mdp.with_transitions(model).value(pi))
     eps = abs(mdp.transitions - model).sum(axis=-1).max(axis=(-2, -1))
     return at_most(gap, eps / (1 - mdp.gamma) ** 2)

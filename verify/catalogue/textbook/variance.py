@@ -10,12 +10,12 @@ from verify.claims import Comparison
 
 
 def variance(P: Array, V: Array) -> Any:
-    """Of the next state's value, in each state."""
+    """Return the variance of the next state's value, in each state."""
     return (P * (V - (P @ V)[:, None]) ** 2).sum(axis=1)
 
 
 def variance_of_the_return(P: Array, r: Array, H: int) -> Any:
-    """From each state, by the recursion for the first two moments."""
+    """Return the variance of the return from each state, by recursion on its first two moments."""
     mean, square = 0 * r, 0 * r
     for _ in range(H):
         mean, square = r + P @ mean, r**2 + 2 * r * (P @ mean) + P @ square
@@ -51,9 +51,9 @@ def variances_of_the_reward(P: Array, r: Array, H: int) -> Comparison:
     "textbook/total-variance/discounted",
     r"\gamma \left\|(I - \gamma P)^{-1} \sqrt{\mathrm{Var}_P V}\right\|_\infty \le "
     r"\sqrt{\frac{1}{2(1-\gamma)^3}}",
-    reading="Proof: by Jensen's inequality and |(I - gamma P)^-1 v| <= 2 |(I - gamma^2 P)^-1 v|, "
-    "the square is at most 2 / (1 - gamma) times the variance of the return, which is at "
-    "most 1 / (2 - 2 gamma)^2.",
+    reading="Proof: the squares of the centred values telescope, so gamma^2 (I - gamma P)^-1 Var V "
+    "is at most 1 / (2 - 2 gamma)^2, and Jensen's inequality costs another 1 / (1 - gamma). That "
+    "gives 4 in place of the 2.",
 )
 @claim(S=Size(2, 4), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.999))
 def summed_deviations(P: Array, r: Array, gamma: Array, S: int) -> Comparison:
