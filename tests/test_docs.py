@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import verify
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -36,7 +38,26 @@ def test_examples(page, cli):
             exec(compile(code, page.name, "exec"), {})
 
 
+def anchors(page):
+    """The fragments that lead into a page: its headings as GitHub spells them, and its own ids."""
+    text = BLOCK.sub("", page.read_text())
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    spelt = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return spelt | set(re.findall(r'<a id="(.*?)"', text))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\(([^)#]+)[^)]*\)", BLOCK.sub("", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for link in re.findall(r"\]\(([^)]+)\)", BLOCK.sub("", page.read_text())):
+        path, _, fragment = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (fragment and fragment not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_every_public_name_is_in_the_manual():
+    prose = "".join(BLOCK.sub("", page.read_text()) for page in PAGES)
+    code = " ".join(re.findall(r"`[^`]+`", prose))
+    assert set(verify.__all__) - set(re.findall(r"\w+", code)) == set()

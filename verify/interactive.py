@@ -106,6 +106,9 @@ def check(
 
     `where` is a regime such as "gamma >= 0.9", to which the claim is then confined. With `sharpen`,
     its mutants are tried too.
+
+    The result has the fields of a claim in results.json, `latex()` and `script()`. A file is
+    imported afresh by each call, with the modules beside it, so an edit counts at once.
     """
     _require_options(effort, seed)
     claims = _claims(claim)
@@ -142,6 +145,9 @@ def as_tests(*selectors: Selector, effort: Effort = "quick", seed: int = 0) -> C
 
     Each tries its last failure, then Hypothesis's examples, and then all that `check` does. With no
     selector, the claims declared above in the same module. A path may be relative to that module.
+
+    `--hypothesis-seed` seeds both parts, and `--hypothesis-show-statistics` reports on the first. A
+    counterexample is kept in Hypothesis's database.
     """
     import pytest
 

@@ -440,6 +440,6 @@ def test_the_appendix_compiles_in_its_paper_and_alone(mixed, main):
 
 
 def test_the_documented_job_runs_the_folder(init, cli):
-    page = (Path(__file__).parents[2] / "docs/drafts.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/papers.md").read_text()
     assert cli(*shlex.split(re.search(r"- run: rlverify (.*)", page)[1]), "--jobs", 1)[0] == 0
     assert Path("report/appendix.tex").exists()

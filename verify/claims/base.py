@@ -203,7 +203,28 @@ def about(
     by_construction: bool = False,
     definitions: str | None = None,
 ) -> Callable[[AnyClaim], AnyClaim]:
-    """Give a claim its id and say what it states. `uses` is one id or several."""
+    """Give a claim its id and say what it states.
+
+    statement: the statement, in LaTeX.
+    reading: how the text was read.
+    uses: the id, or the ids, that its proof rests on. They make the report's graph.
+    note: a slip of notation that has one obvious reading.
+    definitions: prose that defines what a witness needs to stand alone, such as its symbols.
+    formulas: a function that returns the closed forms that the claim tests, as (name, LaTeX).
+    ours: it is a repair or a sharper form, and not the paper's statement. It counts towards a
+        theorem's status only if it is a repair or is named in `uses`.
+    by_construction: it is true by the way it is encoded, and is not counted as evidence.
+    expect: "refuted" for an erratum, whose `ID/repaired` must then stand.
+    consequence: an erratum's repair, and whether the theorem survives.
+
+    Only an erratum may have these:
+
+    severity: "statement" if it changes a numbered result or a theorem's bound, and "slip" if not.
+    cost: what it costs, in one line. A "statement" needs it, unless it has `same_as`.
+    same_as: the id of an erratum with the same cause. They count once, at the greater severity.
+    in_proof: what fails is a step in the proof of the numbered statement, and not that statement.
+    answer: the authors' best reply, and the answer to it.
+    """
     require(id is None or _is_an_id(id), "In @about, the id", id, 'a name such as "paper/lemma-1"')
     require_texts("about", statement=statement, reading=reading, note=note, consequence=consequence)
     require_texts("about", cost=cost, answer=answer, definitions=definitions)

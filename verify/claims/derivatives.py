@@ -22,6 +22,10 @@ def jacobian(f: Function, x: Entries) -> Array:
     """Return the derivative of each entry of f(x) in each entry of x, with the axes of x last.
 
     A claim skips the cases at which f has a kink or a jump, or ends its domain.
+
+    f is plain NumPy, and may branch on its argument or call `fixed_point`. It may not call
+    `eigvalsh`, `gamma`, a linear program or an MDP's optimal policy. Outside a claim this takes
+    extrapolated differences in floats, and raises at a kink.
     """
     if np.asarray(x).dtype == object:
         raise Undecided("a derivative is exact only in a claim's own code, not in an opaque one")

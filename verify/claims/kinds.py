@@ -106,6 +106,11 @@ def in_expectation(
     A random side has a first axis that runs `over` every dataset or path or, in a `@sampled` claim,
     over the draws. There, `within=(low, high)` is a range that no draw of a random side can leave.
     Without one, no number of draws refutes a mean. Either end may be infinite.
+
+    The range may depend on the inputs, and a looser one takes more draws. `(0, np.inf)` is enough
+    to refute a bound on a non-negative left side, if the function takes `draws` and the right side
+    has no such axis. A draw outside the range is an error, and so is a range that changes with the
+    draws.
     """
     if not isinstance(comparison, Comparison):
         raise InvalidInput("in_expectation takes one comparison, such as at_most(lhs, rhs).")
@@ -199,6 +204,14 @@ def by_induction(
 
     `base` is the first state followed by its total, and `step` takes and returns the same. `at` is
     an arbitrary state: distinct inputs of the claim.
+
+    The total is compared in the base, and after one step from `at`. That proves it for every
+    horizon, by algebra or by polynomials at each shape, only if:
+
+    - the step also holds from new symbols in place of `at`, so that it cannot rest on `step` or
+      `claimed` reading those inputs directly;
+    - the base and the step keep the state's shape, and stay in the range on which the step was
+      shown. That range is all numbers if the step holds there, and otherwise that of `at`.
     """
     generalise, found = _listener.get() or (list, [])
     *start, first_total = base

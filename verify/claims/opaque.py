@@ -21,6 +21,9 @@ def opaque(function: Function) -> Function:
     It is given floats in the search and exact numbers when a case is judged, so it is written over
     `instances.arithmetic`, as rlverify's own functions are. Use it for a helper that calls a solver
     or a learner. Directly above a claim's `def`, it holds for the claim and its twins.
+
+    A float that it returns leaves the case undecided once it meets an exact number. An opaque claim
+    is not checked against NumPy.
     """
     if not inspect.isfunction(function) or "<locals>" in function.__qualname__:
         raise InvalidInput(

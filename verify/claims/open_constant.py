@@ -94,6 +94,9 @@ def along(
     `build` takes the parameter, as an exact number, and returns the claim's arguments. The bound is
     refuted if lhs / rhs diverges `towards` 0 or infinity: by a run on an infinitesimal or, where
     that is undecided, by `needs`, the ratio as a sympy formula in the parameter.
+
+    Without a formula, each `Box` and `Size` must stay in its opened range. With no known limit, a
+    slope above 0.1 leaves the bound inconclusive, for the reason `grows`.
     """
     if len(parameter) != 1 or len(set(*parameter.values())) < FEWEST_POINTS:
         raise InvalidInput(f"@along takes one parameter with at least {FEWEST_POINTS} values.")

@@ -55,7 +55,10 @@ class DomainClaim(Claim):
     @overload
     def twin(self, /, **domains: Domain) -> Callable[[Function], Self]: ...
     def twin(self, function: Function | None = None, /, **domains: Domain) -> Any:
-        """Declare a wrong version that the same search must refute, on these domains or others."""
+        """Declare a wrong version that the same search must refute, on these domains or others.
+
+        If it survives, its claim is inconclusive. A twin takes no twin of its own.
+        """
 
         def attach(wrong: Function) -> DomainClaim:
             twin = self._variant(wrong, Space(self.space.domains | domains))

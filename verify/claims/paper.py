@@ -27,7 +27,11 @@ class Paper:
     unchecked: Mapping[str, str] = field(default_factory=dict, hash=False)
     """What no claim covers, with the reason."""
     is_gallery: bool = False
-    """Its statements come from many sources, so no one text prints them."""
+    """Its statements come from many sources, so no one text prints them.
+
+    They fail "as stated", and each `reading` cites a published correction. A repair is called ours
+    only with `ours=True`.
+    """
     citation: str | None = None
     """Its authors, title and venue."""
     statement_files: frozenset[Path] = frozenset()

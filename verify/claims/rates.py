@@ -151,6 +151,15 @@ def rate(
     can return, (0, inf) unless it is given. `spread` bounds a trial's standard deviation, as a
     multiple of the worst mean error at its point. With neither, a wrong slope whose errors stay
     under the level can seldom be refuted.
+
+    The trials that a refutation takes grow with the ratio of the range to the mean, or with the
+    square of `spread`. A control that is too fast stays under the level, so give it a range of its
+    own: `@some_rate.twin(error_range=lambda n, _: (0, 1 / n))`.
+
+    An error outside a declared range is an error of the claim, and errors that plainly exceed
+    `spread` leave it inconclusive. With no range declared, one negative error withdraws the
+    default. Before a claim is refuted on that default, it runs to 3,000 trials or 16 times its
+    first round, whichever is less, in search of one. A rarer one is missed.
     """
     if len(set(points)) < 3 or min(points) <= 0:
         raise InvalidInput(f"A slope needs at least three positive values of {variable}.")

@@ -53,6 +53,13 @@ def sampled(**domains: Domain) -> Callable[[Callable[..., Any]], SampledClaim]:
 
     The function also takes `rng` and `draws`, and simulates that many independent datasets. One
     that returns `in_expectation` may leave out `draws`, and is then called once for each.
+
+    The draws must be independent and come from `rng`. A mean that fails is an error if the function
+    never used `rng`, or if one random number serves all its draws.
+
+    The draws are floats. So a failure counts only if it exceeds 1e-9 of the sides, 2^-43 of the
+    largest number that the claim handles, and what a nudge of the inputs' last bits does to the
+    same draw.
     """
     space = Space(domains)
     return lambda function: SampledClaim(function, space).declare()

@@ -116,7 +116,19 @@ class SearchedClaim(DomainClaim):
 
 
 def claim(**domains: Domain) -> Callable[[Function], SearchedClaim]:
-    """Declare that a function's conclusion holds for all inputs in their domains."""
+    """Declare that a function's conclusion holds for all inputs in their domains.
+
+    The function receives the inputs that it names, sizes included. They are copies, so it may write
+    to them. At their largest sizes they may have 1,000,000 entries in all. A function whose sides
+    change between calls is never refuted.
+
+    It returns a comparison such as `at_most(lhs, rhs)`, or returns or yields several in a tuple,
+    list or dict. An empty one skips the case. For a condition that has no sides, return
+    `equal(int(condition), 1)`, on which the search cannot climb.
+
+    A domain of sizes alone is enumerated, if it fits the budget. A case that holds only by dividing
+    by zero then leaves the claim supported, and not proved.
+    """
     space = Space(domains)
     return lambda function: SearchedClaim(function, space).declare()
 
@@ -145,8 +157,9 @@ def settings(
 ) -> Callable[[Searched], Searched]:
     """Say how a claim, and the twins declared after it, may be checked.
 
-    batched: the function also works on float arrays with a leading axis of cases.
-    exact_only: skip floats, for a claim that hinges on exact zeros.
+    batched: the function also works on float arrays with a leading axis of cases. Only a claim
+        that cannot be traced gains by it.
+    exact_only: skip floats, for a claim that hinges on exact zeros. It gets a 25th as many cases.
     budget: a factor on the number of cases.
     prove_up_to: the largest sizes at which to prove an identity, if not the domain's own.
     tiny_violations: let a violation count however small it is.

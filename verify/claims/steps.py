@@ -24,6 +24,10 @@ def have(step: Conclusion) -> None:
 
     It is searched for a counterexample, proved, and then used. The claim itself says no more and
     no less for it.
+
+    It may stand in a helper or a loop. A step that is not proved is not used, and a false one is
+    refuted under the id `ID/step/FILE:LINE`. Each step, up to 12, adds the prover's whole budget
+    again.
     """
     if not isinstance(step, Comparison | tuple | list) and not hasattr(type(step), "comparisons"):
         raise TypeError("A step is a comparison, as in have(at_most(a, b)).")

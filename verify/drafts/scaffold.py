@@ -1,4 +1,8 @@
-"""Writing a draft's folder, and bringing it up to date without touching what the user wrote."""
+"""Writing a draft's folder, and bringing it up to date without touching what the user wrote.
+
+A statement's file is rewritten or deleted only until the user edits it. `__init__.py` is written
+once, and the ledger every time. A folder that holds anything else is refused.
+"""
 
 import os
 import textwrap

@@ -1,4 +1,8 @@
-"""Telling whether a violation is the work of a small constant that stands for zero."""
+"""Telling whether a violation is the work of a small constant that stands for zero.
+
+Such a constant is a literal of at most 1e-5, or one of at most 0.01 that acts as a limit: when it
+shrinks a loop runs longer, or a quotient by it keeps its size, as a finite difference does.
+"""
 
 import math
 from collections.abc import Callable, Iterable

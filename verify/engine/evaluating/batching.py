@@ -1,4 +1,11 @@
-"""Evaluating a claim in floats on a whole batch at once, through its graph."""
+"""Evaluating a claim in floats on a whole batch at once, through its graph.
+
+A claim is traced once at each shape. The graph is compared with its function at eight points of
+that shape, and only proposes cases: the claim's own code judges them.
+
+A claim runs case by case if a loop ends when its data say so, if a shape depends on the data, as in
+`x[x > 0]`, or if one case takes over 100,000 entries or 50,000 operations.
+"""
 
 import functools
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Judging one case in exact arithmetic. Every refutation comes from here."""
+"""Judging one case in exact arithmetic. Every refutation comes from here.
+
+Irrational sides count as agreeing if the ball around their difference contains zero, and is
+narrower than 2^-100 of the sides or, if a side may be zero, than 2^-4000.
+"""
 
 from __future__ import annotations
 
@@ -191,7 +195,10 @@ def _evaluate(claim: SearchedClaim, case: Case, choice: int | None = None) -> Ou
 
 
 def _at_several_optima(claim: SearchedClaim, case: Case, cause: str) -> Outcome:
-    """Judge a case whose sides depend on which optimum is returned. That can never refute."""
+    """Judge a case whose sides depend on which optimum is returned. That can never refute.
+
+    It is judged at six vertices of the set of optima, and at an inner point.
+    """
     outcomes = [_evaluate(claim, case, choice) for choice in range(_CHOICES)]
     if any(outcome.violations for outcome in outcomes):
         advice = "it fails at one of them; assume a gap, or state it for the optimal value"

@@ -2,6 +2,26 @@
 
 The exact copy is our reading of that code, and NumPy is its meaning. Where the two agree, nothing
 more is asked. Where they differ, both are run again step by step, to see whether rounding is why.
+
+That is done if the sides differ within ten digits, if only one run admits the case, or if the
+violation is too small for floats. Two rules then apply:
+
+- Steps: NumPy, on the nearest floats, must agree with each exact operation in shape, type, views
+  and what it overwrites. So it must in value, unless it overflows or its result moves as far with
+  the operands' last bits, as at a tie or in an ill-conditioned solve.
+- Branches: up to the first operation whose results differ, the two runs take the same branches on
+  the same values. A dict or a set with reals as keys ends this rule, since rounding merges and
+  reorders them.
+
+Some operations are checked less strictly:
+
+- A function of `instances` is held to its floats to 1e-6, the accuracy of its solvers. Only the
+  rule on branches applies if it chooses among optima, cuts off a rank in floats, or has no discount
+  to bound its values.
+- An `@opaque` helper cannot be repeated, so only the rule on branches applies. The same goes for an
+  operation that takes a generator, a function or an object of the user's.
+- After a solver or a derivative neither rule applies, since its floats are approximate. A violation
+  then counts only if floats give both sides to within half of it.
 """
 
 import warnings

@@ -1,4 +1,8 @@
-"""Judging a claim in expectation: an adversary picks instances, and then fresh draws judge them."""
+"""Judging a claim in expectation: an adversary picks instances, and then fresh draws judge them.
+
+Up to three instances get at most 650,240 draws each. The interval is widened to the spread between
+64 or more calls, in case the draws of one call share a random number.
+"""
 
 import contextlib
 import math

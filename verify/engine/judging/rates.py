@@ -1,4 +1,11 @@
-"""Judging a rate: the bootstrap may support it, and only a fair bet against it may refute it."""
+"""Judging a rate: the bootstrap may support it, and only a fair bet against it may refute it.
+
+While the slope's interval straddles an end of the band, the trials double, up to three times. Those
+later looks need their 99% interval inside it.
+
+More trials are run where they promise a refutation, up to 16 times the first round. A control
+starts with a quarter of the repeats, and may take 128 times its first round.
+"""
 
 import math
 

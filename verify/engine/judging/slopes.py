@@ -77,6 +77,11 @@ class Measurement:
         """A sentence on how the errors plainly leave a power law, if they do.
 
         One slope through a curve can be right on average, and wrong where the claim is meant.
+
+        A curve bends if a growing exponential fits it better than any power, or if its slope on the
+        far half of the grid is plainly outside the outer band. The far half is that of the small
+        points if their geometric mean is below 1. A bend refutes nothing, since on a short grid H^2
+        + 100 looks exponential too.
         """
         if not self.has_slope:
             return None

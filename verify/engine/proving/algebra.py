@@ -2,6 +2,9 @@
 
 The scope is the widest of three on which the claim can be shown to be defined: every input above
 its lower end, the numbers in their declared ranges, and the sizes in theirs as well.
+
+Each division, root, logarithm and power must be shown to be defined, even if it cancels or its
+value is never used. The conclusion must then hold on the whole of that scope.
 """
 
 import functools

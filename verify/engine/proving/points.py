@@ -2,6 +2,10 @@
 
 A proof is about what the claim computed on symbols. That is the claim itself only if, at every
 point, the symbolic sides come to the numbers that the claim computes there.
+
+The points are an inner one of each shape, and corners, zeros and ties at the first and last shape.
+An open size is tried at its least, at 2 and 3, and around each number below 9 that it is compared
+with. These may exceed the declared sizes.
 """
 
 import itertools

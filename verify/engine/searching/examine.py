@@ -1,4 +1,9 @@
-"""Examining batches of cases for one claim: floats first, and exactly whatever they flag."""
+"""Examining batches of cases for one claim: floats first, and exactly whatever they flag.
+
+A relative excess above 1e-9 is an alarm, and is evaluated exactly. When a batch raises more than
+four, four are examined and the rest count as skipped. The eight closest calls are evaluated exactly
+too, which gives the tightness.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,16 @@
 Each strategy is a generator that yields after a little work, and the one that is furthest behind
 its share goes next. Budgets count evaluations and never seconds. The constants are tuned on
 benchmarks/search_bounds.py, and never on benchmarks/hard.
+
+- Climbs (40%) go uphill from deterministic, sparse and flat rows, corners, ties and points near an
+  end, at several shapes. In batches they are also pulled towards a hypothesis that they miss.
+- SLSQP (25%) has the hypotheses as constraints. It needs batches, an inequality, and at most 130
+  entries.
+- Tied tables (22%) repeat along an axis or differ only at its ends, as chains and locks do.
+- Corners (7%) are all tried at the shapes that have few, and drawn at random at others.
+- Growing (6%) takes the best case at one size to the next.
+
+A strategy that does not apply leaves its share to the others.
 """
 
 import itertools

@@ -2,6 +2,13 @@
 
 The run on germs is the proof. It is then held to three things that could undo it: a tiny constant
 that only guards a division, ordinary exact numbers at a tiny t, and NumPy at a moderate one.
+
+So a leading term counts only if the family lies in the opened domain, and:
+
+- it still diverges with the literals up to 1e-5 set to 0, so that `1 - gamma + 1e-12` refutes
+  nothing. Literals up to 0.01 are tried too, and `tiny_violations=True` turns this off;
+- where no table grows, exact arithmetic at t = 2^-240 or 2^-6000 gives it within a factor 2;
+- a closed form in a size gives the claim's own ratio at n = 16 and 36.
 """
 
 import functools

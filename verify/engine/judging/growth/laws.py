@@ -3,6 +3,9 @@
 Slopes cannot tell a slow rise to a limit from a logarithm, so this reads the increments. From one
 doubling to the next they change by 2^q, where q tends to a for n^a, to 0 for log n, and stays below
 -1 / log n if they have a finite sum.
+
+A law names a logarithm, or a power in quarters or thirds, and never their product. A ratio that
+rises to its limit as slowly as log n / (log n + 14) is said not to have settled.
 """
 
 import math

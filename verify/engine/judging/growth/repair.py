@@ -1,4 +1,7 @@
-"""Changing a right side by what it lacks or has to spare, and searching that bound in its turn."""
+"""Changing a right side by what it lacks or has to spare, and searching that bound in its turn.
+
+There are up to three rounds, and a logarithm is put in as log(2 + x). A twin gets no repair.
+"""
 
 import numpy as np
 

@@ -1,4 +1,11 @@
-"""The small changes to a formula that may make a bound stronger. Which do is tried later."""
+"""The small changes to a formula that may make a bound stronger. Which do is tried later.
+
+- A term, a factor or a logarithm is dropped. `1 - gamma` counts as one quantity.
+- A constant other than 0 and 1 moves by a tenth.
+- An exponent moves by 1/2, or by half of itself if it is below 1. From 2 on, it also falls by 1. A
+  plain factor gets a root.
+- The whole bound is halved or doubled. A bound of 0 moves by 0.01.
+"""
 
 import ast
 import copy

@@ -1,4 +1,11 @@
-"""A claim's mutants: its own source, with one hypothesis dropped or one bound changed."""
+"""A claim's mutants: its own source, with one hypothesis dropped or one bound changed.
+
+Each part of an `assume` that is joined by `and`, and each link of `a < b < c`, is dropped in turn.
+One in a helper is dropped whole.
+
+The bound is the second argument of each comparison in the claim's own function or, if that is 0,
+the first. An O(.) bound skips the changes that are only a constant.
+"""
 
 import ast
 import contextlib

@@ -1,4 +1,9 @@
-"""Putting each of a claim's mutants to the search and the prover."""
+"""Putting each of a claim's mutants to the search and the prover.
+
+A change to a bound counts only if it is stronger than the statement at one of its examples or of up
+to 120 sampled cases, and differs from every earlier one. Each mutant first meets the examples of
+the claim and of its twins, and the witnesses of the other mutants.
+"""
 
 import itertools
 from collections.abc import Iterator

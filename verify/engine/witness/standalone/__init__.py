@@ -6,6 +6,9 @@ arithmetic, or else its source in floats. The whole script is run before its pro
 A graph or a tape repeats whatever the exact copy did, mistakes included, and NumPy treats an array
 of fractions much as it treats the copy's. So a claim gets a script only as far as its own code,
 run in floats, bears the certified sides out.
+
+Irrational numbers have at least 80 digits. A witness that rests on an enclosed fixed point or
+convex program gets no script.
 """
 
 import math
