@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -42,8 +43,9 @@ def anchors(page):
     """The fragments that lead into a page: its headings as GitHub spells them, and its own ids."""
     text = BLOCK.sub("", page.read_text())
     headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
-    spelt = {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-    return spelt | set(re.findall(r'<a id="(.*?)"', text))
+    spelt = Counter(re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in headings)
+    repeated = {f"{name}-{k}" for name, count in spelt.items() for k in range(1, count)}
+    return {*spelt, *repeated, *re.findall(r'<a id="(.*?)"', text)}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
