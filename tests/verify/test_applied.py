@@ -1,4 +1,4 @@
-"""`measure`, `learn` and `run --on`, with values worked out by hand."""
+"""`measure`, `learn` and `run --on`, on models whose values follow from the definitions."""
 
 import json
 import math

@@ -1,3 +1,5 @@
+"""What every claim of the catalogue must have, and that the reference report is of these claims."""
+
 import graphlib
 import re
 from pathlib import Path

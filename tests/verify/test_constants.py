@@ -1,3 +1,5 @@
+"""The constants that the papers leave implicit, held to their definitions and to known values."""
+
 import json
 import math
 from fractions import Fraction
@@ -76,8 +78,8 @@ def test_the_best_gamma():
 
 def test_the_chain_at_h_2(numbers):
     found, bayes = numbers("chain", horizon=2, samples=256), chain_risk(2, 256, 1 / 128)
-    assert found["kl"] == pytest.approx(3.05181990e-5, rel=1e-8)
-    assert bayes == pytest.approx(0.00742353571568, rel=1e-11)
+    assert found["kl"] == pytest.approx(3.05181990e-5, rel=1e-8, abs=0)
+    assert bayes == pytest.approx(0.00742353571568, rel=1e-11, abs=0)
     assert found["risk_lower"] < bayes < found["risk_upper"]
 
 
@@ -95,7 +97,7 @@ def test_the_majority_vote_against_the_binomial_law(n):
     votes = stats.binom(n, 1 / 2 + 1 / (32 * math.sqrt(n)))
     misled = votes.cdf((n - 1) // 2) + (n % 2 == 0) * votes.pmf(n // 2) / 2
     assert chain.values(3, n)["risk_upper"].value.approximate() == pytest.approx(
-        9 / 16 / math.sqrt(n) * misled, rel=1e-7
+        9 / 16 / math.sqrt(n) * misled, rel=1e-7, abs=0
     )
 
 

@@ -243,9 +243,12 @@ def test_twins_and_expectations(own, expected, twins, verdict, as_expected):
         (["inconclusive", "refuted", "error"], "refuted", 20),
         (["error", None, "refuted"], "error", 10),
         (["supported", None, "refuted"], None, 0),
+        (["supported", "refuted", None], "refuted", 20),
+        (["inconclusive", "error", "refuted"], "error", 20),
+        (["proved", "inconclusive", "supported"], "inconclusive", 30),
     ],
 )
-def test_the_parts_of_a_deep_search(verdicts, verdict, cases):
+def test_the_first_part_of_a_deep_search_that_settles_a_claim_decides(verdicts, verdict, cases):
     def part(index, name):
         fields = {"cases": 10, "skipped": 20, "dismissed": 30, "tightness": index / 10 or None}
         too_few = {"reason": Reason.TOO_FEW_CASES}

@@ -267,6 +267,50 @@ def test_no_refutation_rests_on_an_undefined_number(load, body):
     assert outcome.reason.endswith("(lemmas.py, line 7)")
 
 
+POWERS = ["({}) ** {}", "np.power({}, {})", "(np.array([{}, x]) ** np.array([{}, 1]))[0]"]
+
+
+@pytest.fixture
+def infinite_powers(load):
+    """The outcomes of `base ** exponent == 7` at x = 3/10, in each spelling of a power."""
+
+    def outcomes(base, exponent):
+        for power in POWERS:
+            claim = load(lemma(f"return equal({power.format(base, exponent)}, 7)"))
+            yield certify(claim, claim.space.read(CASE))
+
+    return outcomes
+
+
+@pytest.mark.parametrize("exponent", ["np.inf", "-np.inf"])
+@pytest.mark.parametrize("base", ["x", "x / x", "1 + x", "np.sqrt(x)", "np.exp(x)", "1", "2"])
+def test_an_infinite_power_has_its_numpy_value(infinite_powers, base, exponent):
+    expected = eval(f"np.power({base}, {exponent})", {"np": np, "x": 0.3})
+    for outcome in infinite_powers(base, exponent):
+        assert [to_float(violation.lhs) for violation in outcome.violations] == [expected]
+
+
+def test_zero_to_an_infinite_power_is_zero_or_a_pole(infinite_powers):
+    assert [x.violations[0].lhs for x in infinite_powers("0 * x", "np.inf")] == [0, 0, 0]
+    assert {x.status for x in infinite_powers("0 * x", "-np.inf")} == {Status.UNDEFINED}
+
+
+@pytest.mark.parametrize("exponent", ["np.inf", "-np.inf"])
+@pytest.mark.parametrize(
+    ("base", "reason"),
+    [
+        *((negative, "inf is not an exact real number") for negative in ("-x", "-1", "-1 - x")),
+        ("np.sqrt(x) ** 2 / x", "too close to order"),  # a ball around 1
+        ("np.sqrt(x) ** 2 - x", "too close to order"),  # a ball around 0
+    ],
+)
+def test_an_infinite_power_of_a_negative_or_unsettled_base_is_undecided(
+    infinite_powers, base, exponent, reason
+):
+    for outcome in infinite_powers(base, exponent):
+        assert (outcome.status, reason in outcome.reason) == (Status.UNDECIDED, True)
+
+
 def test_a_quotient_that_is_thrown_away_does_not_hide_a_violation(load):
     claim = load(lemma("return at_most(np.where(np.eye(2) > 0, M / np.eye(2), 0).sum(), 1)"))
     (violation,) = certify(claim, claim.space.read(CASE)).violations

@@ -10,7 +10,7 @@ from fractions import Fraction
 import pytest
 from flint import arb, ctx, fmpq
 
-from instances.arithmetic import Exact
+from instances.arithmetic import Exact, gaussian
 from verify import check
 from verify.claims.results import Counterexample
 from verify.engine.evaluating.certify import (
@@ -46,7 +46,7 @@ def lemma({names}):
 """
 X, V, N = "x=Box(1, 2)", "x=Box(0, 1, 2)", "n=Size(1, 9)"
 TAYLOR = "sum(1 / math.factorial(k) for k in range(n))"
-# The domains, a witness, the body, and the arithmetic that the script must do with.
+# The domains, a witness (or None, for a search to find one) and the body.
 CASES = {
     "tiny gap": ("n=Size(15, 16)", {"n": 15}, f"return at_most(np.exp(1), {TAYLOR})"),
     "gap past a stored ball": ("n=Size(30, 31)", {"n": 30}, f"return at_most(np.e, {TAYLOR})"),
@@ -187,7 +187,7 @@ def test_every_export_shows_the_violation(refute, name):
 
 
 @pytest.mark.slow
-def test_the_scripts_run_alone_and_the_paragraphs_compile(refute, tmp_path):
+def test_the_scripts_run_alone_and_the_paragraphs_compile(refute, typeset):
     stored = [refute(*case) for case in CASES.values()]
     for found in stored:
         command = [sys.executable, "-I", "-W", "error", "-"]
@@ -195,13 +195,7 @@ def test_the_scripts_run_alone_and_the_paragraphs_compile(refute, tmp_path):
             command, input=witness.as_python(found), capture_output=True, text=True
         )
         assert (done.stdout[:10], done.stderr) == ("Confirmed:", "")
-    body = "\n\n".join(map(witness.as_latex, stored))
-    file = tmp_path / "all.tex"
-    file.write_text(f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\n\\end{{document}}\n")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", file.name]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert "Overfull" not in done.stdout
+    assert "Overfull" not in typeset(map(witness.as_latex, stored))
 
 
 def test_a_script_does_not_repeat_a_mistake_of_the_exact_copy(load, monkeypatch):
@@ -229,6 +223,7 @@ def test_a_script_does_not_confirm_what_numpy_does_only_to_fractions(load):
     violation = Violation(comparison, (), Exact(0), Exact("1/2"))
     found = record(claim, Witness(case, Outcome(Status.VIOLATED, violations=[violation])))
     assert found.program is None
+    assert "in floats its own code gives other sides" in found.no_program
 
 
 def test_the_reason_for_having_no_script_is_stored_and_shown(refute):
@@ -268,8 +263,7 @@ def test_a_hook_that_was_tracing_is_given_back(refute):
 
 
 def by_arb():
-    from instances.arithmetic import gaussian
-
+    """Yields a function of the prelude, its arguments, and its value as a ball."""
     x, far = Exact("7/5"), Exact(-23)
     functions = ("sqrt", "exp", "log", "sinh", "cosh", "tanh", "sin", "cos", "erf", "expm1")
     yield from ((name, [x], getattr(x.ball, name)()) for name in functions)

@@ -1,10 +1,8 @@
 """What a counterexample shows, and its script, paragraph and drawing."""
 
 import ast
-import subprocess
 import sys
 from fractions import Fraction
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -85,7 +83,7 @@ def test_a_regime_holds_on_both_witnesses(load):
     asked = check(load(DISCOUNT.format("")), effort="quick", where="gamma >= 0.9, S >= 3")
     declared = check(load(DISCOUNT.format("witness_where='gamma >= 0.9, S >= 3'")), effort="quick")
     for found in (asked.counterexample, declared.counterexample):
-        for witness in filter(None, (found, found.worst)):
+        for witness in (found, found.worst):
             assert Fraction(witness.inputs["gamma"]) >= Fraction(9, 10)
             assert witness.inputs["S"] == 3
 
@@ -101,7 +99,8 @@ def test_show_searches_a_regime_and_picks_the_worst(cli, claims_file):
     show = ("show", "lemmas/longer_horizon")
     assert "gamma = 9/10" in cli(*show, "--where", "gamma = 0.9")[1]
     assert cli(*show, "--where", "beta = 0")[0] == 1
-    assert "The worst" not in cli(*show, "--worst")[1] != cli(*show)[1]
+    both, worst = cli(*show)[1], cli(*show, "--worst")[1]
+    assert ("The worst" in both, "The worst" in worst, "gamma = " in worst) == (True, False, True)
     assert cli(*show, "--format", "svg")[1].startswith("<svg")
 
 
@@ -135,26 +134,20 @@ def test_the_script_confirms_the_witness_by_itself(load, capsys, domains, body, 
 
 
 @pytest.mark.parametrize(
-    ("beta", "error"), [("gamma", SystemExit), ("gamma - 1 / 2", AssertionError)]
+    ("beta", "error"),
+    [("inputs['gamma']", SystemExit), ("inputs['gamma'] - 1 / 2", AssertionError)],
 )
 def test_the_script_recomputes_rather_than_recites(discount, beta, error):
-    edit = f"inputs['beta'] = {beta.replace('gamma', 'inputs[' + repr('gamma') + ']')}\n"
+    edit = f"inputs['beta'] = {beta}\n"
     script = discount.script().replace("lhs, rhs = sides(", edit + "lhs, rhs = sides(")
     with pytest.raises(error):
         exec(script, {})
 
 
 @pytest.mark.slow
-def test_the_paragraphs_compile_with_no_package(load, discount, tmp_path):
+def test_the_paragraphs_compile_with_no_package(load, discount, typeset):
     results = [check(load(SMALL.format(*s[:2])), effort="quick") for s in SCRIPTS.values()]
-    body = "\n\n".join(result.latex() for result in (discount, *results))
-    file = tmp_path / "report.tex"
-    file.write_text(f"\\documentclass{{article}}\n\\begin{{document}}\n{body}\n\\end{{document}}\n")
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", file.name]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert "Overfull" not in done.stdout
-    assert Path(file.with_suffix(".pdf")).stat().st_size
+    assert "Overfull" not in typeset(result.latex() for result in (discount, *results))
 
 
 def test_computed_integers_are_shown_and_spent_counters_are_not(load):

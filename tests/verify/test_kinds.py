@@ -27,9 +27,9 @@ def judged(load):
 
 @pytest.mark.parametrize(("n", "least"), [(7, 0), (7, 3), (7, 8), (40, 40), (2000, 700)])
 def test_binomial_tails_in_both_arithmetics(n, least, balls):
-    expected = stats.binom.sf(least - 1, n, 1 / 3)
-    assert binomial_tail(n, 1 / 3, least) == pytest.approx(expected, rel=1e-9)
-    assert to_float(binomial_tail(n, Exact("1/3"), least)) == pytest.approx(expected, rel=1e-9)
+    expected = pytest.approx(stats.binom.sf(least - 1, n, 1 / 3), rel=1e-9, abs=0)
+    assert binomial_tail(n, 1 / 3, least) == expected
+    assert to_float(binomial_tail(n, Exact("1/3"), least)) == expected
 
 
 def test_datasets_have_the_multinomial_law():
@@ -152,8 +152,8 @@ def test_the_adversary_finds_the_rare_bad_instance(judged):
 
 def test_clopper_pearson_inverts_the_binomial_tails():
     low, high = clopper_pearson(7, 50, 1e-10)
-    assert stats.binom.sf(6, 50, low) == pytest.approx(1e-10)
-    assert stats.binom.cdf(7, 50, high) == pytest.approx(1e-10, rel=1e-4)
+    assert stats.binom.sf(6, 50, low) == pytest.approx(1e-10, rel=1e-6, abs=0)
+    assert stats.binom.cdf(7, 50, high) == pytest.approx(1e-10, rel=1e-4, abs=0)
     assert clopper_pearson(0, 5, 0.5)[0] == 0
     assert clopper_pearson(5, 5, 0.5)[1] == 1
 

@@ -12,11 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from verify.claims.results import Result
 from verify.engine.loading.discovery import select
 from verify.engine.loading.fingerprints import Sources, companions
 from verify.engine.running import supervision
-from verify.engine.running.parts import merged
 from verify.engine.running.runner import check
 from verify.engine.running.schedule import run
 from verify.report.folder import locked
@@ -80,23 +78,6 @@ def test_a_deep_claim_is_split_with_the_same_result_for_any_workers(claims_file)
     assert [without_times(x.model_dump()) for x in run(claims, "deep", 0, jobs=2).claims] == here
     assert here[0]["cases"] > 8 * check(claims[0], "standard").cases
     assert f"in {here[0]['cases']:,} cases" in here[0]["evidence"]
-
-
-def test_the_first_part_that_settles_a_claim_decides():
-    def verdict(*parts, count=3):
-        given = {
-            k: Result(id="c", verdict=x.split()[0], evidence="", reason=x.partition(" ")[2] or None)
-            for k, x in enumerate(parts)
-            if x
-        }
-        return (result := merged(given, count)) and result.verdict
-
-    assert verdict("supported", "", "refuted") is None
-    assert verdict("supported", "refuted") == "refuted"
-    assert verdict("inconclusive", "error", "refuted") == "error"
-    assert verdict("proved", "inconclusive unsettled", "supported") == "inconclusive"
-    assert verdict("inconclusive too-few-cases", "supported", "supported") == "supported"
-    assert verdict("proved", "supported", "supported") == "proved"
 
 
 def test_a_fingerprint_follows_what_a_claim_rests_on(claims_file, tmp_path):

@@ -1,3 +1,5 @@
+"""The limit on how many lines a claim may run."""
+
 import pytest
 
 from verify.engine.evaluating.metering import TooCostly, limited

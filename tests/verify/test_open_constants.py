@@ -85,7 +85,7 @@ def test_a_formula_works_or_says_why_not(along, lhs, needs, verdict, evidence):
         (Sum(1 / k, (k, 1, Min(n, 3))), sympy.Rational(11, 6)),
     ],
 )
-def test_limits(formula, limit):
+def test_the_limit_of_a_formula(formula, limit):
     assert limit_of(formula, n, to_zero=False) == limit
 
 

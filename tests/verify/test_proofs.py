@@ -45,6 +45,18 @@ def lemma(load):
 
 
 @pytest.fixture
+def trap(lemma, runs_somewhere):
+    """A claim that no prover may accept, though its code runs."""
+
+    def declared(domains, body):
+        claim = lemma(domains, body)
+        assert runs_somewhere(claim)
+        return claim
+
+    return declared
+
+
+@pytest.fixture
 def verdict_on(lemma):
     return lambda *claim: check_alone(lemma(*claim), "quick", 0)
 
@@ -91,8 +103,8 @@ def verdict_on(lemma):
         "k = 1 | with contextlib.suppress(BaseException): k = P.shape[0] | return equal(k * x, x)",
     ],
 )
-def test_algebra_proves_no_false_claim_on_matrices(lemma, body):
-    claim = lemma(MATRICES, body)
+def test_algebra_proves_no_false_claim_on_matrices(trap, body):
+    claim = trap(MATRICES, body)
     proof = prove_by_algebra(claim)
     # An update in place reaches the matrix as a plain sum, so that only the points can see it.
     assert proof.scope is None or ("+=" in body and misreading(Examiner(claim), proof.points))
@@ -134,8 +146,8 @@ def test_algebra_proves_no_false_claim_on_matrices(lemma, body):
     ],
 )
 @pytest.mark.parametrize("prover", [prove, prove_by_algebra])
-def test_nothing_undefined_or_false_is_proved_of_numbers(lemma, prover, body):
-    assert prover(lemma(NUMBERS, body)).scope is None
+def test_nothing_undefined_or_false_is_proved_of_numbers(trap, prover, body):
+    assert prover(trap(NUMBERS, body)).scope is None
 
 
 @pytest.mark.parametrize(
@@ -170,8 +182,8 @@ def test_nothing_undefined_or_false_is_proved_of_numbers(lemma, prover, body):
     ],
 )
 @pytest.mark.parametrize("prover", [prove, prove_by_algebra])
-def test_symbols_take_the_branch_of_floats_or_stop(lemma, prover, body):
-    assert prover(lemma("x=Box(0, 1)", body)).scope is None
+def test_symbols_take_the_branch_of_floats_or_stop(trap, prover, body):
+    assert prover(trap("x=Box(0, 1)", body)).scope is None
 
 
 def induction(claimed, base, step, at):
@@ -197,8 +209,8 @@ FALSE_INDUCTIONS = [
 
 @pytest.mark.parametrize("body", FALSE_INDUCTIONS)
 @pytest.mark.parametrize("prover", [prove, prove_by_algebra])
-def test_an_induction_needs_a_free_state_that_stays_in_range(lemma, prover, body):
-    assert prover(lemma(STATES, body)).scope is None
+def test_an_induction_needs_a_free_state_that_stays_in_range(trap, prover, body):
+    assert prover(trap(STATES, body)).scope is None
 
 
 def test_an_induction_is_not_proved_by_listing_its_steps(verdict_on):
@@ -306,8 +318,8 @@ def test_algebra_on_sizes_alone_says_what_it_did_not_prove(verdict_on):
         "return equal(n / n, 1)",
     ],
 )
-def test_no_case_of_an_enumeration_is_undefined(verdict_on, body):
-    assert verdict_on("n=Size(0, 5)", body).verdict != "proved"
+def test_an_enumeration_with_an_undefined_case_is_neither_proved_nor_refuted(verdict_on, body):
+    assert verdict_on("n=Size(0, 5)", body).verdict not in ("proved", "refuted")
 
 
 @pytest.mark.parametrize(

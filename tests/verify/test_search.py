@@ -46,7 +46,9 @@ def f(r):
 """
 
 
-@pytest.mark.parametrize("source", [CHAIN, SHARP, MOMENTS, ALTERNATING], ids=range(4))
+@pytest.mark.parametrize(
+    "source", [CHAIN, SHARP, MOMENTS, ALTERNATING], ids=["chain", "sharp", "moments", "alternating"]
+)
 @pytest.mark.parametrize("seed", range(2))
 def test_the_portfolio_finds_a_hard_witness(load, source, seed):
     examiner = Examiner(claim := load(source))

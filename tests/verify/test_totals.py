@@ -1,4 +1,4 @@
-"""`measure --discount 1`, against every policy's long horizon, HiGHS, and values found by hand."""
+"""`measure --discount 1`, against every policy's long horizon, HiGHS, and totals in closed form."""
 
 import itertools
 import json
@@ -167,11 +167,11 @@ SWING = "a,go,b,1,1 b,go,a,1,-1"
         ("a,quit,,1,5 a,grind,a,1,1e-30", {"optimal_value": "oo", "gain": f"1/{10**30}"}),
     ],
 )
-def test_totals_found_by_hand(measure, text, expected):
+def test_small_models_have_their_known_totals(measure, text, expected):
     assert measure(text)[0] == expected
 
 
-def test_costs(measure):
+def test_costs_are_minimised(measure):
     content, notes = measure("a,idle,a,1,0 a,leave,,1,5", paid="cost")
     assert content["least_cost"] == "0"
     assert "idling earns 0" in notes
@@ -193,7 +193,7 @@ def test_policies_and_values(measure):
 
 
 @pytest.mark.parametrize(("name", "total"), [("CliffWalking-v1", -13), ("FrozenLake-v1", "14/17")])
-def test_gymnasium(name, total):
+def test_gymnasiums_models_have_their_known_totals(name, total):
     assert optimal_value(read_mdp(f"gym:{name}", discount=1)).fraction() == Fraction(total)
 
 

@@ -259,6 +259,31 @@ def test_a_discount_at_an_infinite_depth_is_zero_unless_that_is_a_pole(load, dep
     assert check(claim, "quick").verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("domain", "conclusion", "verdict"),
+    [
+        ("Box(-1, 1)", "at_most(x ** np.array([0, 1, np.inf]), 1)", "supported"),
+        ("Box(0, 1)", "at_least(x**-np.inf, 1)", "supported"),
+        ("Box(1, 2)", "at_least(x**np.inf, x)", "supported"),
+        # Floats miss the base of 1 in these two, and so make the power 0 or infinite.
+        ("Box(0, 1)", "equal((x + 0.1 + 0.2 - 0.3 - x + 1) ** np.inf, 1)", "supported"),
+        ("Box(1, 2)", "equal((np.sqrt(x) ** 2 / x) ** np.inf, 1)", "inconclusive"),
+        # It fails at the end alone: 1, and -1, where the power has no exact value.
+        ("Box(0, 1)", "at_most(x**np.inf, 0.5)", "refuted"),
+        ("Box(-1, 0)", "at_most(x**np.inf, 0.5)", "inconclusive"),
+    ],
+)
+@pytest.mark.filterwarnings("error::RuntimeWarning:verify.engine.evaluating.excess")
+def test_only_a_false_claim_on_infinite_powers_is_refuted(judge, domain, conclusion, verdict):
+    assert judge(f"return {conclusion}", f"x={domain}", "budget=0.05").verdict == verdict
+
+
+def test_an_infinite_left_side_is_not_said_to_be_off_by_a_constant(judge):
+    result = judge("return at_most(x**np.inf, 9)", "x=Box(1, 2)", "budget=0.05")
+    assert (result.verdict, result.counterexample.lhs, result.constant) == ("refuted", "oo", None)
+    assert "off by" not in result.evidence
+
+
 def test_an_example_finds_what_the_search_cannot(load):
     claim = load("""
         @example(x="123/1009")

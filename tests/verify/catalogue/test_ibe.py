@@ -1,3 +1,5 @@
+"""The ibe catalogue: its statements and errata, and its closed forms against their definitions."""
+
 import itertools
 import math
 import re
@@ -29,6 +31,7 @@ from verify.catalogue.ibe import (
 from verify.catalogue.ibe.assumptions import admitted
 from verify.catalogue.ibe.critic import NEARLY_COMPLETE, critique
 from verify.catalogue.ibe.lemma_5_3_values import even_handed
+from verify.claims import SearchedClaim
 from verify.claims.comparisons import Inadmissible
 from verify.engine.judging.replay import replay
 from verify.engine.loading.discovery import select
@@ -101,7 +104,7 @@ def test_the_findings_list_every_erratum_and_no_other():
         ("eq-52/last-line", even_handed("3/4", "3/4")),
     ],
 )
-def test_the_witnesses_that_the_findings_quote(name, inputs):
+def test_the_witnesses_that_the_findings_quote_refute_their_claims(name, inputs):
     assert replay(CLAIMS[name], inputs)[0]
 
 
@@ -255,8 +258,10 @@ def test_the_corollaries_meet_rewards_that_are_not_linear(rng):
 
 
 def test_every_twin_runs_on_the_domain_families_and_examples_of_its_claim():
-    for claim in CLAIMS.values():
-        for twin in claim.twins if hasattr(claim, "examples") else ():
+    searched = [claim for claim in CLAIMS.values() if isinstance(claim, SearchedClaim)]
+    assert any(claim.twins for claim in searched)
+    for claim in searched:
+        for twin in claim.twins:
             assert twin.space.domains == claim.space.domains, twin.id
             assert all(x in claim.examples for x in twin.examples), twin.id
             own, shared = ({x.build for x in getattr(c, "families", ())} for c in (twin, claim))

@@ -1,3 +1,5 @@
+"""The experiments behind the rates of Theorem 4.1 are what their readings say."""
+
 import numpy as np
 import pytest
 

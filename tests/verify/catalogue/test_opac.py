@@ -1,3 +1,5 @@
+"""The opac catalogue: its statements, its errata with their repairs, and Eq 11's certificate."""
+
 from itertools import product
 
 import numpy as np
@@ -90,6 +92,7 @@ def test_the_certificate_refuses_a_critic_close_enough_to_learn_from(rng):
 @pytest.mark.parametrize("name", ["theorem-1", "theorem-3", "theorem-6", "lemma-10", "lemma-11"])
 def test_the_twins_of_a_main_bound_share_its_domain_and_examples(name):
     claim = CLAIMS[name]
+    assert claim.twins
     for twin in claim.twins:
         assert twin.space.sizes == claim.space.sizes
         assert twin.examples

@@ -58,7 +58,9 @@ def test_a_lower_power_fails_on_the_examples(name, change, horizon, count, rng, 
 
 def test_a_run_that_never_moves_loses_as_much_at_any_step_size():
     claim = CLAIMS["theorem-1"]
-    for case in examples_of(claim, 32):
+    cases = examples_of(claim, 32)
+    assert cases
+    for case in cases:
         run = Run(**claim.space.arguments(case, ["e", "K"]))
         classes = FiniteClass(run.critics.swapaxes(0, 1), run.rewards)
         longer = opac(run.data, classes=classes, beta=float(run.beta), eta=0.01, iterations=10)

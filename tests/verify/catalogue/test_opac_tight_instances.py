@@ -1,3 +1,5 @@
+"""The examples of opac's bounds come near them, and their mutants stay affordable."""
+
 import numpy as np
 import pytest
 
@@ -29,4 +31,6 @@ def test_the_examples_of_a_bound_are_admissible_and_near_it(name, least):
 
 @pytest.mark.parametrize("name", ["theorem-5/risk", "theorem-5/game", "eq-75"])
 def test_no_mutant_lifts_a_limit_on_the_cost(name, rng):
-    assert all(x.kind != "hypothesis" for x in candidates(find(f"opac/{name}"), rng))
+    kinds = {x.kind for x in candidates(find(f"opac/{name}"), rng)}
+    assert kinds
+    assert "hypothesis" not in kinds

@@ -211,6 +211,8 @@ def test_the_copy_does_what_numpy_does():
         "v0 = np.ones(3); np.put(np.atleast_2d(v0), 0, 0)",
         "v0 = np.trapezoid(np.array([1]))",
         "v0 = np.zeros_like(np.float64(0.5)).imag",
+        "v0 = operator.neg(np.array([0.25, -1.0])); v1 = operator.neg(0.5); v2 = operator.neg(2)",
+        "v0 = np.linalg.det([[0.5, 1], [-0.75, 2]]); v1 = np.linalg.det([[1, 2], [3, 4]])",
     ],
 )
 def test_programs_that_are_seldom_drawn(program):

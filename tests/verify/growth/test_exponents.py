@@ -5,6 +5,7 @@ import math
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from instances.domains import Box, Simplex, Size, Space
@@ -147,7 +148,7 @@ def test_an_inequality_is_off_by_a_constant_or_by_a_power(judged, rhs, words):
         (lambda n: math.log(math.log(n)), Trend.UNSETTLED, None),
     ],
 )
-def test_laws(ratio, trend, order):
+def test_a_long_row_of_ratios_gets_its_trend_and_order(ratio, trend, order):
     assert law_of([(2**k, ratio(2**k)) for k in range(2, 15)]) == (trend, order)
 
 
@@ -281,6 +282,51 @@ def test_a_family_whose_right_side_vanishes_inside_the_range_gives_a_witness(jud
     assert result.counterexample is not None
 
 
+@pytest.fixture
+def witness_near(load, rng):
+    """What the adversary makes of one point of a family, where the right side is 0 from g = 0.9."""
+
+    def tried(g, x=0.5, S=2, rhs="1 - (g >= 0.9)", hypothesis="True"):
+        claim = load(f"""
+            @up_to_a_constant(S=Size(2, 3), g=Box(0, 0.99), x=Box(0, 1, "S"))
+            def f(S, g, x):
+                assume({hypothesis})
+                return at_most(x[0], {rhs})
+        """)
+        adversary = Adversary(claim, "quick", rng)
+        adversary.try_nearest({"S": S, "g": np.array(g), "x": np.full(S, x)})
+        assert adversary.obstacle == ""
+        return adversary.witness()
+
+    return tried
+
+
+@pytest.mark.parametrize("g", [0.95, 0.9999], ids=["inside", "beyond its range"])
+def test_a_familys_point_gives_a_witness_inside_the_domain(witness_near, g):
+    found = witness_near(g)
+    (violation,) = found.outcome.violations
+    assert violation.lhs > 0 == violation.rhs
+    assert Fraction(9, 10) <= found.case["g"] <= Fraction(99, 100)
+
+
+@pytest.mark.parametrize(
+    "point",
+    [
+        pytest.param({"g": 0.9999, "rhs": "1 - (g > 0.99)"}, id="it fails beyond a range only"),
+        pytest.param({"g": 0.95, "S": 4, "rhs": "4 - S"}, id="a size is too large"),
+        pytest.param({"g": 0.95, "S": 1, "rhs": "S - 1"}, id="a size is too small"),
+        pytest.param({"g": 0.95, "hypothesis": "g < 0.9"}, id="it misses a hypothesis"),
+        pytest.param({"g": 0.9999, "hypothesis": "g > 0.99"}, id="its neighbour misses one"),
+        pytest.param({"g": 0.5}, id="the bound holds"),
+        pytest.param({"g": 0.95, "x": 0.0}, id="both sides are zero"),
+        pytest.param({"g": 0.95, "rhs": "1 - g"}, id="a constant would do"),
+        pytest.param({"g": 0.95, "rhs": "(1 + g / 10**20) - 1"}, id="only floats make it zero"),
+    ],
+)
+def test_any_other_point_of_a_family_gives_no_witness(witness_near, point):
+    assert witness_near(**point) is None
+
+
 def test_a_regime_opens_nothing(load):
     claim = load("""
         @along(lambda n: dict(p=1 - 1 / n), n=[2, 4, 8, 16], needs=lambda n: n)
@@ -320,14 +366,17 @@ def test_a_family_whose_ladder_is_short_is_not_lost():
 
 def test_a_loop_that_never_ends_on_a_few_families_does_not_stop_the_search(load):
     claim = load("""
-        longest = [0]
+        entered, longest = [0], [0]
         @up_to_a_constant(S=Size(2, 3), x=Box(0, 1, "S"), y=Box(0, 1), z=Box(0, 1))
         def f(S, x, y, z):
             steps = 0
+            entered[0] += bool(S > 3 and y * z >= 1)
             while S > 3 and y * z >= 1 and steps < 10**7:
                 steps += 1
             longest[0] = max(longest[0], steps)
             return at_most(y * z * x.min() * S, 1)
     """)
-    check_alone(claim, "quick", 0)
-    assert claim.function.__globals__["longest"] == [0]
+    result, seen = check_alone(claim, "quick", 0), claim.function.__globals__
+    assert (result.verdict, result.reason) == ("inconclusive", "grows")
+    assert seen["entered"][0] > 0
+    assert seen["longest"] == [0], "the loop ran to its end"

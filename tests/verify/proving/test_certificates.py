@@ -7,7 +7,7 @@ import pytest
 
 from verify.engine.judging.replay import replay_proof
 from verify.engine.loading.discovery import find
-from verify.engine.proving.derivation import Deriver
+from verify.engine.proving.derivation import WORK, Deriver
 
 IDS = [
     "textbook/contraction", "textbook/performance-difference", "textbook/simulation",
@@ -51,9 +51,8 @@ def proved(request):
 def test_it_is_accepted_and_proves_no_twin(proved):
     claim, certificate = proved
     assert replay_proof(claim, certificate)[0]
-    assert [replay_proof(twin, certificate)[0] for twin in claim.twins] == [False] * len(
-        claim.twins
-    )
+    assert claim.twins
+    assert [twin.id for twin in claim.twins if replay_proof(twin, certificate)[0]] == []
 
 
 def test_each_corruption_is_rejected(proved):
@@ -99,9 +98,9 @@ def test_what_is_no_certificate_is_named(nonsense):
         replay_proof(find(IDS[0]), nonsense)
 
 
-def test_the_budget_counts_work():
+def test_two_attempts_spend_the_same_work_and_stop_at_the_same_place():
     claim = find("textbook/td-fixed-point")
     attempts = [Deriver(claim, "quick") for _ in range(2)]
-    obstacles = {attempt.with_open_sizes().obstacle for attempt in attempts}
-    assert len(obstacles) == 1
-    assert attempts[0]._work == attempts[1]._work
+    first, second = (attempt.with_open_sizes().obstacle for attempt in attempts)
+    assert first == second is not None
+    assert attempts[0]._work == attempts[1]._work < WORK["quick"]

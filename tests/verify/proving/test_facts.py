@@ -83,6 +83,8 @@ FROM_THE_GRAPH = ("optimal", "choice", "unknown", "determinant", "eigenvalue")
 
 
 class Model:
+    """The values in floats of a reading's atoms, terms and tensors, at one case."""
+
     def __init__(self, read, case, rng):
         self.read, self.theory, self.case, self.rng = read, read.theory, case, rng
         self.point = [float(to_float(case[name])) for name in self.theory.region.names] or [0]
@@ -242,15 +244,17 @@ def test_terms_are_their_nodes_and_facts_hold(claim, rng):
     has_ties = "ties" in subject.graph.asked_for
     with precision(), np.errstate(all="ignore"):
         cases = list(admissible_cases(subject, rng))[:6]
-        assert cases
+        checked, compared = 0, 0
         for case in cases:
             model = Model(read, case, rng)
             exact = next(Unrolling(case).values(nodes))
             if any(x == math.inf for value in exact for x in np.ravel(value)):
                 continue  # such a bound holds, and the proof is of the other cases
+            checked += 1
             for node, value in zip(nodes, exact, strict=True) if not has_ties else ():
                 if all(isinstance(x, int | float) or hasattr(x, "value") for x in value.flat):
                     assert model.tensor(read.read[node]) == pytest.approx(to_float(value), abs=1e-7)
+                    compared += 1
             for fact in theory.facts:
                 values = model.term(fact.term, fact.term.free)
                 assert values.min() > -1e-7, fact.rule
@@ -261,6 +265,8 @@ def test_terms_are_their_nodes_and_facts_hold(claim, rng):
                 assert not atom.nonnegative or value.min() > -1e-7, atom.kind
                 assert not atom.positive or value.min() > 0, atom.kind
                 assert not atom.simplex or value.sum(-1) == pytest.approx(1), atom.kind
+    assert checked
+    assert compared or has_ties
 
 
 def optimality(mdp, **_):

@@ -1,8 +1,6 @@
 """A user's lemma, from the run to its printed proof, its certificate and its steps."""
 
 import json
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -133,10 +131,8 @@ def test_every_formula_of_a_proof_can_be_typeset(claim_id):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(cli):
+def test_the_latex_compiles(cli, typeset):
     cli("run", *WRITTEN, *QUICK)
-    proofs = "\n".join(cli("show", x, "--format", "latex")[1] for x in WRITTEN)
-    preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,amsthm}\begin{document}"
-    Path("proofs.tex").write_text(f"{preamble}\n{proofs}\\end{{document}}")
-    assert subprocess.run(["pdflatex", "-halt-on-error", "proofs.tex"], check=False).returncode == 0
+    proofs = [cli("show", x, "--format", "latex")[1] for x in WRITTEN]
+    assert all(r"\begin{proof}" in proof for proof in proofs)
+    typeset(proofs, r"\usepackage{amsmath,amssymb,amsthm}")

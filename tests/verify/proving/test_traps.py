@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501  (users' claims, one to a line)
 
+import numpy as np
 import pytest
 
 from instances.errors import Undecided
@@ -112,7 +113,6 @@ def derive(load):
         ("R H", "V = 0 * R[0] | for h in range(H): V = R[h] + V / 2 | return at_least(V, R[0])"),
         ("R H", "return equal(np.array([R[h] for h in reversed(range(H))]), R)"),
         ("n", "a, steps = 0, reversed(range(n)) | for h in steps: a = a + 1 | for h in steps: a = a - 1 | return equal(a + 1, 1)"),
-        ("Q", "ties = greedy_policies(Q) | [a for a in ties] | return at_least(max(a.sum() for a in ties), 1)"),
         ("n r", "V = 0 * r | for _ in range(n): W = V | V += n | return at_most(W, 4)"),
         ("n", "V = np.zeros(2) | for _ in range(n): W = V | V += 5 | return at_most(W, 4)"),
         ("n r", "W = V = 0 * r | for _ in range(n - 1): W = W / 2 | V += 5 | return at_most(W, 4)"),
@@ -159,8 +159,17 @@ def derive(load):
         ("r", "have(at_most(r, 0.5)) | return at_most(r, 0.5)"),
     ],
 )  # fmt: skip
-def test_nothing_false_is_derived(derive, inputs, body):
-    _, proof = derive(inputs, body)
+def test_nothing_false_is_derived(derive, runs_somewhere, inputs, body):
+    claim, proof = derive(inputs, body)
+    assert runs_somewhere(claim)
+    assert proof is None or proof.scope is None, proof.steps
+
+
+def test_a_spent_iterator_of_ties_is_not_read_again(derive):
+    body = "ties = greedy_policies(Q) | [a for a in ties] | return at_least(max(a.sum() for a in ties), 1)"
+    claim, proof = derive("Q", body)
+    with pytest.raises(ValueError, match="empty"):
+        claim.function(np.eye(2))
     assert proof is None or proof.scope is None, proof.steps
 
 
@@ -239,9 +248,12 @@ def test_what_is_true_is_derived_and_read_rightly(derive, inputs, body):
         ("ShortestPathMDPs(costs=(-1, 1))", "at_least(mdp.values(pi), 0)"),
     ],
 )  # fmt: skip
-def test_the_long_run_is_not_assumed_beyond_its_hypothesis(load, domain, conclusion):
+def test_the_long_run_is_not_assumed_beyond_its_hypothesis(
+    load, runs_somewhere, domain, conclusion
+):
     domains = f"mdp={domain}, pi=StationaryPolicies(), P=Transitions()"
     claim = load(f"from instances import *\n@claim({domains})\ndef lemma(mdp, pi, P): return {conclusion}")  # fmt: skip
     proof = Deriver(claim, "quick").for_all_sizes()
+    assert runs_somewhere(claim)
     assert not proof.scope
     assert proof.obstacle

@@ -223,4 +223,5 @@ def violation_in_floats(claim: SearchedClaim, case: Case) -> float:
     """Return the excess of that entry, or 0 if there is none."""
     if (entry := worst_entry(claim, case)) is None:
         return 0
-    return float(excess_of(np.asarray(entry[0]), np.asarray(entry[2]), entry[1]))
+    with np.errstate(all="ignore"):  # a side may be infinite
+        return float(excess_of(np.asarray(entry[0]), np.asarray(entry[2]), entry[1]))

@@ -17,12 +17,14 @@ def shortfall_of(
 ) -> OpenConstant | None:
     """Survey the inequality as if its constant were open.
 
-    It is None if some witness has a right side that is not positive, which no factor would mend.
+    It is None if some witness has an infinite left side or a right side that is not positive,
+    which no factor would mend.
     """
     witnesses = [x for x in (witness, witness.worst) if x is not None]
     is_positive = all(x.relation != "==" and Sides(x.rhs, "0").satisfy(">") for x in witnesses)
+    is_finite = all(x.lhs != "oo" for x in witnesses)
     is_fixed = any(isinstance(table, Fixed) for table in claim.space.tables.values())
-    if not is_positive or is_fixed or claim.settings.exact_only:
+    if not (is_positive and is_finite) or is_fixed or claim.settings.exact_only:
         return None
     survey, found = Survey(claim, effort, rng, _SHARE), OpenConstant()
     survey.follow_curves()
