@@ -45,7 +45,7 @@ def _parts(x: Any) -> list[Any] | None:
 def is_plain(x: Any) -> bool:
     """Whether it is numbers and settings alone, so that a call on it can be repeated."""
     if type(x) is np.ndarray:
-        return x.dtype != object or all(isinstance(entry, _NUMBERS) for entry in x.flat)
+        return x.dtype != object or all(issubclass(k, _NUMBERS) for k in set(map(type, x.flat)))
     parts = _parts(x)
     return isinstance(x, (*_NUMBERS, *_SETTINGS)) if parts is None else all(map(is_plain, parts))
 
@@ -82,6 +82,8 @@ def mapped(x: Any, on_entries: Callable[[NDArray[Any]], NDArray[Any]]) -> Any:
 
 
 def _nearest(x: Any) -> float | complex:
+    if type(x) is float:
+        return x
     if isinstance(x, Exact):
         return x.approximate() if x.is_rational or not x.value.contains(0) else 0.0
     if isinstance(x, Complex):

@@ -135,29 +135,31 @@ def _is_beyond_floats(x: Any) -> bool:
 
 
 def _middle(x: Exact) -> Fraction:
-    low, high = x.bounds()
-    return (low + high) / 2
-
-
-def _by_value(floats: dict[Fraction, float]) -> Floats:
-    def entry(x: Any) -> Any:
-        return floats[_middle(x)] if isinstance(x, Exact) else x
-
-    return lambda array: nearest(np.frompyfunc(entry, 1, 1)(array))
+    return x.fraction() if x.is_rational else Exact(x.value.mid().fmpq()).fraction()
 
 
 def _other_roundings(entries: Sequence[Any], rng: np.random.Generator) -> Iterator[Floats]:
-    """Ways to round that keep ties, and the numbers that are floats already."""
-    values = sorted({_middle(x) for x in entries if isinstance(x, Exact)})
-    apart, last = {}, -math.inf
-    for value in values:  # first the way that keeps every strict order
+    """Yield ways to round these entries that keep ties, and the numbers that are floats already."""
+    middles = {id(x): _middle(x) for x in entries if isinstance(x, Exact)}
+    ranks = {value: rank for rank, value in enumerate(sorted(set(middles.values())))}
+    rank_of = {key: ranks[value] for key, value in middles.items()}  # fractions hash slowly
+
+    def by_rank(floats: Sequence[float]) -> Floats:
+        def entry(x: Any) -> Any:
+            return floats[rank_of[id(x)]] if isinstance(x, Exact) else x
+
+        return lambda array: nearest(np.frompyfunc(entry, 1, 1)(array))
+
+    apart = [-math.inf]
+    for value in ranks:  # first the way that keeps every strict order
         x = float(value)
         x = x if x == value else math.nextafter(x, math.inf if value > x else -math.inf)
-        apart[value] = last = max(x, math.nextafter(last, math.inf))
-    yield _by_value(apart)
+        apart.append(max(x, math.nextafter(apart[-1], math.inf)))
+    yield by_rank(apart[1:])
+    plain = np.array([float(value) for value in ranks])
+    is_rounded = np.array([float(value) != value for value in ranks], dtype=bool)
     for _ in range(_TRIALS):
-        moves = (_FINE * rng.standard_normal() * (float(value) != value) for value in values)
-        yield _by_value({x: float(x) * (1 + move) for x, move in zip(values, moves, strict=True)})
+        yield by_rank((plain * (1 + _FINE * rng.standard_normal(len(ranks)) * is_rounded)).tolist())
 
 
 def _shaken(size: float, rng: np.random.Generator, *, keep_signs: bool) -> Floats:
