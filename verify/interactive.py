@@ -10,8 +10,8 @@ from typing import TypeAlias, cast
 from instances.errors import InvalidInput, Undecided
 from verify.claims import Claim, SearchedClaim
 from verify.claims.base import DECLARED
-from verify.claims.drafts import Stub
 from verify.claims.results import Effort, Result, StoredCounterexample
+from verify.claims.stand_ins import Stub
 from verify.engine.evaluating.exact_copy import forget_copies
 from verify.engine.loading.discovery import is_in_the_default_place, select
 from verify.engine.loading.marks import is_rewritten

@@ -290,6 +290,23 @@ def test_no_other_file_may_take_a_statements_id(init):
         run()
 
 
+def test_a_broken_file_leaves_its_statement_an_error_and_the_others_their_verdicts(init, request):
+    encode("theorem_main", "at_most(n, 3 * n)")
+    encode("lemma_double", above="Size(3, 1)")
+    edit("n + 1", "n + 2")  # being out of date must not hide the cause
+    found = run()
+    assert list(outcomes(found).values()) == ["error", "not-checked", "proved"]
+    assert Proofs(found).theorem(THEOREM).state == "doubtful"
+    pages = render(found, Path())
+    assert "1 proved, 1 error, 1 not yet checked" in pages["index.html"]
+    for page in ("index.html", "README.md", "appendix.tex"):
+        assert re.search(r"double\.py, line \d+: ", pages[page])
+    with pytest.raises(pytest.fail.Exception, match="could not be imported"):
+        as_tests(str(FOLDER.resolve()))(select([str(FOLDER)])[0], request)
+    with pytest.raises(InvalidInput, match=r"lemma_double\.py, line"):
+        run("paper_claims/lemma_double.py")
+
+
 def test_pytest_skips_a_stub(init, request):
     with pytest.raises(pytest.skip.Exception, match="Not yet checked"):
         as_tests(str(FOLDER.resolve()))(select([LEMMA])[0], request)

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import shutil
 import sys
 import textwrap
@@ -11,6 +12,8 @@ import pytest
 
 from instances.errors import InvalidInput
 from verify import check, check_all
+from verify.claims.results import Run
+from verify.claims.theorems import Proofs
 from verify.engine.loading import layout
 from verify.engine.loading.discovery import find, select
 from verify.engine.loading.fingerprints import Sources, companions
@@ -18,6 +21,7 @@ from verify.engine.running import cluster
 from verify.engine.running.runner import check as check_here
 from verify.engine.running.schedule import Schedule
 from verify.engine.running.tasks import Task
+from verify.report.store import read_run
 
 QUICK = ("--effort", "quick", "--jobs", 1)
 FRONT = 'TITLE = "On Tenths"\nMAIN = ["mine/lemmas"]\nUNCHECKED = {"Remark 2": "It is prose."}\n'
@@ -175,6 +179,70 @@ def test_scripts_and_environments_are_not_run(tmp_path):
 def test_a_bad_folder_is_refused(tmp_path, files, message):
     with pytest.raises(InvalidInput, match=message):
         select([str(write(tmp_path / "mine", files))])
+
+
+BROKEN = {
+    "bad.py": """
+        from verify import Box, claim
+        from .lemmas import small
+
+        @small.twin
+        def left_behind(x): ...
+
+        @claim(x=Box(1, 0))
+        def empty(x): ...
+    """,
+    "leaves.py": "raise SystemExit(0)",
+    "more/typo.py": "\ndef (",
+    "user.py": "from . import leaves",
+}
+
+
+def test_a_broken_file_is_an_error_and_the_others_get_verdicts(cli):
+    write(paper(Path("mine")), BROKEN)
+    status, output, errors = cli("run", "mine", *QUICK, "--out", "out")
+    assert status == 2
+    assert re.search(r"rlverify: mine.bad\.py, line 8: .*Box.*\(and 2 more", errors)
+    results = {result.id: result for result in read_run(Path("out")).claims}
+    assert_exact(stands := results.pop("mine/lemmas/small"))
+    assert len(stands.twins) == 1
+    causes = {
+        "mine/bad": "bad.py, line 8: ",
+        "mine/leaves": "leaves.py, line 1: SystemExit",
+        "mine/more/typo": "typo.py, line 2: SyntaxError",
+        "mine/user": "leaves.py, line 1: SystemExit",
+    }
+    assert {name: r.verdict for name, r in results.items()} == dict.fromkeys(causes, "error")
+    for name, cause in causes.items():
+        for text in (results[name].evidence, output, Path("out/index.html").read_text()):
+            assert cause in text
+    status, output, _ = cli("list", "mine")
+    assert (status, "mine/lemmas/small" in output) == (2, True)
+
+
+def test_what_needs_a_broken_file_is_refused_with_its_cause(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(paper(Path("mine")), BROKEN)
+    for name in ("mine/more/typo.py", "mine/more/typo", "mine/more/typo/lemma"):
+        with pytest.raises(InvalidInput, match=r"typo\.py.*SyntaxError"):
+            select([name])
+    for name in ("mine/more/typo", "mine/more/typo/lemma"):
+        with pytest.raises(InvalidInput, match=r"typo\.py, line 2: SyntaxError"):
+            find(name, "mine")
+    assert [claim.id for claim in select(["mine/lemmas/small"])] == ["mine/lemmas/small"]
+    Path("mine/__init__.py").write_text("1 / 0")
+    with pytest.raises(InvalidInput, match=r"__init__\.py, line 1: ZeroDivision"):
+        select(["mine"])
+
+
+@pytest.mark.parametrize("used", ["mine/bad", "mine/bad/step", "mine/lemma-1"])
+def test_a_theorem_does_not_stand_on_what_a_broken_file_may_hold(tmp_path, used):
+    folder = write(paper(tmp_path / "mine"), {"bad.py": "1 / 0"})
+    above = f"from verify import about\n@about(uses={used!r})\n@claim"
+    (file := folder / "lemmas.py").write_text(file.read_text().replace("@claim", above))
+    run = Run(format=1, seed=0, effort="quick", claims=check_all(folder, effort="quick"))
+    assert [result.as_expected for result in run.claims] == [False, True]
+    assert Proofs(run).theorem("mine/lemmas").state == "doubtful"
 
 
 @pytest.mark.parametrize(

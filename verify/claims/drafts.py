@@ -1,11 +1,9 @@
-"""Claims about a draft: one that is not written yet, and one whose statement has changed since."""
+"""A draft's statements: finding one by name, and withholding a verdict once it has changed."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from verify.claims.base import Claim
 from verify.claims.results import Numbered, Reason, Result, Revision, Verdict
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\\S|[^\s~]")
@@ -38,27 +36,6 @@ def named(text: str, statements: Sequence[Numbered]) -> Numbered | None:
     return None
 
 
-def _unwritten() -> None:
-    pass
-
-
-@dataclass(eq=False)
-class Stub(Claim):
-    """Stands in for the claim of a statement that has none. It is never run, and never stands."""
-
-    advice: str
-
-    @classmethod
-    def saying(cls, advice: str) -> "Stub":
-        return cls(_unwritten, advice)
-
-    def result(self) -> Result:
-        evidence = f"Not yet checked. {self.advice}"
-        return Result(
-            id=self.id, verdict=Verdict.INCONCLUSIVE, reason=Reason.NOT_CHECKED, evidence=evidence
-        )
-
-
 def excerpts(revision: Revision) -> Iterator[tuple[str, str]]:
     """Yield each place at which a text has changed, as it was and as it is."""
     before, after = (_WORD.findall(" ".join(x.split())) for x in (revision.before, revision.after))
@@ -74,7 +51,7 @@ def as_of_now(result: Result, statement: Numbered | None) -> Result:
 
     That goes for a refutation too, since the change may be the repair.
     """
-    if statement is None or not statement.is_revised or result.is_stub:
+    if statement is None or not statement.is_revised:
         return result
     sentences = ["Its statement is no longer in the paper."] * statement.removed
     for revision in statement.revisions:

@@ -30,13 +30,16 @@ _REMEMBERED = (
 @click.option("--twins", is_flag=True, help="List each claim's twins too.")
 def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
     """List claims. A selector is an id, with all below it, a .py file, a folder or a package."""
+    from verify.claims.stand_ins import require_no_broken_file
     from verify.engine.loading.discovery import select
     from verify.report.terminal import print_table
 
     claims = [c for claim in select(selectors) for c in (claim, *(claim.twins if twins else ()))]
-    if not any(claim.encodes for claim in claims):
-        return print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
-    return print_table(["", "", "", ""], listed(claims, selectors))
+    if any(claim.encodes for claim in claims):
+        print_table(["", "", "", ""], listed(claims, selectors))
+    else:
+        print_table(["", ""], ([claim.id, claim.summary] for claim in claims))
+    require_no_broken_file(claims)
 
 
 def _positive(context: click.Context, parameter: click.Parameter, number: float | None) -> Any:

@@ -61,12 +61,13 @@ def listed(claims: Sequence["Claim"], selectors: Sequence[str]) -> Iterator[list
 
     The context of a draft follows, if its whole folder is asked for.
     """
-    from verify.claims.drafts import Stub
+    from verify.claims.stand_ins import BrokenFile, Stub
 
     for claim in claims:
         statement = claim.encodes
         state = "out of date" if statement and statement.is_revised else ""
         state = "not yet checked" if isinstance(claim, Stub) else state
+        state = "error" if isinstance(claim, BrokenFile) else state
         title = statement.title if statement and statement.id == claim.id else None
         yield [
             claim.id,

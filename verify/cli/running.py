@@ -16,6 +16,7 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from instances.errors import InvalidInput
 from verify.claims import Claim
 from verify.claims.results import Result, Run
+from verify.claims.stand_ins import BrokenFile, require_no_broken_file
 from verify.cli.checking import LATEST
 from verify.cli.options import READING, notify
 from verify.engine.evaluating.fixed_mdp import NoMDP, NotApplicable, inputs_on, state_order
@@ -64,6 +65,7 @@ class Session:
         click.echo(f"Report: {self.out / 'index.html'}")
         if results.pending:
             return _INTERRUPTED
+        require_no_broken_file(self.schedule.claims)
         return 0 if all(result.as_expected or result.is_stub for result in results.claims) else 1
 
     def _plan(self, pool: Pool) -> None:
@@ -80,7 +82,7 @@ class Session:
         notify(note for draft in drafts if draft for note in draft.notes)
         if options["on"]:
             fixed = _fixed_inputs(claims, options)
-            claims = [claim for claim in claims if claim.id in fixed]
+            claims = [x for x in claims if x.id in fixed or isinstance(x, BrokenFile)]
         quick = effort == "quick"
         self.deferred = left_for_standard_effort(claims, options["selectors"]) if quick else []
         self.schedule = Schedule(
@@ -142,7 +144,7 @@ def _fixed_inputs(claims: list[Claim], options: dict[str, Any]) -> dict[str, dic
     mdp = read_mdp(options["on"], **{name: options[name] for name in READING})
     refuse_endless(mdp)
     fixed, reasons, without = {}, [], 0
-    for claim in claims:
+    for claim in (x for x in claims if not isinstance(x, BrokenFile)):
         try:
             fixed[claim.id] = inputs_on(claim, mdp)
         except NoMDP:

@@ -9,7 +9,9 @@ from instances.errors import InvalidInput
 from verify.claims import Claim, RateClaim, SearchedClaim
 from verify.claims.base import one_spelling
 from verify.claims.drafts import named
+from verify.claims.stand_ins import BrokenFile, require_no_broken_file
 from verify.claims.steps import STEP
+from verify.claims.theorems import is_under
 from verify.drafts.ledger import is_a_draft
 from verify.engine.loading.drafts import with_its_draft
 from verify.engine.loading.layout import DEFAULT_PLACE, installed_folder, is_package
@@ -62,13 +64,22 @@ def located(selector: str) -> tuple[Path, str] | None:
     return (folder, rest) if (folder := installed_folder(first)) else None
 
 
+def _require_its_file(claim_id: str, claims: Sequence[Claim]) -> None:
+    """Raise for the broken file that an id lies under, or else for any, which may have given it."""
+    require_no_broken_file(x for x in claims if is_under(claim_id.lower(), x.id.lower()))
+    require_no_broken_file(claims)
+
+
 def _under(prefix: str, claims: Sequence[Claim], selector: str) -> list[Claim]:
     """Return the claims at and below an id, or else the twins."""
     wanted = one_spelling(prefix.lower().rstrip("/"))
     for candidates in (claims, [twin for claim in claims for twin in claim.twins]):
         ids = (f"{one_spelling(claim.id.lower())}/" for claim in candidates)
         if found := [c for c, x in zip(candidates, ids, strict=True) if x.startswith(f"{wanted}/")]:
+            if all(isinstance(claim, BrokenFile) for claim in found):
+                require_no_broken_file(found)
             return found
+    _require_its_file(wanted, claims)
     close = difflib.get_close_matches(wanted, [claim.id for claim in claims], n=1)
     hint = f"did you mean {close[0]}?" if close else "`rlverify list` shows the ids."
     raise InvalidInput(f"No claim matches {selector!r}; {hint}")
@@ -138,6 +149,9 @@ def find(claim_id: str, source: str | None = None) -> Claim:
     whole, _, place = claim_id.rpartition(STEP)
     if claim_id not in members and isinstance(lemma := members.get(whole), SearchedClaim):
         return lemma.at_step(place)
-    if (found := members.get(claim_id) or next(alike, None)) is None:
+    found = members.get(claim_id) or next(alike, None)
+    if found is None or isinstance(found, BrokenFile):
+        _require_its_file(claim_id, claims)
+    if found is None:
         raise InvalidInput(f"There is no claim {claim_id} in {source or 'the catalogue'}.")
     return found

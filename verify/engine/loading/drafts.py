@@ -8,9 +8,11 @@ from pathlib import Path
 
 from instances.errors import InvalidInput
 from verify.claims import Claim
-from verify.claims.drafts import Stub, named
+from verify.claims.base import About
+from verify.claims.drafts import named
 from verify.claims.paper import Paper
 from verify.claims.results import Draft, Numbered
+from verify.claims.stand_ins import Stub
 from verify.claims.theorems import leading
 from verify.drafts.following import followed, revisions
 from verify.drafts.ledger import Entry, default_folder, read_ledger
@@ -119,9 +121,7 @@ def _claims_of(statement: Numbered, claims: list[Claim], paper: Paper, tex: Path
         advice = f"Its steps have claims. Name the one for the whole statement {key}."
     else:
         advice = f"Write its claim in {_from_here(file)}."
-    stub = Stub.saying(advice)
-    stub.about = replace(stub.about, id=statement.id)
-    return [stub, *claims]
+    return [Stub(about=About(statement.id), advice=advice), *claims]
 
 
 def _id_of(name: str, statements: Sequence[Numbered]) -> str:

@@ -35,7 +35,7 @@ def _named_in(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
     """
     try:
         tree = ast.parse(file.read_bytes())
-    except SyntaxError:  # importing it says so
+    except (SyntaxError, ValueError):  # importing it says so
         return
     for node in ast.walk(tree):
         bases, modules = folders, []

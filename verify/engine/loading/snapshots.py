@@ -82,17 +82,28 @@ class Snapshot:
             linecache.cache.pop(file, None)
         return self._contents[file]
 
-    def execute(self, files: Iterable[Path], prepare: Prepare = as_it_is) -> dict[Path, Variables]:
+    def execute(
+        self,
+        files: Iterable[Path],
+        prepare: Prepare = as_it_is,
+        broken: dict[Path, BaseException] | None = None,
+    ) -> dict[Path, Variables]:
         """Import these files afresh, and return the variables of each own module that this ran.
 
-        `prepare` compiles each module, and may add to its variables.
+        `prepare` compiles each module, and may add to its variables. If `broken` is given, a file
+        of a folder that raises is put there and the others go on, unless it is an `__init__.py`.
         """
         importer = _Importer(self, prepare)
         importlib.invalidate_caches()
         with importer.active():
             if self.paper.is_folder:
                 for file in files:
-                    importlib.import_module(self.name_of(file))
+                    try:
+                        importlib.import_module(self.name_of(file))
+                    except (Exception, SystemExit) as error:
+                        if broken is None or file.name == "__init__.py":
+                            raise
+                        broken[file] = error
             else:
                 importer.run_alone(self.paper.root)
         for file in self.paper.statement_files.intersection(importer.executed):

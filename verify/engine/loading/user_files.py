@@ -3,12 +3,16 @@
 import re
 import sys
 import traceback
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from instances.errors import InvalidInput
 from verify.claims import Claim
-from verify.claims.base import declared_in
+from verify.claims.base import About, declared_in
 from verify.claims.paper import Paper
+from verify.claims.stand_ins import BrokenFile, require_no_broken_file
+from verify.claims.theorems import is_under, leading
 from verify.drafts.ledger import is_a_draft, read_ledger
 from verify.engine.loading.layout import DEFAULT_PLACE, imports_verify, is_users
 from verify.engine.loading.snapshots import MODULE_PREFIX, Snapshot
@@ -57,22 +61,52 @@ def _require_a_paper(snapshot: Snapshot) -> None:
 
 
 def _claims_in(snapshot: Snapshot) -> list[Claim]:
-    """Import a paper. A file's claims come as they are written, and a folder's by their ids."""
-    paper = snapshot.paper
+    """Import a paper. A file's claims come as they are written, and a folder's by their ids.
+
+    In a user's folder, a file that raises has a stand-in, so that the others still get verdicts.
+    """
+    paper, broken = snapshot.paper, dict[Path, BaseException]()
     try:
-        modules = snapshot.execute(snapshot.files)
+        modules = snapshot.execute(snapshot.files, broken=broken if paper.source else None)
     except (Exception, SystemExit) as error:
         raise InvalidInput(_why_not(snapshot, error)) from error
     inside = (module for file, module in modules.items() if file.is_relative_to(paper.root))
     claims = [claim for module in inside for claim in declared_in(module)]
-    if not claims and not is_a_draft(paper.root):
-        raise InvalidInput(f"{paper.root.name} has no function decorated with @claim.")
+    stand_ins = [
+        BrokenFile(about=About(paper.prefix_of(file)), path=file, cause=_why_not(snapshot, error))
+        for file, error in broken.items()
+    ]
+    if not claims:
+        require_no_broken_file(stand_ins)
+        if not is_a_draft(paper.root):
+            raise InvalidInput(f"{paper.root.name} has no function decorated with @claim.")
+    if stand_ins:
+        _allow_for(stand_ins, claims, paper)
+        claims += stand_ins
     front = paper.root / "__init__.py" if paper.is_folder else paper.root
     snapshot.paper = paper.described_by(modules.get(front, {}), _shown(front, paper))
     for claim in claims:
         for member in (claim, *claim.twins):
             member.paper = snapshot.paper
     return sorted(claims, key=_as_numbered) if paper.is_folder else claims
+
+
+def _allow_for(stand_ins: Sequence[BrokenFile], claims: Sequence[Claim], paper: Paper) -> None:
+    """Take from the claims the twins of broken files, and let them rest on those files.
+
+    An id of the paper that no claim has may be in any of them, since `@about` can give it.
+    """
+    files, ids = {each.file for each in stand_ins}, [each.id for each in (*claims, *stand_ins)]
+    for claim in claims:
+        claim.twins = [twin for twin in claim.twins if twin.file not in files]
+        own = (
+            name
+            for name in claim.about.uses
+            if leading(name, 1) in (paper.name, leading(claim.id, 1))
+        )
+        if any(not any(is_under(known, name) for known in ids) for name in own):
+            uses = dict.fromkeys([*claim.about.uses, *(each.id for each in stand_ins)])
+            claim.about = replace(claim.about, uses=tuple(uses))
 
 
 def _as_numbered(claim: Claim) -> list[str]:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from verify.claims import Claim, OpenConstantClaim, RateClaim, SampledClaim, SearchedClaim
-from verify.claims.drafts import Stub, as_of_now
+from verify.claims.drafts import as_of_now
 from verify.claims.evidence import worded
 from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Failure, Reason, Result, Verdict
+from verify.claims.stand_ins import StandIn
 from verify.engine.evaluating.fixed_mdp import fixing
 from verify.engine.judging.rates import judge_rate
 from verify.engine.judging.searched import judge_searched
@@ -33,7 +34,7 @@ def _judge(
     known: Sequence[Mapping[str, Any]],
     part: int,
 ) -> Result:
-    if isinstance(claim, Stub):
+    if isinstance(claim, StandIn):
         return claim.result()
     # sympy and SciPy's statistics are slow to import, so only the kinds that need them do.
     if isinstance(claim, RateClaim):
@@ -126,7 +127,8 @@ def check_alone(
 
 def described(result: Result, claim: Claim) -> Result:
     """Add what the claim says of itself to its result, and withhold a verdict that is stale."""
-    result = as_of_now(result, claim.encodes)
+    is_written = not isinstance(claim, StandIn)
+    result = as_of_now(result, claim.encodes) if is_written else result
     result.summary, result.statement = claim.summary, claim.about.statement
     result.reading, result.expected = claim.about.reading, claim.expect
     result.uses, result.ours = list(claim.about.uses), claim.about.ours
@@ -135,7 +137,7 @@ def described(result: Result, claim: Claim) -> Result:
     result.same_as, result.in_proof = claim.about.same_as, claim.about.in_proof
     result.answer, result.definitions = claim.about.answer, claim.about.definitions
     result.by_construction = claim.about.by_construction
-    result.encoding = None if result.is_stub else encoding(claim)
+    result.encoding = encoding(claim) if is_written else None
     result.source = claim.source
     return with_twins(result, [])
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verify.claims import Claim, RateClaim, SearchedClaim
-from verify.claims.drafts import Stub
 from verify.claims.evidence import worded
 from verify.claims.over_domains import DomainClaim
 from verify.claims.results import Effort, Result, Run, Verdict
+from verify.claims.stand_ins import StandIn
 from verify.engine.loading.fingerprints import Sources, digest, our_code
 from verify.engine.running.parts import count_parts, merged, settles
 from verify.engine.running.runner import described, with_mutants, with_twins
@@ -43,8 +43,8 @@ class Schedule:
         self._mutants: dict[str, Result] = {}
         self._our_code, self._sources = our_code(), functools.cache(Sources)
         self._fingerprint = functools.cache(self._source_fingerprint)
-        for stub in (claim for claim in self.claims if isinstance(claim, Stub)):
-            self.record(self._task(stub, 0), stub.result())
+        for stand_in in (claim for claim in self.claims if isinstance(claim, StandIn)):
+            self.record(self._task(stand_in, 0), stand_in.result())
 
     def _task(self, claim: Claim, part: int) -> Task:
         reuses = claim.parent is None and not part and claim.id in self.known
