@@ -422,7 +422,7 @@ def test_the_report_has_every_statement_under_its_number(mixed):
     page = mixed["index.html"]
     names = re.findall(r'class="name searched">(.*?)<', page)
     assert names == ["Assumption 1.1", "Lemma 1.2", "Lemma 1.3", "Theorem 1.4"]
-    assert "Of 3 results in paper.tex: 1 proved, 1 refuted, 1 not yet checked." in page
+    assert "Of 3 statements in paper.tex: 1 proved, 1 refuted, 1 not yet checked." in page
     assert "rests on 1 not yet checked" in page
     assert re.search(r"It follows that <math.*?As encoded.*?at_most\(n, 3", page, re.DOTALL)
 

@@ -10,7 +10,8 @@ from verify.cli.applying import learn, measure
 from verify.cli.checking import list_claims, report, run
 from verify.cli.constants import constants
 from verify.cli.drafting import init
-from verify.cli.witnesses import replay, show
+from verify.cli.replaying import replay
+from verify.cli.showing import show
 from verify.report.streams import guarded_output
 from verify.shadowing import hidden_package
 

@@ -42,7 +42,9 @@ def list_claims(selectors: tuple[str, ...], twins: bool) -> None:
     require_no_broken_file(claims)
 
 
-def _positive(context: click.Context, parameter: click.Parameter, number: float | None) -> Any:
+def _positive(
+    context: click.Context, parameter: click.Parameter, number: float | None
+) -> float | None:
     if number is not None and not number > 0:
         raise click.BadParameter(f"{number:g} is not a positive number.")
     return number and min(number, 1e8)
@@ -50,12 +52,7 @@ def _positive(context: click.Context, parameter: click.Parameter, number: float 
 
 @click.command()
 @click.argument("selectors", nargs=-1)
-@click.option(
-    "--effort",
-    type=_EFFORTS,
-    default="standard",
-    show_default=True,
-)
+@click.option("--effort", type=_EFFORTS, default="standard", show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="N")
 @click.option(
     "--jobs",

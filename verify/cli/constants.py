@@ -94,7 +94,7 @@ def _print_formulas(family: str, *, latex: bool) -> None:
 def _print_values(quantities: Mapping[str, "Quantity"], *, as_json: bool, latex: bool) -> None:
     import sympy
 
-    from verify.report.terminal import print_table
+    from verify.report.terminal import print_quantities
 
     if as_json:
         click.echo(json.dumps({name: q.as_json() for name, q in quantities.items()}, indent=1))
@@ -106,5 +106,4 @@ def _print_values(quantities: Mapping[str, "Quantity"], *, as_json: bool, latex:
             )
             click.echo(rf"\[ {_latex_name(name)}{exact}{decimal} \]")
     else:
-        rows = ([name, q.digits, q.brief, q.note] for name, q in quantities.items())
-        print_table(["", "value", "exact", ""], rows)
+        print_quantities(quantities)

@@ -13,17 +13,12 @@ from verify.applied.measuring import StateValue
 from verify.applied.numbers import measured
 from verify.applied.theorems import Assessment
 from verify.constants.evaluation import Quantity
-from verify.report.terminal import print_table
+from verify.report.terminal import print_quantities, print_table
 
 _MARKS = {True: "holds", False: "FAILS", None: "unknown"}
 _NUMBERS = ("samples", "bound", "widest_gap", "samples_needed")
 _SHOWN_PAIRS = 10
 _SHOWN_VALUES = 2_000
-
-
-def _print_quantities(quantities: Mapping[str, Quantity]) -> None:
-    rows = ([name, q.digits, q.brief, q.note] for name, q in quantities.items())
-    print_table(["", "value", "exact", ""], rows)
 
 
 def _print_json(quantities: Mapping[str, Quantity], **others: Any) -> None:
@@ -56,7 +51,7 @@ def _remark(x: StateValue) -> str:
 
 
 def _state_as_json(x: StateValue) -> dict[str, Any]:
-    """A total that oscillates is no value, so it has a key of its own."""
+    """Write a state's row. A total that oscillates is no value, so it has a key of its own."""
     fields = {"step": x.step, "state": x.state, "value": None, "actions": x.actions}
     if x.value.note:
         return fields | {"exact": None, "mean_total": x.value.as_json()}
@@ -92,7 +87,7 @@ def print_measurements(
         states = list(map(_state_as_json, values))
         others = {"theorems": listed, "values": states}
         return _print_json(quantities, **{name: x for name, x in others.items() if x})
-    _print_quantities(quantities)
+    print_quantities(quantities)
     if values:
         _print_values(values)
     for name, theorem in theorems.items():
@@ -115,7 +110,7 @@ def print_lesson(
     if as_json:
         pairs = [dict(zip(("step", "state", "action"), pair, strict=True)) for pair in unvisited]
         return _print_json(quantities, unvisited=pairs, policy=str(out))
-    _print_quantities(quantities)
+    print_quantities(quantities)
     if unvisited:
         click.echo("\nUnvisited, with steps from 0:")
         rows = ([str(h), state, action] for h, state, action in unvisited[:_SHOWN_PAIRS])

@@ -6,8 +6,9 @@ from itertools import zip_longest
 
 from verify.claims.results import DataTable, OpenConstant, Result
 from verify.report import exponents, families, mutants
-from verify.report.drawing import mdp_lines, mdp_svg
+from verify.report.drawing import mdp_svg
 from verify.report.entries import section
+from verify.report.models import mdp_lines
 from verify.report.outline import verdict_of
 from verify.report.tables import measured
 from verify.report.witness import as_lines, worst_instances

@@ -1,15 +1,22 @@
 """What a report says of a draft: how far its checking has come, and the parts of its appendix."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from verify.claims.results import Numbered, Result, Verdict
-from verify.claims.theorems import Proofs, fails, leading
+from verify.claims.theorems import Proofs, fails, leading, refutes
 from verify.report import tex
-from verify.report.outline import WORDS, Section, counted, is_by_construction, label, word_for
+from verify.report.conclusions import on_failures
+from verify.report.outline import Section, counted, is_by_construction, label, word_for
+from verify.report.wording import scope
 
 _PLAIN_LABEL = re.compile(r"[A-Za-z0-9:._+*/=()'!?@ -]+")
+_BAD_STEP, _LEFT_OUT = "with a step that fails", "not in this run"
+_MARK_OF: dict[str, str] = {
+    "proved": "proved", "supported": "supported", "refuted": "refuted", _BAD_STEP: "step",
+    "inconclusive": "inconclusive", "error": "error", "true by construction": "given",
+    "out of date": "outdated", "not yet checked": "stub", _LEFT_OUT: "given",
+}  # fmt: skip
 
 
 def statement_of(result: Result, section: Section) -> Numbered | None:
@@ -17,16 +24,54 @@ def statement_of(result: Result, section: Section) -> Numbered | None:
     return section.numbered.get(leading(result.id, 2))
 
 
+def _state(statement: Numbered, results: list[Result]) -> str:
+    """Return the word for a statement, from its own claim and from any step that refutes it."""
+    if any(refutes(result, statement.id) for result in results):
+        return Verdict.REFUTED
+    if (own := next((x for x in results if x.id == statement.id), None)) is None:
+        return _LEFT_OUT
+    return _BAD_STEP if fails(own) and own.in_proof else word_for(own)
+
+
+def progress(section: Section) -> dict[str, list[Numbered]]:
+    """Group a draft's statements, apart from its context, by where each stands."""
+    found: dict[str, list[Numbered]] = {word: [] for word in _MARK_OF}
+    groups = section.statements
+    for statement in section.numbered.values():
+        if statement.kind == "result" and not statement.removed:
+            found[_state(statement, groups.get(statement.id, []))].append(statement)
+    return {word: statements for word, statements in found.items() if statements}
+
+
+def on_its_sizes(statement: Numbered, proofs: Proofs) -> str:
+    """Give in brackets what a proved statement's proof covers, unless that is every size."""
+    result = proofs.first(statement.id)
+    return "" if result.proof and result.proof.all_sizes else f" ({scope(result)})"
+
+
+def mark_of(word: str) -> str:
+    """Name the colour and mark of one of the groups of `progress`."""
+    return _MARK_OF[word]
+
+
 def on_progress(section: Section) -> str:
-    """Count a draft's results by the verdict of each one's own claim."""
+    """Count a draft's statements by where each stands. Steps, repairs and twins add nothing."""
     assert section.draft is not None
-    results = {result.id: result for result in section.results}
-    present = [x for x in section.draft.statements if x.kind == "result" and not x.removed]
-    counts = Counter(word_for(results[x.id]) for x in present if x.id in results)
-    parts = [f"{counts[word]} {word}" for word in WORDS if counts[word]]
-    if left := len(present) - counts.total():
-        parts.append(f"{left} not in this run")
-    return f"Of {counted(len(present), 'result')} in {section.draft.tex}: {', '.join(parts)}."
+    counts = {word: len(statements) for word, statements in progress(section).items()}
+    parts = ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    total = counted(sum(counts.values()), "statement")
+    return f"Of {total} in {section.draft.tex}: {parts or 'none to check'}."
+
+
+def headline(section: Section, proofs: Proofs) -> str:
+    """Sum up a paper: a draft by its statements, and any other by its failures."""
+    return on_progress(section) if section.draft else on_failures(section, proofs)
+
+
+def is_counted(result: Result, section: Section) -> bool:
+    """Say whether this is the own claim of a statement that `progress` counts."""
+    statement = section.numbered.get(result.id)
+    return statement is not None and statement.kind == "result" and not statement.removed
 
 
 def awaited(result: Result, proofs: Proofs) -> list[Result]:

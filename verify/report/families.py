@@ -7,11 +7,12 @@ import numpy as np
 
 from instances.arithmetic import Array
 from instances.domains.base import Axis, read_axis
-from verify.claims.on_constants import lacking, law, product_of
+from verify.claims.on_constants import lacking, law, on_repair, product_of
 from verify.claims.results import Divergence, Growth, OpenConstant, Result, Verdict
+from verify.claims.sides import Printed
 from verify.claims.templates import BANDS, CLASSES, Entry, Listing, Template
+from verify.report.notation import number_in_latex, symbol, typewritten
 from verify.report.outline import listed
-from verify.report.paragraph import symbol, typewritten
 from verify.report.tex import latex_text
 
 _SCALINGS = {"simplex": "its sum", "ball": "its norm, if that exceeds 1"}
@@ -118,14 +119,19 @@ def equations(template: Template) -> Iterator[str]:
             yield f"{symbol(name)}{place} {sign} {text}"
 
 
-def as_latex(claim_id: str, family: Divergence, constant: OpenConstant | None) -> str:
+def as_latex(
+    claim_id: str, family: Divergence, constant: OpenConstant | None, mirrored: bool | None = None
+) -> str:
     """Write a paragraph that needs no package."""
     heading = rf"\paragraph{{A family against {typewritten(claim_id)}.}}"
-    return f"{heading}\n{members_in_latex(family, constant)}"
+    return f"{heading}\n{members_in_latex(family, constant, mirrored)}"
 
 
-def members_in_latex(family: Divergence, constant: OpenConstant | None) -> str:
-    """Write a family's tables, and how lhs / rhs grows along it."""
+def members_in_latex(
+    family: Divergence, constant: OpenConstant | None, mirrored: bool | None
+) -> str:
+    """Write a family's tables, and how lhs / rhs grows along it, and what mends the bound."""
+    lesser, greater = ("right", "left") if mirrored else ("left", "right")
     template, lines = family.template, [r"{\raggedright\lineskip=4pt\lineskiplimit=4pt"]
     if template is None:
         lines.append(f"It is the claim's own ``{latex_text(family.along or '')}''.")
@@ -138,13 +144,18 @@ def members_in_latex(family: Divergence, constant: OpenConstant | None) -> str:
         logarithm = r"\log(1/t)" if logs == 1 else rf"\log^{{{logs}}}(1/t)"
         order = f"t^{{{-power}}}" * bool(power) + logarithm * bool(logs)
         verb = "grows" if family.method else "seems to grow"
-        lines.append(f"The left side divided by the right {verb} as ${order or 1}$.")
+        lines.append(f"The {lesser} side divided by the {greater} {verb} as ${order or 1}$.")
     if family.instance is not None:
         n, ratio = family.instance
-        lines.append(f"At $t = 1/{n}$ the ratio is {latex_text(f'{ratio:.4g}')}.")
-    if constant and (needs := lacking(constant)):
+        lines.append(f"At $t = 1/{n}$ the ratio is ${number_in_latex(Printed(f'{ratio:.4g}'))}$.")
+    if needs := lacking(constant) if constant else []:
         verb = "lacks" if all(need.certified for need in needs) else "seems to lack"
-        lines.append(f"The right side {verb} a factor {typewritten(product_of(needs))}.")
+        lines.append(f"The {greater} side {verb} a factor {typewritten(product_of(needs))}.")
+    if constant and constant.repair:
+        lines.append(latex_text(on_repair(constant.repair, needs)))
+    if constant and constant.opened:
+        names = listed([f"${symbol(name)}$" for name in constant.opened])
+        lines.append(f"The search for it took {names} beyond the declared range.")
     return "\n".join([*lines, r"\par}"])
 
 

@@ -141,12 +141,8 @@ def _draw_needs(growths: list[Growth], twins: list[tuple[str, Growth]], axes: An
     for growth, look in zip(growths, itertools.cycle([(_MAIN, "o"), *_DIAGNOSTICS])):
         draw(growth, growth.label, look, linewidth=1.8)
     for (twin, growth), look in zip(twins, itertools.cycle(_CONTROLS)):
-        draw(
-            growth,
-            f"{twin} (twin)" + f" on {growth.label}" * bool(growth.label),
-            look,
-            linestyle="--",
-        )
+        name = f"{twin} (twin)" + f" on {growth.label}" * bool(growth.label)
+        draw(growth, name, look, linestyle="--")
     variables = dict.fromkeys(growth.variable for growth in [*growths, *(g for _, g in twins)])
     _scale(axes, ", ".join(variables), "constant needed")
     low, high = axes.get_ylim()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.claims.results import Result
 from verify.claims.theorems import Proofs, Theorem, fails, is_under, leading
-from verify.report import wording
+from verify.report import conclusions
 from verify.report.layout import Edge, Layout, lay_out
 from verify.report.outline import Section, in_words, is_by_construction, label
 from verify.report.store import file_stem
@@ -64,7 +64,7 @@ class Line:
 @dataclass(frozen=True)
 class Graph:
     id: str
-    name: str
+    title: str
     theorem: Theorem | None
     nodes: list[Node]
     lines: list[Line]
@@ -73,29 +73,38 @@ class Graph:
 
     @property
     def file(self) -> str:
+        """Its path in the report's folder."""
         return f"figures/{file_stem(self.id)}--proof.svg"
 
 
 def graphs(section: Section, proofs: Proofs) -> list[Graph]:
-    """One for each main theorem; without any, one of all the claims that name each other.
+    """Draw a graph for each main theorem; without any, one of the claims that name each other.
 
-    A draft has more, of the statements that no main theorem rests on.
+    A draft has more, of the statements that no main theorem rests on. A theorem of a draft
+    that rests on nothing is among those.
     """
+
+    def of_one(name: str, theorem: Theorem | None, results: list[Result]) -> Graph:
+        return _graph(name, label(name, proofs.headings), theorem, results, proofs)
+
     theorems = [theorem for theorem in proofs.theorems(section.main) if theorem.own]
-    found = [_graph(t.id, t, _boxes(t.support, t.id, proofs), proofs) for t in theorems]
+    if section.draft:
+        theorems = [t for t in theorems if len(_boxes(t.support, t.id, proofs)) > 1]
+    found = [of_one(theorem.id, theorem, theorem.support) for theorem in theorems]
     if section.draft:
         drawn = {result.id for theorem in theorems for result in theorem.support}
         others = [result for result in section.results if result.id not in drawn]
         tops = [r for r in others if r.id in section.numbered and not proofs.users(r)]
         for top in filter(proofs.used_by, tops if len(others) > _MOST_TOGETHER else ()):
             support = proofs.support([top])
-            found.append(_graph(top.id, None, _boxes(support, None, proofs), proofs))
+            found.append(of_one(top.id, None, support))
             drawn |= {result.id for result in support}
         others = [result for result in others if result.id not in drawn]
     else:
         others = [result for result in section.results if not found and proofs.used_by(result)]
     if linked := proofs.support(others):
-        found.append(_graph(section.name, None, _boxes(linked, None, proofs), proofs))
+        title = "The other statements" if found else "The statements"
+        found.append(_graph(section.name, title, None, linked, proofs))
     return found
 
 
@@ -168,13 +177,14 @@ def _is_carried(result: Result, proofs: Proofs) -> bool:
 
 
 def _graph(
-    name: str, theorem: Theorem | None, boxes: dict[str, list[Result]], proofs: Proofs
+    name: str, title: str, theorem: Theorem | None, claims: list[Result], proofs: Proofs
 ) -> Graph:
     root = theorem.id if theorem else None
+    boxes = _boxes(claims, root, proofs)
     names = {key: _name(key, root, proofs) for key in boxes}
     captions = {key: _caption(key, boxes[key], proofs) for key in boxes if key != root}
     if theorem:
-        state, target = wording.look(theorem, proofs), boxes[theorem.id] or theorem.own
+        state, target = conclusions.look(theorem, proofs), boxes[theorem.id] or theorem.own
         captions[theorem.id] = Caption(proofs.weakest(target), state, _WORDS[state])
     texts = {k: max(_LETTER * len(names[k]), _SMALL_LETTER * len(captions[k].words)) for k in boxes}
     widths = {key: max(104, round(texts[key]) + 18) for key in boxes}
@@ -195,7 +205,7 @@ def _graph(
     ]
     lines.sort(key=lambda line: line.carries_a_failure)
     size = round(layout.width), tops[-1] + _BOX + _MARGIN
-    return Graph(name, label(name, proofs.headings), theorem, nodes, lines, *size)
+    return Graph(name, title, theorem, nodes, lines, *size)
 
 
 def _above(keys: set[str], layout: Layout) -> set[str]:
@@ -207,7 +217,7 @@ def _above(keys: set[str], layout: Layout) -> set[str]:
 
 
 def _tops(layout: Layout) -> list[int]:
-    """Layers are further apart where lines run far sideways, so that each can be followed."""
+    """Place each layer's top, with more room where lines run far sideways."""
     spans = [0.0] * (layout.layers - 1)
     for route in layout.routes.values():
         for (upper, layer), (lower, _) in pairwise(route):
@@ -216,7 +226,7 @@ def _tops(layout: Layout) -> list[int]:
 
 
 def _path(route: list[tuple[float, int]], tops: list[int]) -> str:
-    """Straight through each layer that it crosses, and curved between layers."""
+    """Write a line's SVG path: straight through each layer, and curved between layers."""
     pieces = [f"M{route[0][0]:.0f} {tops[route[0][1]] + _BOX}"]
     for (upper, layer), (lower, _) in pairwise(route):
         top, bottom = tops[layer] + _BOX, tops[layer + 1]

@@ -59,7 +59,7 @@ def lay_out(widths: Mapping[str, float], edges: Iterable[Edge]) -> Layout:
 
 
 def _essential(nodes: Iterable[str], edges: Iterable[Edge]) -> list[Edge]:
-    """Without the edges that would close a cycle, and without those that a longer path implies."""
+    """Drop the edges that would close a cycle, and those that a longer path implies."""
     reach: dict[str, set[str]] = {node: set() for node in nodes}
     acyclic = []
     for a, b in dict.fromkeys(edges):

@@ -15,7 +15,7 @@ HEADINGS = {
     "algorithm", "appendix", "assumption", "corollary", "definition", "eq", "lemma", "proposition",
     "remark", "section", "theorem",
 }  # fmt: skip
-WORDS = (*Verdict, "true by construction", "out of date", "not yet checked")
+_WORDS = (*Verdict, "true by construction", "out of date", "not yet checked")
 """What a result is counted as."""
 
 
@@ -47,6 +47,7 @@ def is_by_construction(result: Result) -> bool:
 
 
 def counted(number: int, noun: str) -> str:
+    """Write a number with its noun: "1 claim", "2 claims"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -63,13 +64,14 @@ def verdict_of(result: Result) -> str:
 
 
 def word_for(result: Result) -> str:
+    """Return the word under which a result is counted."""
     return "true by construction" if is_by_construction(result) else verdict_of(result)
 
 
 def tally(results: list[Result]) -> str:
     """Count results by their verdicts, and the twins that were refuted."""
     counts = Counter(map(word_for, results))
-    text = ", ".join(f"{counts[word]} {word}" for word in WORDS if counts[word])
+    text = ", ".join(f"{counts[word]} {word}" for word in _WORDS if counts[word])
     twins = [twin.verdict is Verdict.REFUTED for result in results for twin in result.twins]
     text = text or "Nothing was checked"
     return f"{text}; {sum(twins)} of {len(twins)} twins refuted" if twins else text
@@ -111,6 +113,7 @@ class Section:
 
     @property
     def failures(self) -> list[Result]:
+        """The refuted claims, apart from wrong versions that were put up to be refuted."""
         return [result for result in self.results if fails(result)]
 
     @property
@@ -120,6 +123,7 @@ class Section:
 
     @property
     def noted(self) -> list[Result]:
+        """The results that have a note on the paper's text."""
         return [result for result in self.results if result.note]
 
     @property

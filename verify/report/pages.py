@@ -13,9 +13,11 @@ from verify.claims.drafts import excerpts
 from verify.claims.results import Result, Verdict
 from verify.claims.theorems import fails
 from verify.report import (
+    conclusions,
     drafts,
     exponents,
     families,
+    glossary,
     mutants,
     outline,
     paragraph,
@@ -28,12 +30,9 @@ from verify.report import (
     wording,
 )
 from verify.report.formulas import mathml, without_operatorname
-from verify.report.outline import tally
 from verify.report.proofs import body_in_latex, pieces
-from verify.report.store import file_stem
+from verify.report.store import file_stem, proof_file
 from verify.report.streams import printable
-
-__all__ = ["fill", "tally"]
 
 
 def _fenced(text: str, language: str = "text") -> str:
@@ -80,6 +79,8 @@ def _environment() -> jinja2.Environment:
         "md_prose": prose.as_markdown,
         "tex_prose": prose.as_latex,
         "name": _name,
+        "mirrored": witness.is_mirrored,
+        "proof_file": proof_file,
         "verdict": outline.verdict_of,
         "tex_proof": body_in_latex,
         "md_formula": _markdown_formula,
@@ -89,7 +90,7 @@ def _environment() -> jinja2.Environment:
         "stem": file_stem,
         "label": _label,
         "counted": outline.counted,
-        "tally": tally,
+        "tally": outline.tally,
         "number": tables.number,
         "capital": lambda text: text[:1].upper() + text[1:],
         "data_url": lambda svg: f"data:image/svg+xml;base64,{_base64(printable(svg).encode())}",
@@ -98,7 +99,10 @@ def _environment() -> jinja2.Environment:
     environment.tests |= {"failing": fails, "by_construction": outline.is_by_construction}
     environment.globals |= {
         "say": wording,
-        "marks": wording.MARKS,
+        "braced": lambda text: f"{{{tex.text(text)}}}",
+        "conclusions": conclusions,
+        "glossary": glossary,
+        "marks": glossary.MARKS,
         "drafts": drafts,
         "excerpts": excerpts,
         "statements": statements,

@@ -13,14 +13,8 @@ def as_text(found: Result | StoredProof, proof: ProofRecord) -> str:
         ["", "It takes on trust:", *(f"  {x}" for x in proof.assumes)] if proof.assumes else []
     )
     closing = "This is what was recorded; `rlverify replay FILE` checks its certificate again."
-    return "\n".join(
-        [
-            *heading,
-            *proof.steps,
-            *trusted,
-            *(["", closing] if proof.file or proof.certificate else []),
-        ]
-    )
+    ending = ["", closing] if proof.file or proof.certificate else []
+    return "\n".join([*heading, *proof.steps, *trusted, *ending])
 
 
 def pieces(words: str) -> Iterator[tuple[str, bool]]:
@@ -29,15 +23,9 @@ def pieces(words: str) -> Iterator[tuple[str, bool]]:
 
 
 def _words(words: str) -> str:
-    def plain(part: str) -> str:
-        return (
-            " " * part[0].isspace()
-            + tex.text(part)
-            + " " * (part[-1].isspace() and bool(part.strip()))
-        )
-
     return "".join(
-        _formula(part) if is_formula else plain(part) for part, is_formula in pieces(words)
+        _formula(part) if is_formula else tex.between_formulas(part)
+        for part, is_formula in pieces(words)
     )
 
 

@@ -104,12 +104,8 @@ def as_markdown(text: str, *, symbols: bool = True) -> str:
 
 def as_latex(text: str, *, symbols: bool = True) -> str:
     """Escape a text for LaTeX, and keep its plain formulas."""
-
-    def words(part: str) -> str:
-        return " " * part.startswith(" ") + tex.text(part) + " " * part[1:].endswith(" ")
-
     return "".join(
-        f"${x.replace('{align*}', '{aligned}')}$" if is_formula else words(x)
+        f"${x.replace('{align*}', '{aligned}')}$" if is_formula else tex.between_formulas(x)
         for x, is_formula in pieces(text, symbols=symbols)
     )
 

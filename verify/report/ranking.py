@@ -25,10 +25,12 @@ class Cause:
 
     @property
     def members(self) -> list[Result]:
+        """All of its failures, the lead first."""
         return [self.lead, *self.others]
 
     @property
     def cost(self) -> str | None:
+        """The first cost that one of them declares."""
         return next((result.cost for result in self.members if result.cost), None)
 
 
@@ -43,10 +45,12 @@ class Ranking:
 
     @property
     def is_rated(self) -> bool:
+        """Whether any failure declares a severity."""
         return bool(self.statements or self.slips)
 
     @property
     def causes(self) -> list[Cause]:
+        """All of them, the gravest first."""
         return [*self.statements, *self.unrated, *self.slips]
 
 
@@ -86,6 +90,7 @@ class Coverage:
 
     @property
     def unchecked(self) -> int:
+        """How many gaps are known."""
         return len(self.omissions) + self.missing
 
 

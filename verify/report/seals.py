@@ -62,4 +62,5 @@ def text_of(file: Path) -> str:
 
 
 def is_intact(file: Path) -> bool:
+    """Say whether a file is still as it was sealed."""
     return seal_in(text_of(file), file.suffix) is Seal.INTACT

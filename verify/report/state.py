@@ -49,15 +49,18 @@ class State:
         self.request_file, self._digests = self._path / "request.json", self._path / "digests"
 
     def request(self) -> Request | None:
+        """Return how the stored run was started, if that can be read."""
         try:
             return Request.model_validate_json(self.request_file.read_bytes())
         except (OSError, ValidationError):
             return None
 
     def remember(self, request: Request) -> None:
+        """Store how this run was started."""
         write_text(self.request_file, request.model_dump_json())
 
     def keys(self) -> set[str]:
+        """Return the keys of the tasks whose results are stored."""
         return {file.stem for file in self._path.glob("*.json") if _KEY.fullmatch(file.stem)}
 
     def _file(self, key: str) -> Path:
@@ -69,16 +72,19 @@ class State:
             write_text(self._file(key), result.model_dump_json())
 
     def kept(self, key: str) -> Result | None:
+        """Return a task's stored result, if it has one that can be read."""
         try:
             return Result.model_validate_json(self._file(key).read_bytes())
         except (OSError, ValidationError):
             return None
 
     def forget(self, keys: Iterable[str]) -> None:
+        """Delete the results of these tasks."""
         for key in keys:
             self._file(key).unlink()
 
     def files(self) -> list[Path]:
+        """List the private files that belong to the stored run."""
         named = (self.request_file, self._digests, self._path / ".gitignore", self._path / "lock")
         return [*filter(Path.is_file, named), *map(self._file, self.keys())]
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from pylatexenc import latex2text, latexwalker
 
-from verify.report import prose
+from verify.report import prose, tex
 
 _LONGEST = 20_000
 _OPENING = 80
@@ -180,3 +180,11 @@ def as_markdown(paragraph: list[Piece]) -> str:
         return " " * text[0].isspace() + prose.markdown_text(text) + " " * text[-1].isspace()
 
     return "".join(written(*piece) for piece in paragraph).strip()
+
+
+def as_latex(paragraph: list[Piece]) -> str:
+    """Write a paragraph for a document without the author's macros, in which nothing can run."""
+    return "".join(
+        tex.formula(text) if kind == "inline" else tex.between_formulas(text)
+        for kind, text in paragraph
+    ).strip()

@@ -35,14 +35,17 @@ def file_stem(claim_id: str) -> str:
 
 
 def counterexample_file(claim_id: str) -> str:
+    """Return the path of a claim's counterexample in a report's folder."""
     return f"counterexamples/{file_stem(claim_id)}.json"
 
 
 def proof_file(claim_id: str) -> str:
+    """Return the path of a claim's certificate in a report's folder."""
     return f"proofs/{file_stem(claim_id)}.json"
 
 
 def family_file(claim_id: str) -> str:
+    """Return the path of a claim's family in a report's folder."""
     return f"families/{file_stem(claim_id)}.json"
 
 
@@ -77,6 +80,7 @@ def read_run(folder: Path) -> Run:
 
 
 def read_counterexample(file: Path) -> StoredCounterexample:
+    """Read a file that must hold a counterexample."""
     return _read(file, StoredCounterexample, "a counterexample")
 
 

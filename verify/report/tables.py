@@ -42,10 +42,12 @@ def number(value: Any) -> str:
 
 
 def scalars(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """List the values that are single numbers, as text."""
     return [(name, number(v)) for name, v in values.items() if not isinstance(v, list)]
 
 
 def arrays(values: Mapping[str, Any]) -> list[Table]:
+    """Lay out the values that are arrays."""
     return [_table(name, value) for name, value in values.items() if isinstance(value, list)]
 
 

@@ -2,8 +2,9 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
@@ -13,10 +14,15 @@ from verify.claims.on_constants import lacking, product_of
 from verify.claims.results import Result, Run, Verdict
 from verify.claims.theorems import Proofs, leading
 from verify.report import drafts, mutants, prose
+from verify.report.conclusions import on_cost, on_failures, on_theorems
+from verify.report.glossary import ON_A_GALLERY
 from verify.report.outline import counted, label, name_of, sections, tally, verdict_of
 from verify.report.ranking import ranked
 from verify.report.streams import printable, unguarded
-from verify.report.wording import ON_A_GALLERY, on_cost, on_failures, on_theorems, scope
+from verify.report.wording import scope
+
+if TYPE_CHECKING:
+    from verify.constants.evaluation import Quantity
 
 MOST_ROWS = 40
 """A run of more claims ends on a summary of each paper."""
@@ -42,6 +48,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -
         text = Text.assemble(*((part.text, part.style or "") for part in line))
         text.rstrip()
         console.print(text)
+
+
+def print_quantities(quantities: Mapping[str, "Quantity"]) -> None:
+    """Print named numbers, each in digits and in its exact form."""
+    rows = ([name, q.digits, q.brief, q.note] for name, q in quantities.items())
+    print_table(["", "value", "exact", ""], rows)
 
 
 def _row(result: Result, run: Run) -> list[str | Text]:
@@ -75,7 +87,7 @@ def _by_paper(run: Run) -> Iterator[str]:
     proofs = Proofs(run)
     for section in sections(run):
         yield f"{section.name}: {section.title}" if section.is_paper else section.title
-        yield f"  {tally(section.results)}."
+        yield f"  {drafts.on_progress(section) if section.draft else f'{tally(section.results)}.'}"
         yield from [f"  {ON_A_GALLERY}"] * section.is_gallery
         yield from [f"  {on_theorems(section, proofs)}"] * bool(section.main)
         yield from [f"  {on_failures(section, proofs)}"] * bool(section.failures)
@@ -83,6 +95,15 @@ def _by_paper(run: Run) -> Iterator[str]:
         for cause in [] if section.is_gallery else ranked(section.failures, proofs).statements:
             yield f"    {name_of(cause.lead, proofs.headings)}: {prose.as_text(on_cost(cause))}"
         yield ""
+
+
+def _counts(run: Run) -> list[str]:
+    """Count the verdicts. If a draft's statements would count otherwise, give both, by name."""
+    parts = sections(run)
+    if not run.drafts or all(drafts.is_counted(r, part) for part in parts for r in part.results):
+        return [f"{tally(run.claims)}."]
+    of_claims = f"Of {counted(len(run.claims), 'claim')} in all: {tally(run.claims)}."
+    return [*(drafts.on_progress(part) for part in parts if part.draft), of_claims]
 
 
 def _on_drafts(run: Run) -> Iterator[str]:
@@ -124,7 +145,7 @@ def print_summary(run: Run, folder: Path | None = None) -> None:
     rows = surprises if len(checked) > MOST_ROWS else checked if is_long else run.claims
     if rows or not is_long:
         _print_rows(rows, run)
-    lines = [f"{tally(run.claims)}.", *(_on_drafts(run) if run.drafts else ())]
+    lines = [*_counts(run), *(_on_drafts(run) if run.drafts else ())]
     if run.deferred:
         left = counted(len(run.deferred), "rate") if is_long else ", ".join(run.deferred)
         lines.append(f"Left for standard effort: {left}.")

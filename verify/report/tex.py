@@ -83,7 +83,13 @@ def _is_harmless(token: str) -> bool:
 
 def text(words: object) -> str:
     """Escape text for LaTeX, and keep two hyphens from becoming a dash."""
-    return re.sub("-(?=-)", "-{}", latex_text(str(words)))  # or a flag's hyphens would be a dash
+    return re.sub("-(?=-)", "-{}", latex_text(str(words)))
+
+
+def between_formulas(words: str) -> str:
+    """Escape text, and keep the space at each of its ends."""
+    inner = text(words)
+    return " " * words[:1].isspace() + inner + " " * (bool(inner) and words[-1].isspace())
 
 
 def formula(latex: str) -> str:

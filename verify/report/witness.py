@@ -10,17 +10,18 @@ from typing import Any
 from verify.claims.programs import script, why_no_script
 from verify.claims.results import Counterexample, Rate, StoredCounterexample
 from verify.claims.sides import Printed, Sides, enclose, in_digits, printed
-from verify.report.drawing import witness_lines
-from verify.report.entries import as_printed, as_recorded, section, unmet
+from verify.report.entries import as_printed, as_recorded, is_mirrored, section, sides_of, unmet
+from verify.report.models import witness_lines
 from verify.report.paragraph import as_latex
 
 __all__ = [
     "as_latex", "as_lines", "as_python", "as_recorded", "as_sentence", "as_text", "brief_number",
-    "unmet", "why_no_script", "worst_instances",
+    "is_mirrored", "unmet", "why_no_script", "worst_instances",
 ]  # fmt: skip
 
 _NEGATIONS = {"<=": ">", "<": "≥", "==": "≠"}
 _IN_WORDS = {"<=": "is at most", "<": "is less than", "==": "equals"}
+_IN_WORDS_MIRRORED = {"<=": "is at least", "<": "is greater than", "==": "equals"}
 
 
 def brief_number(text: Any) -> str:
@@ -48,21 +49,21 @@ def _no_violation(found: Counterexample) -> str:
     return f"the recorded sides, {lhs} and {rhs}, show no violation"
 
 
-def as_sentence(found: Counterexample, which: str = "the witness") -> str:
-    """Say what the claim comes to at a witness.
-
-    Not by left and right: a printed lower bound is encoded with its sides exchanged.
-    """
-    sides = Sides(found.lhs, found.rhs)
+def as_sentence(
+    found: Counterexample, mirrored: bool | None = None, which: str = "the witness"
+) -> str:
+    """Say what the claim comes to at a witness."""
+    sides = sides_of(found, mirrored)
+    claimed = (_IN_WORDS_MIRRORED if mirrored else _IN_WORDS)[found.relation]
     where = f"At entry {found.entry} of {which}" if found.entry else f"On {which}"
-    if sides.satisfy(found.relation) is not False:
+    if Sides(found.lhs, found.rhs).satisfy(found.relation) is not False:
         return f"{where}, {_no_violation(found)}."
     lhs, rhs = sides.printed()
     if gap := sides.hidden_gap():
         where += f" both sides are {lhs}, and of their difference"
-        return f"{where} it says that {gap} {_IN_WORDS[found.relation]} 0, which is false."
+        return f"{where} it says that {gap} {claimed} 0, which is false."
     left, right = (_with_decimal(side, sides.digits) for side in (lhs, rhs))
-    return f"{where}, it says that {left} {_IN_WORDS[found.relation]} {right}, which is false."
+    return f"{where}, it says that {left} {claimed} {right}, which is false."
 
 
 def _with_decimal(side: Printed, digits: int) -> str:

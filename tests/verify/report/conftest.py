@@ -153,6 +153,48 @@ def rated_run():
 
 
 @pytest.fixture
+def draft_run():
+    """Seven statements and an assumption, with more claims than that: steps and a repair."""
+
+    def numbered(key, heading, label, kind="result"):
+        name, number = heading.split()
+        latex = r"If $x < 1$, then \input{secret} \[ x^2 < 1. \]"
+        place = {"file": "paper.tex", "line": 1, "latex": latex, "expanded": latex}
+        return {
+            "id": f"p/{key}",
+            "name": name,
+            "number": number,
+            "label": label,
+            "kind": kind,
+        } | place
+
+    statements = [
+        numbered("assumption_a", "Assumption 1", "ass:a", "assumption"),
+        numbered("lemma_gap", "Lemma 2", "lem:gap"),
+        numbered("theorem_main", "Theorem 3", "thm:main"),
+        numbered("lemma_2", "Lemma 4", "lem:2"),
+        numbered("lemma_old", "Lemma 5", "lem:old"),
+        numbered("lemma_left", "Lemma 6", None),
+        numbered("corollary_c", "Corollary A.1", "cor:c"),
+        numbered("proposition_p", "Proposition 24", "p/q"),
+    ]
+    proof = {"method": "m", "all_sizes": True, "steps": ["So it is."]}
+    return _paper(
+        _result("lemma_gap", "proved", proof=proof),
+        _result("lemma_gap/first", "proved"),
+        _result("lemma_gap/second", "refuted"),
+        _result("theorem_main", "inconclusive", reason="not-checked", uses=["lemma_2"]),
+        _result("lemma_2", "refuted", expected="refuted"),
+        _result("lemma_2/repaired"),
+        _result("lemma_old", "inconclusive", reason="out-of-date"),
+        _result("corollary_c", uses=["lemma_gap"]),
+        _result("proposition_p", "proved", proof=proof),
+        main=["theorem_main"],
+        drafts={"p": {"tex": "paper.tex", "was_read": True, "statements": statements}},
+    )
+
+
+@pytest.fixture
 def written(tmp_path):
     """Saves a run, and gives its folder."""
 

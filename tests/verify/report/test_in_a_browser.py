@@ -122,7 +122,7 @@ def test_without_scripts(visit, sample_run):
     assert page.get_by_text("Evidence for lemma-70.").is_visible()
 
 
-@pytest.mark.parametrize("run", ["sample_run", "rated_run", "hostile_run"])
+@pytest.mark.parametrize("run", ["sample_run", "rated_run", "hostile_run", "draft_run"])
 def test_nothing_is_wider_than_a_phone(run, request, visit):
     page = visit(request.getfixturevalue(run), viewport={"width": 360, "height": 700})
     page.locator("details").evaluate_all("all => all.forEach(fold => fold.open = true)")

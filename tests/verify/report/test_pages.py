@@ -88,7 +88,7 @@ def test_every_form_ranks_and_has_a_witness_that_stands_alone(rated_run, written
         "is our argument",
         "It has the same cause as Lemma 12",
         "Lemma 5, case 3 (in the proof)",
-        "By our argument, its repair costs Theorem 2 nothing.",
+        "By our argument, their repairs cost Theorem 2 nothing.",
         "The critic drifts",
         "A chain of",
         "They may call it a logarithm.",
@@ -98,6 +98,8 @@ def test_every_form_ranks_and_has_a_witness_that_stands_alone(rated_run, written
     for text in (html, " ".join(markdown), sheet):
         assert [sentence for sentence in sentences if sentence not in text] == []
         assert "“Says" not in text
+    assert len(re.findall("cost.*nothing", sheet)) == 1
+    assert "its repair costs Theorem 2 nothing." in html
     headings = re.findall(r"\\subsection\{(.*)\}", sheet)
     assert headings == ["Lemma 12", "Eq 39", "Eq 4", "Lemma 5, case 3 (in the proof)", "Adam"]
     assert r"{} 8 & 2 & 0.25 & 8 \\" in sheet
@@ -105,7 +107,7 @@ def test_every_form_ranks_and_has_a_witness_that_stands_alone(rated_run, written
     assert "On the worst instance that we found, with $\\gamma = 9/10$" in sheet
 
 
-@pytest.mark.parametrize("run", ["sample_run", "rated_run", "hostile_run"])
+@pytest.mark.parametrize("run", ["sample_run", "rated_run", "hostile_run", "draft_run"])
 def test_every_link_leads_somewhere_in_the_report(run, request, written):
     found = pages(written(request.getfixturevalue(run)))
     for file, page in found.items():
@@ -147,6 +149,21 @@ def test_users_text_stays_text(hostile_run, written):
     assert r"\input" not in (folder / "errata.tex").read_text()
 
 
+def test_a_stored_path_or_message_makes_no_link(result, paper, written):
+    link = "x) [a](http://x.test"
+    proof = {"method": "m", "all_sizes": True, "file": link, "passages": [{"words": "So."}]}
+    mutant = {"change": "c", "kind": "factor", "verdict": "supported"}
+    fields = {"sharpened": True, "mutants": [mutant], "mutants_failed": f"{link})"}
+    for page in pages(written(paper(result("lemma-1", "proved", proof=proof, **fields)))).values():
+        assert not any("x.test" in address for address in page.values("href"))
+
+
+def test_a_false_step_is_in_both_forms(result, paper, written):
+    claim = result("lemma-1", "inconclusive", false_step=result("lemma-1/step", "refuted"))
+    found = pages(written(paper(claim))).values()
+    assert sum("Evidence for lemma-1/step." in page.text for page in found) == 2
+
+
 def test_a_users_file_is_not_spoken_of_as_a_paper(result, written):
     claims = [result("mine", "refuted", source="my lemmas/p.py"), result("other", "error")]
     folder = written(Run(format=1, seed=0, effort="deep", claims=claims))
@@ -176,7 +193,9 @@ def test_a_huge_witness_is_cut_short(result, paper, written):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("run", ["sample_run", "rated_run", "hostile_run", "catalogue_statements"])
+@pytest.mark.parametrize(
+    "run", ["sample_run", "rated_run", "hostile_run", "draft_run", "catalogue_statements"]
+)
 def test_the_errata_sheet_compiles(run, request, written):
     folder = written(request.getfixturevalue(run))
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode"]

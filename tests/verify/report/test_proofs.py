@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verify.claims.theorems import Proofs
-from verify.report import wording
+from verify.report import conclusions
 from verify.report.graph import graphs
 from verify.report.layout import lay_out
 from verify.report.outline import label, sections
@@ -60,7 +60,7 @@ SLIP, GRAVE = ERRATUM | {"severity": "slip"}, ERRATUM | {"severity": "statement"
 def test_status_of_a_theorem(result, paper, claims, status):
     run = paper(*(result(name, **fields) for name, fields in claims.items()))
     proofs = Proofs(run)
-    assert wording.status(proofs.theorem("p/theorem-1"), proofs) == status
+    assert conclusions.status(proofs.theorem("p/theorem-1"), proofs) == status
 
 
 @pytest.mark.parametrize(
@@ -128,14 +128,14 @@ def test_a_partial_run_says_what_it_lacks(result, paper):
     run = paper(*claims, main=["theorem-1", "theorem-2"], deferred=["p/theorem-1/rate-n"])
     proofs, (section,) = Proofs(run), sections(run)
     assert proofs.theorem("p/theorem-1").missing == ["p/lemma-1", "p/theorem-1/rate-n"]
-    assert wording.on_theorems(section, proofs) == "The main theorem in this run stands."
-    assert wording.on_reach(claims[1], proofs) == "No main theorem in this run rests on it."
+    assert conclusions.on_theorems(section, proofs) == "The main theorem in this run stands."
+    assert conclusions.on_reach(claims[1], proofs) == "No main theorem in this run rests on it."
 
 
 def test_the_headline_names_a_theorem_that_fails_as_printed(result, paper):
     claims = result("theorem-1", **ERRATUM), result("theorem-1/repaired"), result("theorem-2")
     run = paper(*claims, main=["theorem-1", "theorem-2"])
-    assert wording.on_theorems(*sections(run), Proofs(run)) == (
+    assert conclusions.on_theorems(*sections(run), Proofs(run)) == (
         "Both main theorems stand, 1 of them once repaired. Theorem 1 fails as printed."
     )
 

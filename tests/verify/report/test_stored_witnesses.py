@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from verify.claims.results import DataTable, Rate, Result, Run, StoredCounterexample, Tail
 from verify.claims.sides import Sides, printed
 from verify.report import display, witness
-from verify.report.drawing import mdp_lines
+from verify.report.models import mdp_lines
+from verify.report.notation import condition
 from verify.report.rendering import render
 
 
@@ -85,6 +86,49 @@ def test_a_hypothesis_is_printed_as_true_only_if_its_numbers_allow():
     assert "x < y:  not met by [[0, 3]] and [1, 2]" in witness.as_text(found)
     assert "1 < z:  1 < ≈1.00000000000000123" in witness.as_text(found)
     assert r"do not meet \texttt{x \textless{} y}" in witness.as_latex(found)
+    assert "every hypothesis" not in witness.as_latex(found)
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("0 < gamma <= 1e-05", r"$0 < \gamma \le 1\times 10^{-5}$"),
+        ("2 * np.log(2 * n / gamma) < n", r"$2\,\log(2\,n/\gamma) < n$"),
+        ("n - (1 - gamma) ** 2 * 3 >= -(n - 1)", r"$n - (1 - \gamma)^{2} \cdot 3 \ge -(n - 1)$"),
+        ("1 / n * gamma != 1 / (n * gamma)", r"$(1/n)\,\gamma \ne 1/(n\,\gamma)$"),
+        ("(-n) ** 2 == abs(p[1])", "$(-n)^{2} = |p[1]|$"),
+        ("p > 0", "$p > 0$ in every entry"),
+        *((text, None) for text in ["p * p > 0", "local > 0", "f(n) > 0", "n in p", "n // 2 > 0"]),
+        *((text, None) for text in ["n > '$'", "n and n", "the hypothesis on line 3", "-" * 9999]),
+    ],
+    ids=range(15),
+)
+def test_a_hypothesis_is_typeset_only_if_that_keeps_its_meaning(text, latex):
+    assert condition(text, {"gamma": "1/2", "n": 3, "p": ["0", "1"]}) == latex
+
+
+def test_a_paragraph_has_no_hypothesis_that_needs_the_code():
+    found = stored(hypotheses=[{"text": x} for x in ("x > 0", "np.all(f(x))", "x > 0")])
+    assert "These meet every hypothesis, among them $x > 0$.\n" in witness.as_latex(found)
+
+
+@pytest.mark.parametrize(
+    ("source", "claimed", "violation", "sentence"),
+    [
+        ("at_least(x, 2)", "first side should be at least", "1 < 2", "1 is at least 2"),
+        ("at_most(2, x)", "first side should be at most", "2 > 1", "2 is at most 1"),
+        ("at_least(x, 2), at_most(x, 3)", "One side should be at most", "2 > 1", "2 is at most 1"),
+    ],
+)
+def test_sides_come_in_the_claims_order(
+    result, paper, tmp_path, source, claimed, violation, sentence
+):
+    found = {"inputs": {"x": "1"}, "lhs": "2", "relation": "<=", "rhs": "1"}
+    claim = result("lemma-1", "refuted", counterexample=found, encoding=f"return {source}")
+    files = render(paper(claim), tmp_path)
+    assert claimed in files["errata.tex"]
+    assert rf"\[ {violation}. \]" in files["errata.tex"]
+    assert f"it says that {sentence}, which is false" in files["index.html"]
 
 
 def test_rounded_values_are_not_printed_as_equal():

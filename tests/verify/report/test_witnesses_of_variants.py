@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from verify.report.drawing import mdp_lines
+from verify.report.models import mdp_lines
 
 CLAIM = """
 from instances import *

@@ -1,6 +1,6 @@
-"""`show` and `replay`."""
+"""`show`: a stored proof, counterexample or family, in each format."""
 
-import difflib
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,10 +9,10 @@ import click
 
 from verify.cli.checking import LATEST
 from verify.cli.options import notify
+from verify.cli.replaying import claim_of, claims_option
 from verify.report.seals import Seal, sealed
 
 if TYPE_CHECKING:
-    from verify.claims import Claim
     from verify.claims.results import (
         OpenConstant,
         Result,
@@ -21,15 +21,10 @@ if TYPE_CHECKING:
         StoredProof,
     )
 
-_claims = click.option(
-    "--claims",
-    type=click.Path(exists=True, path_type=Path),
-    help="The file or folder of your claim, to run in place of the one that FILE names.",
-)
-
 
 @click.command()
 @click.argument("target", metavar="ID_OR_FILE")
+@click.argument("number", required=False)
 @click.option(
     "--from",
     "source",
@@ -54,42 +49,58 @@ _claims = click.option(
     help='Search afresh in a regime, such as "gamma >= 0.9". This runs the Python file that the '
     "counterexample names, so use it only on one that you trust.",
 )
-@_claims
+@claims_option
 def show(
-    target: str, source: Path, style: str, worst: bool, where: str | None, claims: Path | None
+    target: str,
+    number: str | None,
+    source: Path,
+    style: str,
+    worst: bool,
+    where: str | None,
+    claims: Path | None,
 ) -> int:
-    """Print the proof, counterexample or family of a claim as it is stored; `replay` checks it."""
-    from verify.claims.results import StoredFamily, StoredProof
-    from verify.report import store
+    """Print the proof, counterexample or family of a claim as it is stored; `replay` checks it.
 
+    A statement also goes by its printed number or its label: Lemma 4, thm-3, lem:gap.
+    """
+    from verify.claims.results import StoredFamily, StoredProof
+    from verify.cli.lookup import look_up
+    from verify.report import store
+    from verify.report.entries import is_mirrored
+
+    if number is not None:
+        if not (target.rstrip(".").isalpha() and re.fullmatch(r"[A-Za-z]?[\d.]*", number)):
+            raise click.UsageError(f"show takes one claim; {number!r} is one too many.")
+        target = f"{target} {number}"
     if claims and where is None:
         raise click.UsageError("--claims goes with --where.")
     is_a_file = target.lower().endswith(".json") or Path(target).is_file()
     if style == "erratum":
         if is_a_file or worst or where is not None:
             raise click.UsageError("--format erratum takes an id, without --worst or --where.")
-        _print_erratum(_look_up(target, source), source)
+        _print_erratum(look_up(target, source), source)
         return 0
     if is_a_file:
         found, folder = store.read_stored(Path(target)), Path(target).parent
-        seal = store.counterexample_seal(Path(target))
+        seal, mirrored = store.counterexample_seal(Path(target)), None
         if isinstance(found, StoredFamily | StoredProof):
             if seal is not Seal.INTACT:
                 _warn(target, seal, style)
             if isinstance(found, StoredProof):
                 _print_proof(found, style)
             else:
-                _print_family(found, style, None)
+                _print_family(found, style)
             return 0
     else:
-        result = _look_up(target, source)
+        result = look_up(target, source)
         if result.proof is not None and not (result.constant and style == "json"):
             _print_proof(result, style)
             return 0
         result = result.false_step or result
         is_open = result.kind == "open constant"
         if is_open and result.constant and result.constant.family and style in ("latex", "python"):
-            _print_family(store.standalone_family(result, source), style, result.constant)
+            family = store.standalone_family(result, source)
+            _print_family(family, style, result.constant, is_mirrored(result))
             return 0
         if result.counterexample is None or (
             is_open and style == "text" and not worst and where is None
@@ -97,18 +108,18 @@ def show(
             _print_result(result, style)
             return 0
         found, folder = store.standalone(result, source), source / "counterexamples"
-        seal = Seal.INTACT
+        seal, mirrored = Seal.INTACT, is_mirrored(result)
     if where is not None:
         from verify.interactive import check
 
-        again = check(_claim_of(found, folder, claims, on_stderr=True), where=where)
+        again = check(claim_of(found, folder, claims, on_stderr=True), where=where)
         if again.counterexample is None:
             click.echo(f"{found.id} is {again.verdict} where {where}. {again.evidence}", err=True)
             return 1
         found, seal = found.model_copy(update=dict(again.counterexample)), Seal.INTACT
     if worst and found.worst is not None:
         found = found.model_copy(update=dict(found.worst))
-    text = _formatted(found, style)
+    text = _formatted(found, style, mirrored)
     if seal is not Seal.INTACT:
         _warn(target, seal, style)
     elif style == "json":
@@ -165,13 +176,18 @@ def _print_erratum(result: "Result", source: Path) -> None:
     click.echo(text, nl=False)
 
 
-def _print_family(found: "StoredFamily", style: str, constant: "OpenConstant | None") -> None:
+def _print_family(
+    found: "StoredFamily",
+    style: str,
+    constant: "OpenConstant | None" = None,
+    mirrored: bool | None = None,
+) -> None:
     from verify.report import families
 
     if style == "svg" or (style == "python" and found.family.template is None):
         raise click.UsageError(f"The family of {found.id} has no form as {style}.")
     if style == "latex":
-        click.echo(families.as_latex(found.id, found.family, constant))
+        click.echo(families.as_latex(found.id, found.family, constant, mirrored))
     elif style == "python" and found.family.template is not None:
         click.echo(families.as_python(found.family.template))
     else:
@@ -199,7 +215,7 @@ def _print_result(result: "Result", style: str) -> None:
         click.echo(display.as_text(result))
 
 
-def _formatted(found: "StoredCounterexample", style: str) -> str:
+def _formatted(found: "StoredCounterexample", style: str, mirrored: bool | None) -> str:
     from verify.report import drawing, witness
 
     if style == "svg":
@@ -208,99 +224,7 @@ def _formatted(found: "StoredCounterexample", style: str) -> str:
                 f"The inputs of {found.id} hold no MDP that is small enough to draw."
             )
         return svg
-    styles = {"text": witness.as_text, "latex": witness.as_latex, "python": witness.as_python}
+    if style == "latex":
+        return witness.as_latex(found, mirrored)
+    styles = {"text": witness.as_text, "python": witness.as_python}
     return styles[style](found) if style in styles else found.model_dump_json(indent=1)
-
-
-def _look_up(claim_id: str, source: Path) -> "Result":
-    from verify.claims.base import one_spelling
-    from verify.claims.drafts import named
-    from verify.report.store import read_run
-
-    run = read_run(source)
-    results = {result.id: result for result in run.everything()}
-    alike = {one_spelling(name): result for name, result in results.items()}
-    for spelling in (claim_id, claim_id.lower()):
-        if found := results.get(spelling) or alike.get(one_spelling(spelling)):
-            return found
-    for name, draft in run.drafts.items():
-        if statement := named(claim_id.removeprefix(f"{name}/"), draft.statements):
-            if statement.id in results:
-                return results[statement.id]
-            raise click.UsageError(f"The report in {source} has no claim for {statement.heading}.")
-    close = difflib.get_close_matches(claim_id, results, n=1)
-    hint = f"; did you mean {shlex.quote(close[0])}?" if close else "."
-    raise click.UsageError(f"The report in {source} has no claim {claim_id!r}{hint}")
-
-
-@click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-@_claims
-def replay(file: Path, claims: Path | None) -> int:
-    """Check a stored counterexample, family or proof afresh: exit 0 if it fits its claim, else 1.
-
-    For a claim that is not in the catalogue, this runs the Python file or folder that FILE names,
-    so replay only a file that you trust.
-    """
-    from instances.errors import InvalidInput
-    from verify.claims.results import StoredFamily, StoredProof
-    from verify.engine.judging import replay as again
-    from verify.report.store import read_stored
-
-    stored = read_stored(file)
-    claim = _claim_of(stored, file.parent, claims, on_stderr=False)
-    try:
-        if isinstance(stored, StoredProof):
-            confirmed, outcome = again.replay_proof(claim, stored.proof.certificate)
-        elif isinstance(stored, StoredFamily):
-            confirmed, outcome = again.replay_family(claim, stored.family)
-        else:
-            confirmed, outcome = again.replay(claim, stored.inputs, stored.fixed)
-    except InvalidInput as error:
-        raise InvalidInput(f"{file}: {error}") from error
-    click.echo(f"{stored.id}: {outcome}")
-    return 0 if confirmed else 1
-
-
-def _claim_of(
-    stored: "StoredCounterexample | StoredFamily | StoredProof",
-    folder: Path,
-    claims: Path | None,
-    *,
-    on_stderr: bool,
-) -> "Claim":
-    """Load a counterexample's claim, naming first any file that only the counterexample chose."""
-    from verify.engine.loading.discovery import find
-
-    if claims is not None:
-        return find(stored.id, str(claims))
-    if (source := _source_of(stored, folder)) is not None:
-        click.echo(f"Running {Path(source).resolve()} to load {stored.id}.", err=on_stderr)
-    return find(stored.id, source)
-
-
-def _source_of(
-    stored: "StoredCounterexample | StoredFamily | StoredProof", folder: Path
-) -> str | None:
-    """Return the file or folder that declares a claim. Only one that the id bears out will do."""
-    name = stored.id.split("/")[0]
-    for source in (folder / path for path in stored.sources):
-        is_its_file = source.name.lower() == f"{name}.py".lower() and source.is_file()
-        if is_its_file or (source.is_dir() and _gives_ids(source, name)):
-            return str(source)
-    if stored.sources:
-        wanted = f"{name}.py" if stored.sources[-1].lower().endswith(".py") else "the folder"
-        raise click.UsageError(
-            f"Cannot find {wanted}, which declares {stored.id}; give it with --claims."
-        )
-    return None
-
-
-def _gives_ids(paper: Path, name: str) -> bool:
-    """Say whether a folder has this name, or spells out ids that begin with it."""
-    from verify.engine.loading.layout import modules_in
-
-    openings = [f"{quote}{name}/".encode() for quote in "\"'"]
-    return paper.resolve().name == name or any(
-        opening in file.read_bytes() for file in modules_in(paper) for opening in openings
-    )
