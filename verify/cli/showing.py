@@ -80,9 +80,10 @@ def show(
             raise click.UsageError("--format erratum takes an id, without --worst or --where.")
         _print_erratum(look_up(target, source), source)
         return 0
+    mirrored: bool | None = None  # a file does not hold its claim's source
     if is_a_file:
         found, folder = store.read_stored(Path(target)), Path(target).parent
-        seal, mirrored = store.counterexample_seal(Path(target)), None
+        seal = store.counterexample_seal(Path(target))
         if isinstance(found, StoredFamily | StoredProof):
             if seal is not Seal.INTACT:
                 _warn(target, seal, style)

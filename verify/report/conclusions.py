@@ -223,21 +223,19 @@ def on_reach(result: Result, proofs: Proofs, *, among_slips: bool = False) -> st
     fallen = [label(t.id, proofs.headings) for t in others if not (t.stands or t.state in _OPEN)]
     if standing and is_harmless and not among_slips:
         sentences.append(f"By our argument, its repair costs {listed(standing)} nothing.")
-    for names, of_one, of_several in (
-        (
-            [] if is_harmless else standing,
-            "by our argument stands once repaired",
-            "by our argument stand once repaired",
-        ),
-        (fallen, "does not stand as printed", "do not stand as printed"),
-        (waiting, "is not fully checked", "are not fully checked"),
-    ):
-        if names:
-            fate = (
-                f"rests on it, and {of_one}" if len(names) == 1 else f"rest on it, and {of_several}"
-            )
-            sentences.append(f"{listed(names)} {fate}.")
+    if standing and not is_harmless:
+        sentences.append(_resting(standing, "by our argument {} once repaired", "stands", "stand"))
+    if fallen:
+        sentences.append(_resting(fallen, "{} not stand as printed", "does", "do"))
+    if waiting:
+        sentences.append(_resting(waiting, "{} not fully checked", "is", "are"))
     return " ".join(sentences)
+
+
+def _resting(names: list[str], fate: str, singular: str, plural: str) -> str:
+    """Say that these theorems rest on a step, with the verb of their `fate` in agreement."""
+    rest, verb = ("rests", singular) if len(names) == 1 else ("rest", plural)
+    return f"{listed(names)} {rest} on it, and {fate.format(verb)}."
 
 
 def users_by_fate(failed: Result, proofs: Proofs) -> dict[str, list[Result]]:
