@@ -198,6 +198,17 @@ def test_a_claim_is_out_of_date_when_what_its_assumption_cites_changes(init):
     assert check(LEMMA, effort="quick").is_out_of_date
 
 
+@pytest.mark.parametrize(
+    ("words", "borrows"), [("Under the conditions of Theorem~", True), ("Unlike Theorem~", False)]
+)
+def test_a_claim_is_out_of_date_when_the_hypotheses_that_it_borrows_change(init, words, borrows):
+    edit(r"Under Assumption~\ref{ass:small}", words + r"\ref{thm:main}")
+    init()
+    encode("lemma_double")
+    edit("It follows", "For even $n$ it follows")
+    assert check(LEMMA, effort="quick").is_out_of_date == borrows
+
+
 def test_a_refutation_of_the_old_text_is_withheld(init):
     encode("theorem_main", "at_most(3 * n, n)")
     assert Proofs(run()).theorem(THEOREM).state == "fails"

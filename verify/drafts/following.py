@@ -11,6 +11,7 @@ from verify.claims.drafts import tokens
 from verify.claims.results import Numbered, Revision
 from verify.drafts.ledger import Entry
 from verify.manuscript import Manuscript, Statement
+from verify.manuscript.wording import labels_in
 
 _ALIKE = 0.7
 """The share of its tokens that an edited statement without a label must keep to be recognised."""
@@ -21,6 +22,11 @@ _PREFIXES = (
 _LONGEST_KEY = 48
 _WORDS_IN_A_KEY = 5
 _GONE = "an assumption or definition that has left the paper"
+_BORROWED = re.compile(
+    r"\b(?:assumptions?|conditions?|hypothes[ie]s|setting|set-?up|notations?|as)\s+(?:of|in|from)\s+"
+    r"(?:[A-Za-z]+\.?[\s~]*)?((?:\\c?ref\{[^{}]*\}(?:[\s~,]|and|or)*)+)",
+    re.IGNORECASE,
+)
 
 
 def followed(entries: Sequence[Entry], manuscript: Manuscript, folder: Path) -> list[Entry]:
@@ -127,14 +133,23 @@ def _key_for(statement: Statement, taken: Collection[str]) -> str:
 def wordings_behind(entry: Entry, entries: Sequence[Entry]) -> dict[str, str]:
     """Return what a claim encodes: its statement, and the assumptions and definitions it cites.
 
-    Those that they cite in turn count too, since they give the others their meaning.
+    Those that they cite in turn count too, since they give the others their meaning. So does a
+    result whose hypotheses one of them borrows, as in "under the conditions of Theorem 1".
     """
     premises = {x.key: x for x in entries if x.statement.kind in ("assumption", "definition")}
-    behind, waiting = {entry.key: entry.wording}, list(entry.statement.uses)
+    labelled = {x.statement.label: x for x in entries if not x.statement.removed}
+    behind: dict[str, str] = {}
+    waiting = [entry]
     while waiting:
-        if (key := waiting.pop(0)) in premises and key not in behind:
-            behind[key] = premises[key].wording
-            waiting += premises[key].statement.uses
+        if (each := waiting.pop(0)).key not in behind:
+            behind[each.key] = each.wording
+            # What the proof of a lending result assumes is not lent with its hypotheses.
+            is_lender = each is not entry and each.key not in premises
+            cited = [premises[key] for key in each.statement.uses if key in premises]
+            stated = labels_in(each.wording)
+            waiting += [x for x in cited if not is_lender or x.statement.label in stated]
+            lenders = labels_in(" ".join(_BORROWED.findall(each.wording)))
+            waiting += [labelled[label] for label in lenders if label in labelled]
     return behind
 
 

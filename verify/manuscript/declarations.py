@@ -28,6 +28,17 @@ def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator
     return name
 
 
+def declare_again(paper: Paper, name: str, shared: str, parent: str) -> str:
+    """Declare a counter as apxproof does over a class's own, which keeps what resets it."""
+    earlier = paper.meanings.get(rf"\c@{name}")
+    if shared or earlier is None:
+        return declare_counter(paper, name, shared, parent)
+    counters.print_as(paper, name, rf"\arabic{{{name}}}")
+    if parent:
+        counters.number_within(paper, name, parent)
+    return name
+
+
 def is_taken(paper: Paper, name: str, at: Token) -> bool:
     """Say whether a theorem is declared already. LaTeX then complains, and keeps the first."""
     is_declared = paper.setting(f"theorem {name}") and is_defined(paper, "\\" + name)
@@ -46,13 +57,16 @@ def _newtheorem(paper: Paper, at: Token) -> None:
     if at.name == r"\spnewtheorem":
         stream.argument(), stream.argument()
         separator = paper.text_of(lex(r"\@thmcountersep", at))
-    if not is_taken(paper, name, at):
+    if at.name == r"\newtheoremrep" and paper.setting(f"theorem {name}"):
+        declare(paper, name, Theorem(heading, declare_again(paper, name, shared, parent)))
+    elif not is_taken(paper, name, at):
         counter = None if is_starred else declare_counter(paper, name, shared, parent, separator)
         declare(paper, name, Theorem(heading, counter))
         if at.name == r"\mdtheorem":
             declare(paper, name + "*", Theorem(heading, None))
     if at.name == r"\newtheoremrep":
         paper.define(rf"\{name}rep", paper.meanings["\\" + name], everywhere=True)
+        paper.define(f"repeated {name}", "yes", everywhere=True)
 
 
 @COMMANDS("theoremstyle theoremnumbering")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from instances.errors import InvalidInput
-from verify.manuscript import numbering, theorems
+from verify.manuscript import deferring, numbering, theorems
 from verify.manuscript.paper import Paper
 from verify.manuscript.tex.machine import Commands, Group, Macro, Primitive
 from verify.manuscript.tex.tokens import Token
@@ -12,6 +12,7 @@ from verify.manuscript.tex.tokens import Token
 COMMANDS = Commands[Paper]()
 VERBATIM = re.compile(r"[BL]?[vV]erbatim\*?|lstlisting|minted|filecontents\*?|CCSXML|tikzpicture")
 AS_WRITTEN = re.compile(r"(itemize|enumerate|description|figure|table|abstract|tabular|center)\*?")
+"""With the displays, these are copied whatever is made of them, as by NeurIPS's line numbers."""
 
 
 def unbalanced(paper: Paper, token: Token, message: str) -> None:
@@ -160,9 +161,9 @@ def enter(paper: Paper, name: str, group: Group) -> None:
     elif VERBATIM.fullmatch(name):
         text = paper.stream.skip_body(name, at)
         paper.output.append(rf"\begin{{{name}}}{text}\end{{{name}}}" * paper.in_statement())
-    elif theorems.enter(paper, name, at):
+    elif deferring.enter(paper, name, at) or theorems.enter(paper, name, at):
         pass
-    elif not AS_WRITTEN.fullmatch(name) and (
+    elif not (AS_WRITTEN.fullmatch(name) or numbering.DISPLAY.fullmatch(name)) and (
         isinstance(meaning, Primitive) or (isinstance(meaning, Macro) and paper.follows(meaning))
     ):
         paper.push([at])
@@ -181,6 +182,9 @@ def _end(paper: Paper, at: Token) -> None:
     if name != "document" and any(group.environment == name for group in paper.groups):
         check_closed(paper)
     code = list(paper.hooks.get(f"end {name}", []))
+    if name == "document":
+        is_subfile = sum(group.environment == name for group in paper.groups) > 1
+        code = [] if is_subfile else [*paper.hooks.pop("moved", []), *code]
     closing = at._replace(name=r"\end" + name, text="", depth=at.depth + 1)
     if closing.name in paper.meanings and paper.setting("copied") != str(len(paper.groups)):
         code.append(closing)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from verify.manuscript.paper import Paper, Passage
 from verify.manuscript.records import Statement
@@ -15,6 +16,11 @@ SUBJECT_ENDS = re.compile(r"\b(?:using|via|assuming|given|from|with|under|by|in)
 RUN_IN_PROOF = re.compile(r"(?=\\(?:textbf|textit|textsc|emph|bf|it|em|sc)\b[\s{]*Proof\b)")
 QED = re.compile(r"\\(?:qed|QED|Box|BlackBox|blacksquare|square|Halmos)\b")
 RESTATED = re.compile(r"restat|repeat|re-stat|recall|revisit", re.IGNORECASE)
+NAMED_FIRST = re.compile(rf"\W*\( ?(?:[A-Z][a-z]+\.? )?(?:{REFERENCE.pattern}) ?\)")
+RANGE = re.compile(
+    r"\\c?ref\{([^{}]*)\}(?:[\s~]*(?:-+|\u2013)[\s~]*|[\s~]+(?:to|through)[\s~]+)(?=\\ref\{([^{}]*)\})"
+)
+SENTENCE_ENDS = re.compile(r"[.!?] (?=[A-Z])")
 MAX_NUMBER = 100
 """The characters of a printed number. A reference to a longer one is left as it is."""
 OPENING = 400
@@ -37,6 +43,9 @@ class Links:
         self.by_macro = {p.repeats: p for p in reversed(self.printed) if not p.is_copy}
         self.original: dict[Passage, Passage] = {}
         self.texts: list[tuple[Passage, str]] = []
+        self.proved: set[Passage] = set()
+        self.stated_for: dict[Passage, list[Passage]] = {}
+        """For a result inside a proof, or in a section that is one, what is proved there."""
 
     def resolved(self, text: str, depth: int = 0) -> str:
         """Put printed numbers in place of references, where they are known."""
@@ -112,7 +121,11 @@ class Links:
         if match and (is_title or match.start() < 20):
             words = match[1] if is_title else match[1][:80]
         elif not is_title:
-            return []
+            # "(Theorem 2)" names the subject, and "(3) gives" an equation.
+            first = NAMED_FIRST.match(words)
+            return (
+                [x for x in self.named(first[0]) if x.label in labels_in(first[0])] if first else []
+            )
         masked = REFERENCE.sub(lambda reference: "x" * len(reference[0]), words)
         end = SUBJECT_ENDS.search(masked)
         named = self.named(words[: end.start()] if end else words)
@@ -157,18 +170,61 @@ class Links:
                 if kind_of(self.heading(owners[0])[0]) == "result":
                     waiting.append(owners[0])
                     last = owners
+                    around = proves.get(passage.parent) or (sections[-1][1] if sections else [])
+                    self.stated_for.setdefault(owners[0], around)
             elif passage.role == "proof":
                 owners = self.subjects(passage.title or "", is_title=True) or self.subjects(text)
                 around = proves.get(passage.parent) or (sections[-1][1] if sections else last)
                 owners = proves[passage] = owners or waiting[-1:] or around
                 waiting[:] = [each for each in waiting if each not in owners]
                 text = f"{passage.title or ''} {text}"
+                self.proved.update(owners)
             elif sections:
                 owners = sections[-1][1]
+                self.proved.update(owners)
+                for owner in owners:  # Between two proofs, "we now prove" is no use of the second.
+                    text = text.replace(f"ref{{{owner.label}}}", "")
             for owner in owners:
                 self.texts.append((owner, text))
                 for label in LABEL.findall(text):
                     self.by_label.setdefault(label, owner)
+
+    def cited(self, text: str, kept: list[Passage]) -> set[Passage]:
+        """Return the statements that a text refers to, with all that "Lemmas 2 to 5" spans."""
+        found = set(filter(None, map(self.by_label.get, labels_in(text))))
+        for labels in RANGE.findall(text):
+            first, last = map(self.by_label.get, labels)
+            if first and last and (first.label, last.label) == labels and first.name == last.name:
+                alike = [each for each in kept if each.name == first.name]
+                if first in alike and last in alike:
+                    found.update(alike[alike.index(first) : alike.index(last)])
+        return {self.original.get(each, each) for each in found}
+
+    def lead_ins(self) -> Iterator[tuple[Passage, str]]:
+        """Yield each corollary without a proof, and the sentence before it, which serves as one."""
+        for before, passage in pairwise(self.paper.passages):
+            is_corollary = passage.role == "statement" and "corollary" in passage.name.lower()
+            if is_corollary and before.role == "text" and passage not in self.proved:
+                yield passage, SENTENCE_ENDS.split(words_of(before.text))[-1]
+
+    def uses(self, kept: list[Passage]) -> dict[Passage, set[Passage]]:
+        """Return what each statement uses, once the texts have been assigned."""
+        uses: dict[Passage, set[Passage]] = defaultdict(set)
+        for owner, text in (*self.texts, *self.lead_ins()):
+            uses[owner] |= self.cited(text, kept) - {owner}
+        for passage in kept:
+            # Under a new number it is a statement of its own, and its proof proves the first.
+            if RESTATED.search(passage.title or ""):
+                for first in set(self.named(passage.title or "")) - {passage}:
+                    uses[passage].discard(first)
+                    uses[first].add(passage)
+        # A step that nothing refers to is cited by its name, or as "the claim above".
+        referred_to = set[Passage]().union(*uses.values())
+        for step, owners in self.stated_for.items():
+            if step not in referred_to and "corollary" not in step.name.lower():
+                for owner in set(owners) - {step}:
+                    uses[owner].add(step)
+        return uses
 
     def statements(self) -> tuple[Statement, ...]:
         """Return the paper's statements in order, each once and with those that it uses."""
@@ -182,16 +238,7 @@ class Links:
                     passage.place, f"The label {passage.label} is also at {first.place}."
                 )
         index = {passage: position for position, passage in enumerate(kept)}
-        uses: dict[Passage, set[Passage]] = defaultdict(set)
-        for owner, text in self.texts:
-            found = filter(None, map(self.by_label.get, labels_in(text)))
-            uses[owner] |= {self.original.get(each, each) for each in found} - {owner}
-        for passage in kept:
-            # Under a new number it is a statement of its own, and its proof proves the first.
-            if RESTATED.search(passage.title or ""):
-                for first in set(self.named(passage.title or "")) - {passage}:
-                    uses[passage].discard(first)
-                    uses[first].add(passage)
+        uses = self.uses(kept)
         return tuple(
             self.statement(passage, sorted(index[p] for p in uses[passage] if p in index))
             for passage in kept

@@ -48,6 +48,8 @@ def heading(paper: Paper, name: str, at: Token) -> None:
     if is_numbered and LEVELS[name] <= counter(paper, "secnumdepth").value:
         paper.aim_labels_at("Chapter" if name == "chapter" else "Section", step(paper, name))
     title = paper.text_of(paper.stream.argument())
+    if name == "section":
+        paper.define("section is new", "yes", everywhere=True)
     if paper.open:
         paper.output.append(rf"\textbf{{{title}}} ")
     else:

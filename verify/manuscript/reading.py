@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from instances.errors import InvalidInput
-from verify.manuscript import declarations, environments, files, numbering, theorems
+from verify.manuscript import declarations, deferring, environments, files, numbering, theorems
 from verify.manuscript.linking import Links
 from verify.manuscript.paper import Paper, Passage
 from verify.manuscript.records import Manuscript
@@ -21,6 +21,7 @@ TABLES = (
     numbering,
     declarations,
     theorems,
+    deferring,
 )
 OFTEN_TAKEN = {r"\comment", r"\part", r"\(", r"\)", r"\[", r"\]"}
 """Names to which authors give meanings of their own, in style files too."""

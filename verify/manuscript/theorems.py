@@ -19,6 +19,10 @@ NAME = "|".join(name.capitalize() for name in NAMES if name not in ("algorithm",
 HAND_MADE = re.compile(
     rf"\W*({NAME})\b ?({REFERENCE.pattern}'*|[A-Z]?[\w.-]*\d\w?'*|[A-Z]\b)?[ .:]*(?:\((.*)\))?"
 )
+TYPED = re.compile(
+    r"\{?(Theorem|Lemma|Proposition|Corollary|Assumption|Definition)[ ~]+"
+    r"(\(?[A-Z]?\.?\d+(?:\.\d+)*'?\)?)(?: \([^()\n]{1,80}\))?(?:[.:] ?\}|\}:)"
+)
 LIKE_A_STATEMENT = re.compile(
     r"theorem|(?<!algori)thm|lemma|^lem|^prop|^cor|^def|^as+u?m|claim|conj|^hyp"
 )
@@ -127,13 +131,34 @@ def define_repetition(paper: Paper, macro: str, statement: list[Token]) -> None:
 
     def repeat(paper: Paper, at: Token) -> None:
         if paper.stream.accept("*") or not statement:
-            copy = Passage("statement", paper.site.place, repeats=macro, is_copy=True)
-            paper.begin_passage(copy)
-            paper.end_passage(copy)
+            mark_copy(paper, macro)
         else:
             paper.push(statement)
 
     paper.define("\\" + macro, Primitive(repeat), everywhere=True)
+
+
+def mark_copy(paper: Paper, macro: str) -> None:
+    """Note that the statement which this macro repeats stands here again, to be proved."""
+    copy = Passage("statement", paper.site.place, repeats=macro, is_copy=True)
+    paper.begin_passage(copy)
+    paper.end_passage(copy)
+
+
+def bold(command: str) -> None:
+    """Add a command that is copied, with a warning where it begins a heading typed by hand."""
+
+    @COMMANDS(command)
+    def copy(paper: Paper, at: Token) -> None:
+        file = None if paper.open or not at.by_author else paper.stream.file()
+        if file and (typed := TYPED.match(file.text, file.position)):
+            message = f"{typed[1]} {typed[2]} is typed by hand, and is not taken for a statement."
+            paper.warn(at.place, message)
+        paper.output.append(at.text if at.name[1:] == command else f"\\{command}")
+
+
+bold("textbf")
+bold("bf")
 
 
 @COMMANDS("proof")
@@ -184,7 +209,7 @@ def enter(paper: Paper, name: str, at: Token) -> bool:
         done = paper.later(lambda: begin_hand_made(paper, output, start), at)
         paper.push([*paper.substitute(meaning, arguments, at), done])
         return True
-    if paper.setting(f"unread {name}") or name == "toappendix":
+    if paper.setting(f"unread {name}"):
         message = f"The numbers in and after the environment {name} are not followed."
         paper.warn(paper.site.place, message)
     elif not is_defined(paper, at.name):

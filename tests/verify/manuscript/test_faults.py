@@ -39,6 +39,8 @@ WARNED = [
     (r"\begin{asm}\label{asm:a}x\end{asm}", "The environment asm is not declared"),
     (r"\ExplSyntaxOn\int_incr:N\c@theorem\ExplSyntaxOff", "Code in expl3 is not followed"),
     (r"\begin{lemma}\label{a}\end{lemma}" * 2, "The label a is also at main.tex:3."),
+    (r"\textbf{Assumption (A1).} x", "Assumption (A1) is typed by hand"),
+    (r"{\bf Lemma~2.1 (Gap):} x", "Lemma 2.1 is typed by hand"),
     ("}", "This } closes no {."),
 ]
 
@@ -57,7 +59,9 @@ def test_what_may_change_a_number_is_a_warning(read, body, message):
 
 
 def test_what_changes_no_number_is_no_warning(read):
-    assert read(r"\begin{algorithm}\end{algorithm}\ifdraft text\fi").warnings == ()
+    assert (
+        read(r"\begin{algorithm}\end{algorithm}\ifdraft text\fi \textbf{Lemma 2} is").warnings == ()
+    )
 
 
 def test_a_style_that_cannot_be_followed_only_warns(read):

@@ -151,6 +151,17 @@ CASES = {
         r"\begin{open}<fact>\end{open}",
         "Fact 1",
     ),
+    "equations before the first chapter": (
+        r"\documentclass{book}\newtheorem{lemma}[equation]{Lemma}",
+        r"<lemma>\chapter{a}<lemma>",
+        "Lemma 1, Lemma 1.1",
+    ),
+    "displays wrapped for line numbers": (
+        ARTICLE + r"\newtheorem{lemma}[equation]{Lemma}\usepackage{lineno}\let\old\equation"
+        r"\let\oldend\endequation\renewenvironment{equation}{\linenomath\old}{\oldend\endlinenomath}",
+        r"\begin{equation}a\end{equation}<lemma>",
+        "Lemma 2",
+    ),
     "sectioning redefined": (
         BY_SECTION + r"\let\oldsection\section\renewcommand{\section}{\clearpage\oldsection}",
         r"\section{a}\section*{b}<lemma>",
@@ -248,6 +259,67 @@ def test_a_restatement_is_the_same_statement_and_its_proof_counts(read, name):
         ("a", "x", (1,)),
         ("b", "y", ()),
     ]
+
+
+MOVED = r"""
+\section{a}
+\begin{lemma}\label{a}x\end{lemma}
+\section{b}
+\begin{theoremrep}\label{b}x\end{theoremrep}
+\begin{proof}
+\begin{lemma}\label{c}x\end{lemma} By \ref{c} and \ref{a}.
+\end{proof}
+\begin{theorem}\label{d}x\end{theorem}
+\begin{appendixproof}
+By \ref{b}.
+\end{appendixproof}
+\section{c}
+\begin{toappendix}
+\verb|{| \begin{lemma}\label{e}x\end{lemma}
+\end{toappendix}
+\begin{theorem}\label{f}x\end{theorem}
+\begin{proof}
+\begin{lemma}\label{g}x\end{lemma}
+\end{proof}"""
+APPENDED = {"a": "1.1", "b": "2.1", "d": "2.2", "f": "3.1", "g": "3.2", "c": "A.1", "e": "B.1"}
+INLINE = {"a": "1.1", "b": "2.1", "c": "2.2", "d": "2.3", "e": "3.1", "f": "3.2", "g": "3.3"}
+
+
+def with_apxproof(write, mode):
+    preamble = (
+        rf"\usepackage[appendix={mode},bibliography=common]{{apxproof}}"
+        r"\newtheorem{theorem}{Theorem}[section]"
+        r"\newtheoremrep{theorem}{Theorem}[section]\newtheoremrep{lemma}[theorem]{Lemma}"
+    )
+    return write(MOVED, preamble, start=ARTICLE)
+
+
+@pytest.mark.parametrize(("mode", "numbers"), [("append", APPENDED), ("inline", INLINE)])
+def test_apxproof_moves_text_and_proofs_keep_their_statements(write, mode, numbers):
+    manuscript = read_manuscript(with_apxproof(write, mode))
+    statements = manuscript.statements
+    assert ({s.label: s.number for s in statements}, manuscript.warnings) == (numbers, ())
+    uses = {s.label: "".join(statements[k].label for k in s.uses) for s in statements if s.uses}
+    assert uses == {"b": "ac", "d": "b", "f": "g"}
+    assert [s.line for s in statements if s.label in "ce"] == [9, 17]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("mode", "numbers"), [("append", APPENDED), ("inline", INLINE)])
+def test_pdflatex_prints_the_same_with_apxproof(write, mode, numbers):
+    folder = with_apxproof(write, mode).parent
+    command = ["pdflatex", "-no-shell-escape", "-interaction=batchmode", "-halt-on-error", "main"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    printed = re.findall(r"\\newlabel\{(.)\}\{\{(.*?)\}\{\d+\}", (folder / "main.aux").read_text())
+    assert {label: re.findall(r"\w\.\d", text)[-1] for label, text in printed} == numbers
+
+
+def test_the_end_of_a_subfile_is_not_the_end_of_the_document(read):
+    files = {"a.tex": r"\documentclass[main]{subfiles}\begin{document}\end{document}"}
+    manuscript = read(
+        spelled(r"\subfile{a}<theorem>"), spelled(r"\AtEndDocument{<lemma>}"), files=files
+    )
+    assert headings(manuscript) == "Theorem 1, Lemma 2"
 
 
 def test_two_statements_with_one_number_are_both_kept(read):

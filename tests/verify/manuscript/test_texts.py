@@ -41,6 +41,22 @@ PROOFS = [
     (r"\newcommand\lref[1]{Lemma~\ref{#1}}", r"\begin{proof}[of \pref{t}]\lref{a}\end{proof}", (1,)),
     (r"\newenvironment{proofof}[1]{\par\emph{Proof of #1.}}{}", r"\begin{proofof}{\cref{t}}\ref{a}\end{proofof}", (1,)),
     (r"\newenvironment{pf}[1]{\begin{proof}[Proof of \ref{#1}]}{\end{proof}}", r"\begin{pf}{t}\ref{a}\end{pf}", (1,)),
+    ("", r"\begin{proof}\textbf{(Theorem \ref{t})} By \ref{a}.\end{proof}", (1,)),
+]  # fmt: skip
+THREE = "".join(rf"\begin{{lemma}}\label{{{x}}}\end{{lemma}}" for x in "abc")
+THEOREM = r"\begin{theorem}\label{t}\end{theorem}"
+COROLLARY = r"See \ref{a}. With Lem. \ref{b} and \ref{c} we get: \begin{cor}\label{t}\end{cor}"
+# What follows the lemmas a, b and c, and the labels that each statement then uses.
+CITATIONS = [
+    (THEOREM + r"\begin{proof}Lemmas~\ref{a}--\ref{c}\end{proof}", {"t": "abc"}),
+    (THEOREM + r"\begin{proof}\crefrange{a}{c}\end{proof}", {"t": "abc"}),
+    (THEOREM + r"\begin{proof}Apply Lemma \ref{a} to Lemma \ref{c}\end{proof}", {"t": "ac"}),
+    (COROLLARY, {"t": "bc"}),
+    (COROLLARY + r"\begin{proof}\ref{a}\end{proof}", {"t": "a"}),
+    (r"Unlike \ref{a}:" + THEOREM, {}),
+    (r"\section{Proof of \ref{a}}" + THEOREM + "By the above.", {"a": "t"}),
+    (r"\section{Proof of \ref{a}}\section{More}" + THEOREM, {}),
+    (r"\section{Proofs of \ref{a} and \ref{b}}By \ref{c}. We now prove \ref{b}.", {"a": "c", "b": "c"}),
 ]  # fmt: skip
 
 
@@ -96,6 +112,12 @@ def test_kinds_follow_the_printed_name(read):
 @pytest.mark.parametrize(("preamble", "proof", "uses"), PROOFS)
 def test_a_deferred_proof_goes_to_its_statement(read, preamble, proof, uses):
     assert [s.uses for s in read(TOOLS + proof, preamble).statements] == [uses, (), ()]
+
+
+@pytest.mark.parametrize(("body", "uses"), CITATIONS, ids=range(len(CITATIONS)))
+def test_what_counts_as_a_use(read, body, uses):
+    found = read(THREE + body, r"\newtheorem{cor}{Corollary}").statements
+    assert {s.label: "".join(found[k].label for k in s.uses) for s in found if s.uses} == uses
 
 
 def test_a_mention_of_another_proof_does_not_move_a_proof(read):

@@ -1,5 +1,6 @@
 """The tokens still to be read, and the ways in which a command takes its arguments from them."""
 
+import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -94,10 +95,24 @@ class Stream:
         """Take the next token past any space, if it has this name."""
         return self.peek_past_space() == name and self.take() is not None
 
+    def file(self) -> Source | None:
+        """Return the file from which the next token comes, unless that comes from a macro."""
+        frame = next((frame for frame in reversed(self.frames) if frame != []), None)
+        return frame if isinstance(frame, Source) else None
+
+    def excerpt(self, pattern: str) -> Source | None:
+        """Take what a pattern matches in a file, as a file that can be read later."""
+        if (file := self.file()) is None:
+            return None
+        part = copy.copy(file)
+        if file.verbatim(pattern) is None:
+            return None
+        part.end = file.position
+        return part
+
     def verbatim(self, pattern: str, at: Token) -> str | None:
         """Take what a pattern matches, unlexed. There is none inside a macro's argument."""
-        frame = next((frame for frame in reversed(self.frames) if frame != []), None)
-        text = frame.verbatim(pattern) if isinstance(frame, Source) else None
+        text = file.verbatim(pattern) if (file := self.file()) else None
         for recording in self.recordings if text else ():
             recording.tokens.append(at._replace(text=text or ""))
         return text

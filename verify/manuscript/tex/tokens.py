@@ -65,7 +65,7 @@ class Source:
 
     def __init__(self, text: str, file: str, *, in_style: bool = False) -> None:
         self.text, self.file, self.in_style = text + "\n", file, in_style
-        self.position = 0
+        self.position, self.end = 0, len(self.text)
         self._breaks = [match.start() for match in re.finditer("\n", self.text)]
         self._walker = LatexWalker(self.text, latex_context=LatexContextDb())
         self._state = self._walker.make_parsing_state()
@@ -73,7 +73,7 @@ class Source:
     def take(self, *, whole_text: bool = False) -> Token | None:
         """Return the next token past any comments, or with `whole_text` a run of plain text."""
         text = self.text
-        while (start := self.position) < len(text):
+        while (start := self.position) < self.end:
             place = Place(self.file, bisect_left(self._breaks, start) + 1, self.in_style)
             first = text[start]
             if first not in "\\%":
@@ -96,7 +96,7 @@ class Source:
 
     def verbatim(self, pattern: str) -> str | None:
         """Take the text that a pattern matches here, without lexing it."""
-        if match := re.compile(pattern, re.DOTALL).match(self.text, self.position):
+        if match := re.compile(pattern, re.DOTALL).match(self.text, self.position, self.end):
             self.position = match.end()
         return match[0] if match else None
 
