@@ -22,7 +22,7 @@ OBJECTIVES = [{"horizon": 100}, {"discount": 0.99}]
 
 
 def tables(environment):
-    """(R, Q) with one more state, in which an episode that has ended stays."""
+    """Return QuantEcon's (R, Q), with one more state, in which an episode that has ended stays."""
     S, A = environment.observation_space.n, environment.action_space.n
     R, Q = np.zeros((S + 1, A)), np.zeros((S + 1, A, S + 1))
     Q[S, :, S] = 1

@@ -1,13 +1,14 @@
 """What the prover proves, how long it takes, and that it proves nothing false.
 
-It is run here with no search before it. A false variant is a proved claim with one edit to its
-source, at which exact arithmetic has found a violation or an error. Times are CPU seconds.
+It is run here with no search before it. A false variant is a true claim with one edit to its
+source, for which exact arithmetic has found a violation. Times are CPU seconds.
 """
 
 import argparse
 import ast
 import copy
 import random
+import signal
 import statistics
 import tempfile
 import time
@@ -30,6 +31,15 @@ TEXTBOOK = Path(__file__).parents[1] / "verify" / "catalogue" / "textbook"
 OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 NAMES = {"max": "min", "min": "max", "argmax": "argmin", "sum": "max", "maximum": "minimum"}
 NAMES |= {"minimum": "maximum", "at_most": "less_than", "at_least": "equal", "equal": "less_than"}
+SECONDS_FOR_A_VARIANT = 30
+
+
+class OutOfTime(BaseException):
+    """An edit has made a loop endless or a number vast. No claim can swallow this."""
+
+
+def interrupt(*_):
+    raise OutOfTime
 
 
 def derived(claim, effort):
@@ -46,8 +56,14 @@ def derived(claim, effort):
 
 
 def attempt(task):
+    """Return what `derived` does for a claim by its id. A crash is printed, and is a failure."""
     claim_id, source, effort = task
-    return derived(find(claim_id, source), effort)
+    claim, started = find(claim_id, source), time.process_time()
+    try:
+        return derived(claim, effort)
+    except Exception:  # a fault of ours, which should not cost the rest of the run
+        print("Crashed:", claim_id, traceback.format_exc(), flush=True)
+        return False, False, time.process_time() - started
 
 
 def edits(node, inputs):
@@ -108,19 +124,26 @@ def try_variant(source):
             (claim,) = select([str(file)])
         except InvalidInput:
             return None
+        signal.signal(signal.SIGPROF, interrupt)
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_FOR_A_VARIANT, 1)  # a callback may ignore one
         try:
             return derived(claim, "quick")[0] if is_false(claim) else None
+        except OutOfTime:
+            print("Out of time, and not counted:", source.rpartition("@claim")[2], flush=True)
         except Exception:  # a fault of ours, which should not cost the rest of the run
             print("Crashed:", source.rpartition("@claim")[2], traceback.format_exc(), flush=True)
-            return None
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+    return None
 
 
 def table(pool):
+    """Print a row for each set of claims and each effort."""
     searched = [x for x in catalogue() if type(x) is SearchedClaim and x.expect == "stands"]
     twins = [x for each in catalogue() for x in each.twins if isinstance(x, SearchedClaim)]
     sets = {
         "textbook": [x for x in searched if x.id.startswith("textbook/")],
-        **{file.name: select([str(file)]) for file in sorted(LEMMAS.glob("*.py"))},
+        "lemmas": select([str(file) for file in sorted(LEMMAS.glob("*.py"))]),
         "twins": [x for x in twins if not isinstance(x, OpenConstantClaim)],
     }
     print("| Claims | Effort | Proved | For all sizes | Median proof | Median, longest failure |")
@@ -135,6 +158,7 @@ def table(pool):
 
 
 def false_variants(pool, count):
+    """Print how many of `count` false variants are proved, and the source of each that is."""
     files = [*sorted(LEMMAS.glob("*.py")), *sorted(TEXTBOOK.glob("[a-z]*.py"))]
     sources = sorted({source for file in files for source in variants(file)})
     random.Random(0).shuffle(sources)

@@ -25,7 +25,7 @@ PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def write_mdp(file, S, rng):
-    """Each pair leads to four states at random."""
+    """Write an MDP in which each pair leads to four random states; return targets and rewards."""
     targets = rng.integers(S, size=(S, ACTIONS, len(CHANCES)))
     rewards = rng.integers(1000, size=(S, ACTIONS)) / 1000
     with file.open("w") as stream:
@@ -36,7 +36,7 @@ def write_mdp(file, S, rng):
 
 
 def write_log(file, rows, targets, rewards, rng):
-    """Of the uniform policy."""
+    """Write a log of the uniform policy."""
     episodes = np.arange(rows // LOGGED_STEPS)
     states = np.zeros_like(episodes)
     with file.open("w") as stream:
@@ -60,7 +60,7 @@ def cost(tiny, arguments):
 
 
 def report(title, unit, commands):
-    """`commands` goes by size, and its first is the tiny one."""
+    """Print the cost of each command. They are keyed by size, and the first is the tiny one."""
     print(title)
     (_, tiny), *others = commands.items()
     for size, arguments in others:

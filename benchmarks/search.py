@@ -50,6 +50,8 @@ def plain_loop(claim, cases=3000):
 
 
 class Unalarmed(Examiner):
+    """An examiner that certifies no violation, so that a search spends its whole budget."""
+
     def _follow_alarm(self, case):
         pass
 

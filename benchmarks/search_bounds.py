@@ -16,7 +16,7 @@ DISCOUNTED = SIZES | {"P": KERNEL, "R": Box(0, 1, "S", "A"), "gamma": Box(0.5, 0
 
 
 def sharp(**domains):
-    """The claim with one more input, the share by which its right side is lowered."""
+    """Declare a claim with one more input: the share by which its right side is lowered."""
 
     def declare(bound):
         def lowered(margin, **inputs):

@@ -36,7 +36,7 @@ def restarts(examiner, seed):
 
 
 def slsqp(examiner, seed):
-    """From uniform starts, with each hypothesis as a constraint and SciPy's own differences."""
+    """Run SLSQP from uniform starts, with hypotheses as constraints and SciPy's differences."""
     for rng, cube, sizes, losses in restarts(examiner, seed):
         program = batched(examiner.claim, sizes)
 
@@ -116,7 +116,7 @@ def main():
                 if not x.result()
             ]
             print(f"{name}: {len(runs) - len(missed)}", flush=True)
-    print("rlverify missed:", ", ".join(missed))
+    print("rlverify missed:", ", ".join(missed) or "none")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Each sharp bound of search_bounds.py is lowered by 5%, 1% and 0.01%. Every method has the same
 claims and domains, and a find counts only once it is certified exactly.
 
-    python benchmarks/search_margins.py [--seconds 1] [--seeds 3]
+    python benchmarks/search_margins.py [--seconds 1] [--seeds 2]
 """
 
 import argparse
@@ -30,6 +30,8 @@ class Over(BaseException):
 
 
 class Timed(Examiner):
+    """An examiner that raises `Over` once it has a witness, or has used its CPU seconds."""
+
     def __init__(self, claim, seconds):
         super().__init__(claim)
         self.deadline = time.process_time() + seconds
@@ -41,7 +43,7 @@ class Timed(Examiner):
 
 
 def member(table, entries):
-    """What a user would write to get into a domain: normalise the rows, or shorten them."""
+    """Bring entries into the domain as a user would: normalise the rows, or shorten them."""
     if isinstance(table, Simplex):
         entries = entries + (entries.sum(axis=-1, keepdims=True) == 0)
         return entries / entries.sum(axis=-1, keepdims=True)
@@ -85,13 +87,13 @@ def plain(examiner, seed):
 
 
 def targeted(examiner, seed):
-    """Hypothesis starts to climb partway through its examples, so they come in short runs."""
+    """Run Hypothesis with `target()`, in short runs, since it climbs only partway through each."""
     for run in range(10**6):
         with_hypothesis(examiner, 10**6 * seed + run, 200, targeted=True)
 
 
 def dirichlet(examiner, seed):
-    """Rows of concentration 0.1 or 1, and uniform entries."""
+    """Draw rows of concentration 0.1 or 1, and uniform entries."""
     rng, space, count = np.random.default_rng(seed), examiner.space, 32
     while True:
         batch = {name: int(rng.integers(s.low, s.high + 1)) for name, s in space.sizes.items()}
@@ -121,6 +123,7 @@ def interrupt(*_):
 
 
 def refutes(method, claim, seed, seconds):
+    """Say whether the method finds a certified witness within these CPU seconds."""
     examiner = Timed(claim, seconds)
     # Hypothesis's optimiser can work for long without calling the claim.
     signal.signal(signal.SIGPROF, interrupt)
@@ -137,9 +140,9 @@ def refutes(method, claim, seed, seconds):
 
 
 def main():
-    parser = argparse.ArgumentParser()
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=1)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     options = parser.parse_args()
     bounds, margins = getattr(search_bounds, DECLARED), [Fraction(1, n) for n in (20, 100, 10**4)]
     print(f"Refuted, of {len(bounds)} claims on {options.seeds} seeds, in {options.seconds} s each")

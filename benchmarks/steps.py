@@ -40,7 +40,7 @@ def timed(function, *arguments):
 
 
 def per_call(solve, inputs):
-    """Seconds for each input after a first, untimed one; and the answers."""
+    """Return the mean seconds and the answers for the inputs after a first, untimed one."""
     solve(inputs[0])
     seconds, answers = zip(*(timed(solve, x) for x in inputs[1:]), strict=True)
     return np.mean(seconds), np.array(answers)
@@ -71,9 +71,8 @@ class DirectStep:
         step, size = self.step, len(self.visits)
         of_pi = block_diag(*policy.reshape(-1, 1, self.shape[2]))
         residual = np.hstack([np.eye(size) - self.next_states @ of_pi, -np.eye(size)])
-        hessian = residual.T * self.visits @ residual + block_diag(
-            0 * step.loss.gram, step.loss.gram
-        )
+        of_rewards = block_diag(0 * step.loss.gram, step.loss.gram)
+        hessian = residual.T * self.visits @ residual + of_rewards
         mismatch = step.model.visits.sum(axis=2).ravel() @ of_pi - self.visits
         linear = np.append(mismatch, -2 * step.beta * step.loss.moment)
         return 2 * step.beta * hessian[np.ix_(self.kept, self.kept)], linear[self.kept]
@@ -127,12 +126,9 @@ def opac_step(H, S, A):
 
 @numba.njit
 def solve_each(fit, mean_features, alpha, beta, values):
-    """As the actor calls the critic: from compiled code."""
-    m, w, by_state = (
-        np.zeros(fit.rewards.shape),
-        np.zeros(fit.rewards.shape),
-        np.zeros(len(fit.start)),
-    )
+    """Fill in the critic's value for each policy, from compiled code as the actor does."""
+    m, w = np.zeros(fit.rewards.shape), np.zeros(fit.rewards.shape)
+    by_state = np.zeros(len(fit.start))
     for t in range(len(values)):
         assert closed_form.solve(fit, mean_features[t], alpha, beta, m, w, by_state) < 1e-9
         values[t] = (m[0] * w[0]).sum()

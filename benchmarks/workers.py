@@ -10,18 +10,21 @@ import tempfile
 import time
 from pathlib import Path
 
+# Pinsker's inequality: true, and beyond the provers, so that the search runs to its end.
 CLAIM = """
-import numpy as np
-from verify import Box, Simplex, Size, at_most, claim, settings
+from scipy.special import rel_entr
+from verify import Simplex, Size, assume, at_most, claim, settings
 
 @settings(budget={budget})
-@claim(S=Size(2, 5), P=Simplex("S", "S"), r=Box(0, 1, "S"), gamma=Box(0, 0.99))
-def value_is_bounded(P, r, gamma):
-    return at_most(np.linalg.solve(np.eye(len(P)) - gamma * P, r).max(), 1 / (1 - gamma))
+@claim(K=Size(2, 8), p=Simplex("K"), q=Simplex("K"))
+def pinsker(p, q):
+    assume((q > 0).all())
+    return at_most(abs(p - q).sum() ** 2 / 2, rel_entr(p, q).sum())
 """
 
 
 def timed_run(file, jobs):
+    """Return the seconds of a deep run, and its result without its time."""
     out = file.with_name(f"jobs-{jobs}")
     options = ["--effort", "deep", "--jobs", str(jobs), "--out", out]
     started = time.monotonic()
@@ -38,6 +41,7 @@ if __name__ == "__main__":
         file = Path(scratch, "deep.py")
         file.write_text(CLAIM.format(budget=float(sys.argv[1]) if sys.argv[1:] else 4))
         (one, result), (two, again) = (timed_run(file, jobs) for jobs in (1, 2))
+    assert result["verdict"] == "supported", "a proof ends the search; choose a harder claim"
     assert result == again
     print(f"{result['cases']:,} cases, with the same result on both")
     print(f"one worker {one:.1f} s, two {two:.1f} s: {one / two:.2f} times the speed")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from verify.drafts.ledger import read_ledger
 from verify.engine.loading.discovery import catalogue
 from verify.report.store import read_run
 
@@ -16,14 +17,17 @@ RELEASED = Path(__file__).parent / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_text())
 LATER = RELEASED / "with-proofs"
 """Of 62ac04f, whose format 1 also has proofs, families and mutants."""
-SIGNATURES = [json.loads((folder / "signatures.json").read_text()) for folder in (RELEASED, LATER)]
+DRAFTS = RELEASED / "with-drafts"
+"""Of 1798b1a: a paper's folder with a run of it, and only the names and ids that are new there."""
+SIGNATURES = [json.loads((x / "signatures.json").read_text()) for x in (RELEASED, LATER, DRAFTS)]
+NAMES = SURFACE | json.loads((DRAFTS / "surface.json").read_text())
 
 
-@pytest.mark.parametrize("package", [name for name in SURFACE if name != "ids"])
+@pytest.mark.parametrize("package", [name for name in NAMES if name != "ids"])
 def test_names_and_arguments(package):
     module = importlib.import_module(package)
-    assert set(SURFACE[package]) <= set(module.__all__)
-    for name, arguments in SURFACE[package].items():
+    assert set(NAMES[package]) <= set(module.__all__)
+    for name, arguments in NAMES[package].items():
         if arguments:
             assert set(arguments) <= set(inspect.signature(getattr(module, name)).parameters), name
 
@@ -75,11 +79,13 @@ def test_import_paths():
 
 
 def test_ids():
-    released = {*SURFACE["ids"], *(LATER / "ids.txt").read_text().split()}
+    later = ((folder / "ids.txt").read_text().split() for folder in (LATER, DRAFTS))
+    released = set(SURFACE["ids"]).union(*later)
     assert released - {c.id for claim in catalogue() for c in (claim, *claim.twins)} == set()
 
 
 def contains(opened, stored):
+    """Whether everything that was stored is there, beside any fields that were added since."""
     if isinstance(stored, dict):
         return all(contains(opened[key], value) for key, value in stored.items())
     if isinstance(stored, list):
@@ -87,13 +93,15 @@ def contains(opened, stored):
     return opened == stored
 
 
-@pytest.mark.parametrize(("run", "count"), [(RELEASED / "format-1", 8), (LATER / "run", 3)])
+@pytest.mark.parametrize(
+    ("run", "count"), [("format-1", 8), ("with-proofs/run", 3), ("with-drafts/run", 1)]
+)
 def test_format_1_opens_whole(cli, run, count):
-    folder = shutil.copytree(run, Path("stored"))
+    folder = shutil.copytree(RELEASED, Path("stored")) / run
+    files = list(folder.glob("*/*.json"))
     stored = json.loads((folder / "results.json").read_text())
     assert contains(read_run(folder).model_dump(mode="json"), stored)
     assert cli("report", folder)[0] == 0
-    files = [folder / file.relative_to(run) for file in run.glob("*/*.json")]
     assert len(files) == count
     for file in files:
         assert (cli("show", file)[0], cli("replay", file)[0]) == (0, 0)
@@ -104,3 +112,46 @@ def test_an_instance_of_format_1_opens(cli):
     assert status == 0
     for name, exact in (("optimal_value", "2"), ("concentrability", "3"), ("kappa", "9/10")):
         assert json.loads(output)[name]["exact"] == exact
+
+
+@pytest.fixture
+def draft(cli):
+    """A copy of the released paper and its claims, in the folder where `cli` runs."""
+    shutil.copy(DRAFTS / "paper.tex", ".")
+    return shutil.copytree(DRAFTS / "paper_claims", Path("paper_claims"))
+
+
+def outcomes(run):
+    return [(claim.id, claim.verdict, claim.reason) for claim in read_run(run).claims]
+
+
+def test_a_ledger_opens_whole():
+    folder = DRAFTS / "paper_claims"
+    stored = json.loads((folder / "rlverify-draft.json").read_text())
+    assert contains(read_ledger(folder).model_dump(mode="json"), stored)
+
+
+def test_a_draft_runs_as_it_did_until_its_paper_changes(cli, draft):
+    command = ("run", draft, "--effort", "quick", "--jobs", 1, "--out")
+    assert cli(*command, "again")[0] == 0
+    assert outcomes(Path("again")) == outcomes(DRAFTS / "run")
+    tex = Path("paper.tex")
+    tex.write_text(tex.read_text().replace("[0, 1]", "[0, 2]"))
+    assert cli(*command, "changed")[0] == 1
+    assert outcomes(Path("changed"))[0][1:] == ("inconclusive", "out-of-date")
+
+
+def test_a_second_init_leaves_a_draft_untouched(cli, draft):
+    def files():
+        return {file.name: file.read_bytes() for file in draft.iterdir() if file.is_file()}
+
+    before = files()
+    assert cli("init", "paper.tex")[0] == 0
+    assert files() == before
+
+
+def test_a_released_stub_still_follows_its_statement(cli, draft):
+    tex = Path("paper.tex")
+    tex.write_text(tex.read_text().replace("$1 / (1", "$2 / (1"))
+    assert cli("init", tex)[0] == 0
+    assert "$2 / (1" in (draft / "theorem_the_value_is_at_most.py").read_text()

@@ -1,3 +1,5 @@
+"""The linear actor and critic, against cvxpy and the paper's algorithms written out."""
+
 import math
 
 import numpy as np
@@ -187,7 +189,7 @@ def test_expected_ftpl_has_low_regret_where_the_leader_has_not():
     )
 
 
-def test_definition_4_2(rng):
+def test_the_default_parameters_are_those_of_definition_4_2(rng):
     data = one_hot_data(rng, 100)[1]
     chosen = paper_parameters(data, final_error=0.5, delta=0.1, bellman_error=1e-4)
     assert (chosen.beta, chosen.iterations, chosen.accuracy) == pytest.approx(
@@ -233,5 +235,5 @@ def test_one_sample_one_action_and_zero_features(rng, learner):
     "options", [{"eta": 0}, {"alpha": -1}, {"iterations": 0}, {"iterations": 10**9}, {"delta": 2}]
 )
 def test_bad_parameters_are_named(rng, options):
-    with pytest.raises(InvalidInput, match=next(iter(options))):
+    with pytest.raises(InvalidInput, match=rf"\b{next(iter(options))}\b"):
         actor(random_data(rng), **options)

@@ -1,3 +1,5 @@
+"""Whole runs of the learners from outcomes and preferences, and of their baselines."""
+
 import math
 import subprocess
 import sys
@@ -109,7 +111,9 @@ def test_one_sample_with_the_papers_defaults(name, shape, rng):
     assert LEARNERS[name](mdp, 1, rng).policy.components.probabilities == pytest.approx(
         np.full((1, *shape), 1 / A)
     )
-    assert 0 <= mdp.value(LEARNERS[name](mdp, 1, rng, iterations=5).policy) <= H
+    longer = LEARNERS[name](mdp, 1, rng, iterations=5).policy
+    assert longer.components.probabilities.shape == (5, *shape)
+    assert 0 <= mdp.value(longer) <= H
 
 
 def test_opac_is_eq_4_and_5_with_the_papers_parameters(rng):
@@ -140,12 +144,8 @@ def test_the_default_preference_beta_uses_the_derived_constants(gamma):
 def test_a_fit_that_leaves_the_linear_class_is_reported():
     log = Log([[0, 0], [1, 1]], [[0, 0], [0, 0]], (2, 2, 1))
     features = np.array([[[[1.0]], [[0.4]]], [[[1.0]], [[1.0]]]])
-    assert (
-        opac(
-            OutcomeData(log, [2, 2]), classes=LinearClass(features), beta=100, iterations=2
-        ).fit_outside_class
-        > 0
-    )
+    learned = opac(OutcomeData(log, [2, 2]), classes=LinearClass(features), beta=100, iterations=2)
+    assert learned.fit_outside_class > 0
 
 
 def test_exponential_weights_meets_lemma_8(rng):
@@ -162,12 +162,8 @@ def test_exponential_weights_meets_lemma_8(rng):
 def test_regression_over_a_finite_class_and_over_all_tables(rng):
     mdp = chain([[0.3, 0.9], [1.0, 0.5]])
     data = outcomes(mdp, 10**8, rng, ALL_SUCCESS)
-    assert (
-        sigma_regression(
-            data, ALL_SUCCESS, [0.99 * mdp.rewards, mdp.rewards, 1 - mdp.rewards]
-        ).index
-        == 1
-    )
+    rewards = [0.99 * mdp.rewards, mdp.rewards, 1 - mdp.rewards]
+    assert sigma_regression(data, ALL_SUCCESS, rewards).index == 1
     local = sigma_regression(data, ALL_SUCCESS)
     assert local.index is None
     assert np.outer(*local.reward) == pytest.approx(np.outer(*mdp.rewards), abs=1e-3)

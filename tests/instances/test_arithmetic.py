@@ -1,3 +1,5 @@
+"""Exact numbers, balls and polynomials, against Fraction, mpmath, NumPy and SciPy."""
+
 import math
 import operator
 from fractions import Fraction

@@ -1,3 +1,5 @@
+"""The measures of a model with features, against plain linear programs and enumeration."""
+
 import itertools
 import math
 from fractions import Fraction
@@ -209,7 +211,7 @@ def test_features_that_are_all_zero_fit_nothing(convert, balls):
 @given(space_of(H=(2, 4), d=(2, 5)).strategy())
 def test_generated_mdps_have_no_error(case):
     model = space_of(H=(2, 4), d=(2, 5)).arguments(case, ["model"])["model"]
-    assert inherent_bellman_error(model).low < 1e-6
+    assert inherent_bellman_error(model).high < 1e-6
 
 
 @pytest.mark.parametrize("dial", ["mixing", "jitter"])

@@ -1,3 +1,5 @@
+"""Sampled datasets against their laws, and the refusal of bad ones."""
+
 import numpy as np
 import pytest
 

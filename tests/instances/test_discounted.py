@@ -11,7 +11,7 @@ from scipy import special
 
 import instances
 from instances import DiscountedMDP, DiscountedMDPs, InvalidInput, StationaryPolicies
-from instances.arithmetic import lift, symmetric_eigenvalues, to_float
+from instances.arithmetic import Exact, lift, symmetric_eigenvalues, to_float
 from instances.domains import Ball, Box, Simplex, Size, Space
 from instances.domains.regime import within
 from instances.domains.strategies import strategy
@@ -72,13 +72,13 @@ def test_mistakes_are_named(build, message):
         build()
 
 
-def test_every_tie_break():
+def test_greedy_policies_break_ties_in_every_way():
     policies = instances.greedy_policies([[1, 1, 0], [0, 2, 2]])
     assert [pi.argmax(axis=1).tolist() for pi in policies] == [[0, 1], [0, 2], [1, 1], [1, 2]]
 
 
 @pytest.mark.parametrize("arithmetic", [to_float, lift])
-def test_divergences(arithmetic, balls):
+def test_divergences_against_scipy_and_their_formulas(arithmetic, balls):
     p, q = (arithmetic(np.array(row) * Fraction(1, 4)) for row in ([0, 1, 3], [1, 2, 1]))
     x, y = to_float(p), to_float(q)
     assert to_float(instances.kl_divergence(p, q)) == pytest.approx(special.rel_entr(x, y).sum())
@@ -93,6 +93,7 @@ def test_eigenvalues_are_exact_where_they_are_rational(balls):
     low, middle, high = symmetric_eigenvalues(lift([[2, 1, 0], [1, 2, 1], [0, 1, 2]]))
     assert middle.fraction() == 2
     assert (low * high).ball.contains(2)
+    assert (high - low).ball.overlaps(Exact(8).sqrt().ball)
     assert high.ball.rad() < 1e-70
 
 

@@ -1,3 +1,5 @@
+"""Whatever a domain draws, moves, simplifies or stores is one of its members."""
+
 import itertools
 import tracemalloc
 import weakref
@@ -96,7 +98,8 @@ def test_a_long_row_takes_memory_in_proportion(table, rng):
     entries = sum(map(len, itertools.islice(table.simple_cells(row), 6)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (entries, peak < 60e6) == (6 * len(row), True)
+    assert entries == 6 * len(row)
+    assert peak < 60e6
 
 
 def test_a_case_is_freed_without_the_garbage_collector(rng):

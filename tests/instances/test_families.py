@@ -1,3 +1,5 @@
+"""The named hard instances have the properties that they are built for."""
+
 import itertools
 import math
 
@@ -6,7 +8,7 @@ import pytest
 from scipy.optimize import linprog
 
 from instances import ALL_SUCCESS, Policy, concentrability, reward_process_coefficient
-from instances.arithmetic import to_float
+from instances.arithmetic import lift, to_float
 from instances.families.bellman_error import T_1, BellmanErrorFamily
 from instances.families.branching import aliased, ring, with_a_trap
 from instances.families.chain import chain, gated_rewards, success_rewards
@@ -44,20 +46,14 @@ def test_the_minimax_gap_against_a_linear_program_over_every_member(levels):
 
 def test_the_rational_certificates_at_a_thousand_levels():
     family = BellmanErrorFamily(1024)
-    upper, lower = (
-        family.worst_regret(family.cautious_policy()),
-        family.least_regret(family.hardest_prior()),
-    )
+    upper = family.worst_regret(family.cautious_policy())
+    lower = family.least_regret(family.hardest_prior())
     assert 64 * 1024**2 * upper == 64 * 1024**2 * lower == 1025
 
 
 def test_the_worst_regret_against_every_member(rng):
     family = BellmanErrorFamily(2)
-    policy = Policy(
-        rng.multinomial(12, [0.25] * 4, (2, family.states)).astype(object)
-        * family.data_shares().max()
-        / 4
-    )
+    policy = Policy(lift(rng.multinomial(12, [0.25] * 4, (2, family.states))) / 12)
     regrets = [
         mdp.value(family.comparator(bit)) - mdp.value(policy) for bit, mdp in members(family)
     ]
@@ -67,9 +63,8 @@ def test_the_worst_regret_against_every_member(rng):
 @pytest.mark.parametrize("H", [2, 4, 6])
 def test_kappa_stays_below_three_when_a_wrong_action_is_nearly_right(H):
     rewards, mu = success_rewards(H, 1 - 1 / H), Policy.uniform(H, 1, 2)
-    assert (
-        1 < float(reward_process_coefficient(chain(rewards[0, :, 0]), mu, ALL_SUCCESS, rewards)) < 3
-    )
+    kappa = reward_process_coefficient(chain(rewards[0, :, 0]), mu, ALL_SUCCESS, rewards)
+    assert 1 < float(kappa) < 3
 
 
 @pytest.mark.parametrize("gates", [0, 2, 6])

@@ -1,3 +1,5 @@
+"""Perturbed linear policies against known chances and sampling, and Bellman-complete MDPs."""
+
 import math
 
 import numpy as np

@@ -124,7 +124,7 @@ def test_a_row_that_sums_to_one_is_left_as_written():
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_steps(first):
+def test_a_sheet_with_steps_from_zero_or_one(first):
     rows = [(1, "b,x,end,1,5"), (0, "a,x,b,1,1"), (0, "a,y,a,1,2"), (1, "a,x,end,1,0")]
     file = saved("step," + HEADER + "".join(f"{h + first},{row}\n" for h, row in rows))
     assert optimal_value(read_mdp(file)) == 6
@@ -193,7 +193,7 @@ def test_the_shapes_of_rewards_and_unavailable_actions():
         ({"arr_0": P}, "needs arrays named P and R"),
     ],
 )
-def test_bad_arrays(given, message):
+def test_bad_arrays_are_refused(given, message):
     with pytest.raises(InvalidInput, match=message):
         value(arrays(**given), horizon=1, layout="SAS")
 
@@ -254,7 +254,7 @@ def test_json_is_read_as_written_with_its_policies_and_features():
     ],
     ids=lambda x: str(x)[-25:],
 )  # fmt: skip
-def test_bad_json(content, message):
+def test_bad_json_is_refused(content, message):
     with pytest.raises(InvalidInput, match=message):
         read_mdp(saved(content, "m.json"))
 

@@ -1,5 +1,7 @@
 """Logs as users write them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -113,8 +115,7 @@ def test_a_horizon_cuts_step_rewards_but_not_labels(log):
 )
 def test_what_the_mdp_cannot_produce_is_pointed_out(log, rows, message):
     episodes = log(f"episode,state,action,reward {rows}", with_mdp=True)
-    with pytest.raises(InvalidInput, match=message):
-        raise InvalidInput(episodes.mismatch)
+    assert re.search(message, episodes.mismatch)
     assert episodes.notices == [episodes.mismatch]
 
 
@@ -177,7 +178,7 @@ def test_arrays_with_a_row_for_each_episode(tmp_path):
         ({"x": [0], "actions": [0]}, "--rename NAME=state"),
     ],
 )
-def test_bad_arrays_of_steps(tmp_path, arrays, message):
+def test_bad_arrays_of_steps_are_refused(tmp_path, arrays, message):
     np.savez(tmp_path / "log.npz", **arrays)
     with pytest.raises(InvalidInput, match=message):
         read_log(tmp_path / "log.npz")

@@ -1,3 +1,5 @@
+"""The population and empirical losses, against each other and against enumeration."""
+
 import itertools
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The coefficients and the worst test functions, against their definitions and known values."""
+
 import math
 from fractions import Fraction
 
@@ -96,7 +98,7 @@ def test_a_class_of_the_wrong_shape_is_refused():
         reward_process_coefficient(chain([[0, 0]]), follow([0]), CUMULATIVE, [np.zeros((1, 2))])
 
 
-def test_concentrability():
+def test_concentrability_is_the_greatest_ratio_and_infinite_off_the_data():
     mdp, uniform = indicator_chain([0, 0]), Policy.uniform(2, 1, 2)
     assert concentrability(mdp, follow([0, 1]), uniform) == 2
     assert concentrability(mdp, uniform, follow([0, 1])) == math.inf
@@ -120,9 +122,7 @@ def test_the_worst_test_functions_are_generalized_eigenvectors(rng):
         (change_of_measure.worst_centred_test_function, d - e, second - np.outer(e, e)),
     ]:
         g = solve(mdp, pi, mu).ravel()
-        top = linalg.eigh(np.outer(target, target), spread + 1e-10 * np.eye(12), eigvals_only=True)[
-            -1
-        ]
+        top = linalg.eigvalsh(np.outer(target, target), spread + 1e-10 * np.eye(12)).max()
         assert (g @ target) ** 2 / (g @ spread @ g) == pytest.approx(top, rel=1e-5)
         assert change_of_measure.second_moment_of_sum(mdp, mu, g.reshape(3, 2, 2)) == pytest.approx(
             g @ second @ g

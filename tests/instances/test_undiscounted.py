@@ -182,7 +182,7 @@ def test_the_hard_members_are_drawn(domain):
         (lambda: connectivity.is_unichain(np.eye(11)[:, None]), "the limit is 10"),
     ],
 )
-def test_bad_input(make, cause):
+def test_bad_input_is_refused_with_its_cause(make, cause):
     with pytest.raises(InvalidInput, match=cause):
         make()
 
