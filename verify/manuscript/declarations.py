@@ -14,8 +14,11 @@ def declare_counter(paper: Paper, name: str, shared: str, parent: str, separator
     """Make the environment's counter, and return the name under which it is printed."""
     if shared == name:
         return name
+    shared = paper.setting(f"counter of {shared}") or shared  # Recent classes make it an alias.
     if shared and not any(paper.setting(f"loaded {each}") for each in ("thmtools", "thm-restate")):
         counters.print_as(paper, name, rf"\csname the{shared}\endcsname")
+        if rf"\c@{name}" not in paper.meanings:
+            paper.define(f"counter of {name}", shared, everywhere=True)
         return shared
     if shared:
         counters.alias(paper, name, shared)

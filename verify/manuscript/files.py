@@ -33,6 +33,8 @@ CLASSES = {
     **dict.fromkeys(["article", "amsart", "scrartcl", "extarticle", "elsarticle"], ""),
     **dict.fromkeys(["subfiles", "standalone"], ""),
     "jmlrutils": "jmlr",
+    "knowledge": "knowledge",
+    "ntheorem": "ntheorem",
 }
 """Each has its file in `styles`, which is read even if the original lies in the folder."""
 IF_ABSENT = {
@@ -40,7 +42,7 @@ IF_ABSENT = {
     "jmlr2e*": "jmlr2e",
 }
 BUILT_IN = re.compile(
-    r"ams(math|thm|symb)|ntheorem|thm(tools|-.*)|cleveref|hyperref|aliascnt|etoolbox|ifthen|xparse"
+    r"ams(math|thm|symb)|thm(tools|-.*)|cleveref|hyperref|aliascnt|etoolbox|ifthen|xparse"
     r"|mathtools|natbib|fancyhdr|algorithm(ic|icx|2e)?|algpseudocode|comment|environ|appendix|url"
     r"|apxproof|prettyref|caption|subfig(ure)?|enumitem|todonotes|xcolor|lineno|chngcntr|import"
 )

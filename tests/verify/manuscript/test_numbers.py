@@ -88,6 +88,11 @@ CASES = {
         "<lemma><remark>",
         "Lemma A, Remark",
     ),
+    "the standard theorems of ntheorem": (
+        r"\documentclass{article}\usepackage[standard]{ntheorem}",
+        "<lemma><Theorem><lemma>",
+        "Lemma 1, Theorem 1, Lemma 2",
+    ),
     "frames": (
         PLAIN + r"\usepackage{mdframed}\newmdtheoremenv[linewidth=1pt]{fact}[lemma]{Fact}",
         "<lemma><fact>",
@@ -111,6 +116,12 @@ CASES = {
         + r"\newcommand{\cut}[1]{}\long\def\skipto#1\here{}\usepackage{environ}\NewEnviron{old}{}",
         r"\cut{<lemma>}\skipto<lemma>\here\begin{old}<lemma>\end{old}<lemma>",
         "Lemma 1",
+    ),
+    "a body kept for later": (
+        PLAIN + r"\newtheorem{fact}[lemma]{Fact}\usepackage{environ}"
+        r"\NewEnviron{later}[1]{\global\expandafter\let\csname kept#1\endcsname\BODY}",
+        r"\begin{later}{a}<fact>\end{later}<lemma>\kepta",
+        "Lemma 1, Fact 2",
     ),
     "switches": (
         PLAIN + r"\usepackage{etoolbox,ifthen}\newif\iflong\longtrue\newtoggle{t}\def\version{2}"
@@ -235,6 +246,13 @@ def test_a_class_that_is_not_in_the_folder_has_its_theorems(read, name):
     body = spelled(r"\section{a}<theorem><lemma>\appendix\section{b}<lemma>")
     manuscript = read(body, start=rf"\documentclass{options}{bracket}{{{style}}}")
     assert (headings(manuscript), manuscript.warnings) == (CLASSES[name], ())
+
+
+def test_a_counter_may_be_shared_through_an_environment_that_shares_it(read):
+    start = r"\documentclass[envcountsame]{llncs}\newtheorem{fact}[lemma]{Fact}"
+    assert headings(read(spelled("<theorem><fact><lemma>"), start=start)) == (
+        "Theorem 1, Fact 2, Lemma 3"
+    )
 
 
 def test_informs_numbers_its_companion_apart(read):

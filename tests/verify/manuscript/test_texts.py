@@ -19,6 +19,7 @@ EXPANSIONS = [
     (r"\newcommand\x{\mathbf{x}}", r"$\hat\x$", r"$\hat{\mathbf{x}}$"),
     (r"\newenvironment{eq}{\[}{\]}", r"\begin{eq}a\end{eq}", r"\[a\]"),
     (r"\newcommandx\n[2][2=p]{#1_#2}", r"\n{x}\n{y}[q]", "x_py_q"),
+    (r"\usepackage{knowledge}\def\V{\kl[\V]{V}}\knowledge{\V}{notion}", r"$\V$", "$V$"),
     (ALPHABET, r"$\cB$", r"$\mathcal{B}$"),
     (r"\foreach\x in {A,...,C}{\expandafter\xdef\csname b\x\endcsname{\noexpand\mathbb{\x}}}", r"\bC", r"\mathbb{C}"),
     (r"\def\wide#1{\@low{#1}}", r"$\wide{x}$", r"$\wide{x}$"),

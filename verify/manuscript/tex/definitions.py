@@ -9,6 +9,7 @@ from verify.manuscript.tex.tokens import Token, key_values, lex, split, unbraced
 
 COMMANDS = Commands[Machine]()
 NO_VALUE = r"\NoValue"
+KEEPS_A_MEANING = re.compile(r"\\let\s*(\\[A-Za-z@]+|\\csname[^\n]*\\endcsname)[\s=]*\Z")
 
 
 def assign(machine: Machine, name: str, meaning: Meaning | None, at: Token) -> None:
@@ -197,11 +198,14 @@ def _new_environ(machine: Machine, at: Token) -> None:
     name = machine.name_argument()
     macro = latex_signature(machine, at)
     body = lex(f"#{len(macro.readers) + 1}", at)
-    code = [
-        piece
-        for token in machine.stream.argument()
-        for piece in (body if token.name == r"\BODY" else [token])
-    ]
+    code: list[Token] = []
+    for token in machine.stream.argument():
+        if token.name != r"\BODY":
+            code.append(token)
+        elif KEEPS_A_MEANING.search(written(code[-100:])):
+            code = [*lex(r"\def\BODY{", at), *body, *lex("}", at), *code, token]
+        else:  # Put in place, the text is recorded as a statement's own.
+            code += body
     assign(machine, "\\" + name, Macro(tuple(code), (*macro.readers, environment_body)), at)
     assign(machine, r"\end" + name, Macro(()), at)
 
