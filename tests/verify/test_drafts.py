@@ -276,7 +276,8 @@ def test_a_folder_can_be_moved_with_its_paper_and_sent_to_a_cluster(init):
 
 
 @pytest.mark.parametrize(
-    "name", ["lemma_double", "lemma_double.py", "lem:double", "lemma-1.2", "Lemma 1.2", "1.2"]
+    "name",
+    ["lemma_double", "lemma_double.py", "lem:double", "lemma-1.2", "Lemma 1.2", "1.2", "Lem. 1.2"],
 )
 def test_a_statement_is_selected_by_any_of_its_names(init, name):
     assert [claim.id for claim in select([f"paper_claims/{name}", LEMMA])] == [LEMMA]

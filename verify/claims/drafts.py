@@ -11,6 +11,11 @@ _WORD = re.compile(r"\\[A-Za-z]+\s*|\\\S\s*|\w+\s*|\S\s*")
 _AROUND = 6
 """How many words and symbols are quoted on each side of a change."""
 _MOST_QUOTED = 3
+_IN_FULL = {
+    "alg": "algorithm", "app": "appendix", "ass": "assumption", "conj": "conjecture",
+    "cor": "corollary", "def": "definition", "defn": "definition", "eq": "equation",
+    "eqn": "equation", "lem": "lemma", "prop": "proposition", "rem": "remark", "thm": "theorem",
+}  # fmt: skip
 
 
 def tokens(latex: str) -> tuple[str, ...]:
@@ -18,8 +23,14 @@ def tokens(latex: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(latex))
 
 
+def in_full(name: str) -> str:
+    """Spell a name without its case, punctuation or abbreviations: `Thm. 3` is `theorem 3`."""
+    words = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", name.lower())
+    return " ".join(_IN_FULL.get(word, word) for word in words)
+
+
 def named(text: str, statements: Sequence[Numbered]) -> Numbered | None:
-    """Return the one statement with this id or label, or printed as "Lemma 3.2" or "lemma-3.2"."""
+    """Return the one statement with this id or label, or printed as "Lemma 3.2" or "lem-3.2"."""
 
     def spelt(name: str) -> str:
         return re.sub(r"[\s~-]+", "", name.lower())
@@ -30,6 +41,7 @@ def named(text: str, statements: Sequence[Numbered]) -> Numbered | None:
         [x for x in present if text == x.label],
         [x for x in present if spelt(text) == spelt(x.heading)],
         [x for x in present if text.lower() == (x.number or "").lower() != ""],
+        [x for x in present if x.number and in_full(text) == in_full(x.heading)],
     ):
         if len(found) == 1:
             return found[0]

@@ -1,7 +1,6 @@
 """Finding the stored result that a user names: by its id, its printed number or its label."""
 
 import difflib
-import re
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,17 +8,12 @@ from pathlib import Path
 import click
 
 from verify.claims.base import one_spelling
-from verify.claims.drafts import named
+from verify.claims.drafts import in_full, named
 from verify.claims.results import Result, Run
 from verify.claims.theorems import leading
 from verify.report.outline import listed
 from verify.report.store import read_run
 
-_IN_FULL = {
-    "alg": "algorithm", "app": "appendix", "ass": "assumption", "conj": "conjecture",
-    "cor": "corollary", "def": "definition", "defn": "definition", "eq": "equation",
-    "eqn": "equation", "lem": "lemma", "prop": "proposition", "rem": "remark", "thm": "theorem",
-}  # fmt: skip
 _MOST_NAMED = 3
 _LONGEST_COMPARED = 200
 
@@ -28,7 +22,7 @@ def look_up(name: str, source: Path) -> Result:
     """Return the one result in a report that goes by this name; else name the nearest ids."""
     run = read_run(source)
     results, headings = {result.id: result for result in run.everything()}, run.headings()
-    meant = _exactly(name, run) or [x for x, spelling in _names(run) if spelling == _spelt(name)]
+    meant = _exactly(name, run) or [x for x, spelling in _names(run) if spelling == in_full(name)]
     match list(dict.fromkeys(meant)):
         case [one] if one in results:
             return results[one]
@@ -53,12 +47,6 @@ def _exactly(name: str, run: Run) -> list[str]:
     return [statement.id for statement in found if statement]
 
 
-def _spelt(name: str) -> str:
-    """Spell a name without its case, punctuation or abbreviations: `Thm. 3` is `theorem 3`."""
-    words = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", name.lower())
-    return " ".join(_IN_FULL.get(word, word) for word in words)
-
-
 def _names(run: Run) -> Iterator[tuple[str, str]]:
     """Yield each id with each spelling of it, with and without its paper."""
     statements = {x.id: x for draft in run.drafts.values() for x in draft.statements}
@@ -70,13 +58,13 @@ def _names(run: Run) -> Iterator[tuple[str, str]]:
             [statement.heading, statement.label] if statement and not statement.removed else []
         )
         for name in filter(None, [first, *printed]):
-            yield claim_id, _spelt(f"{name} {below}")
-            yield claim_id, _spelt(f"{paper} {name} {below}")
+            yield claim_id, in_full(f"{name} {below}")
+            yield claim_id, in_full(f"{paper} {name} {below}")
 
 
 def _nearest(name: str, run: Run) -> list[str]:
     """List the results with a name like this one, led by any that has the same number."""
-    wanted, checked = _spelt(name[:_LONGEST_COMPARED]), {result.id for result in run.everything()}
+    wanted, checked = in_full(name[:_LONGEST_COMPARED]), {result.id for result in run.everything()}
     names = [(x, spelling) for x, spelling in _names(run) if x in checked]
     number = wanted.partition(" ")[2]
     numbered = [x for x, spelling in names if number and spelling.partition(" ")[2] == number]

@@ -81,9 +81,9 @@ def a_quarter_of_the_draws(state: State, d: int, N: int, delta: Array) -> Compar
     in_proof=True,
     consequence=r"Hoeffding's inequality at accuracy $\varepsilon_{\mathsf{apx}}/\sqrt d$ needs "
     "$d$ times as many draws, and so $d$ times the running time. Only this route needs them: "
-    "Lemma 4.4 itself stands, and Theorem 4.1 survives either way.",
-    answer="The authors may reply that the lemma's own bound, in the Euclidean norm, is true. We "
-    "find so too; the printed route through the sup norm does not give it.",
+    "we found no counterexample to Lemma 4.4 itself, and Theorem 4.1 survives either way.",
+    answer="The authors may reply that the lemma's own bound, in the Euclidean norm, is true. Our "
+    "search agrees; the printed route through the sup norm does not give it.",
 )
 @claim(N=Size(16, 48), d=Size(1, 4), p=Box(0.01, 0.99), delta=Box(0.0001, 0.9))
 def sup_norm(p: Array, d: int, N: int, delta: Array) -> Comparison:

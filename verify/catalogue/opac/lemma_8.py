@@ -24,17 +24,13 @@ EVERY_STATE: dict[str, Domain] = {
 }
 
 
-def log_of(A: int, model: Value) -> Any:
-    return np.log(A)
-
-
 def tuned_eta(V: Value, K: int, A: int) -> Any:
-    return V * np.sqrt(K / (8 * log_of(A, V)))
+    return V * np.sqrt(K / (8 * np.log(A)))
 
 
 def regret_bound(V: Value, H: int, K: int, A: int) -> Any:
     """Eq 20."""
-    return H * V * np.sqrt(log_of(A, V) / (2 * K))
+    return H * V * np.sqrt(np.log(A) / (2 * K))
 
 
 def earned(g: Array, eta: Value) -> Any:
@@ -59,7 +55,7 @@ def total_regret(occupancy: Array, f: Array, eta: Value) -> Array:
 def lemma_8(mdp: MDP, pi: Policy, critics: Array, V: Array, H: int, K: int, A: int) -> Comparison:
     """No regret: the actor competes with any policy, whatever the critics."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), tuned_eta(V, K, A))
-    return at_most(regret / K, H * V * np.sqrt(log_of(A, V) / (2 * K)))
+    return at_most(regret / K, H * V * np.sqrt(np.log(A) / (2 * K)))
 
 
 @lemma_8.twin
@@ -68,7 +64,7 @@ def three_for_two(
 ) -> Comparison:
     """3 K stands under the root in place of 2 K."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), tuned_eta(V, K, A))
-    return at_most(regret / K, H * V * np.sqrt(log_of(A, V) / (3 * K)))
+    return at_most(regret / K, H * V * np.sqrt(np.log(A) / (3 * K)))
 
 
 def log_weight(g: Array, eta: Value, A: int) -> Any:
@@ -111,14 +107,14 @@ def best_action_regret(g: Array, eta: Value) -> Any:
 @claim(**ONE_STATE)
 def eq_22(gains: Array, V: Array, eta: Array, K: int, A: int) -> Comparison:
     """The regret at one state, for any eta."""
-    bound = eta * log_of(A, V) + V**2 * K / (8 * eta)
+    bound = eta * np.log(A) + V**2 * K / (8 * eta)
     return at_most(best_action_regret(scaled(V, gains), eta), bound)
 
 
 @eq_22.twin
 def two_actions(gains: Array, V: Array, eta: Array, K: int) -> Comparison:
     """log 2 serves for any number of actions."""
-    bound = eta * log_of(2, V) + V**2 * K / (8 * eta)
+    bound = eta * np.log(2) + V**2 * K / (8 * eta)
     return at_most(best_action_regret(scaled(V, gains), eta), bound)
 
 
@@ -135,7 +131,7 @@ def eq_23(
 ) -> Comparison:
     """The regret over all states and steps, for any eta."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), eta)
-    return at_most(regret, H * (eta * log_of(A, V) + V**2 * K / (8 * eta)))
+    return at_most(regret, H * (eta * np.log(A) + V**2 * K / (8 * eta)))
 
 
 @eq_23.twin
@@ -144,4 +140,4 @@ def without_horizon(
 ) -> Comparison:
     """The factor H is dropped."""
     regret = total_regret(mdp.occupancy(pi), scaled(V, critics), eta)
-    return at_most(regret, eta * log_of(A, V) + V**2 * K / (8 * eta))
+    return at_most(regret, eta * np.log(A) + V**2 * K / (8 * eta))
