@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 
-from instances.errors import InvalidInput
 from verify.manuscript import deferring, numbering, theorems
 from verify.manuscript.paper import Paper
 from verify.manuscript.tex.machine import Commands, Group, Macro, Primitive
-from verify.manuscript.tex.tokens import Token
+from verify.manuscript.tex.tokens import Fault, Token
 
 COMMANDS = Commands[Paper]()
 VERBATIM = re.compile(r"[BL]?[vV]erbatim\*?|lstlisting|minted|filecontents\*?|CCSXML|tikzpicture")
@@ -22,7 +21,7 @@ def unbalanced(paper: Paper, token: Token, message: str) -> None:
     counts = Counter(t.name for recording in paper.stream.recordings[-1:] for t in recording.tokens)
     paper.charge(counts.total() // 8)
     if counts["{"] != counts["}"] or counts["$"] % 2:
-        raise InvalidInput(f"{token.place}: {message}")
+        raise Fault(token, message)
     paper.warn(token.place, message)
 
 
@@ -30,7 +29,7 @@ def _open_brace(paper: Paper, at: Token) -> None:
     is_text = paper.output and re.fullmatch(
         r"\\(text(?!color|style)\w*|[mh]box) *", paper.output[-1]
     )
-    paper.open_group(at)
+    paper.open_group(at).owner = paper.owner
     if is_text:
         paper.define("math mode", "")
     paper.output.append("{")
@@ -38,6 +37,7 @@ def _open_brace(paper: Paper, at: Token) -> None:
 
 def _close_brace(paper: Paper, at: Token) -> None:
     if paper.groups and paper.groups[-1].environment is None:
+        paper.owner = paper.groups[-1].owner
         paper.close_group()
         paper.output.append("}")
     else:
@@ -89,14 +89,14 @@ def _endgroup(paper: Paper, at: Token) -> None:
         paper.close_group()
 
 
-@COMMANDS("verb lstinline url nolinkurl href")
+@COMMANDS("verb Verb lstinline url nolinkurl href")
 def _verb(paper: Paper, at: Token) -> None:
     braced = r"(\[[^\]\n]*\])?\{[^{}\n]*\}|" * (at.name != r"\verb")
     text = paper.stream.verbatim(braced + r"\*?(?P<end>[^\w\s{\\])[^\n]*?(?P=end)", at)
     paper.output.append(at.text + (text or ""))
 
 
-@COMMANDS("comment")
+@COMMANDS("comment verbatim")
 def _comment(paper: Paper, at: Token) -> None:
     """It is an environment, or the opening code of one; elsewhere it is a package's command."""
     is_inside = paper.setting("environment") not in ("", "document")
@@ -109,6 +109,15 @@ def _exclude(paper: Paper, at: Token) -> None:
     name = paper.name_argument()
     paper.define(f"shown {name}", "no" if "exclude" in at.name else "yes")
     paper.define("\\" + name, Macro(()))
+
+
+@COMMANDS("lstnewenvironment DefineVerbatimEnvironment newtcblisting NewTCBListing")
+def _new_verbatim(paper: Paper, at: Token) -> None:
+    paper.stream.optional()
+    paper.define(f"verbatim {paper.name_argument()}", "yes", everywhere=True)
+    paper.stream.optional(), paper.stream.optional()
+    for _ in range(1 if at.name == r"\newtcblisting" else 2):
+        paper.stream.argument()
 
 
 @COMMANDS("AtBeginDocument AtEndPreamble AfterEndPreamble AtEndDocument AtAppendix")
@@ -158,7 +167,10 @@ def enter(paper: Paper, name: str, group: Group) -> None:
     shown = paper.setting(f"shown {name}")
     if shown == "no" or (name == "comment" and not shown):
         paper.stream.skip_body(name, at)
-    elif VERBATIM.fullmatch(name):
+    elif paper.setting(f"verbatim {name}") or (
+        # If one macro begins it and another ends it, its end cannot be found without expansion.
+        VERBATIM.fullmatch(name) and (not group.opener.depth or paper.stream.is_waiting(r"\end"))
+    ):
         text = paper.stream.skip_body(name, at)
         paper.output.append(rf"\begin{{{name}}}{text}\end{{{name}}}" * paper.in_statement())
     elif deferring.enter(paper, name, at) or theorems.enter(paper, name, at):
@@ -205,13 +217,13 @@ def leave(paper: Paper, name: str, at: Token) -> None:
     if all(group.environment != name for group in paper.groups):
         if at.by_author:
             inner = next((g for g in reversed(paper.groups) if g.environment), None)
-            raise mismatch(inner, name, at)
+            raise mismatch(paper, inner, name, at)
         return
     while (group := paper.groups[-1]).environment != name:
         if group.environment is None:
             unbalanced(paper, group.opener, "This { is never closed by }.")
         elif group.opener.by_author or paper.setting(f"theorem {group.environment}"):
-            raise mismatch(group, name, at)
+            raise mismatch(paper, group, name, at)
         paper.close_group()
     paper.close_group()
     if name == "document" and paper.setting("environment"):
@@ -220,14 +232,18 @@ def leave(paper: Paper, name: str, at: Token) -> None:
         paper.stream.frames.clear()
 
 
-def mismatch(group: Group | None, name: str, at: Token) -> InvalidInput:
+def mismatch(paper: Paper, group: Group | None, name: str, at: Token) -> Fault:
     """Return the error for an `end` that does not match the innermost environment."""
     if group is None or group.environment == "document":
-        return InvalidInput(rf"{at.place}: \end{{{name}}} has no \begin.")
-    return InvalidInput(
-        rf"{group.opener.place}: \begin{{{group.environment}}} is ended by \end{{{name}}}"
-        f" at {at.place}."
-    )
+        return Fault(at, rf"\end{{{name}}} has no \begin.")
+    return unended(paper, group, rf"is ended by \end{{{name}}} at {at.place}")
+
+
+def unended(paper: Paper, group: Group, how: str) -> Fault:
+    """Return the error for an open environment, whose own code may have been read past its end."""
+    code = f"\\{group.environment}"
+    suspect = code * isinstance(paper.meanings.get(code), Macro)
+    return Fault(group.opener, rf"\begin{{{group.environment}}} {how}.", suspect)
 
 
 def check_all_ended(paper: Paper) -> None:
@@ -236,7 +252,8 @@ def check_all_ended(paper: Paper) -> None:
         if group.environment is None:
             unbalanced(paper, group.opener, "This { is never closed by }.")
         elif group.opener.by_author or paper.open:
-            place, name = group.opener.place, group.environment
-            raise InvalidInput(rf"{place}: \begin{{{name}}} is never ended.")
+            raise unended(paper, group, "is never ended")
     if paper.in_statement():
-        raise InvalidInput(f"{paper.open[0].place}: This statement is never ended.")
+        raise Fault(
+            paper.site._replace(place=paper.open[0].place), "This statement is never ended."
+        )

@@ -114,7 +114,8 @@ def read_input(paper: Paper, name: str, at: Token) -> None:
     fault = f"{name} lies outside" if outside else f"{name} is not in"
     in_float = any(FLOATS.fullmatch(group.environment or "") for group in paper.groups)
     # In the preamble it may be one of TeX's own files, and LaTeX passes over a missing \include.
-    is_forgiven = not outside and (paper.in_preamble or at.name == r"\include")
+    # A command that is left in the name is one that could not be expanded.
+    is_forgiven = not outside and (paper.in_preamble or at.name == r"\include" or "\\" in name)
     if not (in_float or is_forgiven or at.place.in_style):
         raise InvalidInput(f"{paper.site.place}: {fault} the paper's folder; copy it there.")
     if not at.place.in_style:

@@ -14,6 +14,10 @@ MAX_TOKENS_AT_ONCE = 400_000
 """What macros may produce while the file is read no further."""
 MAX_TOKENS = 3_000_000
 MAX_STATEMENTS = 5_000
+MAX_READINGS = 20
+"""Each after the first leaves one more command as written."""
+MAX_REREAD = 4 * MIB
+"""The bytes and tokens of the readings that failed, past which no other is begun."""
 
 
 class PastLimit(InvalidInput):

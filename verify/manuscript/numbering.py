@@ -35,7 +35,7 @@ def _startsection(paper: Paper, at: Token) -> None:
 
 def heading(paper: Paper, name: str, at: Token) -> None:
     """Read a heading, step its counter, and make it a passage unless one is open."""
-    if paper.in_preamble or paper.stream.peek_past_space() == "}":
+    if paper.in_preamble or paper.stream.peek_past_space() in ("}", "]", ",", "="):
         return  # It is only named, as in \titleformat{\section}.
     if name == "chapter" and not paper.setting("loaded chapters"):
         paper.define("loaded chapters", "yes", everywhere=True)

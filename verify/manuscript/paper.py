@@ -7,7 +7,7 @@ from typing import Literal
 
 from verify.manuscript.limits import MAX_GROUPS
 from verify.manuscript.tex.conditionals import branch, is_foreign_conditional
-from verify.manuscript.tex.machine import Machine, Primitive
+from verify.manuscript.tex.machine import Machine, Meaning, Primitive
 from verify.manuscript.tex.tokens import Place, Token, joined
 
 
@@ -51,13 +51,17 @@ class Target:
 class Paper(Machine):
     """A machine that sorts its output into passages."""
 
-    def __init__(self, primitives: dict[str, Primitive], folder: Path) -> None:
-        super().__init__(primitives)
+    def __init__(
+        self, primitives: dict[str, Primitive], left: dict[str, Meaning], folder: Path
+    ) -> None:
+        super().__init__(primitives, left)
         self.folder = folder
         self.bytes_read = self.files_read = self.statements_read = 0
         self.title: list[Token] | None = None
         self.in_preamble = False
         self.last_dollar = self.site
+        self.owner = ""
+        """The command whose argument a brace would now begin."""
         self.passages: list[Passage] = []
         self.open: list[Passage] = []
         """The statements and proofs that have begun and not ended, outermost first."""
@@ -67,6 +71,10 @@ class Paper(Machine):
         """The labels in the row of a display, whose number is known only at its end."""
 
     def carry_out(self, token: Token) -> None:
+        if token.is_command:
+            self.owner = token.name
+        elif self.owner and token.text.lstrip()[:1] not in "{}[*":
+            self.owner = ""
         if token.name.startswith(r"\if") and is_foreign_conditional(self, token.name):
             branch(self, token, None)
         else:

@@ -7,11 +7,10 @@ import operator
 import re
 from collections.abc import Callable
 
-from instances.errors import InvalidInput
 from verify.manuscript.tex.counters import evaluate, read_number
 from verify.manuscript.tex.definitions import NO_VALUE, assign, command_argument, is_defined
 from verify.manuscript.tex.machine import Commands, Machine, Macro, Primitive
-from verify.manuscript.tex.tokens import Token, lex, trimmed, written
+from verify.manuscript.tex.tokens import Fault, Token, lex, trimmed, written
 
 COMMANDS = Commands[Machine]()
 RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
@@ -30,7 +29,7 @@ def is_foreign_conditional(machine: Machine, name: str) -> bool:
 def skip_branch(machine: Machine, at: Token, *ends: str) -> tuple[list[Token], str]:
     """Take the tokens up to the conditional's `fi` or one of the other ends, and say which."""
     tokens: list[Token] = []
-    level = 0
+    level, suspect = 0, at.name * (at.name not in machine.meanings)
     while token := machine.stream.take():
         meaning = machine.meanings.get(token.name)
         name = r"\fi" if meaning is COMMANDS[r"\fi"] else token.name
@@ -38,10 +37,12 @@ def skip_branch(machine: Machine, at: Token, *ends: str) -> tuple[list[Token], s
             return tokens, name
         opens = isinstance(meaning, Primitive) and meaning.is_conditional
         is_declared = bool(tokens) and tokens[-1].name == r"\newif"
-        level += (opens or is_foreign_conditional(machine, name)) and not is_declared
+        is_foreign = is_foreign_conditional(machine, name) and not is_declared
+        suspect = suspect or name * is_foreign
+        level += is_foreign or (opens and not is_declared)
         level -= name == r"\fi"
         tokens.append(token)
-    raise InvalidInput(rf"{at.place}: {at.name} is never closed by \fi.")
+    raise Fault(at, rf"{at.name} is never closed by \fi.", suspect)
 
 
 def guess(machine: Machine, at: Token, if_true: list[Token], if_false: list[Token]) -> None:

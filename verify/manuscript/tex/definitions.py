@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 
-from instances.errors import InvalidInput
 from verify.manuscript.tex.machine import Commands, Machine, Macro, Meaning, Primitive, Reader
-from verify.manuscript.tex.tokens import Token, key_values, lex, split, unbraced, written
+from verify.manuscript.tex.tokens import Fault, Token, key_values, lex, split, unbraced, written
 
 COMMANDS = Commands[Machine]()
 NO_VALUE = r"\NoValue"
@@ -109,7 +108,7 @@ def _let(machine: Machine, at: Token) -> None:
 def argument_count(machine: Machine, at: Token) -> int:
     count = written(machine.stream.optional() or []).strip() or "0"
     if not re.fullmatch("[0-9]", count):
-        raise InvalidInput(f"{at.place}: {at.name} needs 0 to 9 arguments, not {count[:20]}.")
+        raise Fault(at, f"{at.name} needs 0 to 9 arguments, not {count[:20]}.")
     return int(count)
 
 
@@ -250,7 +249,7 @@ def _csname(machine: Machine, at: Token) -> None:
     while (token := machine.take_expanded()) and token.name != r"\endcsname":
         name += token.name
     if token is None:
-        raise InvalidInput(rf"{at.place}: \csname is never closed by \endcsname.")
+        raise Fault(at, r"\csname is never closed by \endcsname.")
     machine.push([at.renamed(name)])
 
 

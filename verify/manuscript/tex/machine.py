@@ -81,6 +81,8 @@ class Group:
 
     opener: Token
     environment: str | None = None
+    owner: str = ""
+    """The command whose argument it may be."""
     saved: dict[str, Meaning | None] = field(default_factory=dict)
     on_close: list[Callable[[], None]] = field(default_factory=list)
 
@@ -88,8 +90,10 @@ class Group:
 class Machine:
     """The meanings of the commands, the open groups, the input and the output."""
 
-    def __init__(self, primitives: dict[str, Primitive]) -> None:
-        self.meanings: dict[str, Meaning] = dict(primitives)
+    def __init__(self, primitives: dict[str, Primitive], left: dict[str, Meaning]) -> None:
+        self.meanings: dict[str, Meaning] = {**primitives, **left}
+        self.left = left
+        """The commands that are left as written, whatever defines them."""
         self.fixed = set(primitives)
         """The commands whose redefinition by a style is ignored."""
         self.stream = Stream()
@@ -101,7 +105,9 @@ class Machine:
         self.is_global = False
         self.guesses = 0
         """The number of conditionals that could not be decided since the file was last read."""
-        self._made = self._made_at_once = self._nesting = 0
+        self.calls: dict[int, Token] = {}
+        """The last macro that was expanded at each depth since then."""
+        self.made = self._made_at_once = self._nesting = 0
 
     def warn(self, place: Place, message: str) -> None:
         self.warnings[f"{place}: {message}"] = None
@@ -117,6 +123,8 @@ class Machine:
         self._set(name, meaning)
 
     def _set(self, name: str, meaning: Meaning | None) -> None:
+        if name in self.left:
+            return
         if meaning is None:
             self.meanings.pop(name, None)
         else:
@@ -145,12 +153,12 @@ class Machine:
 
     def charge(self, count: int) -> None:
         """Count what macros produce against the limits."""
-        self._made += count
+        self.made += count
         self._made_at_once += count
         if self._made_at_once > limits.MAX_TOKENS_AT_ONCE:
             limit = limits.MAX_TOKENS_AT_ONCE
             raise self.past(f"{self.site.name} expands to more than the limit of {limit:,} tokens")
-        if self._made > limits.MAX_TOKENS:
+        if self.made > limits.MAX_TOKENS:
             raise self.past(f"Macros expand to more than the limit of {limits.MAX_TOKENS:,} tokens")
 
     def push(self, tokens: Sequence[Token]) -> None:
@@ -163,7 +171,7 @@ class Machine:
     def later(self, action: Callable[[], None], at: Token) -> Token:
         """Return a token that carries out the action when it is read."""
         self.charge(1)
-        name = f"\\then {self._made}"
+        name = f"\\then {self.made}"
 
         def run(machine: Machine, _: Token) -> None:
             action()
@@ -176,6 +184,7 @@ class Machine:
         while token := self.stream.take(begins_command=True):
             if self.stream.from_file:
                 self._made_at_once = self.guesses = 0
+                self.calls.clear()
             if token.is_command and not token.depth and token.place.file:
                 self.site = token
             self.carry_out(token)
@@ -205,12 +214,9 @@ class Machine:
     def expand(self, token: Token, macro: Macro) -> None:
         """Take a macro's arguments, and put its body next in the stream."""
         if token.depth >= limits.MAX_MACRO_DEPTH:
-            if not self.guesses and not token.place.in_style:
-                limit = limits.MAX_MACRO_DEPTH
-                raise self.past(f"{token.name} calls macros deeper than the limit of {limit}")
-            self.warn(self.site.place, f"{token.name} could not be followed to its end.")
-            self.define(token.name, None, everywhere=True)
-            return
+            limit = limits.MAX_MACRO_DEPTH
+            raise self.past(f"{token.name} calls macros deeper than the limit of {limit}")
+        self.calls[token.depth] = token
         if not all(self.stream.accept(name) for name in macro.prefix):
             self.output.append(token.text)
             return

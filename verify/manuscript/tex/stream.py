@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from instances.errors import InvalidInput
-from verify.manuscript.tex.tokens import Source, Token, unbraced, written
+from verify.manuscript.tex.tokens import Fault, Source, Token, unbraced, written
 
 
 @dataclass(eq=False)
@@ -100,6 +99,11 @@ class Stream:
         frame = next((frame for frame in reversed(self.frames) if frame != []), None)
         return frame if isinstance(frame, Source) else None
 
+    def is_waiting(self, name: str) -> bool:
+        """Say whether a token of this name is among the last that a macro put here."""
+        frame = next((frame for frame in reversed(self.frames) if frame != []), None)
+        return isinstance(frame, list) and any(token.name == name for token in reversed(frame))
+
     def excerpt(self, pattern: str) -> Source | None:
         """Take what a pattern matches in a file, as a file that can be read later."""
         if (file := self.file()) is None:
@@ -140,13 +144,15 @@ class Stream:
         level, length = 0, len(delimiter)
         while token := self.take():
             tokens.append(token)
+            if not level and token.name == "\n" and delimiter == [r"\par"]:
+                return tokens[:-1]
             is_last = not level and token.name == delimiter[-1]
             if is_last and [each.name for each in tokens[-length:]] == delimiter:
                 return tokens[:-length]
             level += (token.name == "{") - (token.name == "}")
             if level < 0:
                 break
-        raise InvalidInput(f"{at.place}: {what} is never closed by {''.join(delimiter)}.")
+        raise Fault(at, f"{what} is never closed by {''.join(delimiter)}.", at.name * at.is_command)
 
     def body(self, environment: str, at: Token) -> list[Token]:
         """Take the tokens before the environment's end, which is left to be read."""
@@ -164,7 +170,7 @@ class Stream:
                 self.push(command)
                 return tokens
             tokens += command
-        raise InvalidInput(rf"{at.place}: \begin{{{environment}}} is never ended.")
+        raise Fault(at, rf"\begin{{{environment}}} is never ended.")
 
     def skip_body(self, environment: str, at: Token) -> str:
         """Take the text before the environment's end, in which braces and % mean nothing."""

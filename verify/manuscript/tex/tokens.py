@@ -8,6 +8,8 @@ from typing import NamedTuple
 from pylatexenc.latexwalker import LatexWalker
 from pylatexenc.macrospec import LatexContextDb
 
+from instances.errors import InvalidInput
+
 PLAIN = re.compile(r"[^\\%{}$]+")
 SPACE = re.compile(r"\s+")
 AT_NAME = re.compile(r"(\\[A-Za-z]*@[A-Za-z@]*)[ \t]*(?:\n[ \t]*+(?!\n))?")
@@ -44,6 +46,14 @@ class Token(NamedTuple):
 
     def renamed(self, name: str) -> "Token":
         return Token(name, name, self.place, self.depth)
+
+
+class Fault(InvalidInput):
+    """LaTeX that cannot be read. `suspect` names a command that may have been misread."""
+
+    def __init__(self, at: Token, message: str, suspect: str = "") -> None:
+        super().__init__(f"{at.place}: {message}")
+        self.at, self.suspect = at, suspect
 
 
 def joined(pieces: Iterable[str]) -> str:
