@@ -169,7 +169,7 @@ def enter(paper: Paper, name: str, group: Group) -> None:
         paper.stream.skip_body(name, at)
     elif paper.setting(f"verbatim {name}") or (
         # If one macro begins it and another ends it, its end cannot be found without expansion.
-        VERBATIM.fullmatch(name) and (not group.opener.depth or paper.stream.is_waiting(r"\end"))
+        VERBATIM.fullmatch(name) and (not group.opener.depth or paper.stream.ends_in_macro(name))
     ):
         text = paper.stream.skip_body(name, at)
         paper.output.append(rf"\begin{{{name}}}{text}\end{{{name}}}" * paper.in_statement())

@@ -52,14 +52,14 @@ def read_manuscript(path: Path) -> Manuscript:
     primitives = {name: run for table in TABLES for name, run in table.COMMANDS.items()}
     left: dict[str, Meaning] = {}
     warnings: list[str] = []
-    failures: list[tuple[int, InvalidInput]] = []
+    failures: list[tuple[int, str]] = []
     spent = 0
     while len(failures) < limits.MAX_READINGS and spent <= limits.MAX_REREAD:
         paper = Paper(primitives, left, folder)
         try:
             _read(paper, file)
         except InvalidInput as error:
-            failures.append((len(paper.passages), error))
+            failures.append((len(paper.passages), str(error)))
             spent += paper.bytes_read + paper.made
             untried = (each for each in suspects(paper, error) if each[0] not in left)
             if (suspect := next(untried, None)) is None:
@@ -72,7 +72,7 @@ def read_manuscript(path: Path) -> Manuscript:
         else:
             return _manuscript(paper, warnings)
     # The reading that got furthest has passed the faults that were the reader's own.
-    raise max(failures, key=lambda failure: failure[0])[1]
+    raise InvalidInput(max(failures, key=lambda failure: failure[0])[1])
 
 
 def _read(paper: Paper, file: Path) -> None:

@@ -365,3 +365,24 @@ def test_files_are_followed(write):
     assert [f"{s.number} {s.file}:{s.line}" for s in manuscript.statements] == [
         "1.1 a.tex:2", "1.2 b.tex:1", "1.3 c.tex:1", "1.4 d/f.tex:1", "1.5 f.tex:1",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("code", "number"),
+    [
+        (r"\section{A}\loop\stepcounter{theorem}\ifnum\value{theorem}<3 \repeat", "1.4"),
+        (r"\titlespacing*\section{0pt}{0pt}{0pt}\section{A}", "1.1"),
+        (r"\style{name=\section,numberless}\section{A}", "1.1"),
+        (r"\let\old\appendix\def\appendix{\@nobreaktrue\old}\appendix\section{A}", "A.1"),
+        (r"\let\old\lemma\def\lemma{\@nobreaktrue\old}\section{A}", "1.1"),
+    ],
+)
+def test_loops_wrappers_and_headings_that_are_only_named(read, code, number):
+    manuscript = read(code + r"\begin{lemma}x\end{lemma}", r"\numberwithin{theorem}{section}")
+    assert [statement.number for statement in manuscript.statements] == [number]
+
+
+def test_siam_numbers_through_the_paper_if_asked(read):
+    body = r"\section{A}\begin{lemma}x\end{lemma}" * 2
+    manuscript = read(body, start=r"\documentclass[onethmnum]{siamart220329}")
+    assert [statement.number for statement in manuscript.statements] == ["1", "2"]

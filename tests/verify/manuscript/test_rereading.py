@@ -28,7 +28,7 @@ FOLLOWED = [
     (r"\def\head#1\par{#1}", "\\head Title\n\n"),
     (r"\newcount\n", r"\loop\advance\n1 \ifnum\n<3 \repeat"),
     (
-        r"\newenvironment{pic}{\begin{tikzpicture}[x=1cm]}{\end{tikzpicture}}",
+        r"\newenvironment{pic}{\begin{tikzpicture}\begin{a}\end{a}}{\end{tikzpicture}}",
         r"\begin{pic}\end{pic}",
     ),
     (r"\lstnewenvironment{code}[1][]{}{}", rf"\begin{{code}}{LEMMA} {{ % \end{{code}}"),
@@ -67,20 +67,6 @@ def test_a_macro_that_is_left_stands_once_in_the_statement(read):
 def test_text_with_an_unusual_end_is_followed(read, preamble, body):
     manuscript = read(LEMMA + body + LEMMA + r"\begin{tikzpicture}\end{tikzpicture}\par", preamble)
     assert (numbers(manuscript), manuscript.warnings) == (["1", "2"], ())
-
-
-def test_a_loop_runs_as_often_as_in_tex(read):
-    loop = r"\loop\stepcounter{theorem}\ifnum\value{theorem}<3 \repeat"
-    assert numbers(read(loop + LEMMA)) == ["4"]
-
-
-@pytest.mark.parametrize(
-    "naming", [r"\titlespacing*\section{0pt}{0pt}{0pt}", r"\style{name=\section,numberless}"]
-)
-def test_a_heading_that_is_only_named_takes_no_number(read, naming):
-    assert numbers(read(naming + r"\section{A}" + LEMMA, r"\numberwithin{theorem}{section}")) == [
-        "1.1"
-    ]
 
 
 def test_a_file_whose_name_is_not_known_is_a_warning(read):

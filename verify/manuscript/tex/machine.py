@@ -209,7 +209,15 @@ class Machine:
         if not is_low_level or any(map(NUMBERING.fullmatch, names)):
             return True
         self.charge(len(macro.body) // 8)
-        return False
+        return any(map(self._is_wrapped_numbering, set(names) - self.fixed))
+
+    def _is_wrapped_numbering(self, name: str) -> bool:
+        """Whether a command sets a counter or is a theorem, as one kept with `let` often does."""
+        meaning = self.meanings.get(name)
+        if isinstance(meaning, Macro):
+            self.charge(len(meaning.body) // 8)
+            return any(token.name.endswith("counter") for token in meaning.body)
+        return isinstance(meaning, Primitive) and not meaning.expands
 
     def expand(self, token: Token, macro: Macro) -> None:
         """Take a macro's arguments, and put its body next in the stream."""

@@ -99,10 +99,15 @@ class Stream:
         frame = next((frame for frame in reversed(self.frames) if frame != []), None)
         return frame if isinstance(frame, Source) else None
 
-    def is_waiting(self, name: str) -> bool:
-        """Say whether a token of this name is among the last that a macro put here."""
+    def ends_in_macro(self, environment: str) -> bool:
+        """Say whether the rest of the macro that is being read holds the environment's end."""
         frame = next((frame for frame in reversed(self.frames) if frame != []), None)
-        return isinstance(frame, list) and any(token.name == name for token in reversed(frame))
+        end = rf"\end{{{environment}}}"
+        return isinstance(frame, list) and any(
+            written(reversed(frame[max(0, index - len(end)) : index + 1])).startswith(end)
+            for index in reversed(range(len(frame)))
+            if frame[index].name == r"\end"
+        )
 
     def excerpt(self, pattern: str) -> Source | None:
         """Take what a pattern matches in a file, as a file that can be read later."""
