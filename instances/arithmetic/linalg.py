@@ -9,6 +9,7 @@ from instances.arithmetic import elimination
 from instances.arithmetic.conversion import Array, is_float, lift
 from instances.arithmetic.elimination import holds_germs
 from instances.arithmetic.exact import Exact
+from instances.arithmetic.roots import real_roots
 from instances.arithmetic.tape import LISTENER, step, traceable
 from instances.errors import Undecided, Unresolved
 
@@ -131,21 +132,11 @@ def symmetric_eigenvalues(matrix: Array) -> Array:
         return elimination.symmetric_eigenvalues(matrix)
     (entries,) = _to_flint(np.where(np.tri(len(matrix), dtype=bool), matrix, np.transpose(matrix)))
     if isinstance(entries, fmpq_mat):
-        return np.array([Exact(root) for root in _real_roots(entries.charpoly())], dtype=object)
+        return np.array([Exact(root) for root in real_roots(entries.charpoly())], dtype=object)
     # By Weyl's inequality, no eigenvalue is further from the centre's than the radii sum to.
     centre = fmpq_mat(len(matrix), len(matrix), [x.mid().fmpq() for x in entries.entries()])
     slack = arb(0, sum((x.rad() for x in entries.entries()), arb(0)).upper())
-    return np.array([Exact(root + slack) for root in _real_roots(centre.charpoly())], dtype=object)
-
-
-def _real_roots(polynomial: Any) -> list[Any]:
-    roots = []
-    for factor, multiplicity in polynomial.factor()[1]:
-        if factor.degree() == 1:
-            roots += [-factor[0] / factor[1]] * multiplicity
-        else:
-            roots += [root.real for root, _ in factor.complex_roots()] * multiplicity
-    return sorted(roots, key=Exact)
+    return np.array([Exact(root + slack) for root in real_roots(centre.charpoly())], dtype=object)
 
 
 def _shortest_rational_solution(gram: Array, right: Array) -> Array | None:

@@ -12,6 +12,7 @@ from flint import arb_mat, fmpq_mat
 
 from instances import arithmetic
 from instances.arithmetic import Array, Exact, entrywise, lift, to_exact, to_float
+from instances.arithmetic.roots import complex_roots
 from instances.arithmetic.surds import multiple
 from instances.errors import Undecided
 from verify.engine.evaluating.exact_copy.elementary import Counterparts
@@ -132,7 +133,7 @@ def _roots_near(polynomial: Any, floats: Array) -> list[tuple[Any, int]]:
             root = Exact(-factor[0] / factor[1])
             roots += [(root.approximate(), root, count)] * count
             continue
-        for z, _ in factor.complex_roots():  # a real root has an imaginary part of exactly 0
+        for z in complex_roots(factor, floats):
             number = Exact(z.real) if z.imag == 0 else Complex(Exact(z.real), Exact(z.imag))
             roots += [(complex(z.mid()), number, count)] * count
     return [roots.pop(np.argmin([abs(near - x) for near, *_ in roots]))[1:] for x in floats]
