@@ -174,7 +174,7 @@ def false_variants(pool, count):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--variants", type=int, default=2000)
+    parser.add_argument("--variants", type=int, default=1000)
     parser.add_argument("--no-table", action="store_true")
     options, workers = parser.parse_args(), ProcessPoolExecutor()
     if not options.no_table:

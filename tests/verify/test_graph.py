@@ -144,3 +144,14 @@ def test_cases_that_share_a_matrix_each_get_its_pseudo_inverse():
     matrices = np.random.default_rng(0).normal(size=(3, 2, 4))[[2, 0, 2, 1, 0]]
     (found,) = Program([apply("pinv", input_node("a", (2, 4)))])({"a": matrices})
     np.testing.assert_allclose(np.moveaxis(found, -1, 0), np.linalg.pinv(matrices))
+
+
+def test_a_batch_that_cannot_be_decided_is_left_to_the_function(load):
+    claim = load("""
+        from instances import StationaryPolicies, UnichainMDPs
+
+        @claim(mdp=UnichainMDPs(), pi=StationaryPolicies())
+        def transposed(mdp, pi):
+            return at_most(1, mdp.mixing_time(np.transpose(pi)))
+    """)
+    assert "differ at sampled points" in why_not_batched(claim)

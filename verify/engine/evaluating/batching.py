@@ -15,6 +15,7 @@ import numpy as np
 
 from instances.arithmetic import Array
 from instances.domains import Case, Sizes, Space
+from instances.errors import Undecided
 from verify.claims import SearchedClaim
 from verify.engine.evaluating.crosscheck import INADMISSIBLE, RAISED, Reading
 from verify.engine.evaluating.exact_copy import exact_version
@@ -158,7 +159,7 @@ def _agrees(program: Batched, batch: Case, own: Sequence[Reading]) -> bool:
     try:
         with np.errstate(all="ignore"):
             values = program(batch)
-    except (IndexError, np.linalg.LinAlgError):
+    except (IndexError, np.linalg.LinAlgError, Undecided):
         return False
     same = [
         program.reading(values, k).is_near(reading, roughly=program.is_rough)
