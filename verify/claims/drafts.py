@@ -35,13 +35,16 @@ def named(text: str, statements: Sequence[Numbered]) -> Numbered | None:
     def spelt(name: str) -> str:
         return re.sub(r"[\s~-]+", "", name.lower())
 
+    def loosely(x: Numbered) -> set[str]:
+        return {in_full(name) for name in (x.heading, x.label, x.id.rpartition("/")[2]) if name}
+
     present = [x for x in statements if not x.removed]
     for found in (
         [x for x in statements if text in (x.id, x.id.rpartition("/")[2])],
         [x for x in present if text == x.label],
         [x for x in present if spelt(text) == spelt(x.heading)],
         [x for x in present if text.lower() == (x.number or "").lower() != ""],
-        [x for x in present if x.number and in_full(text) == in_full(x.heading)],
+        [x for x in present if in_full(text) in loosely(x)],
     ):
         if len(found) == 1:
             return found[0]
