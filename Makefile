@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL_HERE := $(BIN)/pip install --quiet --no-compile -c constraints.txt -e
+RUNNABLE := .venv/runnable
 READY := .venv/installed
 
 SLOW := $(BIN)/pytest -m slow -n auto --dist worksteal
@@ -10,7 +12,7 @@ SEEDS := tests/verify/test_seeds.py
 
 .PHONY: report test test-slow $(SLOW_PARTS) lint benchmarks reference
 
-report: $(READY)
+report: $(RUNNABLE)
 	$(BIN)/rlverify run --effort quick
 
 test: $(READY)
@@ -40,14 +42,18 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 benchmarks: $(READY)
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[benchmarks]"
+	$(INSTALL_HERE) ".[benchmarks]"
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
 
-reference: $(READY)
+reference: $(RUNNABLE)
 	$(BIN)/rlverify run --effort standard --sharpen-effort quick --out reports/reference
 
-$(READY): pyproject.toml constraints.txt
+$(RUNNABLE): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rlverify needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(INSTALL_HERE) .
+	touch $@
+
+$(READY): $(RUNNABLE)
+	$(INSTALL_HERE) ".[dev]"
 	touch $@
