@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL_HERE := $(BIN)/pip install --quiet --no-compile -c constraints.txt -e
+INSTALL_HERE := $(BIN)/pip install --quiet -c constraints.txt -e
 RUNNABLE := .venv/runnable
 READY := .venv/installed
 
