@@ -21,10 +21,11 @@ def complex_roots(factor: Any, floats: Array) -> list[Any]:
 
     A real root has an imaginary part of exactly 0. A large, tight cluster raises `Undecided`.
     """
-    crowd = np.isclose(floats[:, None], floats, rtol=_TIGHT, atol=0).sum(axis=1).max()
-    is_long = factor.numer().height_bits() > _MOST_BITS
-    if is_long and min(crowd, factor.degree()) > _MOST_IN_A_CLUSTER:
-        raise Undecided(f"{crowd} eigenvalues nearly coincide, and cannot be told apart in time")
+    if factor.degree() > _MOST_IN_A_CLUSTER and factor.numer().height_bits() > _MOST_BITS:
+        crowd = np.isclose(floats[:, None], floats, rtol=_TIGHT, atol=0).sum(axis=1).max()
+        if crowd > _MOST_IN_A_CLUSTER:
+            why = f"{crowd} eigenvalues nearly coincide, and cannot be told apart in time"
+            raise Undecided(why)
     return [root for root, _ in factor.complex_roots()]
 
 
